@@ -1,0 +1,204 @@
+"""Notebook actions, and the other lines of a `/generating` stream."""
+
+import re
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import AliasChoices, Field, TypeAdapter, ValidationError
+
+from nbpilot_protocols.planning import Stop
+from nbpilot_protocols.result import Task, Usage
+from nbpilot_protocols.wire import ProtocolError, Sparse, Wire, explain
+
+LAST_CELL = "lastAddedCellId"
+
+
+class Add(Wire):
+    action: Literal["add"] = "add"
+    shot_type: str = Field("dialogue", description="`action` is code; any other is markdown.")
+    content: str
+    store_id: str | None = None
+    template: Sparse[bool] = Field(False, description="The markdown has placeholders.")
+
+    @property
+    def is_code(self) -> bool:
+        return self.shot_type == "action"
+
+    @property
+    def source(self) -> str:
+        """The content without the lead-in and the fence that models put around it."""
+        text = _without_lead_in(self.content)
+        fenced = re.fullmatch(r"```[\w+-]*[ \t]*\r?\n(.*?)\s*```", text, re.DOTALL)
+        return fenced[1] if fenced and self.is_code else text
+
+
+class Exec(Wire):
+    action: Literal["exec"] = "exec"
+    codecell_id: str = LAST_CELL
+    need_output: bool = True
+
+
+class Heading(Wire):
+    action: Literal["new_chapter", "new_section", "new_step"]
+    content: str
+    store_id: str | None = None
+
+
+class Thinking(Wire):
+    action: Literal["is_thinking", "finish_thinking", "set_effect_as_thinking"]
+    thinking_text: str | None = None
+    agent_name: str | None = None
+
+
+class UpdateTitle(Wire):
+    action: Literal["update_title"] = "update_title"
+    title: str = Field(validation_alias=AliasChoices("title", "content"))
+
+    @property
+    def text(self) -> str:
+        return _without_lead_in(self.title)
+
+
+class UpdateLastText(Wire):
+    action: Literal["update_last_text"] = "update_last_text"
+    text: str
+
+
+class ReplaceCell(Wire):
+    """New text for a cell. A code cell then needs an `exec`."""
+
+    action: Literal["replace_cell"] = "replace_cell"
+    cell_id: str
+    content: str
+    template: Sparse[bool] = False
+
+
+class MoveCell(Wire):
+    action: Literal["move_cell"] = "move_cell"
+    cell_id: str
+    after: str | None = Field(None, description="Left out: to the top, under the title.")
+
+
+class DeleteCell(Wire):
+    action: Literal["delete_cell"] = "delete_cell"
+    cell_id: str
+
+
+class Report(Wire):
+    """Adds to `result.json`. Warnings and excluded columns gather; the other parts replace."""
+
+    action: Literal["report"] = "report"
+    answer: str | None = Field(None, description="A template, filled in as plain text.")
+    task: Task | None = None
+    metrics: str | None = Field(
+        None,
+        description="A Python expression for a mapping of holdout metrics. "
+        "The client measures the user's goals on it.",
+    )
+    excluded_columns: Sparse[dict[str, str]] = {}
+    warnings: Sparse[list[str]] = Field([], description="Templates, filled in as plain text.")
+
+
+Action = Annotated[
+    Add
+    | Exec
+    | Heading
+    | Thinking
+    | UpdateTitle
+    | UpdateLastText
+    | ReplaceCell
+    | MoveCell
+    | DeleteCell
+    | Report,
+    Field(discriminator="action"),
+]
+
+
+class Done(Wire):
+    """The last line of a whole stream."""
+
+    usage: Usage = Field(default_factory=Usage)
+
+
+class StreamError(Stop):
+    """The last line of a stream that failed. Its behavior's cells are taken back."""
+
+    usage: Usage = Field(default_factory=Usage)
+
+
+class Retract(Wire):
+    """Takes back the actions so far; the stream goes on with another attempt."""
+
+    reason: str
+
+
+Line = Action | Done | StreamError | Retract
+
+
+class Generated(Wire):
+    """The reply of `/generating` when it does not stream."""
+
+    actions: list[Action]
+    usage: Usage | None = None
+
+
+class UnknownAction(ProtocolError):
+    """An action of a type that this version does not know."""
+
+
+_OTHER_LINES: dict[str, type[Done | StreamError | Retract]] = {
+    "done": Done,
+    "error": StreamError,
+    "retract": Retract,
+}
+
+
+def code(source: str, store_id: str | None = None) -> list[Action]:
+    """The two actions that add a code cell and run it."""
+    return [
+        Add(shot_type="action", content=source, store_id=store_id),
+        Exec(codecell_id=store_id or LAST_CELL),
+    ]
+
+
+def read_action(data: Any) -> Action:
+    """Reads an action whose type is under `action` or, as later clients have it, `type`."""
+    if isinstance(data, dict) and "action" not in data and "type" in data:
+        data = data | {"action": data["type"]}
+    try:
+        return _action_adapter().validate_python(data)
+    except ValidationError as error:
+        if error.errors()[0]["type"] == "union_tag_invalid":
+            raise UnknownAction(f"unknown action {str(data['action'])[:80]!r}") from None
+        raise ProtocolError(f"invalid action: {explain(error)}") from None
+
+
+def read_line(data: Any) -> Line | None:
+    """One decoded line of a stream. A keep-alive, or any line of another kind, gives None."""
+    if not isinstance(data, dict):
+        return None
+    if "action" in data:
+        return read_action(data["action"] if isinstance(data["action"], dict) else data)
+    if isinstance(data.get("error"), str):
+        return StreamError(status="failed", message=data["error"])
+    for key, kind in _OTHER_LINES.items():
+        if key in data:
+            try:
+                return kind.model_validate(data[key] if isinstance(data[key], dict) else {})
+            except ValidationError as error:
+                raise ProtocolError(f"invalid {key} line: {explain(error)}") from None
+    return None
+
+
+def write_line(line: Line) -> dict[str, Any]:
+    key = next((key for key, kind in _OTHER_LINES.items() if isinstance(line, kind)), "action")
+    return {key: line.wire()}
+
+
+def _without_lead_in(text: str) -> str:
+    return re.sub(r"^(?:Add|Update) [\w ]{1,30} the notebook:\s*", "", text.strip())
+
+
+@cache
+def _action_adapter() -> TypeAdapter[Action]:
+    return TypeAdapter(Action)

@@ -1,0 +1,96 @@
+"""A workflow of stages, each of steps, each done by behaviors."""
+
+from typing import Any, Self
+
+from pydantic import AliasChoices, Field, model_validator
+
+from nbpilot_protocols.wire import Sparse, Wire
+
+
+class Entry(Wire):
+    """A stage, step or behavior. Live requests give only its id."""
+
+    id: str
+    completion_status: Sparse[str | None] = None
+    artifacts_produced: Sparse[list[str]] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_id(cls, data: Any) -> Any:
+        return {"id": data} if isinstance(data, str) else data
+
+
+class Planned(Entry):
+    title: Sparse[str | None] = Field(None, validation_alias=AliasChoices("title", "name"))
+    description: Sparse[str | None] = Field(
+        None, validation_alias=AliasChoices("description", "goal")
+    )
+    verified_artifacts: Sparse[dict[str, str]] = {}
+    required_variables: Sparse[dict[str, str]] = {}
+
+    @property
+    def label(self) -> str:
+        return self.title or self.id
+
+
+class Step(Planned):
+    id: str = Field(validation_alias=AliasChoices("step_id", "id"))
+    pcs_considerations: Sparse[dict[str, str]] = {}
+    acceptance: Sparse[list[str]] = Field(
+        [], description="Python expressions that are true in the kernel once the step is done."
+    )
+
+
+class Stage(Planned):
+    id: str = Field(validation_alias=AliasChoices("stage_id", "id"))
+    steps: list[Step] = []
+
+    @model_validator(mode="after")
+    def _steps_differ(self) -> Self:
+        require_distinct(self.steps)
+        return self
+
+
+class Behavior(Entry):
+    id: str = Field(validation_alias=AliasChoices("behavior_id", "id"))
+    step_id: Sparse[str | None] = None
+    agent: Sparse[str | None] = None
+    task: Sparse[str | None] = None
+    inputs: Sparse[dict[str, str]] = {}
+    outputs: Sparse[dict[str, str]] = {}
+    acceptance: Sparse[list[str]] = []
+    whathappened: Sparse[dict[str, str]] = {}
+
+
+class Workflow(Wire):
+    name: str = ""
+    description: Sparse[str | None] = None
+    stages: list[Stage]
+
+    @model_validator(mode="after")
+    def _stages_differ(self) -> Self:
+        require_distinct(self.stages)
+        return self
+
+
+class WorkflowUpdate(Wire):
+    workflow: Workflow = Field(alias="workflowTemplate")
+    next_stage_id: Sparse[str | None] = Field(None, alias="nextStageId")
+
+
+class StepsUpdate(Wire):
+    stage_id: str
+    steps: list[Step]
+
+    @model_validator(mode="after")
+    def _steps_differ(self) -> Self:
+        require_distinct(self.steps)
+        return self
+
+
+def require_distinct(entries: list[Step] | list[Stage]) -> None:
+    seen: set[str] = set()
+    for entry in entries:
+        if entry.id in seen:
+            raise ValueError(f"the id {entry.id!r} is used twice")
+        seen.add(entry.id)

@@ -1,0 +1,54 @@
+"""What intake found in a file. Engines plan from this, since the server never opens the data."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from nbpilot_protocols.wire import Wire
+
+ColumnKind = Literal["number", "boolean", "datetime", "category", "text", "identifier"]
+
+
+class ColumnProfile(Wire):
+    name: str
+    kind: ColumnKind
+    dtype: str = Field(description="The pandas dtype after `load_code` has run.")
+    missing: int
+    distinct: int
+    examples: list[Any] = []
+    min: float | int | str | None = None
+    max: float | int | str | None = None
+    sum: float | int | None = None
+    whole: bool | None = Field(None, description="Whether all its numbers are whole.")
+    counts: list[tuple[Any, int]] | None = Field(
+        None, description="The commonest values with their counts; all of them if 50 or fewer."
+    )
+
+
+class Join(Wire):
+    """How a look-up table attaches to the main one. Its key is unique and never missing."""
+
+    main_column: str
+    lookup_column: str
+    matched: float = Field(description="The share of the main table's rows that find a match.")
+
+
+class FileProfile(Wire):
+    path: str = Field(description="As the notebook opens it: relative to the run folder.")
+    rows: int
+    columns: list[ColumnProfile]
+    read_options: dict[str, Any] = {}
+    warnings: list[str] = []
+    variable: str = "df"
+    load_code: str = Field(
+        description="Plain pandas that reads `path` into `variable`. It needs only `pd`."
+    )
+    role: Literal["main", "part", "test", "lookup", "other"] = Field(
+        "main",
+        description="One file is `main`. A `part` has more rows of it, `test` has rows set "
+        "aside (with or without the target), a `lookup` has a `join`, `other` is unrelated.",
+    )
+    join: Join | None = None
+
+    def column(self, name: str) -> ColumnProfile | None:
+        return next((column for column in self.columns if column.name == name), None)

@@ -1,0 +1,144 @@
+"""The request that every endpoint takes."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from nbpilot_protocols.goals import Goal
+from nbpilot_protocols.observation import Observation
+from nbpilot_protocols.plan import Stage, Step
+from nbpilot_protocols.profile import FileProfile
+from nbpilot_protocols.result import Findings, Usage
+from nbpilot_protocols.wire import Sparse, Wire
+
+CAPABILITIES_HEADER = "X-Nbpilot-Capabilities"
+ENGINE_HEADER = "X-Nbpilot-Engine"
+
+EngineName = Literal["auto", "builtin", "claude"]
+
+
+class Capability(StrEnum):
+    """The additions to the base protocol that a client has to act on."""
+
+    ACCEPTANCE = "acceptance"  # evaluates steps' acceptance in the kernel
+    REFLECTION = "reflection"  # applies `reflection` in planning replies
+    CLARIFICATION = "clarification"  # stops for `clarification` and `stop`
+    DONE = "done"  # reads keep-alive, `error` and `done` lines
+    TEMPLATES = "templates"  # fills placeholders in markdown
+    EDITS = "edits"  # replaces, moves and deletes cells
+    REPORT = "report"  # carries out `report`
+    TOOLS = "tools"  # carries out `tool_calls`
+
+
+class Options(Wire):
+    stream: bool = False
+    capabilities: Sparse[list[str]] = []
+
+
+class Check(Wire):
+    expression: str
+    passed: bool
+    error: Sparse[str | None] = None
+
+
+class Failure(Wire):
+    """Why a behavior stopped. The client has taken the cell out of the notebook."""
+
+    name: str
+    message: str = ""
+    traceback: str = ""
+    source: str = ""
+
+
+class Feedback(Wire):
+    behavior_id: str | None = None
+    actions_executed: int = 0
+    actions_succeeded: int = 0
+    sections_added: int = 0
+    last_action_result: str | None = "success"
+    criteria: Sparse[list[Check]] = Field(
+        [], description="The step's acceptance, then the filter's `validation_required`."
+    )
+    produced: Sparse[list[str]] = []
+    missing: Sparse[list[str]] = Field([], description="Expected variables that do not exist.")
+    error: Sparse[Failure | None] = None
+    cells_run: int | None = Field(None, description="Code cells that ran well in this step.")
+    failures: Sparse[int] = Field(0, description="Behaviors of this step that ended in an error.")
+
+    @property
+    def passed(self) -> bool:
+        """Whether the kernel has nothing against the step being done."""
+        broke = self.error or self.last_action_result in ("error", "failure")
+        return not broke and all(check.passed for check in self.criteria)
+
+
+class RunOptions(Wire):
+    engine: EngineName = "auto"
+    target: str | None = None
+    metric: str | None = None
+    split: str | None = Field(None, pattern=r"^(random|(grouped|temporal):[\s\S]+)$")
+    exclude: list[str] = []
+    positive_class: str | None = None
+    seed: int = Field(0, ge=0, lt=2**31)
+    time_budget: float = Field(60, gt=0, le=1e6, description="Seconds; sizes built-in work.")
+    cores: int = Field(2, ge=1, le=4096)
+    max_cost: float = Field(5, ge=0, description="US dollars for the whole run.")
+    share: Literal["samples", "schema"] = "samples"
+
+
+class Answer(Wire):
+    """The user's reply to a clarification."""
+
+    question: str
+    answer: str
+
+
+class ToolResult(Wire):
+    name: str
+    arguments: dict[str, Any] = {}
+    status: Literal["ok", "no_result", "error"]
+    text: str = ""
+    image: Sparse[str | None] = Field(None, description="A PNG in base64.")
+
+
+class Run(Wire):
+    """Everything about the run that the context filter must not remove."""
+
+    problem: str
+    files: list[FileProfile] = []
+    options: RunOptions = Field(default_factory=RunOptions)
+    goals: list[Goal] = []
+    answers: list[Answer] = []
+    spent: Usage = Field(default_factory=Usage)
+    behaviors: int = Field(0, description="How many the run has finished.")
+    plan: list[Stage] = Field([], description="Finished steps carry a `completion_status`.")
+    step: Step | None = None
+    findings: Findings = Field(default_factory=Findings)
+    tool_results: list[ToolResult] = []
+    engine_state: Any = Field(None, description="From the last planning reply that set it.")
+
+
+class Request(Wire):
+    observation: Observation
+    behavior_feedback: Feedback | None = None
+    options: Options = Field(default_factory=Options)
+    run: Run | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_state_file(cls, data: Any) -> Any:
+        return with_context_inside(data)
+
+    def understands(self, capability: Capability) -> bool:
+        return capability in self.options.capabilities
+
+
+def with_context_inside(data: Any) -> Any:
+    """State files, and later reference clients, keep the context in a top-level `state`."""
+    match data:
+        case {"observation": dict(observation), "state": context, **rest} if (
+            "context" not in observation
+        ):
+            return rest | {"observation": observation | {"context": context}}
+    return data

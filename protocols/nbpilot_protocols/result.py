@@ -1,0 +1,73 @@
+"""What a run found, as `result.json` holds it."""
+
+from typing import Literal, Self
+
+from pydantic import Field
+
+from nbpilot_protocols.wire import Sparse, Wire
+
+Status = Literal["completed", "goal_not_met", "failed", "needs_input", "paused", "cancelled"]
+
+MODEL_FILE = "model.pkl"
+"""Where a notebook saves its model, with cloudpickle, for `nbpilot predict`."""
+
+
+class Task(Wire):
+    kind: Literal["regression", "classification", "exploration", "question"]
+    target: str | None = None
+    metric: str | None = None
+    validation: Literal["random", "grouped", "temporal"] | None = None
+
+
+class Usage(Wire):
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0
+
+    def __add__(self, other: Self) -> Self:
+        return self.replace(
+            **{name: getattr(self, name) + getattr(other, name) for name in Usage.model_fields}
+        )
+
+
+class Criterion(Wire):
+    step: str
+    expression: str
+    passed: bool
+    superseded: Sparse[bool] = Field(
+        False, description="It failed, and the planner then changed the step's acceptance."
+    )
+
+
+class GoalResult(Wire):
+    goal: str
+    value: float | None = Field(description="Null when the run never measured it.")
+    met: bool
+
+
+class Clarification(Wire):
+    question: str
+    options: list[str] = []
+
+
+class Findings(Wire):
+    """What the notebook has reported so far."""
+
+    answer: str = ""
+    task: Task | None = None
+    metrics: dict[str, float] = {}
+    excluded_columns: dict[str, str] = {}
+    warnings: list[str] = []
+
+
+class Result(Findings):
+    format: Literal[1] = 1
+    status: Status
+    engine: str
+    criteria: list[Criterion] = []
+    goals: list[GoalResult] = []
+    usage: Usage = Field(default_factory=Usage)
+    message: Sparse[str] = Field("", description="Why the run stopped, and how to go on.")
+    clarification: Sparse[Clarification | None] = None
+    folder: str = Field("", description="The run folder.")

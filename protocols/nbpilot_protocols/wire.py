@@ -1,0 +1,46 @@
+"""The base of every wire type."""
+
+import operator
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+T = TypeVar("T")
+
+Sparse = Annotated[T, Field(exclude_if=operator.not_)]
+"""A field that is left out of the JSON while it is empty."""
+
+
+class ProtocolError(ValueError):
+    """A message or document that the protocol does not allow."""
+
+
+class Wire(BaseModel):
+    """Immutable, and keeps fields that it does not know."""
+
+    model_config = ConfigDict(
+        extra="allow",
+        frozen=True,
+        defer_build=True,
+        validate_by_name=True,
+        serialize_by_alias=True,
+    )
+
+    def replace(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def wire(self) -> dict[str, Any]:
+        """As JSON data, with absent parts left out rather than null."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+def faults(error: ValidationError) -> list[dict[str, str]]:
+    """Each fault's field and cause. The offending value is not repeated: it may be huge."""
+    return [
+        {"field": ".".join(map(str, fault["loc"])) or "body", "message": fault["msg"][:300]}
+        for fault in error.errors()[:10]
+    ]
+
+
+def explain(error: ValidationError) -> str:
+    return "; ".join(f"{fault['field']}: {fault['message']}" for fault in faults(error))

@@ -1,0 +1,1 @@
+"""The engines: what decides the plan and writes the cells."""
