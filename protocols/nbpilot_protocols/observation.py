@@ -1,6 +1,6 @@
 """Where a run stands and what it holds. Every known shape is read into this one model."""
 
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import AliasChoices, Field, model_validator
 
@@ -82,6 +82,18 @@ class Location(Wire):
     current: Position
     progress: Progress = Field(default_factory=Progress)
     goals: Goals = Field(default_factory=Goals)
+
+    @model_validator(mode="after")
+    def _current_entries_from_ids(self) -> Self:
+        """A filtered request names the current entries only in `current`."""
+        for name, one in LEVELS.items():
+            level, entry_id = getattr(self.progress, name), getattr(self.current, f"{one}_id")
+            if entry_id and "current" not in level.model_fields_set:
+                entry = {"stages": Stage, "steps": Step, "behaviors": Behavior}[name](id=entry_id)
+                self.__dict__["progress"] = self.progress.replace(
+                    **{name: level.replace(current=entry)}
+                )
+        return self
 
 
 class Effect(Wire):
