@@ -1,0 +1,2 @@
+overview = pd.DataFrame({"missing": df.isna().sum(), "distinct": df.nunique()})
+overview
