@@ -9,6 +9,20 @@ from nbpilot_protocols.wire import Wire
 ColumnKind = Literal["number", "boolean", "datetime", "category", "text", "identifier"]
 
 
+class Spelling(Wire):
+    """How a column's cells were understood, so that another file can be read the same way."""
+
+    holds: Literal["number", "boolean", "datetime", "text", "nothing"]
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    guessed: bool | None = Field(None, description="The decimal mark or day order is a guess.")
+    unit: str | None = Field(None, description="The sign or unit that stood beside the numbers.")
+    na_is_value: bool | None = Field(None, description="Whether `NA` is a code, not a gap.")
+    code_width: int | None = Field(
+        None, description="For codes made of digits: their length, or 0 if it varies."
+    )
+
+
 class ColumnProfile(Wire):
     name: str
     kind: ColumnKind
@@ -23,6 +37,7 @@ class ColumnProfile(Wire):
     counts: list[tuple[Any, int]] | None = Field(
         None, description="The commonest values with their counts; all of them if 50 or fewer."
     )
+    spelling: Spelling | None = None
 
 
 class Join(Wire):

@@ -1,0 +1,116 @@
+"""CSV and its relatives."""
+
+import re
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from nbpilot_client.intake.code import Reader
+from nbpilot_client.intake.dialect import detect_dialect, sample_rows
+from nbpilot_client.intake.errors import Refusal, counted, listed
+from nbpilot_client.intake.header import Rows, Start, find_start
+from nbpilot_client.intake.layout import cut_out
+from nbpilot_client.intake.raw import Expected, RawTable, check_size
+from nbpilot_client.intake.source import Source
+
+_SAMPLE_CHARACTERS = 300_000
+_MAX_WIDENINGS = 8
+# With `dtype=str` pandas builds a Python object for each cell, which is ten times slower.
+_AS_TEXT = {"dtype": pd.ArrowDtype(pa.large_string()), "na_filter": False, "header": None}
+
+
+def read_delimited(
+    source: Source, head: str, options: dict[str, Any], expected: Expected
+) -> RawTable:
+    text = _whole_lines(head)
+    dialect = detect_dialect(text)
+    rows = sample_rows(text, dialect)
+    if not any(map(any, rows)):
+        raise Refusal("it is empty")
+    start = find_start(rows, expected.spellings)
+    header, body = rows[start.row], [row for row in rows[start.row + 1 :] if any(row)]
+    check_size(1, len(header))
+
+    reader = Reader("read_csv", dialect | options)
+    grid = _grid(reader, source, start, max(map(len, [header, *body])))
+    warnings = _about_short_rows(header, body)
+    extra: dict[str, Any] = {}
+    names_end = len(header) if start.has_names else None
+    if grid.shape[1] == 1:
+        # A blank line is no row, but `""` is a missing value; only the parser can tell them apart.
+        lines = len(grid)
+        grid = reader.run(source.path, **_AS_TEXT, skiprows=start.row)
+        if lines > len(grid):
+            warnings.append(f"Left out {counted(lines - len(grid), 'empty row')}.")
+    elif start.has_names and _has_row_names(header, body):
+        grid.iloc[0] = names = ["rownames", *header, *[""] * (grid.shape[1] - len(header) - 1)]
+        extra, names_end = {"header": None}, len(names)
+        warnings.append("The header has no name for the first column; it is called 'rownames'.")
+
+    layout = cut_out(grid, rows[: start.row], start, expected, names_end)
+    cuts = layout.options
+    if layout.only_blank_rows_cut and ("nrows" in cuts or isinstance(cuts.get("skiprows"), list)):
+        found = reader.run(source.path, **_AS_TEXT, skiprows=start.row, names=list(grid.columns))
+        if len(found) - start.has_names == len(layout.cells):  # pandas skips blank lines itself.
+            cuts = {key: cuts[key] for key in cuts if key not in ("skiprows", "nrows")}
+            cuts = ({"skiprows": start.row} if start.row else {}) | cuts
+    if extra:
+        skipped = cuts.get("skiprows", 0)
+        header_too = start.row + 1 if isinstance(skipped, int) else sorted([start.row, *skipped])
+        cuts |= extra | {"skiprows": header_too}
+    elif not start.has_names and len(header) < grid.shape[1]:
+        cuts["names"] = range(grid.shape[1])
+    return RawTable(
+        layout.cells, Reader("read_csv", reader.options | cuts), warnings + layout.warnings
+    )
+
+
+def _whole_lines(head: str) -> str:
+    """Enough for a few dozen rows, however wide."""
+    end = max(_SAMPLE_CHARACTERS, 40 * head.find("\n"))
+    if len(head) <= end:
+        return head
+    return head[: max(head.rfind("\n", 0, end), head.rfind("\r", 0, end)) + 1] or head
+
+
+def _grid(reader: Reader, source: Source, start: Start, width: int) -> pd.DataFrame:
+    """Every row from `start` on as text, blank ones too, so that row numbers hold."""
+    for _ in range(_MAX_WIDENINGS):
+        check_size(1, width)
+        try:
+            grid: pd.DataFrame = reader.run(
+                source.path,
+                **_AS_TEXT,
+                names=range(width),
+                skiprows=start.row,
+                skip_blank_lines=False,
+            )
+        except pd.errors.ParserError as error:
+            if unclosed := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+                row = int(unclosed[1]) + 1
+                raise Refusal(f"a quote that opens in row {row} is never closed") from error
+            if not (wider := re.search(r"Expected \d+ fields in line \d+, saw (\d+)", str(error))):
+                raise
+            width = int(wider[1])
+        else:
+            return grid.set_axis(pd.RangeIndex(start.row, start.row + len(grid)))
+    raise Refusal("its rows have too many different numbers of fields to be a table")
+
+
+def _has_row_names(header: list[str], body: Rows) -> bool:
+    """R's `write.table` starts each row with a unique name, and gives that column none."""
+    return (
+        bool(body)
+        and all(len(row) == len(header) + 1 for row in body[:-1] or body)
+        and any(row[-1] for row in body)
+        and len({row[0] for row in body}) == len(body)
+    )
+
+
+def _about_short_rows(header: list[str], body: Rows) -> list[str]:
+    width = max((at + 1 for at, name in enumerate(header) if name), default=0)
+    short = [" ".join(row) for row in body if max(1, width / 2) < len(row) < width]
+    if not short:
+        return []
+    return [f"Rows with fewer fields than the header end in missing values: {listed(short, 2)}."]

@@ -1,0 +1,143 @@
+"""Finds where a table starts among the first rows, and whether that row holds its names."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from nbpilot_client.intake.cells import MARKERS, is_figure, is_word, name_key
+
+Rows = list[list[str]]
+
+_MAX_TITLE_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Start:
+    row: int
+    has_names: bool
+
+
+def find_start(rows: Rows, known: Collection[str]) -> Start:
+    """`known` are names to expect, which settle the matter if they appear."""
+    keys = set(map(name_key, known))
+    matches = [len(keys.intersection(map(name_key, row))) for row in rows[:30]] if keys else [0]
+    best = matches.index(max(matches))
+    if matches[best] > min(len(keys), _filled(rows[best])) / 2 and _filled(rows[best]) >= min(
+        2, max(map(_filled, rows))
+    ):
+        return Start(best, has_names=True)
+    first = _first_row(rows)
+    return Start(first, has_names=not _is_data(rows[first], _body(rows, first)))
+
+
+def figure_columns(body: Rows) -> set[int]:
+    """The positions of the columns that hold mostly numbers or dates."""
+    found = set()
+    for index, column in enumerate(itertools.zip_longest(*body[:50], fillvalue="")):
+        values = [cell for cell in column if cell not in MARKERS]
+        if sum(map(is_figure, values)) > len(values) / 2:
+            found.add(index)
+    return found
+
+
+def _filled(row: list[str]) -> int:
+    return len(row) - row.count("")
+
+
+def _body(rows: Rows, header: int) -> Rows:
+    return [row for row in rows[header + 1 :] if any(row) and row != rows[header]]
+
+
+def _first_row(rows: Rows) -> int:
+    used = [i for i, row in enumerate(rows) if any(row) and not re.match(r"```|sep=.?$", row[0])]
+    used = used or [0]
+    uncommented = [i for i in used if not "".join(rows[i][:1]).startswith("#")]
+    if uncommented and _names_figures(rows, uncommented[0]):
+        used = [i for i in used if i >= uncommented[0]]
+    widths = Counter(_filled(rows[i]) for i in used)
+    usual = max(widths, key=lambda width: width**2 * widths[width])
+    used = used[:_MAX_TITLE_ROWS]
+    first = next((i for i in used if _filled(rows[i]) >= usual), used[0])
+
+    for later in (i for i in used[:30] if i > first):
+        above = [rows[i] for i in used if i < later]
+        wider = _filled(rows[later]) > max(map(_filled, above))
+        set_apart = not any(rows[later - 1]) and (
+            len(above) <= len(_body(rows, later)) or all(map(_is_detail, above[1:]))
+        )
+        # Below a complete header, a row of words is a row of data or of units.
+        under_header = len(rows[first]) >= len(rows[later]) and _filled(rows[first]) > usual
+        if (wider or set_apart) and not under_header and _names_figures(rows, later):
+            return later
+    if _names_figures(rows, first):
+        return first
+    # A header with blank names, and sparse first rows of data, are narrower than `usual`.
+    return next((i for i in used if i < first and not _is_title(rows[i], usual)), first)
+
+
+def _is_detail(row: list[str]) -> bool:
+    """Such as `Account:, 1234`."""
+    return bool(row) and row[0].endswith(":")
+
+
+def _is_title(row: list[str], usual: int) -> bool:
+    if row[0] == "" and _filled(row) == usual - 1:
+        return False  # The header of a saved index.
+    is_dated = _filled(row) == 2 and is_word(row[0]) and any(map(is_figure, row))
+    return _is_detail(row) or is_dated or _filled(row) <= max(1, usual / 2)
+
+
+def _names_figures(rows: Rows, index: int) -> bool:
+    """Whether a row is all words, and names most of the columns of numbers or dates below it."""
+    row = rows[index]
+    if _filled(row) < 2 or any(map(is_figure, row)):
+        return False
+    figures = figure_columns(_body(rows[: index + 52], index))
+    return sum(is_word(row[column]) for column in figures if column < len(row)) > len(figures) / 2
+
+
+def _is_data(row: list[str], body: Rows) -> bool:
+    if not body:
+        return all(is_figure(cell) for cell in row if cell) or sum(map(is_figure, row)) > 1
+    figures = figure_columns(body)
+    if max(map(len, body)) == len(row) + 1 and not any(map(is_figure, row)):
+        return False  # R leaves out the name of its row names.
+    above_figures = [row[column] for column in sorted(figures) if column < len(row)]
+    if not any(map(is_figure, above_figures)):
+        return not any(map(is_word, above_figures)) and _recurs(row, body)
+    if any(map(is_word, above_figures)):
+        return sum(map(is_word, above_figures)) < len(above_figures) / 2 and _recurs(row, body)
+    if any(is_figure(cell) for column, cell in enumerate(row) if column not in figures):
+        return _recurs(row, body)
+    return not _are_labels(row, body[0])
+
+
+def _recurs(row: list[str], body: Rows) -> bool:
+    """Whether most of a row's words appear again in their own columns."""
+    words = [(column, cell) for column, cell in enumerate(row) if is_word(cell)]
+    again = sum(any(other[at : at + 1] == [cell] for other in body) for at, cell in words)
+    return again > len(words) / 2
+
+
+def _are_labels(row: list[str], below: list[str]) -> bool:
+    """Whether a row's figures are years, dates, positions or a scale, unlike those below."""
+    pairs = [(cell, under) for cell, under in zip(row, below, strict=False) if is_figure(cell)]
+    if not pairs:
+        return True
+    cells, under = [cell for cell, _ in pairs], [cell for _, cell in pairs]
+    for period in (r"(19|20)\d\d", r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*"):
+        if all(re.fullmatch(period, cell) for cell in cells):
+            return not all(re.fullmatch(period, cell) for cell in under)
+    if len(cells) > 1 and cells == [str(position) for position in range(len(cells))]:
+        return True
+    counts_from_one = cells == [str(position + 1) for position in range(len(cells))]
+    return (len(cells) >= 6 or counts_from_one) and _ascend(cells) and not _ascend(under)
+
+
+def _ascend(cells: list[str]) -> bool:
+    try:
+        return all(float(a) < float(b) for a, b in itertools.pairwise(cells))
+    except ValueError:
+        return False

@@ -1,0 +1,59 @@
+"""Profiles one file, or the files of a run together."""
+
+from pathlib import Path
+
+from nbpilot_client.intake.cells import name_key
+from nbpilot_client.intake.describe import describe
+from nbpilot_client.intake.errors import IntakeError, blaming
+from nbpilot_client.intake.load import load
+from nbpilot_client.intake.raw import Expected
+from nbpilot_client.intake.roles import Described, agree, are_alike, assign, choose_main
+from nbpilot_protocols.profile import FileProfile, Spelling
+
+
+def profile_file(file: Path) -> FileProfile:
+    return _described(file, str(file), {}).profile
+
+
+def profile_files(folder: Path, paths: list[str]) -> list[FileProfile]:
+    """One profile for each of `paths`, which are relative to `folder`. Exactly one is main."""
+    if not paths:
+        raise IntakeError("No data file was given.")
+    files = [_described(folder / path, path, {}) for path in paths]
+    if len(files) == 1:
+        return [files[0].profile]
+    with blaming(folder / paths[0]):
+        main = choose_main(files)
+        family = [file for file in files if file is not main and are_alike(main, file)]
+        rest = [file for file in files if not are_alike(main, file)]
+        agreed = agree(main, family, rest)
+        # Other tables share only their keys with the main one, and codes must stay codes.
+        codes = {name: found for name, found in agreed.items() if found.code_width is not None}
+        position = next(at for at, file in enumerate(files) if file is main)
+        files = [
+            _conformed(folder, file, agreed if are_alike(main, file) else codes) for file in files
+        ]
+        return assign(files[position], files)
+
+
+def _described(file: Path, shown: str, spellings: dict[str, Spelling]) -> Described:
+    with blaming(file):
+        loaded = load(file, shown, Expected(spellings))
+        return Described(describe(loaded, shown), loaded.table)
+
+
+def _conformed(folder: Path, file: Described, agreed: dict[str, Spelling]) -> Described:
+    """Reads a file again only if the agreed spellings could change it."""
+    wanted = {name_key(name): (name, spelling) for name, spelling in agreed.items()}
+    for column in file.profile.columns:
+        name, spelling = wanted.get(name_key(column.name), (column.name, None))
+        ours = column.spelling
+        if spelling is None or ours is None or (name, spelling) == (column.name, ours):
+            continue
+        if name != column.name or spelling.holds != ours.holds or _may_differ(ours, spelling):
+            return _described(folder / file.profile.path, file.profile.path, agreed)
+    return file
+
+
+def _may_differ(ours: Spelling, agreed: Spelling) -> bool:
+    return bool(ours.guessed) or {ours.na_is_value, agreed.na_is_value} == {True, False}

@@ -1,0 +1,58 @@
+"""What every format's reader hands on: the table's cells, and how to load them again."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from nbpilot_client.intake.cells import distinct_names, name_key
+from nbpilot_client.intake.code import Reader, Script
+from nbpilot_client.intake.errors import Refusal, listed
+from nbpilot_protocols.profile import Spelling
+
+MAX_COLUMNS = 20_000
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What another file has taught about this one."""
+
+    spellings: dict[str, Spelling] = field(default_factory=dict)
+    encoding: str | None = None
+    every_row: bool = False
+    """Refuse a malformed row rather than skip it."""
+
+
+@dataclass
+class RawTable:
+    """`cells` has the final rows and names. Text formats leave every cell as text."""
+
+    cells: pd.DataFrame
+    reader: Reader
+    warnings: list[str]
+    script: Script | None = None
+    """For formats that carry their own types, the code that has already loaded `cells`."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, where the format fixes it."""
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise Refusal(f"it has {columns:,} columns, past the limit of {MAX_COLUMNS:,}")
+    if not columns:
+        raise Refusal("it is empty")
+    if not rows:
+        raise Refusal("it has a header but no rows of data")
+
+
+def final_names(written: list[str], expected: Expected) -> tuple[list[str], list[str]]:
+    """Distinct names, spelled as expected where only case or spacing differs; and warnings."""
+    names, repeated = distinct_names(written)
+    warnings = []
+    if repeated:
+        warnings.append(f"Repeated column names were numbered, as in 'a.1': {listed(repeated)}.")
+    present = set(names)
+    absent = {name_key(name): name for name in expected.spellings if name not in present}
+    return [
+        name if name in expected.spellings else absent.pop(name_key(name), name) for name in names
+    ], warnings

@@ -1,0 +1,144 @@
+"""Works out how several files relate: parts, a test set, look-up tables."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import pandas as pd
+
+from nbpilot_client.intake.cells import name_key, name_words
+from nbpilot_client.intake.code import with_variable
+from nbpilot_client.intake.joins import find_join
+from nbpilot_protocols.profile import FileProfile, Spelling
+
+_TEST_WORDS = {"test", "testing", "holdout", "valid", "validation", "val", "eval", "unseen"}
+_TRAIN_WORDS = {"train", "training"}
+
+
+@dataclass(frozen=True)
+class Described:
+    profile: FileProfile
+    table: pd.DataFrame
+
+    @property
+    def keys(self) -> set[str]:
+        return {name_key(column.name) for column in self.profile.columns}
+
+    def is_named(self, words: set[str]) -> bool:
+        return bool(words.intersection(name_words(PurePath(self.profile.path).name)))
+
+
+def choose_main(files: list[Described]) -> Described:
+    """The file to which most others attach; then the fullest; then the first."""
+
+    def merit(main: Described) -> tuple[bool, int, bool, bool, int]:
+        others = [file for file in files if file is not main]
+        family = [file for file in others if are_alike(main, file)]
+        joined = sum(
+            _is_lookup(main, file) for file in others if not any(file is kin for kin in family)
+        )
+        lacks_target = any(main.keys < file.keys for file in family)
+        rows = sum(file.profile.rows for file in [main, *family])
+        return (
+            not lacks_target and not (family and _is_unlabelled(main, family)),
+            joined + len(family),
+            not (family and main.is_named(_TEST_WORDS)),
+            main.is_named(_TRAIN_WORDS),
+            rows * len(main.keys),
+        )
+
+    return max(files, key=merit)
+
+
+def are_alike(one: Described, other: Described) -> bool:
+    """The same columns, but for a few that one of them lacks."""
+    fewer, more = sorted([one.keys, other.keys], key=len)
+    lacking = len(more - fewer)
+    return fewer <= more and lacking <= max(1, len(more) // 4) and lacking <= 10
+
+
+def _is_lookup(main: Described, other: Described) -> bool:
+    return find_join(main.profile, main.table, other.profile, other.table) is not None
+
+
+def _is_unlabelled(file: Described, family: list[Described]) -> bool:
+    """Whether a column that its relatives fill is there, but empty."""
+    empty = {name_key(c.name) for c in file.profile.columns if not c.distinct}
+    return any(
+        name_key(column.name) in empty and not column.missing
+        for other in family
+        for column in other.profile.columns
+    )
+
+
+def agree(main: Described, family: list[Described], rest: list[Described]) -> dict[str, Spelling]:
+    """How the main file's columns are to be read in it and its family.
+
+    The main file decides, except where it had to guess and another file knows.
+    """
+    agreed = {name_key(c.name): (c.name, c.spelling) for c in main.profile.columns if c.spelling}
+    for file in family + rest:
+        is_kin = any(file is kin for kin in family)
+        for column in file.profile.columns:
+            if (key := name_key(column.name)) not in agreed or column.spelling is None:
+                continue
+            (name, ours), theirs = agreed[key], column.spelling
+            has_zeros = theirs.code_width is not None and main.table[name].dtype.kind in "if"
+            knows = ours.guessed and not theirs.guessed and theirs.holds == ours.holds
+            knows = knows and (theirs.decimal, theirs.day_first) != (None, None)
+            if has_zeros or (is_kin and (knows or ours.holds == "nothing")):
+                agreed[key] = name, theirs
+    return dict(agreed.values())
+
+
+def assign(main: Described, files: list[Described]) -> list[FileProfile]:
+    profiles, variables = [], {"df"}
+    for file in files:
+        if file is main:
+            profiles.append(file.profile)
+            continue
+        variables.add(variable := _variable(file.profile.path, variables))
+        code = with_variable(file.profile.load_code, variable)
+        profiles.append(_related(main, file).replace(variable=variable, load_code=code))
+    return profiles
+
+
+def _related(main: Described, file: Described) -> FileProfile:
+    profile = file.profile
+    if are_alike(main, file) and file.keys <= main.keys:
+        if file.table.equals(main.table):
+            return _other(profile, f"It repeats {main.profile.path}, so it is not used.")
+        kinds = {column.name: column.kind for column in main.profile.columns}
+        columns = [c.replace(kind=kinds.get(c.name, c.kind)) for c in profile.columns]
+        is_test = (
+            file.keys < main.keys
+            or (file.is_named(_TEST_WORDS) and not main.is_named(_TEST_WORDS))
+            or _is_unlabelled(file, [main])
+        )
+        return profile.replace(role="test" if is_test else "part", columns=columns)
+    if join := find_join(main.profile, main.table, profile, file.table):
+        warnings = list(profile.warnings)
+        if unmatched := round((1 - join.matched) * main.profile.rows):
+            warnings.append(
+                f"{unmatched:,} of the {main.profile.rows:,} rows of {main.profile.path} "
+                f"find no match here on {join.main_column!r}."
+            )
+        return profile.replace(role="lookup", join=join, warnings=warnings)
+    return _other(
+        profile,
+        f"{profile.path} has neither the columns of {main.profile.path} nor a unique key "
+        "that matches one of them, so it is not combined with it.",
+    )
+
+
+def _other(profile: FileProfile, warning: str) -> FileProfile:
+    return profile.replace(role="other", warnings=[*profile.warnings, warning])
+
+
+def _variable(path: str, taken: set[str]) -> str:
+    words = re.findall(r"[a-z0-9]+", PurePath(path).name.lower().partition(".")[0])
+    stem = "_".join(words[:3])[:20].strip("_")
+    if not stem[:1].isalpha():
+        stem = f"table_{stem}".rstrip("_")
+    candidates = (f"{stem}{f'_{n}' if n > 1 else ''}_df" for n in range(1, len(taken) + 2))
+    return next(name for name in candidates if name not in taken)
