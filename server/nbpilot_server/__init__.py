@@ -1,0 +1,1 @@
+"""The stateless planning server. Internal: its routes are the API."""

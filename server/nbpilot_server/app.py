@@ -1,0 +1,137 @@
+"""The routes. They read the request, choose an engine, and leave the rest to `rules`."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import orjson
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.requests import Request as HttpRequest
+from starlette.responses import Response
+from starlette.routing import Route
+
+from nbpilot_protocols.request import CAPABILITIES_HEADER, ENGINE_HEADER, Capability, Request
+from nbpilot_protocols.wire import explain, faults
+from nbpilot_server import rules
+from nbpilot_server.engines.choice import Engines, EngineUnavailable
+from nbpilot_server.engines.engine import Engine
+from nbpilot_server.openapi import openapi_document
+from nbpilot_server.streaming import ActionStream, collect, while_connected
+
+MAX_BODY_BYTES = 32 * 2**20
+MAX_NESTING = 64
+
+
+class InvalidRequest(Exception):
+    def __init__(self, status: int, message: str, fields: list[dict[str, str]]) -> None:
+        self.status, self.body = status, {"error": message, "fields": fields}
+
+
+def create_app(engines: Engines) -> Starlette:
+    async def read(http: HttpRequest) -> tuple[Request, Engine, dict[str, str]]:
+        request = _parse(await http.body())
+        name, engine = engines.choose(request)
+        agreed = ",".join(known for known in Capability if request.understands(known))
+        return request, engine, {ENGINE_HEADER: name, CAPABILITIES_HEADER: agreed}
+
+    async def planning(http: HttpRequest) -> Response:
+        request, engine, headers = await read(http)
+        reply = await while_connected(http.receive, rules.plan(engine, request))
+        return _json(reply.wire(), headers=headers)
+
+    async def generating(http: HttpRequest) -> Response:
+        request, engine, headers = await read(http)
+        lines = rules.generate(engine, request)
+        if request.options.stream:
+            return ActionStream(lines, headers, control_lines=request.understands(Capability.DONE))
+        generated = await while_connected(http.receive, collect(lines))
+        return _json(generated.wire(), headers=headers)
+
+    async def reflecting(http: HttpRequest) -> Response:
+        request, engine, headers = await read(http)
+        xml = await while_connected(http.receive, rules.reflect(engine, request))
+        return Response(xml, media_type="application/xml", headers=headers)
+
+    async def health(_: HttpRequest) -> Response:
+        return _json({"status": "ok", **engines.describe()})
+
+    async def openapi(_: HttpRequest) -> Response:
+        return _json(openapi_document())
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        yield
+        await engines.close()
+
+    return Starlette(
+        routes=[
+            Route("/planning", planning, methods=["POST"]),
+            Route("/generating", generating, methods=["POST"]),
+            Route("/reflecting", reflecting, methods=["POST"]),
+            Route("/health", health),
+            Route("/openapi.json", openapi),
+        ],
+        exception_handlers=dict.fromkeys(_ANSWERED, _error_reply),
+        lifespan=lifespan,
+        max_body_size=MAX_BODY_BYTES,
+    )
+
+
+def _parse(body: bytes) -> Request:
+    try:
+        data = orjson.loads(body)
+    except orjson.JSONDecodeError as error:
+        fault = {"field": "body", "message": f"not JSON: {error}"}
+        raise InvalidRequest(400, f"body: {fault['message']}", [fault]) from None
+    if _is_too_deep(data):
+        fault = {"field": "body", "message": f"nested more than {MAX_NESTING} deep"}
+        raise InvalidRequest(422, f"body: {fault['message']}", [fault])
+    try:
+        return Request.model_validate(data)
+    except ValidationError as error:
+        raise InvalidRequest(422, explain(error), faults(error)) from None
+
+
+def _is_too_deep(data: Any) -> bool:
+    level = [data] if isinstance(data, dict | list) else []
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+    return bool(level)
+
+
+_ANSWERED = (
+    InvalidRequest,
+    EngineUnavailable,
+    rules.EngineStopped,
+    HTTPException,
+    ClientDisconnect,
+    Exception,
+)
+
+
+async def _error_reply(_: HttpRequest, error: Exception) -> Response:
+    match error:
+        case InvalidRequest():
+            return _json(error.body, error.status)
+        case EngineUnavailable():
+            fields = [{"field": "run.options.engine", "message": str(error)}]
+            return _json({"error": str(error), "fields": fields}, 422)
+        case rules.EngineStopped():
+            return _json({"error": str(error)}, 409)
+        case HTTPException():
+            return _json({"error": error.detail}, error.status_code, dict(error.headers or {}))
+        case ClientDisconnect():
+            return Response(status_code=499)
+    return _json({"error": rules.engine_fault(error)}, 500)
+
+
+def _json(data: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(orjson.dumps(data), status, headers, media_type="application/json")

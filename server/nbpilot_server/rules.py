@@ -1,0 +1,107 @@
+"""What holds for every engine."""
+
+import logging
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from nbpilot_protocols import actions
+from nbpilot_protocols.actions import Done, Line, StreamError
+from nbpilot_protocols.documents import Reflection
+from nbpilot_protocols.planning import PlanningReply
+from nbpilot_protocols.request import Capability, Feedback, Request
+from nbpilot_protocols.states import State
+from nbpilot_protocols.xml_writer import write_reflection
+from nbpilot_server.engines.engine import Engine
+
+log = logging.getLogger(__name__)
+
+_ACTION_NEEDS = {
+    actions.Report: Capability.REPORT,
+    actions.ReplaceCell: Capability.EDITS,
+    actions.MoveCell: Capability.EDITS,
+    actions.DeleteCell: Capability.EDITS,
+}
+_REPLY_NEEDS = {
+    "acceptance": Capability.ACCEPTANCE,
+    "reflection": Capability.REFLECTION,
+    "clarification": Capability.CLARIFICATION,
+    "candidates": Capability.CLARIFICATION,
+    "tool_calls": Capability.TOOLS,
+}
+
+
+class EngineStopped(Exception):
+    """The engine cannot go on, and the client has no way to hear that but an HTTP error."""
+
+
+async def plan(engine: Engine, request: Request) -> PlanningReply:
+    reply = await _judged(engine, request)
+    if reply.stop and not request.understands(Capability.CLARIFICATION):
+        raise EngineStopped(reply.stop.message)
+    unknown = [part for part, needed in _REPLY_NEEDS.items() if not request.understands(needed)]
+    return reply.replace(**dict.fromkeys(unknown))
+
+
+async def reflect(engine: Engine, request: Request) -> str:
+    if _feedback(request) is None:
+        reasoning = "No behavior has finished, so there is nothing to judge."
+        return write_reflection(Reflection.of(Feedback(), achieved=False, reasoning=reasoning))
+    reply = await _judged(engine, request)
+    if reply.stop:
+        raise EngineStopped(reply.stop.message)
+    return reply.reflection or _reflection(reply, _feedback(request) or Feedback())
+
+
+async def generate(engine: Engine, request: Request) -> AsyncGenerator[Line]:
+    """The engine's lines, always ending in `Done` or `StreamError`."""
+    try:
+        async with aclosing(engine.generate(request)) as lines:
+            async for line in lines:
+                needed = _ACTION_NEEDS.get(type(line))
+                if needed is None or request.understands(needed):
+                    yield line
+                if isinstance(line, Done | StreamError):
+                    return
+    except Exception as error:
+        log.exception("the engine failed while generating")
+        yield StreamError(status="failed", message=engine_fault(error))
+    else:
+        yield Done()
+
+
+def engine_fault(error: Exception) -> str:
+    return f"The engine failed with {type(error).__name__}; the server's log has the details."
+
+
+async def _judged(engine: Engine, request: Request) -> PlanningReply:
+    progress = request.observation.location.progress
+    # Between steps and stages `targetAchieved` speaks of the level above: only the plan decides.
+    match request.observation.state:
+        case State.STEP_COMPLETED:
+            return PlanningReply(target_achieved=not progress.steps.remaining)
+        case State.STAGE_COMPLETED | State.WORKFLOW_COMPLETED:
+            return PlanningReply(target_achieved=not progress.stages.remaining)
+    feedback = _feedback(request)
+    reply = await engine.plan(request.replace(behavior_feedback=feedback))
+    if feedback is None or reply.stop or reply.clarification or reply.tool_calls:
+        return reply
+    reply = reply.concluding(reply.achieved and feedback.passed)
+    return reply.replace(reflection=_reflection(reply, feedback))
+
+
+def _reflection(reply: PlanningReply, feedback: Feedback) -> str:
+    reasoning = reply.explanation or ""
+    return write_reflection(Reflection.of(feedback, achieved=reply.achieved, reasoning=reasoning))
+
+
+def _feedback(request: Request) -> Feedback | None:
+    """The feedback, corrected for clients that report success whatever happened."""
+    observation, feedback = request.observation, request.behavior_feedback
+    if feedback is None and observation.state in (State.ACTION_COMPLETED, State.BEHAVIOR_COMPLETED):
+        feedback = Feedback()
+    if feedback is None or request.understands(Capability.ACCEPTANCE):
+        return feedback
+    code_cells = [cell for cell in observation.context.notebook.cells if cell.type == "code"]
+    if code_cells and any(output.output_type == "error" for output in code_cells[-1].outputs):
+        return feedback.replace(last_action_result="error")
+    return feedback
