@@ -1,12 +1,13 @@
 """The state machine: pure functions from a state and an event or document to the next state."""
 
 from nbpilot_fsm.apply import apply
-from nbpilot_fsm.machine import fire, go_back, initial, plan_of, propose
+from nbpilot_fsm.machine import allows, fire, go_back, initial, plan_of, propose
 from nbpilot_fsm.table import Event, IllegalTransition
 
 __all__ = [
     "Event",
     "IllegalTransition",
+    "allows",
     "apply",
     "fire",
     "go_back",

@@ -116,7 +116,9 @@ def _apply_steps(state: Observation, document: StepsDocument) -> Observation:
     if stage is None:
         raise IllegalTransition(f"<steps> need a current stage, and {state.state} has none")
     state = _adopt(state, StepsUpdate(stage_id=stage.id, steps=document.steps))
-    state = fire(state, Event.NEXT_STEP if state.state is State.STEP_COMPLETED else Event.START_STEP)
+    state = fire(
+        state, Event.NEXT_STEP if state.state is State.STEP_COMPLETED else Event.START_STEP
+    )
     state = _with_level(state, "steps", focus=document.focus)
     if not document.goals:
         return state

@@ -114,29 +114,6 @@ def stages_of(progress: Progress, *, steps_began: bool) -> list[Stage]:
     return [*stages.completed, stages.current.replace(steps=own), *stages.remaining]
 
 
-def reopen(plan: list[Stage], step_id: str) -> Progress:
-    """Progress with that step current, and all that followed it still to do."""
-    places = [
-        (stage_index, step_index)
-        for stage_index, stage in enumerate(plan)
-        for step_index, step in enumerate(stage.steps)
-        if step.id == step_id
-    ]
-    if not places:
-        raise IllegalTransition(f"the plan has no step {step_id!r} to go back to")
-    stage_index, step_index = places[0]
-    ahead = _undone(plan[stage_index:])
-    kept = plan[stage_index].steps[:step_index]
-    earlier = [*kept, *(step for stage in plan[:stage_index] for step in stage.steps)]
-    if not all(step.completion_status for step in earlier):
-        raise IllegalTransition(f"the step {step_id!r} is ahead, not behind")
-    progress = start_stage(
-        Progress(stages=Level[Stage](completed=plan[:stage_index], remaining=ahead))
-    )
-    steps = progress.steps.replace(completed=kept, remaining=ahead[0].steps[step_index:])
-    return start_step(progress.replace(steps=steps))
-
-
 def expecting(artifacts: dict[str, str]) -> Outputs:
     return Outputs(
         expected=[Artifact(name=name, description=text) for name, text in artifacts.items()]

@@ -5,7 +5,7 @@ from typing import Any
 
 from nbpilot_fsm import hierarchy
 from nbpilot_fsm.replanning import replan
-from nbpilot_fsm.table import Event, IllegalTransition, Target, target
+from nbpilot_fsm.table import TABLE, Event, IllegalTransition, Target, target
 from nbpilot_protocols.observation import (
     Context,
     Location,
@@ -47,19 +47,27 @@ def fire(observation: Observation, event: Event) -> Observation:
     return moved if progress is observation.location.progress else with_progress(moved, progress)
 
 
+def allows(observation: Observation, event: Event) -> bool:
+    return event in TABLE[observation.state]
+
+
 def propose(observation: Observation, update: WorkflowUpdate | StepsUpdate) -> Observation:
     """Holds a change of plan in a pending state, until it is accepted or declined."""
     if observation.state is State.ACTION_RUNNING:
         event = Event.UPDATE_WORKFLOW if isinstance(update, WorkflowUpdate) else Event.UPDATE_STEP
     else:
-        event = Event.PROPOSE_WORKFLOW if isinstance(update, WorkflowUpdate) else Event.PROPOSE_STEPS
+        event = (
+            Event.PROPOSE_WORKFLOW if isinstance(update, WorkflowUpdate) else Event.PROPOSE_STEPS
+        )
     pending = fire(observation, event)
     return with_context(pending, machine=_machine(pending).replace(proposal=update))
 
 
-def go_back(observation: Observation, step_id: str) -> Observation:
-    moved = _with_state(observation, Event.GO_BACK)
-    return with_progress(moved, hierarchy.reopen(plan_of(observation), step_id))
+def go_back(observation: Observation, earlier: Observation) -> Observation:
+    """Returns to the start of an earlier step, with the plan and the variables of that time."""
+    if earlier.state is not State.STEP_RUNNING:
+        raise IllegalTransition(f"GO_BACK leads to the start of a step, not to {earlier.state}")
+    return with_context(earlier, machine=_machine(_with_state(observation, Event.GO_BACK)))
 
 
 def plan_of(observation: Observation) -> list[Stage]:

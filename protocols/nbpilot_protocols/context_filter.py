@@ -41,8 +41,10 @@ def apply_filter(observation: Json, rules: ContextFilter, live: Mapping[str, Any
     }
 
 
-def _variables(known: Json, rules: ContextFilter, live: Mapping[str, Any]) -> tuple[Json, list[str]]:
-    if rules.variables_to_include is None and rules.variables_to_summarize is None:
+def _variables(
+    known: Json, rules: ContextFilter, live: Mapping[str, Any]
+) -> tuple[Json, list[str]]:
+    if not rules.selects_variables:
         return known, []
     included, summarized = rules.variables_to_include or [], rules.variables_to_summarize or {}
     variables: Json = {}

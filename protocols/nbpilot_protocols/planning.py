@@ -42,6 +42,10 @@ class ContextFilter(Wire):
     outputs_tracking: OutputsTracking | None = None
     include_notebook: Sparse[bool] = False
 
+    @property
+    def selects_variables(self) -> bool:
+        return self.variables_to_include is not None or self.variables_to_summarize is not None
+
 
 class ProgressUpdate(Wire):
     level: LevelName

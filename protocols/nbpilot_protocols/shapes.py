@@ -86,7 +86,11 @@ def _has_bare_ids(location: Json) -> bool:
     return any(
         isinstance(entry, str)
         for level in levels
-        for entry in [level.get("current"), *level.get("completed", []), *level.get("remaining", [])]
+        for entry in [
+            level.get("current"),
+            *level.get("completed", []),
+            *level.get("remaining", []),
+        ]
     )
 
 

@@ -118,13 +118,13 @@ def _reflection(root: Element) -> Reflection:
 
 def _stage_reflection(root: Element) -> StageReflection:
     review = root.find("stage_goal_review")
-    wanted = review is not None and review.get("needs_update", _text(review, "needs_update"))
+    wanted = "" if review is None else review.get("needs_update", _text(review, "needs_update"))
     return StageReflection(
         complete=_flag(root, "stage_is_complete"),
         next_state=_next_state(root),
         next_step_id=_text(root, ".//if_continuing_stage/next_step_id"),
         next_step_focus=_text(root, ".//if_continuing_stage/next_step_focus"),
-        proposed_goal=_text(root, ".//proposed_goal") if str(wanted).lower() == "true" else "",
+        proposed_goal=_text(root, ".//proposed_goal") if wanted.lower() == "true" else "",
         outputs=_outputs(root.find("outputs_tracking_update/stage_level")),
     )
 

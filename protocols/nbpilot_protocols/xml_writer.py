@@ -9,7 +9,9 @@ from nbpilot_protocols.loose_xml import printable
 
 def write_reflection(reflection: Reflection) -> str:
     artifacts = [
-        E.artifact(printable(artifact.description), name=printable(artifact.name), status="complete")
+        E.artifact(
+            printable(artifact.description), name=printable(artifact.name), status="complete"
+        )
         for artifact in reflection.artifacts
     ]
     criteria = [

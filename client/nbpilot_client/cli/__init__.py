@@ -1,0 +1,26 @@
+"""The command line. Each command imports what it needs as it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from nbpilot_client.cli import files, runs, servers
+from nbpilot_client.errors import InputError
+
+app = typer.Typer(
+    help="From data and a question to a Jupyter notebook that ran and was checked by code.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for commands in (runs.commands, files.commands, servers.commands):
+    app.add_typer(commands)
+
+
+def main() -> None:
+    try:
+        app(prog_name="nbpilot")
+    except InputError as error:
+        print(f"nbpilot: {error}", file=sys.stderr)
+        sys.exit(2)

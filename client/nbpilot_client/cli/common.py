@@ -1,0 +1,44 @@
+"""What several commands share."""
+
+import logging
+import re
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from nbpilot_client.settings import Settings
+
+
+class Engine(StrEnum):
+    AUTO = "auto"
+    BUILTIN = "builtin"
+    CLAUDE = "claude"
+
+
+EngineFlag = Annotated[Engine, typer.Option(help="auto is claude when ANTHROPIC_API_KEY is set.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def configured() -> "Settings":
+    """Reads the settings, and sends our log to stderr at their level."""
+    from nbpilot_client.settings import load_settings
+
+    settings = load_settings()
+    logging.basicConfig(format="%(message)s", level=logging.WARNING, stream=sys.stderr)
+    for package in ("nbpilot_client", "nbpilot_protocols", "nbpilot_server"):
+        logging.getLogger(package).setLevel(settings.log_level)
+    return settings
+
+
+def harmless(text: str) -> str:
+    """Without the control characters by which data could command the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def print_json(data: Any) -> None:
+    import orjson
+
+    sys.stdout.buffer.write(orjson.dumps(data, option=orjson.OPT_INDENT_2) + b"\n")

@@ -1,0 +1,1 @@
+"""The notebook and the report, made from the ledger."""

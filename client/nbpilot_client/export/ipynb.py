@@ -1,0 +1,146 @@
+"""The notebook file. It is built as plain data: validating it on every save would be too slow."""
+
+import hashlib
+import re
+from typing import Any
+
+import orjson
+
+from nbpilot_client.store.cells import Cell
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.outcome import goals_of, missed_goals, rescored_holdout
+from nbpilot_client.store.records import FORMAT
+from nbpilot_protocols import markdown
+from nbpilot_protocols.result import Criterion, GoalResult
+
+Json = dict[str, Any]
+
+_AUTHORS = {"builtin": "nbpilot's built-in engine", "claude": "Claude, through nbpilot"}
+
+
+def notebook_of(ledger: Ledger) -> Json:
+    cells = [_markdown("nbpilot-title", _opening(ledger), {"role": "title"})]
+    count = 0
+    for cell in ledger.draft.cells.values():
+        if cell.kind == "code":
+            count += 1
+            cells.append(_code(cell, count))
+        elif cell.kind != "report" and cell.status != "new":
+            source = checks_text(cell.criteria) if cell.kind == "checks" else cell.source
+            cells.append(_markdown(cell.id, source, _notes(cell)))
+    return {
+        "cells": cells,
+        "metadata": {
+            "kernelspec": {
+                "name": ledger.setup.kernel or "python3",
+                "display_name": "Python 3",
+                "language": "python",
+            },
+            "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+            "title": title_of(ledger),
+            "nbpilot": {"format": FORMAT, "digest": _digest(cells)},
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+
+
+def title_of(ledger: Ledger) -> str:
+    return ledger.draft.title or "Analysis"
+
+
+def is_untouched(content: bytes) -> bool:
+    """Whether a notebook still has the cells that we wrote, however Jupyter has respaced it."""
+    try:
+        notebook = orjson.loads(content)
+        return bool(notebook["metadata"]["nbpilot"]["digest"] == _digest(notebook["cells"]))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False
+
+
+def checks_text(criteria: list[Criterion]) -> str:
+    lines = [
+        f"{'✓' if criterion.passed else '✗'} {_code_span(criterion.expression)}"
+        + (" failed, and the planner then replaced it" if criterion.superseded else "")
+        for criterion in criteria
+    ]
+    return "**Checked in the kernel:**  \n" + "  \n".join(lines)
+
+
+def file_id(cell_id: str) -> str:
+    """A planner may name a cell anything; the notebook format is stricter."""
+    if re.fullmatch(r"[A-Za-z0-9_-]{1,64}", cell_id):
+        return cell_id
+    return hashlib.sha256(cell_id.encode()).hexdigest()[:16]
+
+
+def _opening(ledger: Ledger) -> str:
+    author = _AUTHORS.get(ledger.started.engine, "a planning server, through nbpilot")
+    parts = [
+        f"# {markdown.text(title_of(ledger))}",
+        f"> {markdown.text(ledger.run.problem)}",
+        f"Written by {author}.",
+    ]
+    goals = goals_of(ledger)
+    if any(goal.value is not None for goal in goals) or (ledger.ended and missed_goals(ledger)):
+        header = "| Goal | On the holdout | Verdict |\n|:--|--:|:--|"
+        parts.append("\n".join([header, *map(_goal_row, goals)]))
+    if rescored := rescored_holdout(ledger):
+        parts.append(f"**Caution:** {markdown.text(rescored)}")
+    if ledger.ended and not ledger.is_finished:
+        parts.append(f"**This notebook is unfinished.** {markdown.text(ledger.ended.message)}")
+    return "\n\n".join(parts)
+
+
+def _goal_row(goal: GoalResult) -> str:
+    value = "not measured" if goal.value is None else markdown.number(goal.value)
+    return f"| {markdown.text(goal.goal)} | {value} | {'✓ met' if goal.met else '**✗ missed**'} |"
+
+
+def _code_span(expression: str) -> str:
+    ticks = "`" * (max(map(len, re.findall("`+", expression)), default=0) + 1)
+    padding = " " if len(ticks) > 1 else ""
+    return f"{ticks}{padding}{' '.join(expression.splitlines())}{padding}{ticks}"
+
+
+def _markdown(cell_id: str, source: str, notes: Json) -> Json:
+    return {
+        "cell_type": "markdown",
+        "id": file_id(cell_id),
+        "metadata": {"nbpilot": notes},
+        "source": source.splitlines(keepends=True),
+    }
+
+
+def _code(cell: Cell, count: int) -> Json:
+    ran = cell.status == "ran"
+    return {
+        "cell_type": "code",
+        "id": file_id(cell.id),
+        "metadata": {"nbpilot": _notes(cell)},
+        "source": cell.source.splitlines(keepends=True),
+        "execution_count": count if ran else None,
+        "outputs": [
+            output | {"execution_count": count} if "execution_count" in output else output
+            for output in (cell.outputs if ran else [])
+        ],
+    }
+
+
+def _notes(cell: Cell) -> Json:
+    notes = {
+        "step": cell.step,
+        "template": cell.template,
+        "acceptance": [check.expression for check in cell.criteria if not check.superseded],
+        "after": cell.after and file_id(cell.after),
+    }
+    return {key: value for key, value in notes.items() if value}
+
+
+def _digest(cells: list[Json]) -> str:
+    # Execution counts stand for the outputs: running a cell in Jupyter is an edit too.
+    essence = [
+        ["".join(cell["source"]), cell.get("execution_count"), len(cell.get("outputs", []))]
+        for cell in cells
+    ]
+    return hashlib.sha256(orjson.dumps(essence)).hexdigest()

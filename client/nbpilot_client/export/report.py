@@ -1,0 +1,60 @@
+"""`report.html`: the notebook as one self-contained page, with the summary on top."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from nbpilot_client.export.html import code_html, markdown_html, output_html
+from nbpilot_client.export.ipynb import title_of
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.goals import METRICS
+from nbpilot_protocols.markdown import number
+from nbpilot_protocols.result import Result
+
+STATUS_LABELS = {
+    "completed": "Completed",
+    "goal_not_met": "Completed; a goal was missed",
+    "failed": "Failed",
+    "needs_input": "Waiting for an answer",
+    "paused": "Paused",
+    "cancelled": "Cancelled",
+}
+
+
+def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
+    assert ledger.ended
+    cells = [cell | {"source": "".join(cell["source"])} for cell in notebook["cells"][1:]]
+    return _template().render(
+        title=title_of(ledger),
+        problem=ledger.run.problem,
+        status=STATUS_LABELS[result.status],
+        result=result,
+        is_finished=ledger.is_finished,
+        metrics={_metric_label(name): value for name, value in result.metrics.items()},
+        cells=cells,
+        inputs=ledger.started.inputs,
+        environment=ledger.ended.environment,
+    )
+
+
+def _metric_label(name: str) -> str:
+    return METRICS[name].label if name in METRICS else name
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("nbpilot_client", "export"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "markdown": markdown_html,
+        "code": code_html,
+        "output": output_html,
+        "number": number,
+    }
+    return environment.get_template("report.html")

@@ -1,0 +1,108 @@
+"""Looks into the kernel without leaving a name or an execution count behind."""
+
+import asyncio
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from nbpilot_client.kernels.kernel import Kernel, KernelDied
+from nbpilot_client.kernels.outputs import Outputs, text_of
+from nbpilot_client.kernels.probe_source import MARK
+from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
+from nbpilot_protocols.request import Check, Failure
+
+GRACE_SECONDS = 5.0
+_MODULE = "_nbpilot_probe"
+
+
+class ProbeFailed(Exception):
+    """The kernel lives, but gave no value: an expression raised, or took too long."""
+
+
+async def execute_within(
+    kernel: Kernel, code: str, outputs: Outputs, seconds: float | None, *, silent: bool = False
+) -> None:
+    """Interrupts code that runs too long. If it ignores that, the kernel counts as dead."""
+    running = asyncio.create_task(kernel.execute(code, outputs, silent=silent))
+    try:
+        await asyncio.wait([running], timeout=seconds)
+        if running.done():
+            return running.result()
+        await kernel.interrupt()
+        await asyncio.wait([running], timeout=GRACE_SECONDS)
+        too_long = f"it ran for more than {seconds:g} s (--cell-timeout)"
+        if not running.done():
+            raise KernelDied(f"{too_long} and ignored the interrupt", by_cell=True)
+        running.result()
+        where = outputs.error.traceback if outputs.error else ""
+        outputs.error = Failure(name="CellTimeout", message=too_long, traceback=where)
+    finally:
+        running.cancel()
+        await asyncio.gather(running, return_exceptions=True)
+
+
+class Probe:
+    """Calls the functions of `probe_source` in the kernel."""
+
+    def __init__(self, kernel: Kernel, timeout: float | None) -> None:
+        self._kernel, self._timeout = kernel, timeout
+
+    async def install(self) -> None:
+        module = f"__import__('types').ModuleType({_MODULE!r})"
+        home = f"__import__('sys').modules.setdefault({_MODULE!r}, {module}).__dict__"
+        await self._execute(f"__import__('builtins').exec({_source()!r}, {home})")
+
+    async def call(self, function: str, *arguments: Any) -> Any:
+        [reply] = await self.calls([function, *arguments])
+        return reply
+
+    async def calls(self, *calls: list[Any]) -> list[Any]:
+        # Not `globals()` and `exec`: a notebook may well have reused such a name.
+        probe = f"__import__('sys').modules[{_MODULE!r}]"
+        printed = await self._execute(f"{probe}.answer({json.dumps(calls)!r})")
+        if printed.count(MARK) < 2:
+            raise ProbeFailed("the kernel's standard output no longer reaches the notebook")
+        replies: list[Any] = json.loads(printed.split(MARK)[-2])
+        return replies
+
+    async def check(self, expressions: list[str]) -> list[Check]:
+        try:
+            return checks(expressions, await self.call("check", expressions) if expressions else [])
+        except ProbeFailed as error:
+            return checks(expressions, [{"error": str(error)}] * len(expressions))
+
+    async def values(self, expressions: list[str]) -> dict[str, Any]:
+        distinct = list(dict.fromkeys(expressions))
+        results = await self.call("evaluate", distinct) if distinct else []
+        for expression, result in zip(distinct, results, strict=True):
+            if "error" in result:
+                raise ProbeFailed(f"{expression} could not be evaluated: {result['error']}")
+        return {key: result["value"] for key, result in zip(distinct, results, strict=True)}
+
+    async def look(self, rules: dict[str, str]) -> dict[str, Any]:
+        seen: dict[str, Any] = {}
+        if rules:
+            seen = await self.call("look", rules, MAX_INCLUDED_CHARACTERS)
+        return seen
+
+    async def _execute(self, code: str) -> str:
+        outputs = Outputs(max_stream=2**30)
+        await execute_within(self._kernel, code, outputs, self._timeout, silent=True)
+        if outputs.error and outputs.error.name == "KeyError" and _MODULE in outputs.error.message:
+            raise KernelDied("the kernel was restarted")
+        if outputs.error:
+            raise ProbeFailed(f"{outputs.error.name}: {outputs.error.message}")
+        return "".join(map(text_of, outputs.collected()))
+
+
+def checks(expressions: list[str], results: list[dict[str, Any]]) -> list[Check]:
+    return [
+        Check(expression=expression, passed=result.get("value", False), error=result.get("error"))
+        for expression, result in zip(expressions, results, strict=True)
+    ]
+
+
+@cache
+def _source() -> str:
+    return (files("nbpilot_client.kernels") / "probe_source.py").read_text(encoding="utf-8")

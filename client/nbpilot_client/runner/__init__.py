@@ -1,0 +1,1 @@
+"""The one runner, which every front drives."""

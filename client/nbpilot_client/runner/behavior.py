@@ -1,0 +1,180 @@
+"""One behavior: its actions are carried out as their lines arrive, and then the step is checked."""
+
+import asyncio
+from contextlib import aclosing
+from typing import Any
+
+from nbpilot_client.errors import Stopped
+from nbpilot_client.kernels.probe import checks
+from nbpilot_client.planner import Planner
+from nbpilot_client.runner.effects import BadAction, cell_named, effect_of
+from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.runner.workbench import CellFailed, Workbench
+from nbpilot_client.store import records as r
+from nbpilot_client.store.views import generating_request
+from nbpilot_protocols.actions import Action, Done, Exec, Retract, StreamError
+from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
+from nbpilot_protocols.planning import ContextFilter
+from nbpilot_protocols.request import Failure, Feedback
+
+MAX_ACTIONS = 2000  # in one behavior: a server that streams without end is at fault
+
+
+class Performer:
+    def __init__(self, scribe: Scribe, planner: Planner, bench: Workbench, max_actions: int):
+        self._scribe, self._ledger = scribe, scribe.ledger
+        self._planner, self._bench = planner, bench
+        self._max_actions, self._actions_done = max_actions, 0
+        self._arrived = asyncio.Event()
+        self._variables: tuple[object, dict[str, Any]] | None = None
+
+    async def perform(self) -> None:
+        if self._ledger.behavior.streaming:
+            self._scribe.record(r.Generated(whole=False, reason="their stream was cut"))
+        self._withdraw_if_void()
+        if self._ledger.behavior.whole:
+            await self._carry_out(None)
+        else:
+            reading = asyncio.create_task(self._read(await self._request()))
+            reading.add_done_callback(lambda _: self._arrived.set())
+            try:
+                await self._carry_out(reading)
+            finally:
+                reading.cancel()
+                await asyncio.gather(reading, return_exceptions=True)
+        if not self._ledger.behavior.failure:
+            await self._attempt(None)
+        await self._check()
+
+    async def feedback_on(self, acceptance: list[str] | None) -> Feedback:
+        """The last behavior's feedback, checked anew if the planner has changed the acceptance."""
+        feedback, criteria = self._ledger.step.feedback, self.criteria(acceptance)
+        assert feedback
+        if criteria != [check.expression for check in feedback.criteria]:
+            results = await self._bench.ask(lambda probe: probe.check(criteria))
+            feedback = feedback.replace(criteria=results)
+            self._scribe.record(r.Checked(feedback=feedback))
+        return feedback
+
+    def criteria(self, acceptance: list[str] | None = None) -> list[str]:
+        """The step's acceptance, or the one that replaces it, and what the filter requires."""
+        step = self._ledger.current_step
+        assert step
+        acceptance = step.acceptance if acceptance is None else acceptance
+        return list(dict.fromkeys([*acceptance, *self._ledger.step.tracking.validation_required]))
+
+    async def variables(self) -> dict[str, Any]:
+        """The kernel's variables. It is asked only if they may have changed."""
+        if not self._ledger.draft.code_ids and not self._bench.is_borrowed:
+            return {}
+        if self._variables is None or self._variables[0] != self._notebook_version():
+            self._remember(await self._bench.ask(lambda probe: probe.calls(*self._inventory())))
+        assert self._variables
+        return self._variables[1]
+
+    async def _check(self) -> None:
+        step, behavior, location = (
+            self._ledger.step,
+            self._ledger.behavior,
+            self._ledger.state.location,
+        )
+        expected = [output.name for output in location.progress.steps.current_outputs.expected]
+        names = list(dict.fromkeys([*step.tracking.expected_variables, *expected]))
+        criteria = self.criteria()
+        calls = [["check", criteria], ["origins", names], *self._inventory()]
+        results, existing, *variables = await self._bench.ask(lambda probe: probe.calls(*calls))
+        self._remember(variables)
+        failed = behavior.failure is not None
+        feedback = Feedback(
+            behavior_id=location.current.behavior_id,
+            actions_executed=behavior.done + failed,
+            actions_succeeded=behavior.done,
+            sections_added=behavior.sections,
+            last_action_result="error" if failed else "success",
+            criteria=checks(criteria, results),
+            produced=[name for name in names if name in existing],
+            missing=[name for name in names if name not in existing],
+            error=behavior.failure,
+            cells_run=step.cells_run + behavior.cells_run,
+            failures=step.failures + failed,
+        )
+        self._scribe.record(r.Checked(feedback=feedback))
+
+    def _notebook_version(self) -> object:
+        return self._ledger.draft.revision, len(self._ledger.draft.code_ids)
+
+    def _inventory(self) -> list[list[Any]]:
+        included = (self._ledger.step.filter or ContextFilter()).variables_to_include or []
+        return [["inventory"], ["look", dict.fromkeys(included, "whole"), MAX_INCLUDED_CHARACTERS]]
+
+    def _remember(self, replies: list[dict[str, Any]]) -> None:
+        self._variables = (self._notebook_version(), replies[0] | replies[1])
+
+    async def _request(self) -> dict[str, Any]:
+        rules = self._ledger.step.filter if self._ledger.step.filter_is_fresh else None
+        if rules is None or not rules.selects_variables:
+            return generating_request(self._ledger, await self.variables())
+        named = (rules.variables_to_summarize or {}) | dict.fromkeys(
+            rules.variables_to_include or [], "whole"
+        )
+        return generating_request(self._ledger, await self._bench.ask(lambda p: p.look(named)))
+
+    async def _read(self, request: dict[str, Any]) -> None:
+        received = 0
+        async with aclosing(self._planner.generate(request)) as lines:
+            async for line in lines:
+                match line:
+                    case Done(usage=usage):
+                        self._scribe.record(r.Generated(usage=usage if usage.model_calls else None))
+                    case Retract(reason=reason):
+                        self._scribe.record(r.Generated(whole=False, reason=reason))
+                    case StreamError():
+                        self._scribe.record(r.Generated(whole=False, usage=line.usage))
+                        raise Stopped(line.message, line.status)
+                    case _:
+                        self._scribe.record(r.Received(action=line))
+                if (received := received + 1) > MAX_ACTIONS:
+                    raise Stopped(f"The server sent more than {MAX_ACTIONS} actions in one reply.")
+                self._arrived.set()
+
+    async def _carry_out(self, reading: asyncio.Task[None] | None) -> None:
+        """Ends only when the stream has, so that a reply that was paid for is stored whole."""
+        while True:
+            self._withdraw_if_void()
+            behavior = self._ledger.behavior
+            if reading and reading.done():
+                reading.result()
+            has_work = bool(behavior.inbox) and not behavior.failure
+            at_limit = 0 < self._max_actions <= self._actions_done
+            if has_work and not at_limit:
+                self._actions_done += 1
+                await self._attempt(behavior.inbox[0])
+            elif not behavior.whole:
+                self._arrived.clear()
+                await self._arrived.wait()
+            elif has_work:
+                raise Stopped(f"Paused after {self._max_actions} actions (--max-steps).", "paused")
+            else:
+                return
+
+    def _withdraw_if_void(self) -> None:
+        if self._ledger.behavior.void is not None:
+            self._scribe.record(r.Withdrawn())
+
+    async def _attempt(self, action: Action | None) -> None:
+        """Carries out the action, or with none, runs whatever was added and not yet run."""
+        try:
+            if isinstance(action, Exec):
+                cell = cell_named(action.codecell_id, self._ledger)
+                if cell.kind != "code":
+                    raise BadAction(f"exec needs a code cell, and {cell.id!r} is markdown")
+                await self._bench.catch_up(through=cell.id)
+            effect = action and effect_of(action, self._ledger)
+            if effect:
+                self._scribe.record(effect)
+            if not effect or (effect.put and effect.put.is_claim and effect.put.status == "new"):
+                await self._bench.catch_up()
+        except CellFailed as failed:
+            self._scribe.record(r.Failed(failure=failed.failure, cell=failed.cell))
+        except BadAction as error:
+            self._scribe.record(r.Failed(failure=Failure(name="BadAction", message=str(error))))

@@ -1,0 +1,54 @@
+"""Evaluates what the notebook claims: its placeholders, acceptance and reported results."""
+
+from nbpilot_client.kernels.probe import Probe, ProbeFailed
+from nbpilot_client.store.cells import Cell
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Report
+from nbpilot_protocols.result import Findings
+
+
+async def evaluated(claim: Cell, probe: Probe) -> Cell:
+    """The claim with the kernel's present values. Raises ProbeFailed if there are none."""
+    claim = claim.replace(status="ran")
+    if claim.report:
+        return claim.replace(findings=await _findings(claim.report, probe))
+    if claim.template is not None:
+        [source] = await _filled([claim.template], probe, plain=False)
+        return claim.replace(source=source)
+    standing = [criterion.expression for criterion in claim.criteria if not criterion.superseded]
+    passed = {check.expression: check.passed for check in await probe.check(standing)}
+    return claim.replace(
+        criteria=[old.replace(passed=passed.get(old.expression, False)) for old in claim.criteria]
+    )
+
+
+def broken_criteria(claim: Cell) -> list[str]:
+    return [c.expression for c in claim.criteria if not c.passed and not c.superseded]
+
+
+async def _findings(report: Report, probe: Probe) -> Findings:
+    answer, *warnings = await _filled([report.answer or "", *report.warnings], probe, plain=True)
+    return Findings(
+        answer=answer,
+        task=report.task,
+        metrics=await _metrics(report.metrics, probe) if report.metrics else {},
+        excluded_columns=report.excluded_columns,
+        warnings=warnings,
+    )
+
+
+async def _metrics(expression: str, probe: Probe) -> dict[str, float]:
+    as_mapping = f"{{**({expression})}}"  # a Series will do too
+    [metrics] = (await probe.values([as_mapping])).values()
+    for name, value in metrics.items():
+        if value is not None and type(value) not in (int, float):
+            raise ProbeFailed(f"the metric {name!r} of {expression} is not a number")
+    return {name: value for name, value in metrics.items() if value is not None}
+
+
+async def _filled(templates: list[str], probe: Probe, *, plain: bool) -> list[str]:
+    values = await probe.values([e for text in templates for e in markdown.expressions(text)])
+    try:
+        return [markdown.fill(template, values, plain=plain) for template in templates]
+    except ValueError as error:
+        raise ProbeFailed(str(error)) from None

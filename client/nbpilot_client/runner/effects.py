@@ -1,0 +1,80 @@
+"""What each action does to the notebook."""
+
+from nbpilot_client.store import records as r
+from nbpilot_client.store.cells import Cell
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols import actions as a
+from nbpilot_protocols import markdown
+
+_HEADING_MARKS = {"new_chapter": "##", "new_section": "###", "new_step": "####"}
+
+
+class BadAction(Exception):
+    """The action does not fit this notebook. The planner is told, as of a failed cell."""
+
+
+def effect_of(action: a.Action, ledger: Ledger) -> r.Acted:
+    """New code and claims are put in as `new`; the workbench then runs and fills them."""
+    match action:
+        case a.Add() if action.is_code:
+            cell = _blank(ledger, "code", action.store_id)
+            return r.Acted(put=cell.replace(source=action.source, status="new"))
+        case a.Add():
+            cell = _blank(ledger, "markdown", action.store_id)
+            return r.Acted(put=_with_prose(cell, action.source, action.template, ledger))
+        case a.Heading():
+            source = f"{_HEADING_MARKS[action.action]} {markdown.text(action.content)}"
+            return r.Acted(put=_blank(ledger, "markdown", action.store_id).replace(source=source))
+        case a.Report():
+            cell = _blank(ledger, "report", None).replace(report=action, status="new")
+            return r.Acted(put=cell.replace(after=ledger.draft.last_code_id))
+        case a.UpdateTitle():
+            return r.Acted(title=action.text)
+        case a.UpdateLastText():
+            last = [cell for cell in ledger.draft.newest(1) if cell.kind == "markdown"]
+            return r.Acted(put=_with_prose(last[0], action.text, False, ledger) if last else None)
+        case a.ReplaceCell():
+            return r.Acted(put=_replaced(cell_named(action.cell_id, ledger), action, ledger))
+        case a.MoveCell():
+            moved = cell_named(action.cell_id, ledger).id
+            after = action.after and cell_named(action.after, ledger).id
+            return r.Acted(move=None if after == moved else (moved, after))
+        case a.DeleteCell():
+            return r.Acted(remove=cell_named(action.cell_id, ledger).id)
+        case a.Exec() | a.Thinking():
+            return r.Acted()
+
+
+def cell_named(cell_id: str, ledger: Ledger) -> Cell:
+    """A planner may touch its own code and prose, but not what the kernel checked."""
+    wanted = ledger.behavior.last_added if cell_id == a.LAST_CELL else cell_id
+    cell = ledger.draft.cells.get(wanted or "")
+    if cell is None or cell.kind not in ("code", "markdown"):
+        raise BadAction(f"there is no code or markdown cell {cell_id!r}")
+    return cell
+
+
+def _blank(ledger: Ledger, kind: str, wanted_id: str | None) -> Cell:
+    taken = not wanted_id or wanted_id in ledger.draft.cells
+    return Cell.model_validate(
+        {
+            "id": ledger.new_id("text" if kind == "markdown" else kind) if taken else wanted_id,
+            "kind": kind,
+            "step": ledger.state.location.current.step_id or "",
+        }
+    )
+
+
+def _replaced(cell: Cell, action: a.ReplaceCell, ledger: Ledger) -> Cell:
+    if cell.kind == "markdown":
+        return _with_prose(cell, action.content, action.template, ledger)
+    if action.content == cell.source:
+        return cell
+    return cell.replace(source=action.content, status="new", outputs=[], displays={})
+
+
+def _with_prose(cell: Cell, text: str, is_template: bool, ledger: Ledger) -> Cell:
+    if not (is_template and markdown.expressions(text)):
+        return cell.replace(source=text, template=None, after=None, status="ran")
+    status = "stale" if cell.id in ledger.draft.cells else "new"
+    return cell.replace(template=text, after=ledger.draft.last_code_id, status=status)

@@ -1,0 +1,61 @@
+"""What a run tells whoever is watching."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import nbpilot_fsm as fsm
+from nbpilot_client.store import records as r
+from nbpilot_client.store.cells import Cell
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.actions import Thinking
+from nbpilot_protocols.observation import Position
+
+Kind = Literal[
+    "note", "stage", "step", "why", "thinking", "running", "output", "check", "failure", "tool"
+]
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Kind
+    text: str = ""
+    cell: Cell | None = None
+    output: dict[str, Any] | None = None
+
+
+Listener = Callable[[Event], None]
+
+
+def narrate(record: r.Record, ledger: Ledger, was: Position) -> Iterator[Event]:
+    """The events of a record that has just been applied. `was` is the position before it."""
+    match record:
+        case r.Noted(text=text):
+            yield Event("note", text)
+        case r.Applied(reply=reply):
+            for text in filter(None, (reply.explanation, reply.user_message)):
+                yield Event("why", text)
+        case r.Received(action=Thinking(thinking_text=str(text))):
+            yield Event("thinking", text)
+        case r.Generated(whole=False) if record.reason:
+            yield Event("note", f"Taking back the last cells: {record.reason}")
+        case r.Looked(results=results):
+            for result in results:
+                arguments = ", ".join(map(str, result.arguments.values()))
+                yield Event("tool", f"{result.name}({arguments}): {result.status}")
+        case r.Failed(failure=failure):
+            yield Event("failure", f"{failure.name}: {failure.message}", record.cell)
+        case r.Checked(feedback=feedback) if feedback.criteria and not feedback.error:
+            passed = sum(check.passed for check in feedback.criteria)
+            yield Event("check", f"{passed} of {len(feedback.criteria)} checks passed")
+    now, progress = ledger.state.location.current, ledger.state.location.progress
+    if progress.stages.current and now.stage_id != was.stage_id:
+        yield Event("stage", progress.stages.current.label)
+    if progress.steps.current and (now.stage_id, now.step_id) != (was.stage_id, was.step_id):
+        yield Event("step", f"Step {step_count(ledger)}: {progress.steps.current.label}")
+
+
+def step_count(ledger: Ledger) -> str:
+    """Such as "3 of 14"."""
+    steps = [step for stage in fsm.plan_of(ledger.state) for step in stage.steps]
+    return f"{sum(bool(step.completion_status) for step in steps) + 1} of {len(steps)}"

@@ -1,0 +1,135 @@
+"""Brings the user's data into the run folder."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from nbpilot_client.errors import InputError
+from nbpilot_client.store.files import sha256
+from nbpilot_protocols.goals import METRICS, metrics_named
+from nbpilot_protocols.profile import FileProfile
+from nbpilot_protocols.request import RunOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+
+FOLDER = "data"
+LINK_FROM_BYTES = 100 * 2**20
+
+
+def require_readable(data: Sequence[Data]) -> None:
+    for item in data:
+        if not isinstance(item, str | os.PathLike):
+            if not hasattr(item, "to_parquet"):
+                raise InputError(f"data must be paths or DataFrames, not {type(item).__name__}")
+        elif not Path(item).exists():
+            raise InputError(f"{item}: no such file")
+        elif not Path(item).is_file():
+            raise InputError(f"{item}: expected a file, and this is not one")
+
+
+def take_in(data: Sequence[Data], folder: Path) -> tuple[list[FileProfile], dict[str, str]]:
+    """The profile and the SHA-256 of each input, now under `data/`."""
+    from nbpilot_client import intake  # pandas, which takes a while: this runs beside other work
+
+    paths = [_place(item, folder / FOLDER).relative_to(folder).as_posix() for item in data]
+    try:
+        profiles = intake.profile_files(folder, paths) if paths else []
+    except intake.IntakeError as error:
+        raise InputError(str(error)) from None
+    return profiles, {path: sha256(folder / path) for path in paths}
+
+
+def changed_inputs(folder: Path, hashes: dict[str, str]) -> list[str]:
+    return [
+        path
+        for path, digest in hashes.items()
+        if not (folder / path).is_file() or sha256(folder / path) != digest
+    ]
+
+
+def resolved(options: RunOptions, files: list[FileProfile]) -> RunOptions:
+    """The options with their columns and metric spelled as the data and the engines have them."""
+    names = [column.name for file in files for column in file.columns]
+    kind, _, split_column = (options.split or "").partition(":")
+    return options.replace(
+        target=options.target and _column(options.target, "--target", names),
+        exclude=[_column(name, "--exclude", names) for name in options.exclude],
+        split=f"{kind}:{_column(split_column, '--split', names)}"
+        if split_column
+        else options.split,
+        metric=options.metric and _metric(options.metric),
+    )
+
+
+def _column(name: str, flag: str, names: list[str]) -> str:
+    alike = {known for known in names if known.casefold() == name.strip().casefold()}
+    if name in names or len(alike) == 1:
+        return name if name in names else alike.pop()
+    if close := get_close_matches(name, names):
+        hint = f"did you mean {' or '.join(map(repr, close))}?"
+    else:
+        hint = f"the columns are {', '.join(names[:30])}{' and more' if names[30:] else ''}"
+    raise InputError(f"{flag}: the data has no column {name!r}; {hint}")
+
+
+def _metric(name: str) -> str:
+    if not (named := metrics_named(name)):
+        raise InputError(f"--metric: unknown metric {name!r}; choose from {', '.join(METRICS)}")
+    return named[0]
+
+
+def _place(item: Data, folder: Path) -> Path:
+    folder.mkdir(exist_ok=True)
+    if not isinstance(item, str | os.PathLike):
+        return _save_frame(item, _free_name(folder, "table.parquet"))
+    source = Path(item).resolve()
+    if source.parent == folder.resolve():
+        return folder / source.name
+    target = _free_name(folder, Path(item).name)
+    try:
+        if source.stat().st_size < LINK_FROM_BYTES:
+            shutil.copyfile(source, target)
+        else:
+            _link(source, target)
+    except OSError as error:
+        raise InputError(f"{item}: {error.strerror}") from None
+    return target
+
+
+def _link(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:  # another file system
+        target.symlink_to(source)
+
+
+def _save_frame(frame: "pd.DataFrame", target: Path) -> Path:
+    # A named index is data, such as the dates of a time series; an unnamed one only counts rows.
+    is_data = any(name is not None and name not in frame.columns for name in frame.index.names)
+    table = frame.reset_index(drop=not is_data)
+    table.columns = [
+        " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
+        for name in table.columns
+    ]
+    try:
+        table.to_parquet(target, index=False)
+    except (ValueError, TypeError, NotImplementedError):  # mixed types, or repeated names
+        target.unlink(missing_ok=True)
+        target = _free_name(target.parent, "table.csv")
+        table.to_csv(target, index=False)
+    return target
+
+
+def _free_name(folder: Path, name: str) -> Path:
+    stem, dot, suffixes = name.partition(".")
+    path, number = folder / name, 1
+    while path.exists():
+        number += 1
+        path = folder / f"{stem}-{number}{dot}{suffixes}"
+    return path

@@ -1,0 +1,133 @@
+"""The loop. The state says what to do next, so going on after a stop is the same loop."""
+
+import logging
+
+from nbpilot_client.errors import StepFailed, Stopped
+from nbpilot_client.planner import Planner
+from nbpilot_client.runner.behavior import Performer
+from nbpilot_client.runner.looks import carry_out
+from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.runner.workbench import Workbench
+from nbpilot_client.store import records as r
+from nbpilot_client.store.views import planning_request
+from nbpilot_fsm import Event
+from nbpilot_protocols.documents import Reflection
+from nbpilot_protocols.planning import ContextUpdate, PlanningReply
+from nbpilot_protocols.request import Check, Feedback
+from nbpilot_protocols.states import State
+from nbpilot_protocols.xml_reader import read_reflection
+from nbpilot_protocols.xml_writer import write_reflection
+
+MAX_REPAIRS = 3  # behaviors of one step that may follow a failed cell
+MAX_REJECTIONS = 8  # behaviors of one step that run well and still fail a check
+MAX_BEHAVIORS = 150  # of one step, for a planner that is never satisfied
+MAX_LOOKS = 10  # tool calls before one decision
+
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    def __init__(self, scribe: Scribe, planner: Planner, bench: Workbench, max_actions: int):
+        self._ledger, self._record = scribe.ledger, scribe.record
+        self._planner, self._bench = planner, bench
+        self._performer = Performer(scribe, planner, bench, max_actions)
+
+    async def run(self) -> None:
+        """Returns when the workflow is complete. Raises Stopped otherwise."""
+        while self._ledger.state.state is not State.WORKFLOW_COMPLETED:
+            await self._advance()
+
+    async def _advance(self) -> None:
+        state, progress = self._ledger.state.state, self._ledger.state.location.progress
+        log.debug("in %s at %s", state, self._ledger.state.location.current)
+        match state:
+            case State.WORKFLOW_UPDATE_PENDING | State.STEP_UPDATE_PENDING:
+                self._move(Event.ACCEPT_PROPOSAL)
+            case _ if self._ledger.reply:
+                await self._follow(self._ledger.reply)
+            case State.STAGE_RUNNING if progress.steps.remaining:
+                self._move(Event.START_STEP)
+            case State.BEHAVIOR_RUNNING | State.ACTION_COMPLETED:
+                await self._performer.perform()
+            case State.STEP_COMPLETED:
+                self._move(Event.NEXT_STEP if progress.steps.remaining else Event.COMPLETE_STAGE)
+            case State.STAGE_COMPLETED:
+                self._move(
+                    Event.NEXT_STAGE if progress.stages.remaining else Event.COMPLETE_WORKFLOW
+                )
+            case _:
+                request = planning_request(self._ledger, await self._performer.variables())
+                self._record(r.Planned(reply=await self._planner.plan(request)))
+
+    def _move(self, event: Event) -> None:
+        self._record(r.Moved(event=event))
+
+    async def _follow(self, reply: PlanningReply) -> None:
+        state, update = self._ledger.state.state, reply.context_update or ContextUpdate()
+        feedback = self._ledger.step.feedback
+        if reply.stop and reply.stop.status == "failed" and feedback and not feedback.passed:
+            raise StepFailed(reply.stop.message)
+        if reply.stop:
+            raise Stopped(reply.stop.message, reply.stop.status)
+        if reply.clarification:
+            raise Stopped(reply.clarification.question, "needs_input")
+        if reply.tool_calls:
+            if len(self._ledger.run.tool_results) + len(reply.tool_calls) > MAX_LOOKS:
+                raise Stopped(f"The planner asked for more than {MAX_LOOKS} looks in a row.")
+            results = [
+                await carry_out(call, self._ledger, self._bench) for call in reply.tool_calls
+            ]
+            self._record(r.Looked(results=results))
+        elif state is State.IDLE:
+            if not update.workflow_update:
+                raise Stopped("The server's first reply has no plan (workflow_update).")
+            self._apply(reply.concluding(False).replace(reflection=None))
+        elif update.workflow_update or update.stage_steps_update:
+            self._record(r.Proposed())
+        elif state is State.STAGE_RUNNING:
+            self._apply(reply.concluding(False).replace(reflection=None))
+        elif state is State.STEP_RUNNING:
+            await self._start_step(reply.replace(reflection=None))
+        else:
+            await self._judge_behavior(reply)
+
+    def _apply(self, reply: PlanningReply, checks: list[Check] | None = None) -> None:
+        stored_already = {"engine_state": None, "usage": None}
+        self._record(r.Applied(reply=reply.replace(**stored_already), checks=checks or []))
+
+    async def _start_step(self, reply: PlanningReply) -> None:
+        """A step is skipped only if its acceptance already holds."""
+        if reply.achieved:
+            criteria = self._performer.criteria(reply.acceptance)
+            checks = await self._bench.ask(lambda probe: probe.check(criteria))
+            if all(check.passed for check in checks):
+                return self._apply(reply, checks)
+        return self._apply(reply.concluding(False))
+
+    async def _judge_behavior(self, reply: PlanningReply) -> None:
+        feedback = await self._performer.feedback_on(reply.acceptance)
+        given = read_reflection(reply.reflection) if reply.reflection else None
+        achieved = (given.complete if given else reply.achieved) and feedback.passed
+        if not (given and given.next_state and given.complete == achieved):
+            reasoning = reply.explanation or ""
+            derived = Reflection.of(feedback, achieved=achieved, reasoning=reasoning)
+            variables = given.variables if given else {}
+            reply = reply.replace(reflection=write_reflection(derived.replace(variables=variables)))
+        if not achieved:
+            self._require_hope(feedback)
+        self._apply(reply.concluding(achieved))
+
+    def _require_hope(self, feedback: Feedback) -> None:
+        step, position = self._ledger.current_step, self._ledger.state.location.current
+        assert step
+        if feedback.error and feedback.failures > MAX_REPAIRS:
+            error = feedback.error
+            problem = f"failed {feedback.failures} times, last with {error.name}: {error.message}"
+        elif self._ledger.step.rejections >= MAX_REJECTIONS and not feedback.passed:
+            unmet = [check.expression for check in feedback.criteria if not check.passed]
+            problem = f"did not meet its acceptance in {MAX_REJECTIONS} tries: {'; '.join(unmet)}"
+        elif (position.behavior_iteration or 0) >= MAX_BEHAVIORS:
+            problem = f"was not done after {MAX_BEHAVIORS} behaviors"
+        else:
+            return
+        raise StepFailed(f"The step “{step.label}” {problem}")

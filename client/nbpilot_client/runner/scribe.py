@@ -1,0 +1,53 @@
+"""The one way in which a run changes: a record goes into the ledger, the journal and the events."""
+
+import asyncio
+import time
+
+from nbpilot_client.kernels.outputs import Output
+from nbpilot_client.runner.events import Event, Listener, narrate
+from nbpilot_client.store import records as r
+from nbpilot_client.store.folder import RunFolder
+from nbpilot_client.store.journal import Journal
+from nbpilot_client.store.ledger import Ledger
+
+SAVE_SECONDS = 2.0
+SAVING_SHARE = 0.01  # of the run's time, however large the notebook gets
+
+_ENGINES = {"builtin": "the built-in engine", "claude": "Claude"}
+
+
+class Scribe:
+    def __init__(self, ledger: Ledger, journal: Journal, folder: RunFolder, listener: Listener):
+        self.ledger, self.folder, self.emit = ledger, folder, listener
+        self._journal = journal
+        self._saved_length = 0
+
+    def begin(self) -> None:
+        started = self.ledger.started
+        self._journal.append(started, durable=True)
+        engine = _ENGINES.get(started.engine, "the server's own engine")
+        self.record(r.Noted(text=f"Working with {engine}, in {self.folder.shown}"))
+
+    def record(self, record: r.Record) -> None:
+        was, spent = self.ledger.state.location.current, self.ledger.run.spent
+        self.ledger.apply(record)  # first, so that a record that is refused is not stored
+        self._journal.append(record, durable=self.ledger.run.spent != spent)
+        for event in narrate(record, self.ledger, was):
+            self.emit(event)
+
+    def emit_output(self, output: Output) -> None:
+        self.emit(Event("output", output=output))
+
+    def save(self) -> None:
+        self._saved_length = self.ledger.length
+        if kept := self.folder.save(self.ledger):
+            self.emit(Event("note", f"The notebook that you edited is kept as {kept}."))
+
+    async def keep_saving(self) -> None:
+        took = 0.0
+        while True:
+            await asyncio.sleep(max(SAVE_SECONDS, took / SAVING_SHARE))
+            began = time.monotonic()
+            if self._saved_length != self.ledger.length:
+                self.save()
+            took = time.monotonic() - began

@@ -1,0 +1,192 @@
+"""Keeps the kernel in step with the notebook.
+
+The invariant: the kernel has run a prefix of the notebook's code cells, in order, and nothing else
+that left a trace. So the notebook gives the same results in a fresh kernel. Failed cells, cuts,
+edits, a dead kernel and `resume` all come down to restoring it.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from nbpilot_client.errors import Stopped
+from nbpilot_client.kernels.kernel import Kernel, KernelDied
+from nbpilot_client.kernels.outputs import Outputs
+from nbpilot_client.kernels.probe import Probe, ProbeFailed, execute_within
+from nbpilot_client.runner import claims, side_effects
+from nbpilot_client.runner.events import Event
+from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.store import records as r
+from nbpilot_client.store.cells import Cell
+from nbpilot_protocols.request import Failure
+
+DEATHS_TOLERATED = 3
+
+T = TypeVar("T")
+
+
+class CellFailed(Exception):
+    def __init__(self, cell: Cell, failure: Failure) -> None:
+        super().__init__(f"{failure.name}: {failure.message}")
+        self.cell = cell
+        self.failure = failure.replace(source=cell.template or cell.source)
+
+
+class Workbench:
+    def __init__(self, kernel: Kernel, scribe: Scribe) -> None:
+        self._kernel, self._scribe, self._ledger = kernel, scribe, scribe.ledger
+        self._probe = Probe(kernel, self._ledger.setup.cell_timeout)
+        self._history: list[Cell] = []  # what the kernel has run to the end
+        self._attempt: Cell | None = None  # what it began after that, and did not finish
+        self._revision: object = None  # of the draft that `_history` is known to be a prefix of
+        self._is_lost = False
+
+    @property
+    def is_borrowed(self) -> bool:
+        return self._kernel.is_borrowed
+
+    async def open(self) -> None:
+        await self._probe.install()
+
+    async def ask(self, question: Callable[[Probe], Awaitable[T]]) -> T:
+        """Puts a question to a kernel that has run the whole notebook."""
+        for _ in range(DEATHS_TOLERATED):
+            try:
+                await self.catch_up()
+                return await question(self._probe)
+            except KernelDied as death:
+                self._lose(death)
+            except (CellFailed, ProbeFailed) as error:
+                raise Stopped(f"The kernel could not be brought up to date: {error}") from None
+        raise Stopped("The kernel keeps dying.")
+
+    async def catch_up(self, through: str | None = None) -> None:
+        """Runs what the kernel has not, up to that cell or to the end. Raises CellFailed."""
+        deaths = 0
+        while True:
+            try:
+                return await self._run_through(through)
+            except KernelDied as death:
+                cell, deaths = self._attempt, deaths + 1
+                self._lose(death)
+                # One death may have come from outside; a second at the same place is the cell's.
+                if cell and cell.status != "ran" and (death.by_cell or deaths > 1):
+                    failure = Failure(name="KernelDied", message=str(death))
+                    raise CellFailed(cell, failure) from None
+                if deaths >= DEATHS_TOLERATED:
+                    raise Stopped(f"The kernel keeps dying: {death}.") from None
+
+    async def _run_through(self, through: str | None) -> None:
+        draft = self._ledger.draft
+        if self._is_lost or self._attempt or self._revision is not draft.revision:
+            await self._take_back()
+        await self._fill_claims()
+        if through and draft.cells[through].status == "ran":
+            return
+        while len(self._history) < len(draft.code_ids):
+            cell = draft.cells[draft.code_ids[len(self._history)]]
+            await self._run(cell)
+            await self._fill_claims()
+            if cell.id == through:
+                return
+
+    async def _run(self, cell: Cell) -> None:
+        is_replay = cell.status == "ran"
+        if not is_replay:
+            self._scribe.emit(Event("running", cell=cell))
+        outputs = Outputs(None if is_replay else self._scribe.emit_output)
+        self._attempt = cell
+        try:
+            await execute_within(
+                self._kernel, cell.source, outputs, self._ledger.setup.cell_timeout
+            )
+        finally:
+            shown = cell.replace(outputs=outputs.collected(), displays=outputs.displays())
+            self._attempt = shown
+        if outputs.error and is_replay:
+            raise Stopped(
+                f"Code cell {len(self._history) + 1} ran well before, and now fails with "
+                f"{outputs.error.name}: {outputs.error.message}"
+            )
+        if outputs.error:
+            raise CellFailed(shown, outputs.error)
+        self._attempt = None
+        self._history.append(cell)
+        if not is_replay:
+            self._scribe.record(r.Ran(cell=shown.replace(status="ran")))
+            self._update_displays(outputs)
+
+    def _update_displays(self, outputs: Outputs) -> None:
+        for display_id, bundle in outputs.updates_elsewhere.items():
+            for cell in list(self._ledger.draft.cells.values()):
+                if places := cell.displays.get(display_id):
+                    shown = [o | bundle if i in places else o for i, o in enumerate(cell.outputs)]
+                    self._scribe.record(r.Ran(cell=cell.replace(outputs=shown)))
+
+    async def _fill_claims(self) -> None:
+        here = self._history[-1].id if self._history else None
+        for claim in [c for c in self._ledger.draft.unfilled.values() if c.after == here]:
+            try:
+                filled = await claims.evaluated(claim, self._probe)
+            except ProbeFailed as error:
+                failure = Failure(name="PlaceholderError", message=f"in {claim.id}: {error}")
+                raise CellFailed(claim, failure) from None
+            if broken := claims.broken_criteria(filled):
+                message = f"{broken[0]}, of the step {claim.step}, no longer holds"
+                raise CellFailed(claim, Failure(name="CriterionBroken", message=message))
+            self._scribe.record(r.Ran(cell=filled))
+
+    async def _take_back(self) -> None:
+        """Rids the kernel of code that the notebook no longer has in that place."""
+        draft = self._ledger.draft
+        kept = 0
+        for ran, wanted in zip(self._history, map(draft.cells.get, draft.code_ids), strict=False):
+            if not wanted or (ran.id, ran.source, "ran") != (
+                wanted.id,
+                wanted.source,
+                wanted.status,
+            ):
+                break
+            kept += 1
+        extra = self._history[kept:] + ([self._attempt] if self._attempt else [])
+        if self._is_lost or not await self._undo(extra, self._history[:kept]):
+            await self._restart()
+        else:
+            del self._history[kept:]
+        self._attempt, self._revision = None, draft.revision
+        due = draft.code_ids[len(self._history) :]
+        if replayed := sum(draft.cells[id].status == "ran" for id in due):
+            cells = "cell" if replayed == 1 else "cells"
+            self._scribe.emit(Event("note", f"Running {replayed} earlier {cells} again."))
+
+    async def _undo(self, extra: list[Cell], earlier: list[Cell]) -> bool:
+        """Deletes the names that `extra` made, if that is all that it can have done."""
+        if not extra:
+            return True
+        names = {name for cell in extra for name in side_effects.names_in(cell.source)}
+        known = {name for cell in earlier for name in side_effects.names_in(cell.source)}
+        try:
+            before = await self._probe.call("origins", sorted(names & known))
+            if not all(side_effects.is_harmless(cell.source, before) for cell in extra):
+                return False
+            if not self._kernel.is_borrowed:  # its other names may be the user's
+                await self._probe.call("forget", sorted(names - known))
+        except ProbeFailed:
+            return False
+        return True
+
+    async def _restart(self) -> None:
+        if not self._kernel.is_borrowed:
+            await self._kernel.restart()
+        elif self._is_lost:
+            raise Stopped("Your kernel no longer answers. Restart it, then resume.")
+        else:
+            text = (
+                "Your kernel is not restarted, so it may keep traces of code that was taken back."
+            )
+            self._scribe.record(r.Noted(text=text))
+        await self.open()
+        self._history, self._is_lost = [], False
+
+    def _lose(self, death: KernelDied) -> None:
+        self._is_lost, self._attempt = True, None
+        self._scribe.emit(Event("note", f"The kernel is lost: {death}."))

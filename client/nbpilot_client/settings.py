@@ -1,0 +1,38 @@
+"""Settings from the environment or a `.env` file. Flags and arguments win over them."""
+
+from typing import Literal
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from nbpilot_client.errors import InputError
+from nbpilot_protocols.wire import faults
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_file=".env", env_ignore_empty=True, extra="ignore")
+
+    dslc_base_url: str | None = None
+    feedback_api_url: str | None = None
+    behavior_api_url: str | None = None
+    use_remote_execution: bool = False
+    backend_base_url: str = "http://localhost:18600"
+    notebook_id: str | None = None
+    max_execution_steps: int = Field(0, ge=0)
+    interactive_mode: bool = False
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"] = "INFO"
+    nbpilot_token: str | None = Field(None, repr=False)
+    jupyter_token: str | None = Field(None, repr=False)
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _upper_case(cls, level: str) -> str:
+        return level.upper()
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = faults(error)[0]
+        raise InputError(f"the setting {fault['field'].upper()}: {fault['message']}") from None

@@ -1,0 +1,133 @@
+"""The notebook being written."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
+from typing import Any, Literal, Self
+
+from nbpilot_protocols.actions import Report
+from nbpilot_protocols.result import Criterion, Findings
+from nbpilot_protocols.wire import Sparse, Wire
+
+
+class Cell(Wire):
+    """Code, prose, or a record of what the kernel said at that point of the notebook.
+
+    A `checks` cell holds a step's acceptance. A `report` cell holds a part of `result.json` and
+    is not shown. These two, and markdown with a template, are *claims*: each names the code
+    cell `after` which it was evaluated, so that it can be evaluated there again.
+    """
+
+    id: str
+    kind: Literal["code", "markdown", "checks", "report"]
+    source: str = ""
+    step: str = ""
+    status: Literal["new", "ran", "stale"] = "ran"
+    outputs: Sparse[list[dict[str, Any]]] = []
+    displays: Sparse[dict[str, list[int]]] = {}
+    after: str | None = None
+    template: str | None = None
+    criteria: Sparse[list[Criterion]] = []
+    report: Report | None = None
+    findings: Findings | None = None
+
+    @property
+    def is_claim(self) -> bool:
+        return self.kind in ("checks", "report") or self.template is not None
+
+
+class Draft:
+    """Cells in order. Appending costs the same however many there are."""
+
+    def __init__(self, title: str | None = None, cells: Iterable[Cell] = ()) -> None:
+        self.title = title
+        self.revision = object()  # the same for as long as code is only appended
+        self._arrange(cells)
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__ | {
+            "cells": self.cells.copy(),
+            "code_ids": self.code_ids.copy(),
+            "unfilled": self.unfilled.copy(),
+            "_report_ids": self._report_ids.copy(),
+        }
+        return twin
+
+    @property
+    def last_code_id(self) -> str | None:
+        return self.code_ids[-1] if self.code_ids else None
+
+    @property
+    def findings(self) -> Findings:
+        total = Findings()
+        for part in filter(None, (self.cells[id].findings for id in self._report_ids)):
+            total = Findings(
+                answer=part.answer or total.answer,
+                task=part.task or total.task,
+                metrics=total.metrics | part.metrics,
+                excluded_columns=total.excluded_columns | part.excluded_columns,
+                warnings=list(dict.fromkeys(total.warnings + part.warnings)),
+            )
+        return total
+
+    def newest(self, count: int) -> list[Cell]:
+        """The last cells that a reader would see, oldest first."""
+        shown = (cell for cell in reversed(self.cells.values()) if cell.kind != "report")
+        return list(islice(shown, count))[::-1]
+
+    def put(self, cell: Cell) -> None:
+        old = self.cells.get(cell.id)
+        if old and old.kind == "code" and old.status != "new" and old.source != cell.source:
+            self._rearrange([cell if other is old else other for other in self.cells.values()])
+            return
+        self.cells[cell.id] = cell
+        self.unfilled.pop(cell.id, None)
+        if cell.is_claim and cell.status != "ran":
+            self.unfilled[cell.id] = cell
+        if old is None and cell.kind in ("code", "report"):
+            (self.code_ids if cell.kind == "code" else self._report_ids).append(cell.id)
+
+    def remove(self, ids: Iterable[str]) -> None:
+        gone = set(ids)
+        self._rearrange([cell for cell in self.cells.values() if cell.id not in gone])
+
+    def move(self, cell_id: str, after: str | None) -> None:
+        others = [cell for cell in self.cells.values() if cell.id != cell_id]
+        place = [cell.id for cell in others].index(after) + 1 if after else 0
+        self._rearrange([*others[:place], self.cells[cell_id], *others[place:]])
+
+    def _rearrange(self, cells: list[Cell]) -> None:
+        """From the first changed code on, all is stale: what it showed came from other code."""
+        before = [self.cells[id] for id in self.code_ids]
+        code = [cell for cell in cells if cell.kind == "code"]
+        pairs = zip(before, code, strict=False)
+        same = sum(1 for _ in takewhile(lambda pair: pair[0] is pair[1], pairs))
+        changed = {cell.id for cell in before[same:]}
+        anchors = dict(_anchors(before, kept={cell.id for cell in code}))
+
+        def marked(cell: Cell) -> Cell:
+            if cell.id not in changed and cell.after not in changed:
+                return cell
+            status = "stale" if cell.status == "ran" else cell.status
+            return cell.replace(status=status, after=anchors.get(cell.after, cell.after))
+
+        self._arrange(map(marked, cells))
+        if changed:
+            self.revision = object()
+
+    def _arrange(self, cells: Iterable[Cell]) -> None:
+        self.cells = {cell.id: cell for cell in cells}
+        listed = self.cells.values()
+        self.code_ids = [cell.id for cell in listed if cell.kind == "code"]
+        self.unfilled = {cell.id: cell for cell in listed if cell.is_claim and cell.status != "ran"}
+        self._report_ids = [cell.id for cell in listed if cell.kind == "report"]
+
+
+def _anchors(before: list[Cell], kept: set[str]) -> Iterator[tuple[str | None, str | None]]:
+    """For each code cell that is gone, the nearest one above it that is not."""
+    previous = None
+    for cell in before:
+        if cell.id in kept:
+            previous = cell.id
+        else:
+            yield cell.id, previous
