@@ -3,9 +3,11 @@
 import re
 import unicodedata
 
-from pandas._libs.parsers import STR_NA_VALUES
-
-PANDAS_MARKERS = frozenset(STR_NA_VALUES)
+# What `read_csv` documents as missing by default.
+PANDAS_MARKERS = {
+    *("", "#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN"),
+    *("<NA>", "N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null"),
+}
 _SPREADSHEET_ERRORS = {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"}
 # Among words, "None" or "-" may be a category. Among numbers or dates, it is a gap.
 TEXT_MARKERS = (PANDAS_MARKERS - {"None"}) | _SPREADSHEET_ERRORS | {"?", "\\N", "(null)"}

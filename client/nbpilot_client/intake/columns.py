@@ -29,7 +29,7 @@ def examine(raw: RawTable, expected: Expected) -> dict[str, Finding]:
     habits = Habits(decimal=raw.decimal, continental=raw.reader.options.get("sep") == ";")
     hints = expected.spellings
     findings = {
-        name: _examine(name, raw.cells[name], habits, hints.get(name)) for name in raw.cells
+        name: _examine(name, raw.cells[name], habits, hints.get(name)) for name in raw.cells.columns
     }
     firm = [finding for finding in findings.values() if not finding.is_open]
     decimals = {finding.spelling.decimal for finding in firm} - {None}

@@ -18,6 +18,8 @@ _TIME = re.compile(
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?: ?Z| ?[-+]\d\d(?::?\d\d)?)?)?"
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _DATE_WORDS = {"date", "datetime", "timestamp", "dob", "datum", "fecha", "日期"}
+_EVENT_WORDS = {"day", "when", "created", "updated", "modified", "joined", "born", "ts"}
+_AMOUNT_WORDS = {"to", "per", "since", "until", "days", "id", "diff"}  # "Sales to date".
 _MAX_FORMATS = 4
 # The span of each way to count time, from about 1970 to about 2060.
 _COUNTS: list[tuple[float, float, dict[str, str], str]] = [
@@ -35,11 +37,10 @@ class _Reading:
 
 def has_date_name(name: str) -> bool:
     words = name_words(name)
-    return bool(words) and (
-        words[-1] in _DATE_WORDS
-        or words[0] in _DATE_WORDS
-        or (len(words) > 1 and words[-1] == "at")
-    )
+    if not words or _AMOUNT_WORDS.intersection(words):
+        return False
+    is_event = words[-1] == "at" or (len(words) == 1 and words[0] in _EVENT_WORDS)
+    return is_event or words[0] in _DATE_WORDS or words[-1] in _DATE_WORDS
 
 
 def as_counted_dates(name: str, values: pd.Series) -> Finding | None:

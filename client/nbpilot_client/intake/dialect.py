@@ -114,6 +114,7 @@ def _score(rows: Rows, separator: str) -> float:
         if separator not in (SPACES, ":") and share == 1:
             return 0.9
         named = not any(map(is_figure, even[0])) or (first_splits and share == 1)
+        named = named or len(rows[0]) == width - 1 > 1  # R names every column but the first.
         return 0.8 * share if has_figures and named and share >= 0.5 else 0
     if separator == "," and not first_splits:
         if all(re.fullmatch(_COMMA_NUMBER, ",".join(row)) for row in even) and width <= 3:

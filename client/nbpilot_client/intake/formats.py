@@ -11,6 +11,7 @@ from nbpilot_client.intake.typed import looks_like_json, read_columnar, read_jso
 from nbpilot_client.intake.workbook import read_workbook
 
 _MARKUP = re.compile(r"(?i)\s*<(\?xml|!doctype|!--|(html|head|body|table|div|meta|script)[\s>])")
+_COMMENTS = re.compile(r"(\s*(//|/\*|#|```).*\n)+")
 
 
 def read_raw(source: Source, expected: Expected) -> RawTable:
@@ -26,6 +27,8 @@ def read_raw(source: Source, expected: Expected) -> RawTable:
         raise Refusal("it is empty")
     if _MARKUP.match(head):
         raise Refusal("it is HTML or XML, not a table; a failed download can leave such a page")
+    if (preamble := _COMMENTS.match(head)) and looks_like_json(head[preamble.end() :]):
+        raise Refusal("it is JSON below a comment or a code fence; remove those lines")
     if looks_like_json(head):
         raw = read_json(source, marked, options | source.options, expected)
     else:

@@ -69,7 +69,8 @@ def _first_row(rows: Rows) -> int:
         )
         # Below a complete header, a row of words is a row of data or of units.
         under_header = len(rows[first]) >= len(rows[later]) and _filled(rows[first]) > usual
-        if (wider or set_apart) and not under_header and _names_figures(rows, later):
+        grouped = later == first + 1 and len(set(rows[first])) <= len(rows[first]) / 2
+        if (grouped or ((wider or set_apart) and not under_header)) and _names_figures(rows, later):
             return later
     if _names_figures(rows, first):
         return first

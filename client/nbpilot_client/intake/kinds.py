@@ -16,7 +16,7 @@ _ORDINARY_ENDS = (
 _SCALE_WORDS = {
     *("year", "yr", "month", "week", "day", "hour", "minute", "second", "quarter", "period"),
     *("time", "t", "date", "age", "rank", "step", "x", "y", "target", "label", "value", "price"),
-    *("count", "size", "score", "amount", "sales", "dose", "depth", "distance", "temperature"),
+    *("n", "count", "size", "score", "amount", "sales", "dose", "depth", "distance", "temperature"),
 }
 _ENOUGH_ROWS = 20
 

@@ -127,7 +127,8 @@ def _strays(
 ) -> dict[str, Mask]:
     """Rows inside the table that are not data, by what they are."""
     found = {"repeating the header": _all_equal(body, header) & (len(header) > 1)}
-    if _describes_columns(rows_of(body.head(1))[0], sample[1:]) and sample[0] != header:
+    first = rows_of(body.head(1))[0]
+    if first != header and _describes_columns(first, sample[1:], surely=expected.every_row):
         found["of units or rules under the header"] = np.arange(len(body)) == 0
     if names_end is not None and names_end < body.shape[1]:
         surplus = body.iloc[:, names_end:].apply(lambda column: column.str.strip().ne(""))
@@ -141,7 +142,7 @@ def _strays(
     return {what: rows for what, rows in found.items() if rows.any()}
 
 
-def _describes_columns(row: list[str], below: Rows) -> bool:
+def _describes_columns(row: list[str], below: Rows, surely: bool) -> bool:
     if all(re.fullmatch(r":?[-=]{3,}:?|", cell) for cell in row) and any(row):
         return len(row) > 1
     above_figures = [row[column] for column in figure_columns(below)]
@@ -149,7 +150,10 @@ def _describes_columns(row: list[str], below: Rows) -> bool:
         return False
     words = [cell for cell in above_figures if is_word(cell)]
     units = [word for word in words if re.fullmatch(rf"[(\[].*[)\]]|{UNIT}", word)]
-    return bool(units) or (len(set(words)) > 1 and len(words) == len(above_figures))
+    if units or surely:
+        return bool(units)
+    is_unitless = set(row) == {"-", ""}
+    return is_unitless or (len(set(words)) > 1 and len(words) == len(above_figures))
 
 
 def _end_of_data(body: pd.DataFrame, blank: Mask, sample: Rows) -> int:

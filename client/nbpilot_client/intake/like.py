@@ -45,7 +45,8 @@ def _with_dtype(column: pd.Series, dtype: str) -> pd.Series:
         return column
     if wanted.kind == "M":
         zone = getattr(wanted, "tz", None)
-        return column.dt.tz_convert(zone) if column.dt.tz else column.dt.tz_localize(zone)
+        moved: pd.Series = (column.dt.tz_convert if column.dt.tz else column.dt.tz_localize)(zone)
+        return moved
     if wanted.kind in "if":
         numbers = pd.to_numeric(column, errors="coerce").astype("float64")
         fits = wanted.kind == "i" and ((numbers % 1 == 0) & (numbers.abs() < 2**63)).all()

@@ -122,9 +122,7 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, insist: bool) -> Fi
         finding.conversion = replace(finding.conversion, options={"errors": "coerce"})
         finding.warnings.append(about_failures(name, failed, "a number"))
     if units:
-        finding.warnings.append(
-            f"Column {name!r}: {listed(units)} was taken off; nothing was rescaled."
-        )
+        finding.warnings.append(f"Column {name!r}: {listed(units)} was removed, with no rescaling.")
     is_plain = decimal == "." and not thousands  # As pandas and every program would read it.
     if is_open and habits.decimal is None:
         finding.spelling = finding.spelling.replace(guessed=True)

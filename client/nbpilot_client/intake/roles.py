@@ -34,14 +34,12 @@ def choose_main(files: list[Described]) -> Described:
     def merit(main: Described) -> tuple[bool, int, bool, bool, int]:
         others = [file for file in files if file is not main]
         family = [file for file in others if are_alike(main, file)]
-        joined = sum(
-            _is_lookup(main, file) for file in others if not any(file is kin for kin in family)
-        )
+        joined = sum(_attachment(main, file) for file in others if not are_alike(main, file))
         lacks_target = any(main.keys < file.keys for file in family)
         rows = sum(file.profile.rows for file in [main, *family])
         return (
             not lacks_target and not (family and _is_unlabelled(main, family)),
-            joined + len(family),
+            joined + 2 * len(family),
             not (family and main.is_named(_TEST_WORDS)),
             main.is_named(_TRAIN_WORDS),
             rows * len(main.keys),
@@ -57,8 +55,10 @@ def are_alike(one: Described, other: Described) -> bool:
     return fewer <= more and lacking <= max(1, len(more) // 4) and lacking <= 10
 
 
-def _is_lookup(main: Described, other: Described) -> bool:
-    return find_join(main.profile, main.table, other.profile, other.table) is not None
+def _attachment(main: Described, other: Described) -> int:
+    """A many-to-one join shows which table is the main one; a one-to-one join works both ways."""
+    join = find_join(main.profile, main.table, other.profile, other.table)
+    return 0 if join is None else 1 if main.table[join.main_column].is_unique else 2
 
 
 def _is_unlabelled(file: Described, family: list[Described]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
-from pandas.io.common import get_handle, infer_compression
+from pandas.io.common import get_handle, infer_compression  # type: ignore[import-not-found]
 
 from nbpilot_client.intake.errors import Refusal, listed
 
@@ -114,7 +114,5 @@ def _zipped(path: str, shown: str) -> Source:
         raise Refusal(f"the archive holds {found}")
     if len(names) == 1:
         return _text(path, shown, "zip")
-    return Source(f"zip://{members[0]}::{path}", f"zip://{members[0]}::{shown}", "text", _UNPACKED)
-
-
-_UNPACKED = {"compression": None}
+    unpacked = {"compression": None}
+    return Source(f"zip://{members[0]}::{path}", f"zip://{members[0]}::{shown}", "text", unpacked)

@@ -11,8 +11,8 @@ from nbpilot_client.intake.errors import Refusal, counted, listed
 from nbpilot_client.intake.raw import Expected, RawTable, check_size, final_names
 from nbpilot_client.intake.source import Source
 
-# Left to itself, `read_json` turns "02134" into 2134 and guesses dates from names.
-_AS_WRITTEN = {"dtype": False, "convert_dates": False, "precise_float": True}
+# Left to itself, `read_json` turns "02134" into 2134 and rounds the last digit.
+_AS_WRITTEN = {"dtype": False, "precise_float": True}
 
 
 def looks_like_json(head: str) -> bool:
@@ -28,10 +28,11 @@ def read_columnar(source: Source, expected: Expected) -> RawTable:
 def read_json(source: Source, head: str, options: dict[str, Any], expected: Expected) -> RawTable:
     if head.startswith("\ufeff") and "encoding" not in options:
         options = options | {"encoding": "utf-8-sig"}
+    steps: list[str] = []
     warnings: list[str] = []
     is_records = True
     if _is_json_lines(source, head.lstrip("\ufeff")):
-        options, steps = {"lines": True} | options, []
+        options = {"lines": True} | options
     else:
         text = b"".join(source.blocks()).decode(options.get("encoding", "utf-8"), "replace")
         try:

@@ -7,19 +7,19 @@ import pandas as pd
 
 from nbpilot_client.intake.cells import name_key
 from nbpilot_client.intake.code import Reader
-from nbpilot_client.intake.errors import Refusal, listed
+from nbpilot_client.intake.errors import Refusal, counted, listed
 from nbpilot_client.intake.header import find_start
 from nbpilot_client.intake.layout import cut_out, rows_of
 from nbpilot_client.intake.raw import Expected, RawTable
 from nbpilot_client.intake.source import Source
 
-# pandas' default engine needs no option, but above this size it is too slow.
+# openpyxl is the engine that most people have, but above this size it is too slow.
 _SMALL_BYTES = 500_000
 
 
 def read_workbook(source: Source, expected: Expected) -> RawTable:
-    is_plain = source.format == "xlsx" and Path(source.path).stat().st_size < _SMALL_BYTES
-    options: dict[str, Any] = {} if is_plain else {"engine": "calamine"}
+    is_small = source.format == "xlsx" and Path(source.path).stat().st_size < _SMALL_BYTES
+    options: dict[str, Any] = {"engine": "openpyxl" if is_small else "calamine"}
     sheets: dict[str, pd.DataFrame] = Reader("read_excel", options).run(
         source.path, sheet_name=None, header=None, dtype=str, na_filter=False
     )
@@ -35,6 +35,8 @@ def read_workbook(source: Source, expected: Expected) -> RawTable:
     layout = cut_out(grids[chosen].iloc[start.row :], rows[: start.row], start, expected)
     if others := [name for name in grids if name != chosen]:
         layout.warnings.insert(0, f"Read the sheet {chosen!r} and left out {listed(others, 20)}.")
+    if errors := int(sheets[chosen].isna().to_numpy().sum()):
+        layout.warnings.append(f"{counted(errors, 'cell')} with a formula error became missing.")
     reader = Reader("read_excel", options | layout.options)
     return RawTable(layout.cells, reader, layout.warnings, decimal=".")
 
