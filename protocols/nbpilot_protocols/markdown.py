@@ -13,14 +13,13 @@ from typing import Any
 _STRING = r"""(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')"""
 _TOKEN = re.compile(rf"""\\.|\{{\{{(?P<body>(?:{_STRING}|[^"'{{}}\n])++)\}}\}}""")
 _FORMAT = re.compile(r"(?s)(?P<expression>.+):(?P<format>code|\+?,?(?:\.\d\d?)?[dfeg%]|,)")
-_MARKUP = re.compile(
-    r"[\\`*{\[\]<$|~]|&(?=[#\w]+;)|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[-+](?=\s|-)|(?<=^\d)[.)](?=\s)"
-)
+_MARKUP = re.compile(r"[\\`*{\[\]<$|~]|&(?=[#\w]+;)|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[-+](?![^\s-])")
 
 
 def text(value: object) -> str:
     """`value` as markdown that shows exactly that text, on one line."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(str(value).split()))
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(str(value).split()))
+    return re.sub(r"^(\d+)([.)])(?!\S)", r"\1\\\2", escaped)  # "1." would start a list
 
 
 def code(value: object) -> str:

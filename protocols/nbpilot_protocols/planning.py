@@ -75,6 +75,8 @@ class Candidate(Wire):
     id: str
     title: str
     rationale: str = ""
+    recommended: Sparse[bool] = False
+    selected: Sparse[bool] = Field(False, description="The one that the step's code follows.")
 
 
 class Stop(Wire):
@@ -101,7 +103,9 @@ class PlanningReply(Wire):
     explanation: str | None = Field(None, description="Why, for the user.")
     user_message: str | None = Field(None, description="What comes next, for the user.")
     clarification: Clarification | None = None
-    candidates: list[Candidate] | None = None
+    candidates: list[Candidate] | None = Field(
+        None, description="Other ways to do this step. An unattended run takes the selected one."
+    )
     tool_calls: list[ToolCall] | None = None
     stop: Stop | None = None
     engine_state: Any = None

@@ -94,6 +94,13 @@ class Answer(Wire):
     answer: str
 
 
+class Guidance(Wire):
+    """What the user said when they asked for a step's code to be written again."""
+
+    step: str
+    text: str
+
+
 class ToolResult(Wire):
     name: str
     arguments: dict[str, Any] = {}
@@ -110,6 +117,8 @@ class Run(Wire):
     options: RunOptions = Field(default_factory=RunOptions)
     goals: list[Goal] = []
     answers: list[Answer] = []
+    choices: list[str] = Field([], description="Ids of the candidates picked; later ones win.")
+    guidance: list[Guidance] = []
     spent: Usage = Field(default_factory=Usage)
     behaviors: int = Field(0, description="How many the run has finished.")
     plan: list[Stage] = Field([], description="Finished steps carry a `completion_status`.")

@@ -1,0 +1,44 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SETTINGS = (
+    *(
+        "ANTHROPIC_",
+        "NBPILOT_",
+        "DSLC_",
+        "FEEDBACK_API_",
+        "BEHAVIOR_API_",
+        "BACKEND_",
+        "JUPYTER_TOKEN",
+    ),
+    *(
+        "USE_REMOTE_EXECUTION",
+        "NOTEBOOK_ID",
+        "MAX_EXECUTION_STEPS",
+        "INTERACTIVE_MODE",
+        "LOG_LEVEL",
+    ),
+)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_settings_of_the_developer(tmp_path_factory):
+    """No key, server or `.env` from outside reaches a test, so none can call a real service."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(SETTINGS)]:
+            patch.delenv(name)
+        patch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")
+        # Tests run side by side, and OpenMP's threads spin while they wait for a busy core.
+        patch.setenv("OMP_WAIT_POLICY", "passive")
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
