@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Iterable
+from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -81,6 +83,7 @@ def test_date_spellings(save: Save, formats: list[str]) -> None:
 
 def test_counted_dates_need_a_name_that_vouches_for_them(save: Save) -> None:
     assert column_of(save, ["45306"], "date")[0] == [pd.Timestamp("2024-01-15")]
+    assert column_of(save, ["45352.4166666667"], "date")[0] == [pd.Timestamp("2024-03-01 10:00")]
     assert column_of(save, ["1705276800"], "created_at")[0] == [pd.Timestamp("2024-01-15")]
     assert column_of(save, ["45306"], "sales_to_date")[0] == [45306]
 
@@ -170,3 +173,16 @@ def test_columns_with_one_treatment_share_a_loop(save: Save) -> None:
     table, profile = read(save(sheet(",", **{f"c{n}": ["$1", "$2"] for n in range(40)})))
     assert table.to_numpy().sum() == 120
     assert profile.load_code.count("to_numeric") == 1
+
+
+def test_typed_columns_become_plain_ones(tmp_path: Path) -> None:
+    columns = {
+        "wait": pd.to_timedelta([1], unit="h"),
+        "price": [Decimal("1.5")],
+        "hash": np.array([2**64 - 1], "uint64"),
+        "created_at": [1705276800000],
+        "user": [{"age": 30}],
+    }
+    pd.DataFrame(columns).to_parquet(tmp_path / "a.parquet")
+    row = read(tmp_path / "a.parquet")[0].iloc[0].tolist()
+    assert row == [3600, 1.5, str(2**64 - 1), pd.Timestamp("2024-01-15"), 30]

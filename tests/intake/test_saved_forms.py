@@ -166,6 +166,7 @@ def test_the_fullest_sheet_is_read_and_the_others_are_named(tmp_path: Path) -> N
 def test_nested_json_is_flattened(save: Save, wrap: str) -> None:
     records = [{"user": {"age": 30}, "tags": ["a"]}, {"user": None, "tags": []}, {"tags": None}]
     table, _ = read(save(wrap.format(*map(json.dumps, records)), "a.json"))
+    assert list(table) == ["user.age", "tags"]
     assert {name: values(table[name]) for name in table} == {
         "user.age": [30, None, None],
         "tags": ["['a']", "[]", None],

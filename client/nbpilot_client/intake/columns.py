@@ -71,6 +71,9 @@ def _examine(name: str, column: pd.Series, habits: Habits, hint: Spelling | None
         finding = _examine_text(name, text, Habits(decimal="."), hint if wanted else None)
         if finding.spelling.holds != holds:
             finding.marks = None
+            if finding.conversion.methods == '.astype("float64")':  # A count of time.
+                finding.conversion = replace(finding.conversion, methods="")
+                return finding
             return _preceded(finding, to_text)
     spelling = Spelling.model_validate({"holds": holds if column.count() or wanted else "nothing"})
     return Finding(spelling, marks=(None, None))

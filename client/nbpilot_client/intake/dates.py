@@ -45,7 +45,7 @@ def has_date_name(name: str) -> bool:
 
 def as_counted_dates(name: str, values: pd.Series) -> Finding | None:
     """Dates written as numbers. Only a name or another file can vouch for these."""
-    if not all(v.str.fullmatch(r"\d+(?:\.\d+)?").all() for v in (values.head(20), values)):
+    if not all(part.str.fullmatch(r"\d+(?:\.\d+)?").all() for part in (values.head(20), values)):
         return None
     written = distinct(values)
     spelling = Spelling(holds="datetime")
@@ -57,6 +57,9 @@ def as_counted_dates(name: str, values: pd.Series) -> Finding | None:
     for low, high, options, what in _COUNTS:
         if numbers.between(low, high).all():
             conversion = Conversion('.astype("float64")', "pd.to_datetime", options)
+            if options["unit"] == "D" and (numbers % 1).any():  # A fraction of a day is inexact.
+                seconds = conversion.methods + ".mul(86400).round()"
+                conversion = Conversion(seconds, "pd.to_datetime", options | {"unit": "s"})
             return Finding(spelling, conversion, warnings=[f"Column {name!r} was read as {what}."])
     return None
 

@@ -10,7 +10,7 @@ from nbpilot_client.intake.code import Reader
 from nbpilot_client.intake.dialect import detect_dialect, sample_rows
 from nbpilot_client.intake.errors import Refusal, counted, listed
 from nbpilot_client.intake.header import Rows, Start, find_start
-from nbpilot_client.intake.layout import cut_out
+from nbpilot_client.intake.layout import cut_out, rows_of
 from nbpilot_client.intake.raw import Expected, RawTable, check_size
 from nbpilot_client.intake.source import Source
 
@@ -31,9 +31,12 @@ def read_delimited(
     start = find_start(rows, expected.spellings)
     header, body = rows[start.row], [row for row in rows[start.row + 1 :] if any(row)]
     check_size(1, len(header))
+    _refuse_quoted_lines([header, *body])
 
     reader = Reader("read_csv", dialect | options)
     grid = _grid(reader, source, start, max(map(len, [header, *body])))
+    if start.row and [r[0] for r in rows_of(grid.head(1))] != [header[0].partition("\0")[0]]:
+        raise Refusal("its line ends are inconsistent, so its header cannot be found")
     warnings = _about_short_rows(header, body)
     extra: dict[str, Any] = {}
     names_end = len(header) if start.has_names else None
@@ -96,6 +99,15 @@ def _grid(reader: Reader, source: Source, start: Start, width: int) -> pd.DataFr
         else:
             return grid.set_axis(pd.RangeIndex(start.row, start.row + len(grid)))
     raise Refusal("its rows have too many different numbers of fields to be a table")
+
+
+def _refuse_quoted_lines(rows: Rows) -> None:
+    """A spreadsheet that opened a CSV with the wrong separator saves it like this."""
+    if len(rows) > 1 and all(len(row) == 1 for row in rows):
+        for separator in ",;\t":
+            counts = {row[0].count(separator) for row in rows}
+            if min(counts) > 0 and len(counts) == 1:
+                raise Refusal("each whole line is in quotes; export it again, split into columns")
 
 
 def _has_row_names(header: list[str], body: Rows) -> bool:

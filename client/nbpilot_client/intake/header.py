@@ -61,21 +61,35 @@ def _first_row(rows: Rows) -> int:
     used = used[:_MAX_TITLE_ROWS]
     first = next((i for i in used if _filled(rows[i]) >= usual), used[0])
 
-    for later in (i for i in used[:30] if i > first):
-        above = [rows[i] for i in used if i < later]
-        wider = _filled(rows[later]) > max(map(_filled, above))
-        set_apart = not any(rows[later - 1]) and (
-            len(above) <= len(_body(rows, later)) or all(map(_is_detail, above[1:]))
-        )
-        # Below a complete header, a row of words is a row of data or of units.
-        under_header = len(rows[first]) >= len(rows[later]) and _filled(rows[first]) > usual
-        grouped = later == first + 1 and len(set(rows[first])) <= len(rows[first]) / 2
-        if (grouped or ((wider or set_apart) and not under_header)) and _names_figures(rows, later):
+    for later in (i for i in used[:30] if i > first and _names_figures(rows, i)):
+        if _replaces_header(rows, first, later, [rows[i] for i in used if i < later], usual):
             return later
     if _names_figures(rows, first):
-        return first
+        numbered = [i for i in used if i < first and is_figure(rows[i][0])]
+        is_second = len(numbered) > len(_body(rows, first)) and _names_figures(rows, used[0])
+        return used[0] if is_second else first
     # A header with blank names, and sparse first rows of data, are narrower than `usual`.
-    return next((i for i in used if i < first and not _is_title(rows[i], usual)), first)
+    above = [i for i in used if i < first]
+    if any(_is_detail(rows[i]) or _is_dated(rows[i]) for i in above):
+        above = [i for i in above if _filled(rows[i]) > 2]
+    return next((i for i in above if not _is_title(rows[i], usual)), first)
+
+
+def _replaces_header(rows: Rows, first: int, later: int, above: Rows, usual: int) -> bool:
+    """Whether all that is above a row of names is a preamble, although it starts like a table."""
+    if later == first + 1 and len(set(rows[first])) <= len(rows[first]) / 2:
+        return True  # The names of groups of columns.
+    if len(rows[first]) >= len(rows[later]) and _filled(rows[first]) > usual:
+        return False  # Below a complete header, a row of words is data or units.
+    is_wider = _filled(rows[later]) > max(map(_filled, above))
+    is_pairs = all(_filled(row) <= 2 and not is_figure(row[0]) for row in above)
+    is_lesser = len(above) <= len(_body(rows, later)) + 1 or all(map(_is_detail, above[1:]))
+    return (is_wider and (is_pairs or is_lesser)) or (not any(rows[later - 1]) and is_lesser)
+
+
+def _is_dated(row: list[str]) -> bool:
+    """Such as `Exported, 2024-01-31`."""
+    return _filled(row) == 2 and is_word(row[0]) and any(map(is_figure, row))
 
 
 def _is_detail(row: list[str]) -> bool:
@@ -86,8 +100,7 @@ def _is_detail(row: list[str]) -> bool:
 def _is_title(row: list[str], usual: int) -> bool:
     if row[0] == "" and _filled(row) == usual - 1:
         return False  # The header of a saved index.
-    is_dated = _filled(row) == 2 and is_word(row[0]) and any(map(is_figure, row))
-    return _is_detail(row) or is_dated or _filled(row) <= max(1, usual / 2)
+    return _is_detail(row) or _filled(row) <= max(1, usual / 2)
 
 
 def _names_figures(rows: Rows, index: int) -> bool:
@@ -116,10 +129,11 @@ def _is_data(row: list[str], body: Rows) -> bool:
 
 
 def _recurs(row: list[str], body: Rows) -> bool:
-    """Whether most of a row's words appear again in their own columns."""
+    """Whether most of a row's words appear again in their own columns, or are prose."""
     words = [(column, cell) for column, cell in enumerate(row) if is_word(cell)]
     again = sum(any(other[at : at + 1] == [cell] for other in body) for at, cell in words)
-    return again > len(words) / 2
+    has_sentence = any(len(cell.split()) > 4 for _, cell in words)
+    return again + has_sentence > len(words) / 2 and again > 0
 
 
 def _are_labels(row: list[str], below: list[str]) -> bool:

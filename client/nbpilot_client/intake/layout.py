@@ -25,7 +25,9 @@ _TOTAL = re.compile(
     r"(?i)((grand|sub) ?)?(totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|somme|suma"
     r"|average|итого|всего|合计|总计|合計|합계)( général| general)? ?:?"
 )
-_NOTE = re.compile(r"(?i)[*#©]|```|\(?\d+ rows?\b|(sources?|notes?|quelle) ?:|generated|exported")
+_NOTE = re.compile(
+    r"(?i)[*#©\x1a]|```|\(?\d+ rows?\b|(sources?|notes?|quelle) ?:|generated|exported"
+)
 _MAX_FOOTER_ROWS = 30
 
 
@@ -57,7 +59,8 @@ def cut_out(
     blank = _all_equal(body, [""] * grid.shape[1]) & (grid.shape[1] > 1)
     check_size(int((~blank).sum()), grid.shape[1])
     sample = rows_of(body.iloc[np.flatnonzero(~blank)[:50]])
-    end = _end_of_data(body, blank, sample)
+    end = _next_table(body, blank, header)
+    end = _end_of_data(body.iloc[:end], blank[:end], sample)
     footer = [" ".join(filter(None, row)) for row in rows_of(body.iloc[end:][~blank[end:]])]
     if footer:
         warnings.append(f"Left out {counted(len(footer), 'footer row')}: {listed(footer)}.")
@@ -127,6 +130,8 @@ def _strays(
 ) -> dict[str, Mask]:
     """Rows inside the table that are not data, by what they are."""
     found = {"repeating the header": _all_equal(body, header) & (len(header) > 1)}
+    if body.shape[1] > 1 and (comments := body[0].str.startswith("# ").to_numpy(bool)).any():
+        found["of comment"] = comments & body.iloc[:, 1:].eq("").all(axis=1).to_numpy(bool)
     first = rows_of(body.head(1))[0]
     if first != header and _describes_columns(first, sample[1:], surely=expected.every_row):
         found["of units or rules under the header"] = np.arange(len(body)) == 0
@@ -154,6 +159,21 @@ def _describes_columns(row: list[str], below: Rows, surely: bool) -> bool:
         return bool(units)
     is_unitless = set(row) == {"-", ""}
     return is_unitless or (len(set(words)) > 1 and len(words) == len(above_figures))
+
+
+def _next_table(body: pd.DataFrame, blank: Mask, header: list[str]) -> int:
+    """Where a blank row is followed by new names above the numbers; else the end."""
+    filled = np.flatnonzero(~blank)
+    for at in np.flatnonzero(np.diff(filled) > 1)[:_MAX_FOOTER_ROWS] + 1:
+        *above, row = rows_of(body.iloc[filled[max(0, at - 20) : at + 1]])
+        figures = figure_columns(above)
+        below = figure_columns(rows_of(body.iloc[filled[at + 1 : at + 4]]))
+        names = [cell for cell in row if cell]
+        is_header = len(set(names)) == len(names) > 1 and all(map(is_word, names))
+        covers = figures and below and all(row[column] for column in figures | below)
+        if is_header and covers and row != header:
+            return int(filled[at])
+    return len(body)
 
 
 def _end_of_data(body: pd.DataFrame, blank: Mask, sample: Rows) -> int:

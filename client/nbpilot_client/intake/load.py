@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from nbpilot_client.intake.cells import PANDAS_MARKERS
 from nbpilot_client.intake.code import Conversion, Reader, Script, literal, wrapped
@@ -37,6 +38,7 @@ def load(file: Path, shown: str, expected: Expected) -> Loaded:
     findings = examine(raw, expected)
     reader, script, warnings, rows = raw.reader, raw.script, raw.warnings, len(raw.cells)
     del raw  # As text, a big table is larger than it will be once loaded.
+    pa.default_memory_pool().release_unused()
 
     handled: set[str] = set()
     if script is None:

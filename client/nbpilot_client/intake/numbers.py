@@ -136,7 +136,10 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, insist: bool) -> Fi
 
 
 def _resembles_numbers(values: pd.Series) -> bool:
-    probe = values.iloc[:: max(1, len(values) // _PROBE)].str.normalize("NFKC")
+    probe = values.iloc[:: max(1, len(values) // _PROBE)]
+    if not probe.str.contains("[0-9０-９]").any():
+        return False
+    probe = probe.str.normalize("NFKC")
     pattern = rf"[-+−–(]?(?:{_CURRENCY})? ?[-−(]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?(?:{UNIT})?[-)]?"
     return bool(probe.str.fullmatch(pattern).mean() >= 0.4)
 
@@ -157,6 +160,8 @@ def _bare_number_methods(written: pd.Series) -> tuple[str, list[str]]:
             if written.str.contains(form, regex=False).any():
                 methods += _removal([form])
                 written = written.str.replace(form, "")
+    if written.str.endswith("\x1a").any():  # DOS ends a file with this.
+        methods += _removal(["\x1a"])
     for minus in "−–":
         if written.str.startswith(minus).any():
             methods += f'.str.replace({literal(minus)}, "-")'

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from nbpilot_client.intake.cells import is_word
 from nbpilot_client.intake.code import Conversion, Reader, Script, literal, wrapped
 from nbpilot_client.intake.errors import Refusal, counted, listed
 from nbpilot_client.intake.raw import Expected, RawTable, check_size, final_names
@@ -30,27 +31,38 @@ def read_json(source: Source, head: str, options: dict[str, Any], expected: Expe
         options = options | {"encoding": "utf-8-sig"}
     steps: list[str] = []
     warnings: list[str] = []
-    is_records = True
     if _is_json_lines(source, head.lstrip("\ufeff")):
         options = {"lines": True} | options
     else:
-        text = b"".join(source.blocks()).decode(options.get("encoding", "utf-8"), "replace")
         try:
-            document = json.loads(text.lstrip("\ufeff"))
+            document = json.loads(_decoded(source, options))
         except json.JSONDecodeError as error:
             raise Refusal(f"it is not valid JSON ({error})") from error
         shape, steps, warnings = _shape(document)
-        options, is_records = shape | options, isinstance(document, list)
+        options = shape | options
     reader = Reader("read_json", options | _AS_WRITTEN)
-    loaded = reader.run(source.path)
-    if is_records and _is_nested(loaded):
-        # Flattening the records themselves keeps the columns in their written order.
-        reader = Reader("read_json", {"typ": "series"} | reader.options)
-        loaded, steps = reader.run(source.path), ["df = pd.json_normalize(df.tolist())"]
+    try:
+        loaded = reader.run(source.path)
+    except (ValueError, TypeError):
+        if options.get("lines"):
+            _refuse_broken_line(_decoded(source, options))
+        raise
     script = Script(reader.source(source.shown), loaded)
     for step in steps:
         script.run(step)
     return _tidied(script, reader, expected, warnings)
+
+
+def _decoded(source: Source, options: dict[str, Any]) -> str:
+    return b"".join(source.blocks()).decode(options.get("encoding", "utf-8"), "replace")
+
+
+def _refuse_broken_line(text: str) -> None:
+    for number, line in enumerate(text.split("\n"), start=1):
+        try:
+            json.loads(line.strip() or "{}")
+        except json.JSONDecodeError as error:
+            raise Refusal(f"line {number} is not valid JSON ({error.msg})") from None
 
 
 def _is_json_lines(source: Source, head: str) -> bool:
@@ -71,6 +83,8 @@ def _shape(document: Any) -> tuple[dict[str, Any], list[str], list[str]]:
     if isinstance(document, list):
         if len({type(row) for row in document}) > 1:
             raise Refusal("its JSON list mixes records with other values")
+        if _starts_with_names(document):
+            return {"typ": "series"}, ["df = pd.DataFrame(df[1:].tolist(), columns=df[0])"], []
         return {}, [], []
     if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:
         return {"orient": "split"}, [], []
@@ -80,7 +94,7 @@ def _shape(document: Any) -> tuple[dict[str, Any], list[str], list[str]]:
         others = [key for key in document if key != keys[0]]
         rest = f" and left out {listed(others)}" if others else ""
         warning = f"Read the records under {'.'.join(keys)!r}{rest}."
-        return {"typ": "series"}, [f"df = pd.json_normalize({subject})"], [warning]
+        return {"typ": "series"}, [f"df = pd.DataFrame({subject})"], [warning]
     values = list(document.values())
     if all(isinstance(value, list) for value in values):
         return {}, [], []
@@ -88,7 +102,12 @@ def _shape(document: Any) -> tuple[dict[str, Any], list[str], list[str]]:
         if all(key.isdigit() for key in values[0]) or _columns_are_uniform(values):
             return {"convert_axes": False}, [], []
         return {"orient": "index", "convert_axes": False}, [], []
-    return {"typ": "series"}, ["df = pd.json_normalize(df.to_dict())"], []
+    return {"typ": "series"}, ["df = pd.DataFrame([df.to_dict()])"], []
+
+
+def _starts_with_names(rows: list[Any]) -> bool:
+    first = rows[0]
+    return isinstance(first, list) and all(isinstance(n, str) and is_word(n) for n in first)
 
 
 def _columns_are_uniform(objects: list[dict[str, Any]]) -> bool:
@@ -121,9 +140,8 @@ def _tidied(script: Script, reader: Reader, expected: Expected, warnings: list[s
         repeats = set(index.names) <= set(script.table.columns)
         script.run(f"df = df.reset_index({'drop=True' if is_positions or repeats else ''})")
     if _is_nested(script.table):
-        script.run('df = pd.json_normalize(df.to_dict("records"))')
+        _flatten(script)
     check_size(*script.table.shape)
-    _drop_hollow_parents(script)
 
     written = [
         " ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in script.table
@@ -137,12 +155,17 @@ def _tidied(script: Script, reader: Reader, expected: Expected, warnings: list[s
     return RawTable(script.table, reader, warnings + repeated, script)
 
 
-def _drop_hollow_parents(script: Script) -> None:
-    """Flattening leaves an empty `user` beside `user.age` if some record has no user."""
-    table = script.table
-    parents = {str(name).rpartition(".")[0] for name in table}
-    if hollow := [n for n, column in table.items() if n in parents and column.isna().all()]:
-        script.run(f"df = df.drop(columns={wrapped(hollow)})")
+def _flatten(script: Script) -> None:
+    """pandas puts nested fields last, and leaves an empty `user` beside `user.age`."""
+    places = {str(name): place for place, name in enumerate(script.table)}
+    script.run('df = pd.json_normalize(df.to_dict("records"))')
+    flat = script.table
+    parents = {str(name).partition(".")[0] for name in flat if str(name) not in places}
+    parents |= {str(name).rpartition(".")[0] for name in flat}
+    names = [name for name in flat if name not in parents or flat[name].count()]
+    names.sort(key=lambda name: places.get(str(name), places.get(str(name).partition(".")[0], 0)))
+    if names != list(flat):
+        script.run(f"df = df[{wrapped(names)}]")
 
 
 def rename_columns(script: Script, names: list[str]) -> None:
