@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from nbpilot_protocols.actions import Heading, Line
 from nbpilot_protocols.plan import Stage, Step, Workflow, WorkflowUpdate
-from nbpilot_protocols.planning import ContextFilter, ContextUpdate, PlanningReply, Stop
+from nbpilot_protocols.planning import ContextFilter, ContextUpdate, OutputsTracking, PlanningReply, Stop
 from nbpilot_protocols.request import Feedback, Request
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError
@@ -134,7 +134,10 @@ def _memory(request: Request) -> Memory:
 
 
 def _filter(recipe: Recipe) -> ContextFilter:
-    return ContextFilter(variables_to_include=list(recipe.keeps))
+    kept = list(recipe.keeps)
+    return ContextFilter(
+        variables_to_include=kept, outputs_tracking=OutputsTracking(expected_variables=kept)
+    )
 
 
 def _failure(recipe: Recipe, feedback: Feedback) -> str:

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action, Report, UpdateTitle
+from nbpilot_protocols.actions import Action, UpdateTitle
 from nbpilot_protocols.profile import FileProfile
-from nbpilot_server.engines.builtin.recipe import Facts, Recipe, cell, say, section, value
+from nbpilot_server.engines.builtin.recipe import Facts, Recipe, cell, say, section, value, warn
 from nbpilot_server.engines.builtin.render import Source, literal
 from nbpilot_server.engines.builtin.table import Table, file_name
 from nbpilot_server.engines.builtin.wording import bullets, count, listing, names
@@ -53,9 +53,7 @@ def _load(facts: Facts) -> Iterator[Action]:
     if notes := [note for file in table.files for note in file.warnings]:
         yield say("Noted while reading:\n\n" + bullets(map(markdown.text, notes)))
     if unused := table.having("other") + table.having("test")[1 if target else 0 :]:
-        note = f"Only {files} was analysed; this leaves out {names(map(file_name, unused))}."
-        yield say(note)
-        yield Report(warnings=[note.replace("`", "")])
+        yield from warn(f"Only {files} was analysed, and not {names(map(file_name, unused))}.")
 
 
 def _shown_text(table: Table) -> str:

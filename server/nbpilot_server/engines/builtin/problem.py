@@ -24,6 +24,7 @@ _EXCLUSION = re.compile(
     + r"|\bleav(?:e|ing) (?P<between>[^.;]+?) out\b",
     re.IGNORECASE,
 )
+_INPUTS = re.compile(rf"(?i)\b(?:from|using|based on|keep(?:ing)?)\b{_CLAUSE}")
 _LIST_GAP = re.compile(r"(?i)(?:\W|\b(?:and|or|nor|the|columns?|features?|variables?)\b|[和与或])*")
 _SPLITS: dict[Validation, str] = {
     "random": r"\brandom(?:ly)? (?:\S+ )?(?:split|holdout|validation)|\bsplit (?:at )?random",
@@ -58,6 +59,8 @@ class Problem:
     """Only when the user chose one."""
     positive_class: object = None
     """For two classes: the one to detect, as the column spells it."""
+    inputs: tuple[str, ...] = ()
+    """The columns that the problem says to predict from."""
 
 
 def read_problem(run: Run, table: Table) -> Problem:
@@ -82,6 +85,7 @@ def read_problem(run: Run, table: Table) -> Problem:
         _metric(kind, column, asked, run),
         _split(text, run, table, target),
         _positive_class(column, run) if kind == "classification" else None,
+        tuple(name for match in _INPUTS.finditer(text) for name, _ in _listed(match[1], table)),
     )
 
 
@@ -95,16 +99,22 @@ def _without_exclusions(problem: str, table: Table) -> tuple[str, list[str]]:
     left_out = []
     for match in _EXCLUSION.finditer(problem):
         group = "columns" if match["columns"] else "between"
-        end = 0
-        for mention in mentions(match[group], table.columns):
-            if not _LIST_GAP.fullmatch(match[group][end : mention.start]):
-                break
-            left_out.append(mention.column)
-            end = mention.end
-        if end:
-            start, end = match.start(), match.start(group) + end
+        if listed := _listed(match[group], table):
+            left_out += [name for name, _ in listed]
+            start, end = match.start(), match.start(group) + listed[-1][1]
             problem = problem[:start] + ";".ljust(end - start) + problem[end:]
     return problem, left_out
+
+
+def _listed(text: str, table: Table) -> list[tuple[str, int]]:
+    """The list of columns that the text starts with, and where each name ends."""
+    listed, end = [], 0
+    for mention in mentions(text, table.columns):
+        if not _LIST_GAP.fullmatch(text[end : mention.start]):
+            break
+        end = mention.end
+        listed.append((mention.column, end))
+    return listed
 
 
 def _metrics_asked(run: Run, table: Table) -> list[str]:

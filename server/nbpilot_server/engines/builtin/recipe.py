@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nbpilot_protocols.actions import Action, Add, Heading, code
+from nbpilot_protocols.actions import Action, Add, Heading, Report, code
 from nbpilot_protocols.request import Run
 from nbpilot_server.engines.builtin.problem import Problem
 from nbpilot_server.engines.builtin.render import render
@@ -77,6 +77,11 @@ def say(*sentences: str, store_id: str | None = None) -> Action:
     """Markdown with placeholders. Empty sentences are dropped, so each can be conditional."""
     content = " ".join(filter(None, sentences)).replace("\n ", "\n")
     return Add(content=content, template=True, store_id=store_id)
+
+
+def warn(sentence: str) -> list[Action]:
+    """Says it in the notebook, and adds it to the result's warnings."""
+    return [say(f"**Note.** {sentence}"), Report(warnings=[sentence])]
 
 
 def value(expression: str, spec: str = "") -> str:

@@ -1,9 +1,11 @@
 """Turns the templates in `cells/` into cell source.
 
 A template is valid Python. `slot[name]` is replaced by that value as a literal, so users' text
-cannot become code, and a comment such as `# % if name` is a Jinja statement.
+cannot become code, and a comment such as `# % if name` is a Jinja statement. Names in a
+`from ... import` that the rendered cell does not use are dropped, so imports need no conditions.
 """
 
+import ast
 import math
 import re
 from importlib.resources import files
@@ -27,7 +29,7 @@ def render(template: str, /, **slots: Any) -> str:
         line.replace(_BREAK, "\n" + " " * (len(line) - len(line.lstrip(" "))))
         for line in rendered.split("\n")
     ]
-    return re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines)).strip()
+    return re.sub(r"\n{4,}", "\n\n\n", _without_unused_imports("\n".join(lines))).strip()
 
 
 def literal(value: Any) -> str:
@@ -72,6 +74,16 @@ def _wrapped(value: Any) -> str:
         else:
             lines.append(f"    {item},")
     return _BREAK.join([source[0], *lines, source[-1]])
+
+
+def _without_unused_imports(source: str) -> str:
+    tree, lines = ast.parse(source), source.split("\n")
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    for node in reversed(tree.body):
+        if isinstance(node, ast.ImportFrom):
+            node.names = [alias for alias in node.names if (alias.asname or alias.name) in used]
+            lines[node.lineno - 1 : node.end_lineno] = [ast.unparse(node)] if node.names else []
+    return "\n".join(lines)
 
 
 def _read(name: str) -> str:

@@ -1,0 +1,1 @@
+data = data[~content.duplicated(keep="last")]

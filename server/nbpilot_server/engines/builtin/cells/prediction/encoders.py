@@ -1,0 +1,64 @@
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_union
+from sklearn.preprocessing import StandardScaler, TargetEncoder
+
+# % if categories
+
+
+class CategoryMeans(TargetEncoder):
+    """Orders a few categories by the target, so that a tree can part them in one cut."""
+
+    def fit_transform(self, X, y):
+        return self.fit(X, y).transform(X)
+
+
+flags = OneHotEncoder(handle_unknown="ignore", max_categories=slot[most_flags], sparse_output=False)
+# % endif
+# % if many_valued
+many_valued = slot[many_valued]
+cross_fitted = make_pipeline(
+    TargetEncoder(target_type=slot[target_type], cv=inner_folds), StandardScaler()
+)
+# % endif
+# % if texts
+tfidf = TfidfVectorizer(token_pattern=slot[word_pattern], sublinear_tf=True, max_features=20_000)
+wording = make_pipeline(tfidf, LinearScore(alpha=1), StandardScaler())
+# % endif
+
+
+def encoder(numbers="passthrough", categories=slot[flags]):
+    return make_column_transformer(
+        # % if has_numeric
+        (numbers, numeric),
+        # % endif
+        # % if categories
+        (categories, CATEGORIES),
+        # % endif
+        # % if many_valued
+        (cross_fitted, many_valued),
+        # % endif
+        # % if texts
+        *((wording, name) for name in TEXTS),
+        # % endif
+    )
+
+
+# % if has_numeric
+filled = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+for_trees = encoder()
+scaled = encoder(make_pipeline(filled, StandardScaler()))
+tamed = encoder(make_pipeline(filled, Tamed()))
+# % if uses_ramps
+bendable = encoder(make_pipeline(filled, Tamed(), Ramps()))
+# % endif
+# % else
+for_trees = scaled = tamed = bendable = encoder()
+# % endif
+# % if categories
+ordered = encoder(categories=CategoryMeans(target_type="continuous"))
+with_score = make_union(ordered, make_pipeline(tamed, LinearScore()))
+# % else
+with_score = make_union(for_trees, make_pipeline(tamed, LinearScore()))
+# % endif

@@ -1,0 +1,25 @@
+def loss_increase(predict, rows, names):
+    """How much each row's loss rises, relative to the mean, when one column is shuffled."""
+    shuffle = np.random.default_rng(SEED).permutation(len(rows))
+    copies = [rows.assign(**{name: rows[name].array[shuffle]}) for name in names]
+    stacked = pd.concat([rows, *copies], ignore_index=True)
+    losses = row_loss(answers(stacked), predict(stacked)).reshape(-1, len(rows))
+    return pd.DataFrame((losses[1:] - losses[0]).T / max(losses[0].mean(), 1e-12), columns=names)
+
+
+probed = holdout.sample(min(len(holdout), slot[rows]), random_state=SEED)[[*FEATURES, TARGET]]
+# % if shortlist
+increase = loss_increase(
+    blend.predict, probed, strongest.index.intersection(FEATURES)[: slot[shortlist]]
+)
+# % else
+increase = loss_increase(blend.predict, probed, FEATURES)
+# % endif
+importance = increase.agg(["mean", "sem"]).T.sort_values("mean", ascending=False, kind="stable")
+
+top = importance.head(12) * 100
+fig, ax = plt.subplots(figsize=(9, slot[height]))
+ax.barh(top.index, top["mean"], xerr=1.96 * top["sem"], ecolor="grey")
+ax.set(title="What the model relies on", xlabel=slot[label])
+ax.invert_yaxis()
+plt.show()

@@ -1,0 +1,12 @@
+residuals = pd.Series(y_holdout - predicted, index=holdout.index)
+squares = residuals.pow(2).sort_values(ascending=False)
+
+fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.8))
+left.scatter(predicted, y_holdout, s=slot[dot], alpha=0.5, linewidths=0)
+left.axline((y.mean(), y.mean()), slope=1, color="grey", linewidth=0.8)
+left.set(title="Holdout rows against their predictions", xlabel="predicted", ylabel=TARGET)
+left.locator_params(axis="x", nbins=5)
+right.hist(residuals, bins=slot[bins], edgecolor="white")
+right.set(title="Residuals", xlabel="actual minus predicted", ylabel="holdout rows")
+right.locator_params(axis="x", nbins=5)
+plt.show()

@@ -1,0 +1,31 @@
+from lightgbm import early_stopping
+
+
+def best_rounds(candidate, fit, check):
+    """Adds trees until they stop helping on the fold's other rows."""
+    encode, trees = clone(candidate.pipeline[:-1]), clone(candidate.pipeline[-1])
+    # % if is_skewed
+    learned = np.log(y) if candidate.log else y
+    learned = (learned - learned.mean()) / learned.std()
+    # % elif is_regression
+    learned = (y - y.mean()) / y.std()
+    # % else
+    learned, check = y, check[np.isin(y[check], y[fit])]
+    if not np.ptp(y[fit]) or not len(check):
+        return np.nan
+    # % endif
+    encoded = encode.fit_transform(X.iloc[fit], learned[fit])
+    watched = {"eval_X": encode.transform(X.iloc[check]), "eval_y": learned[check]}
+    trees.fit(encoded, learned[fit], **watched, callbacks=[early_stopping(50, verbose=False)])
+    return trees.best_iteration_
+
+
+boosters = slot[boosters]
+tried = folds[-slot[tuning_folds] :]
+found = in_parallel(delayed(best_rounds)(candidates[n], *fold) for n in boosters for fold in tried)
+rounds = pd.DataFrame(np.reshape(found, (len(boosters), -1)), index=boosters).mean(axis=1)
+# The models that follow learn from more rows, which bear a few more trees.
+rounds = (1.2 * rounds).fillna(0).clip(20, slot[most]).astype(int)
+for name in boosters:
+    candidates[name].pipeline[-1].set_params(n_estimators=int(rounds[name]))
+rounds.to_frame("trees")

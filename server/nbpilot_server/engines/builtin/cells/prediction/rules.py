@@ -1,0 +1,38 @@
+encoded = as_written.fit_transform(X)
+tree = small_tree.fit(encoded, y).tree_
+encoded_names = as_written.get_feature_names_out()
+
+
+def rules(node=0, conditions=()):
+    """One row for each leaf: the way there, and what the tree answers."""
+    if tree.children_left[node] < 0:
+        # % if is_regression
+        answer = {f"mean {TARGET}": tree.value[node, 0, 0]}
+        # % elif is_binary
+        answer = {slot[share_label]: tree.value[node, 0, small_tree.classes_ == POSITIVE].sum()}
+        # % else
+        shares = pd.Series(tree.value[node, 0], CLASSES[small_tree.classes_])
+        answer = {"commonest class": shares.idxmax(), "its share": shares.max()}
+        # % endif
+        return [{"rule": " and ".join(conditions), "rows": tree.n_node_samples[node], **answer}]
+    kind, name = encoded_names[tree.feature[node]].split("__", 1)
+    # % if categories
+    name = name.replace("infrequent_sklearn", "a rare value")
+    # % endif
+    cut = tree.threshold[node]
+    # % if texts
+    if kind.startswith("word"):
+        name = f"the text has {name!r}"
+    # % endif
+    if kind != "number":
+        low, high = f"not ({name})", name
+    elif np.isinf(cut):
+        low, high = f"{name} is known", f"{name} is missing"
+    else:
+        low, high = f"{name} ≤ {cut:,.6g}", f"{name} > {cut:,.6g}"
+    left, right = tree.children_left[node], tree.children_right[node]
+    return rules(left, (*conditions, low)) + rules(right, (*conditions, high))
+
+
+leaves = pd.DataFrame(rules())
+leaves

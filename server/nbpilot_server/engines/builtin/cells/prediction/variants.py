@@ -1,0 +1,23 @@
+fit, check = folds[-1]
+base = train.iloc[fit].sample(min(len(fit), slot[rows]), random_state=SEED)
+judged = train.iloc[check].sample(min(len(check), slot[judged]), random_state=SEED)
+judged = judged[[*FEATURES, TARGET]]
+leaders = importance.index[: slot[leaders]]
+
+variants = {"as analysed": base}
+for i in range(1, slot[resamples + 1]):
+    variants[f"resample {i}"] = base.sample(frac=1, replace=True, random_state=SEED + i)
+# % if is_regression
+ends = base[TARGET].quantile([0.01, 0.99])
+variants["extreme targets dropped"] = base[base[TARGET].between(*ends)]
+# % endif
+# % if has_numbers
+amounts = base[NUMBERS].astype(float)
+capped = amounts.clip(amounts.quantile(0.02), amounts.quantile(0.98), axis=1)
+variants["extreme inputs capped"] = base.drop(columns=NUMBERS).join(capped)
+# % endif
+# % if has_gaps
+gaps_in_row = base[FEATURES].isna().sum(axis=1)
+variants["gappiest rows dropped"] = base[gaps_in_row <= gaps_in_row.quantile(0.75)]
+variants["gaps filled with the mode"] = base.fillna(base[FEATURES].mode().iloc[0].dropna())
+# % endif

@@ -1,0 +1,190 @@
+"""Saves the model, and writes the model card and the summary."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action, MoveCell, Report
+from nbpilot_protocols.goals import METRICS
+from nbpilot_protocols.result import MODEL_FILE
+from nbpilot_server.engines.builtin.prediction import assessment, explanation
+from nbpilot_server.engines.builtin.prediction.study import Study, studied
+from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value
+from nbpilot_server.engines.builtin.render import Source
+from nbpilot_server.engines.builtin.table import file_name
+from nbpilot_server.engines.builtin.wording import bullets, count, listing, names
+
+PREDICTIONS_FILE = "predictions.csv"
+
+
+def _save(study: Study) -> Iterator[Action]:
+    table = study.table
+    keys = [file.join.main_column for file in table.having("lookup") if file.join]
+    inputs = [c.name for c in table.main.columns if c.name in {*study.features, *keys}]
+    yield section("The saved model")
+    yield say(
+        f"With the score settled, the blend is fitted again on all {value('len(data)')} rows. The",
+        f"holdout's scores are the estimate for it. `{MODEL_FILE}` needs only the libraries that",
+        "this notebook imports.",
+    )
+    yield from cell(
+        "prediction/save",
+        is_regression=study.is_regression,
+        inputs=inputs if keys else Source("FEATURES"),
+        table=Source("add_lookups(table[self.feature_names_in_])" if keys else "table"),
+        file=MODEL_FILE,
+    )
+
+
+def _predict_test_file(study: Study) -> Iterator[Action]:
+    file = study.unlabelled_file
+    assert file
+    yield section("Predictions for the test file")
+    yield from cell(
+        "prediction/unlabelled",
+        code=Source(file.load_code.strip()),
+        variable=Source(file.variable),
+        is_regression=study.is_regression,
+        identifier=next((name for name in study.identifiers if file.column(name)), None),
+        file=PREDICTIONS_FILE,
+    )
+    yield say(_test_file_note(study))
+
+
+def _test_file_note(study: Study) -> str:
+    if not (file := study.unlabelled_file):
+        return ""
+    return (
+        f"Predictions for the {value('len(predictions)')} rows of "
+        f"{markdown.code(file_name(file))} are in `{PREDICTIONS_FILE}`."
+    )
+
+
+def _scores(study: Study, metrics: list[str]) -> str:
+    return listing(f"{METRICS[name].label} {assessment.score(name)}" for name in metrics)
+
+
+def _validation(study: Study) -> str:
+    column = markdown.code(study.design.column)
+    if study.holdout_file:
+        return f"your test file, {markdown.code(file_name(study.holdout_file))}"
+    return {
+        "random": "a random sample of the rows",
+        "grouped": f"values of {column} that it never learned from",
+        "temporal": f"the latest rows by {column}",
+    }[study.design.kind]
+
+
+def _card(study: Study) -> Iterator[Action]:
+    output = "a number, with `predict_interval` for a 90% range"
+    if not study.is_regression:
+        output = f"one of {names(sorted(study.class_counts))}, with probabilities"
+    if study.is_binary:
+        output += f"; {markdown.code(study.shown_class)} from {value('THRESHOLD', '.2f')} up"
+    entries = {
+        "Predicts": f"{study.target_name}: {output}",
+        "From": f"{count(len(study.features), 'column')}: {names(study.features, 6)}",
+        "Left out": names(study.excluded) or "nothing",
+        "Method": f"a weighted blend: {value('list(weights.index)')}",
+        "Learned from": f"{value('len(data)')} rows of {markdown.code(file_name(study.table.main))}",
+        "Tested on": f"{_validation(study)} ({value('len(holdout)')} rows)",
+        "Scores": _scores(study, study.metrics),
+        "Not for": "rows unlike these, or claims about cause. Fairness was not assessed",
+        "To use it": "`nbpilot predict FOLDER new.csv --output predictions.csv`, or unpickle "
+        f"`{MODEL_FILE}` and call `predict` on a DataFrame",
+    }
+    yield section("Model card")
+    yield say(bullets(f"**{label}:** {text}." for label, text in entries.items()))
+
+
+def _finding(study: Study) -> str:
+    if not study.beats_baseline:
+        lead = f"No model predicted {study.target_name} clearly better than the baseline."
+        return f"{lead} {assessment.headline(study)}"
+    reliance = f", relying most on {names(study.drivers[:3])}" if study.drivers else ""
+    return (
+        f"The model predicts {study.target_name} from {count(len(study.features), 'column')}"
+        f"{reliance}. {assessment.headline(study)} It also scores "
+        f"{_scores(study, study.metrics[1:3])}."
+    )
+
+
+def _next_steps(study: Study) -> list[str]:
+    if not study.beats_baseline:
+        return ["Do not use this model. Look for columns closer to the outcome, or for more rows."]
+    steps = []
+    if leaders := list(study.verdicts.suspects) or study.drivers[:3]:
+        steps.append(f"Confirm that {names(leaders)} will be known when a prediction is needed.")
+    if study.is_binary:
+        steps.append(
+            f"Set the threshold, now {value('THRESHOLD', '.2f')}, from what a miss and a false "
+            "alarm each cost."
+        )
+    if study.design.kind == "temporal":
+        steps.append("Refit as new rows arrive: the model does not project a trend far ahead.")
+    return [
+        *steps,
+        _test_file_note(study) or f"Score new rows with `nbpilot predict`, or `{MODEL_FILE}`.",
+    ]
+
+
+def _summarise(study: Study) -> Iterator[Action]:
+    yield from _card(study)
+    warnings = study.facts.run.findings.warnings
+    trust = [
+        f"It was tested once, on {_validation(study)}.",
+        assessment.coverage()
+        if study.is_regression
+        else f"Its probabilities are on average {value('100 * calibration_gap', '.1f')} points "
+        "from the observed shares.",
+        explanation.weakest_segment(study) if explanation.has_segments(study) else "",
+        explanation.stability(study),
+        *(_as_markdown(warning) for warning in warnings[:6]),
+    ]
+    yield say(
+        f"## Summary\n\n{_finding(study)}\n\n**How far to trust it**\n\n{bullets(trust)}\n\n"
+        f"**What to do next**\n\n{bullets(_next_steps(study))}",
+        store_id="summary",
+    )
+    yield MoveCell(cell_id="summary")
+    yield Report(answer=_finding(study))
+
+
+def _as_markdown(warning: str) -> str:
+    """A reported warning is plain text that may hold code spans."""
+    pieces = warning.split("`")
+    if len(pieces) % 2 == 0:
+        return markdown.text(warning)
+    return "".join(
+        markdown.code(piece)
+        if index % 2
+        else " " * piece.startswith(" ") + markdown.text(piece) + " " * piece.endswith(" ")
+        for index, piece in enumerate(pieces)
+    )
+
+
+SAVE = Recipe(
+    "save",
+    "Refit on all rows and save the model",
+    "The holdout has done its job, and more rows make a better model.",
+    [studied(_save)],
+    ["(saved.predict(df[saved.feature_names_in_][:20]) == model.predict(df[:20])).all()"],
+)
+PREDICT = Recipe(
+    "predict",
+    "Predict the test file",
+    "It has no target, so it cannot be scored.",
+    [studied(_predict_test_file)],
+    studied(
+        lambda study: [
+            f'pd.read_csv("{PREDICTIONS_FILE}").shape[0] == {file.rows}'
+            for file in filter(None, [study.unlabelled_file])
+        ]
+    ),
+)
+SUMMARY = Recipe(
+    "summary",
+    "Write the model card and the summary",
+    "Say what was found, how far to trust it and what to do next.",
+    [studied(_summarise)],
+    ["measure(y_holdout, predicted) == holdout_metrics"],
+)

@@ -1,0 +1,197 @@
+"""What the model relies on, where it errs, and whether that survives other choices."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action
+from nbpilot_server.engines.builtin.prediction.layout import bar_height, panels
+from nbpilot_server.engines.builtin.prediction.study import Study, studied
+from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value
+from nbpilot_server.engines.builtin.render import literal
+from nbpilot_server.engines.builtin.wording import bullets, listing
+
+_SHORTLIST = 40
+_SMALLEST_SEGMENT = 15
+
+
+def _importance(study: Study) -> Iterator[Action]:
+    probed = min(len(study.features), _SHORTLIST)
+    is_cut = probed < len(study.features)
+    yield section("Importance")
+    yield say(
+        "Shuffling a column in the holdout shows how much the model leans on it. Columns that",
+        "carry the same information share the credit.",
+        f"The {probed} that were strongest alone are tried." if is_cut else "",
+    )
+    yield from cell(
+        "prediction/importance",
+        rows=max(150, min(2000, study.sizes.probe_rows // (probed + 1))),
+        shortlist=is_cut and probed,
+        height=bar_height(probed),
+        label=f"% rise in {study.loss_label} when shuffled, with 95% intervals",
+    )
+
+
+def _judge_importance(study: Study) -> Iterator[Action]:
+    rises = [
+        value(f'importance.loc[{literal(name)}, "mean"]', ".0%") + f" for {markdown.code(name)}"
+        for name in study.drivers[:3]
+    ]
+    if rises:
+        yield say(f"Shuffling raises the {study.loss_label} by {listing(rises)}.")
+    else:
+        yield say("No single column's contribution stands out from the noise.")
+
+
+def _effects(study: Study) -> Iterator[Action]:
+    shown = panels(_with_effects(study))
+    amounts = [name for name in shown.names if study.is_amount(name)]
+    outcome = study.target if study.is_regression else f"probability of {study.shown_class}"
+    yield section("Effects")
+    yield from cell(
+        "prediction/effects",
+        is_regression=study.is_regression,
+        shown_class=study.shown_class,
+        columns=shown.names,
+        amounts=amounts,
+        rows=max(30, min(200, study.sizes.probe_rows // 120)),
+        grid=shown.grid,
+        height=shown.height,
+        label=f"mean predicted {outcome}",
+    )
+    yield say(
+        f"With the other columns held as they are, the predicted {markdown.text(outcome)} goes:\n\n"
+        + bullets(describe_effect(study, name) for name in shown.names)
+        + "\n\nThese describe the model. They do not show what changing a column would cause."
+    )
+
+
+def describe_effect(study: Study, name: str) -> str:
+    curve, spec = f"effects[{literal(name)}]", "" if study.is_regression else ".0%"
+    ends = [(f"{curve}.{end}()", f"{curve}.idx{end}()") for end in ("min", "max")]
+    low, high = (f"{value(level, spec)} at {value(where)}" for level, where in ends)
+    return f"by {markdown.code(name)}, from {low} to {high}"
+
+
+def _with_effects(study: Study) -> list[str]:
+    return [name for name in study.drivers if study.type_of(name) in ("numbers", "categories")]
+
+
+def _segments(study: Study) -> Iterator[Action]:
+    yield section("Errors by segment")
+    yield from cell(
+        "prediction/segments",
+        is_regression=study.is_regression,
+        columns=_segmenting(study),
+        fewest=_SMALLEST_SEGMENT,
+        label=_error_label(study),
+    )
+    yield say(
+        weakest_segment(study), "As the worst of many, it is likely to be somewhat overstated."
+    )
+
+
+def weakest_segment(study: Study) -> str:
+    spec = "" if study.is_regression else ".0%"
+    worst = value('segments["mean"].iloc[0]', spec)
+    return (
+        f"The model is weakest where {value('segments.index[0][0]', 'code')} is "
+        f"{value('segments.index[0][1]')}: the {_error_label(study)} there is {worst}, against "
+        f"{value('error.mean()', spec)} overall."
+    )
+
+
+def has_segments(study: Study) -> bool:
+    """A column has at most ten bands, so with this many rows one of them is large enough."""
+    return bool(_segmenting(study)) and study.rows_in("holdout") >= 10 * _SMALLEST_SEGMENT
+
+
+def _segmenting(study: Study) -> list[str]:
+    return study.plottable(list(study.facts.frame("importance")))[:6]
+
+
+def _error_label(study: Study) -> str:
+    return "mean absolute error" if study.is_regression else "error rate"
+
+
+def _vary(study: Study) -> Iterator[Action]:
+    leaders = min(len(study.features), 6)
+    yield say(
+        "Would another sample, or another analyst's cleaning, change the conclusions? A quick",
+        "version of the boosted trees is refitted on each variant, and judged on one fold of the",
+        "training rows.",
+    )
+    yield from cell(
+        "prediction/variants",
+        is_regression=study.is_regression,
+        has_numbers=bool(study.typed["numbers"]),
+        has_gaps=bool(study.gappy),
+        rows=study.sizes.stability_rows,
+        judged=study.sizes.stability_rows // 4,
+        leaders=leaders,
+        resamples=study.sizes.variants,
+    )
+    yield from cell(
+        "prediction/stability",
+        metric=study.metric,
+        rounds=min(100, study.sizes.rounds // 4),
+        leaders=leaders,
+    )
+
+
+def stability(study: Study) -> str:
+    scores, first = f"stability[{literal(study.metric)}]", 'stability["most important"]'
+    agreement = (
+        f", and {value(f'{first}.mode()[0]', 'code')} is the most important column in "
+        f"{value(f'{first}.value_counts().max()')} of them"
+    )
+    return (
+        f"Across {value('len(stability)')} resamples and cleaning choices, a quick model's "
+        f"{study.metric_label} runs from {value(f'{scores}.min()')} to {value(f'{scores}.max()')}"
+        f"{agreement if len(study.features) > 1 else ''}."
+    )
+
+
+def _judge_stability(study: Study) -> Iterator[Action]:
+    firsts = {row["most important"] for row in study.facts.frame("stability").values()}
+    yield say(
+        stability(study),
+        "The order of the leading columns is therefore not settled." if len(firsts) > 1 else "",
+    )
+
+
+IMPORTANCE = Recipe(
+    "importance",
+    "Measure what the model relies on",
+    "A model that leans on the wrong column is not to be trusted, whatever its score.",
+    [studied(_importance), studied(_judge_importance)],
+    ['np.isfinite(importance["mean"]).all()'],
+    keeps=["importance"],
+)
+EFFECTS = Recipe(
+    "effects",
+    "Plot the effects of the main columns",
+    "Importance says that a column matters; this says in which direction and how much.",
+    [studied(_effects)],
+    ["all(len(curve) > 0 and np.isfinite(curve).all() for curve in effects.values())"],
+    needed=studied(lambda study: bool(_with_effects(study))),
+)
+SEGMENTS = Recipe(
+    "segments",
+    "Find where the model errs most",
+    "A good average can hide a group that is served badly.",
+    [studied(_segments)],
+    [f'len(segments) > 0 and segments["size"].min() >= {_SMALLEST_SEGMENT}'],
+    needed=studied(has_segments),
+)
+STABILITY = Recipe(
+    "stability",
+    "Perturb the data and the cleaning",
+    "A conclusion is only worth reporting if reasonable changes leave it standing.",
+    [studied(_vary), studied(_judge_stability)],
+    [
+        "judged.index.intersection(base.index).empty",
+        "len(stability) > 2 and stability.notna().all(axis=None)",
+    ],
+    keeps=["stability"],
+)

@@ -1,0 +1,69 @@
+"""Tells columns that give the target away from honest strong predictors."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from nbpilot_server.engines.builtin.mentions import resembling, stems
+from nbpilot_server.engines.builtin.prediction.splits import Design
+from nbpilot_server.engines.builtin.recipe import Facts
+
+_FEWEST_ROWS = 24  # below this, a perfect fit is weak evidence
+_EXACT = 0.985
+_NEAR_COPY = 0.88  # a label with one row in forty changed
+_SUSPECT = 0.9
+
+
+@dataclass
+class Verdicts:
+    """Plain-text evidence by column."""
+
+    leaks: dict[str, str] = field(default_factory=dict)
+    suspects: dict[str, str] = field(default_factory=dict)
+    """Kept, though the user should confirm that they are known in time."""
+
+
+def judge(facts: Facts, design: Design, rows: int) -> Verdicts:
+    verdicts = Verdicts()
+    for name, row in facts.frame("notable").items():
+        if name == design.column:
+            continue
+        evidence = _evidence(facts, design, name, row)
+        if evidence and rows >= _FEWEST_ROWS:
+            verdicts.leaks[name] = evidence
+        elif evidence or row["explains target"] > _SUSPECT:
+            verdicts.suspects[name] = evidence or _explains(row)
+    for operation, terms in facts.kept.get("formula", {}).items():
+        evidence = f"the target is an exact {operation} of {', '.join(terms)}"
+        # Of area and price_per_area, only the one derived from the price gives it away.
+        derived = [name for name in terms if "per" in stems(name)]
+        for name in derived or resembling(facts.problem.target, terms) or terms:
+            verdicts.leaks.setdefault(name, evidence)
+    for name in list(verdicts.leaks):
+        if name in facts.problem.inputs:
+            verdicts.suspects[name] = verdicts.leaks.pop(name)
+        else:
+            verdicts.suspects.pop(name, None)
+    return verdicts
+
+
+def _evidence(facts: Facts, design: Design, name: str, row: dict[str, Any]) -> str | None:
+    column, target = facts.table.columns[name], facts.table.columns[facts.problem.target]
+    correlation = row.get("rank correlation") or 0
+    # In a series, yesterday's value is honestly close to today's.
+    if abs(correlation) > (0.99999 if design.kind == "temporal" else 0.997):
+        return f"it moves in step with the target (rank correlation {correlation:.4f})"
+    is_relabelling = facts.problem.kind == "classification" and (
+        column.distinct <= target.distinct + 1 or column.missing > 0.05 * facts.table.rows
+    )
+    is_ranked = design.kind == "temporal" and facts.problem.kind == "regression" and correlation
+    if row["explains target"] > (_NEAR_COPY if is_relabelling else _EXACT) and (
+        not is_ranked and not (correlation and row["explains target"] < 0.999)
+    ):
+        return _explains(row)
+    if (row.get("set by target") or 0) > _EXACT:
+        return f"cuts on the target reproduce {row['set by target']:.1%} of its variation"
+    return None
+
+
+def _explains(row: dict[str, Any]) -> str:
+    return f"alone it explains {row['explains target']:.1%} of the target's variation"
