@@ -1,0 +1,17 @@
+clear = pairs[(pairs["adjusted p"] < 0.05) & (pairs["strength"].abs() >= 0.1)]
+is_twin = clear["strength"].abs() >= slot[twin_strength]  # one all but determines the other
+twins = clear[is_twin].head(20)
+# % if focus
+leading = clear[~is_twin].head(slot[most])
+# % else
+
+# A pair leads only if it brings in a column that no stronger pair has, and is no copy.
+seen, chosen = set(), []
+copies = set(clear.loc[is_twin, "b"])
+for index, a, b in clear[["a", "b"]].itertuples():
+    if {a, b} - seen and not {a, b} & copies:
+        chosen.append(index)
+        seen |= {a, b}
+leading = clear.loc[chosen[: slot[most]]]
+# % endif
+print(f"Of {comparisons:,} pairs, {len(clear):,} were found clearly related.")

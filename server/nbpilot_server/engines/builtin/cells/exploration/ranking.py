@@ -1,0 +1,3 @@
+slot[answer] = rows.sort_values(slot[measure], ascending=slot[lowest_first], kind="stable")
+slot[answer] = slot[answer].head(slot[top])
+df.loc[slot[answer].index]

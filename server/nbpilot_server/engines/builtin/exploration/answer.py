@@ -1,0 +1,143 @@
+"""What the steps that answer a question share, and the choice of their rows."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action
+from nbpilot_server.engines.builtin.exploration import roles
+from nbpilot_server.engines.builtin.exploration.ask import Ask
+from nbpilot_server.engines.builtin.exploration.step import Finding, Step
+from nbpilot_server.engines.builtin.exploration.survey import Survey
+from nbpilot_server.engines.builtin.recipe import cell, say, section, value
+from nbpilot_server.engines.builtin.render import Source, literal
+from nbpilot_server.engines.builtin.wording import names
+
+SHOWN = 20
+"""Groups in a plot or a table."""
+
+
+class Answer(Step):
+    """Works on `rows`, which the step before it leaves."""
+
+    results: tuple[str, ...] = ("answer",)
+
+    def __init__(self, survey: Survey, ask: Ask, number: int) -> None:
+        super().__init__(survey)
+        self.ask, self.number = ask, number
+        self.id = self.variable(type(self).__name__.lower())
+        self.keeps = [self.variable(name) for name in self.results]
+        self.answer, self.test = self.variable("answer"), self.variable("test")
+
+    def variable(self, name: str) -> Source:
+        """Each question has its own results, as the summary quotes them all."""
+        return Source(name if self.number == 1 else f"{name}_{self.number}")
+
+    @property
+    def size(self) -> int:
+        return int(self.facts.series(self.variable("used")).get("complete", 0))
+
+    def is_needed(self) -> bool:
+        return self.size > 0
+
+    def cell(self, template: str, /, **slots: object) -> list[Action]:
+        ask = self.ask
+        y = ask.outcome.source("rows") if ask.outcome else f"rows[{literal(ask.measure)}]"
+        common = {
+            "answer": self.answer,
+            "test": self.test,
+            "x": self._group_source(),
+            "y": Source(y),
+            "statistic": ask.statistic,
+            "lowest_first": ask.lowest_first,
+            "quantity": ask.statistic and ask.axis_label,
+            "label": ", ".join(ask.by)[:40],
+            "y_label": ask.measure[:40],
+            "shown": max(ask.top, SHOWN),
+        }
+        return cell(f"exploration/{template}", **common | slots)
+
+    def is_banded(self, name: str) -> bool:
+        """Whether a column to group by has to be cut into fifths first."""
+        column = self.facts.table.columns[name]
+        is_key = name == roles.entity_key(self.facts.table)
+        return roles.is_amount(column) and column.distinct > SHOWN + 4 and not is_key
+
+    def _group_source(self) -> Source:
+        parts = [
+            f'pd.qcut(rows[{literal(name)}], 5, duplicates="drop")'
+            if self.is_banded(name)
+            else f"rows[{literal(name)}]"
+            for name in self.ask.by
+        ]
+        if len(parts) > 1:
+            return Source(' + ", " + '.join(f"{part}.astype(str)" for part in parts))
+        return Source("".join(parts))
+
+    def amount(self, expression: str, known: object) -> str:
+        """The placeholder for a value of the asked quantity, with the digits that it needs."""
+        if self.ask.statistic == "share":
+            return value(expression, ".1%")
+        if not isinstance(known, int | float) or not 10 <= abs(known) < 1e15:
+            return value(expression)
+        if self.ask.measure in roles.clocks(self.facts.table):
+            return value(expression, "g")
+        if abs(known) >= 1000 and not self.ask.is_plain:
+            return value(expression)
+        return value(expression, ",d" if known == int(known) else ",.2f")
+
+
+class Selection(Answer):
+    title = "Select the rows"
+    why = "An answer holds only for the rows that it was computed on."
+    results = ("used",)
+
+    def is_needed(self) -> bool:
+        return True
+
+    def work(self) -> Iterator[Action]:
+        tests = [condition.source("df") for condition in self.ask.where]
+        where = " & ".join(f"({test})" if len(tests) > 1 else test for test in tests)
+        if len(self.survey.reading.asks) > 1:
+            yield section(f"Question {self.number}")
+        yield say(f"The question was read as asking for **{self.ask}**.")
+        yield from self.cell(
+            "select",
+            where=Source(where),
+            source=Source("selected" if where else "df"),
+            columns=self.ask.columns or [condition.column for condition in self.ask.where][:1],
+            has_infinities=self._has_infinities,
+            used=self.keeps[0],
+        )
+
+    @property
+    def _has_infinities(self) -> bool:
+        return any(roles.may_be_infinite(self.facts.table.columns[n]) for n in self.ask.columns)
+
+    def acceptance(self) -> list[str]:
+        """The rows are checked against the conditions, or against what intake counted."""
+        table = self.facts.table
+        if self.ask.where:
+            return [f"({test.source('df.loc[rows.index]')}).all()" for test in self.ask.where]
+        if self._has_infinities or table.having("lookup"):
+            return ["not rows.isin([np.nan, np.inf, -np.inf]).any(axis=None)"]
+        gaps = [table.columns[name].missing for name in self.ask.columns]
+        most, least = table.rows - max(gaps, default=0), max(0, table.rows - sum(gaps))
+        return [f"len(rows) == {most}" if most == least else f"{least} <= len(rows) <= {most}"]
+
+    def findings(self) -> Iterator[Finding]:
+        ask, name, used = self.ask, self.keeps[0], self.facts.series(self.keeps[0])
+        start = "selected" if ask.where else "all"
+        complete, everything = value(f'{name}["complete"]'), value(f'{name}["all"]')
+        if ask.form == "statistic" and ask.statistic == "count":
+            share = value(f'{name}["complete"] / {name}["all"]', ".1%")
+            rest = f"{ask.scope}: {share} of all {everything}"
+            yield Finding(f"The table has **{complete}** rows{rest if ask.where else ''}.", 1)
+        elif not used["complete"]:
+            lack = f"has a value for {names(ask.columns)}{ask.scope}"
+            lack = lack if used[start] else f"was found{ask.scope.replace(' among rows', '', 1)}"
+            yield Finding(f"No row {lack}, so there is nothing to compute.", 1)
+        elif used["complete"] < used[start]:
+            lost = value(f'{name}["{start}"] - {name}["complete"]')
+            lacking = " or ".join(map(markdown.code, ask.columns))
+            text = f"This rests on {complete} rows; {lost} with no usable {lacking} were left out."
+            yield Finding(text, trust=text)

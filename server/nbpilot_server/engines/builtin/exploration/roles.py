@@ -1,0 +1,51 @@
+"""What a column can stand for in an analysis."""
+
+import re
+
+from nbpilot_protocols.profile import ColumnProfile
+from nbpilot_server.engines.builtin.problem import is_clock
+from nbpilot_server.engines.builtin.table import Table, holds_numbers
+
+_FEW_LEVELS = 12
+
+
+def is_amount(column: ColumnProfile) -> bool:
+    return column.kind == "number" and column.distinct > 2
+
+
+def is_level(column: ColumnProfile, rows: int) -> bool:
+    """Whether its values can each be a group of rows."""
+    if is_amount(column):
+        return column.distinct <= min(_FEW_LEVELS, rows / 3)
+    return column.kind != "datetime"
+
+
+def yes_value(column: ColumnProfile) -> object:
+    """The value that means yes, if the column holds yes and no."""
+    labels = {str(label).casefold().removesuffix(".0"): label for label, _ in column.counts or []}
+    for yes, no in [("true", "false"), ("1", "0"), ("yes", "no"), ("y", "n"), ("是", "否")]:
+        if labels.keys() == {yes, no}:
+            return labels[yes]
+    return None
+
+
+def clocks(table: Table) -> list[str]:
+    """The columns that tell the time, dates and the most complete first."""
+    dates = [name for name in table.named("datetime") if table.columns[name].distinct > 1]
+    dates.sort(key=lambda name: table.columns[name].missing)
+    return dates + [name for name in table.columns if is_clock(name, table)]
+
+
+def may_be_infinite(column: ColumnProfile) -> bool:
+    """Intake gives no sum for a column with an infinity."""
+    is_float = holds_numbers(column) and "float" in column.dtype.lower()
+    return is_float and column.distinct > 0 and column.sum is None
+
+
+def entity_key(table: Table) -> str:
+    """A column that says whose row it is, where one entity has several rows."""
+    for name in table.named("category", "number"):
+        is_named_so = re.search(r"(?i:(?:^|[\W_])id|^(?:subject|patient))$|[a-z]I[dD]$", name)
+        if is_named_so and 2 < table.columns[name].distinct <= table.rows / 2:
+            return name
+    return ""
