@@ -26,7 +26,14 @@ class Kernel(Protocol):
 
     @property
     def address(self) -> str | None:
-        """What finds this kernel again after the client is killed, if it can outlive that."""
+        """What finds this kernel again after the client is killed, if it can outlive that.
+
+        A restart may change it.
+        """
+
+    @property
+    def is_reattached(self) -> bool:
+        """Whether `start` found the kernel of an earlier process alive, with its variables."""
 
     async def start(self) -> None:
         """Raises InputError if the kernel cannot be had."""

@@ -3,66 +3,69 @@
 import asyncio
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import tempfile
+import uuid
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager, NoSuchKernel
 from jupyter_client.manager import AsyncKernelManager
 
 from nbpilot_client.errors import InputError
+from nbpilot_client.kernels import keeper, sandbox
+from nbpilot_client.kernels.environment import environment
 from nbpilot_client.kernels.kernel import KernelDied
 from nbpilot_client.kernels.messaging import Message, MessagingKernel
+from nbpilot_client.kernels.outputs import Outputs, Sink
+from nbpilot_client.kernels.resident import OUTPUT
+from nbpilot_client.kernels.scratch import Scratch
 
 START_SECONDS = 120
 STOP_SECONDS = 3
-# Our keys and tokens; and a plotting backend of the caller's, which would swallow the figures.
-_WITHHELD = ("ANTHROPIC_", "NBPILOT_", "JUPYTER_TOKEN", "JUPYTERHUB_API_TOKEN", "MPLBACKEND")
+_HAS_KEEPER = os.name == "posix"
+_CRASHES = ("SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGBUS")
 
 
 class LocalKernel(MessagingKernel):
     is_local = True
     is_borrowed = False
+    is_reattached = False
     address = None
 
-    def __init__(self, folder: Path, name: str | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        name: str | None = None,
+        sandbox: bool = False,
+        memory_limit: int | None = None,
+    ) -> None:
         super().__init__()
         self._folder, self._name = folder, name
+        self._is_sandboxed, self._memory_limit = sandbox, memory_limit
         self._manager: AsyncKernelManager | None = None
-        self._client: AsyncKernelClient | None = None
-        self._scratch: Path | None = None
-        self._pumps: list[asyncio.Task[None]] = []
+        self._client: Any = None
+        self._cleanup = contextlib.AsyncExitStack()
+        self._mounted_inputs: set[Path] | None = None  # until the first code runs
 
     async def start(self) -> None:
-        spec = _kernel_spec(self._name)
-        self._scratch = scratch = _scratch_folder()
-        # Socket files rather than ports: no race for a free one, and closed to other users.
-        sockets = {"transport": "ipc", "ip": str(scratch / "s")} if os.name == "posix" else {}
-        self._manager = AsyncKernelManager(
-            kernel_spec_manager=_OneSpec(spec),
-            connection_file=str(scratch / "kernel.json"),
-            **sockets,
-        )
+        if self._memory_limit and not _HAS_KEEPER:
+            raise InputError("a memory limit needs Linux or macOS")
         try:
-            with (scratch / "stderr").open("wb") as log:
-                await self._manager.start_kernel(
-                    cwd=str(self._folder), env=environment(), stdout=subprocess.DEVNULL, stderr=log
-                )
-            self._client = client = self._manager.client()
-            client.start_channels(stdin=False, hb=False, control=False)
-            channels = (client.shell_channel, client.iopub_channel)
-            self._pumps = [asyncio.create_task(self._pump(channel)) for channel in channels]
-            async with asyncio.timeout(START_SECONDS):
-                await self._await_ready()
-        except (OSError, KernelDied) as error:
-            cause = str(error) or f"no answer in {START_SECONDS} s"
-            said = (scratch / "stderr").read_text(errors="replace").strip()[-500:]
-            raise InputError(f"the kernel did not start: {cause}\n{said}") from None
+            await self._start()
+        except BaseException:
+            await self.close()
+            raise
+
+    async def execute(self, code: str, outputs: Sink, *, silent: bool = False) -> None:
+        mounted, self._mounted_inputs = self._mounted_inputs, None
+        if mounted is not None and mounted != sandbox.linked_inputs(self._folder):
+            await self.restart()  # inputs came while it started, and a sandbox cannot be widened
+            self._mounted_inputs = None
+        await self._execute(uuid.uuid4().hex, code, outputs, silent=silent)
 
     async def interrupt(self) -> None:
         if self._manager and self._manager.has_kernel:
@@ -73,40 +76,86 @@ class LocalKernel(MessagingKernel):
         await self.start()
 
     async def close(self) -> None:
-        manager, client, scratch = self._manager, self._client, self._scratch
-        self._manager = self._client = self._scratch = None
-        for pump in self._pumps:
-            pump.cancel()
-        await asyncio.gather(*self._pumps, return_exceptions=True)
-        if client:
-            client.stop_channels()
-        if manager:
-            await _stop(manager, gently=self._is_idle)
-        if scratch:
-            shutil.rmtree(scratch, ignore_errors=True)
+        self._manager = self._client = self._mounted_inputs = None
+        await self._cleanup.pop_all().aclose()
+
+    async def _start(self) -> None:
+        spec, scratch = _kernel_spec(self._name), Scratch()
+        self._cleanup.callback(scratch.remove)
+        log = self._cleanup.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
+        if self._is_sandboxed:
+            self._mounted_inputs = sandbox.linked_inputs(self._folder)
+            await asyncio.to_thread(sandbox.furnish, scratch.path / "home")
+        try:
+            await self._launch(spec, scratch.path, log)
+            async with asyncio.timeout(START_SECONDS):
+                await self._await_ready()
+                # A kernel other than IPython's fails at this, and then merely goes untamed.
+                taming = f"{OUTPUT.installation()}\n{OUTPUT.call('tame', False)}"
+                await self._execute(uuid.uuid4().hex, taming, Outputs(), silent=True)
+        except (OSError, KernelDied) as error:
+            cause = str(error) or f"no answer in {START_SECONDS} s"
+            log.seek(0)
+            said = log.read().decode(errors="replace").strip()[-500:]
+            raise InputError(f"the kernel did not start: {cause}\n{said}".strip()) from None
+
+    async def _launch(self, spec: KernelSpec, scratch: Path, log: IO[bytes]) -> None:
+        # Socket files rather than ports: no race for a free one, closed to other users, and
+        # within reach of a sandbox that has no network.
+        sockets = {"transport": "ipc", "ip": str(scratch / "s")} if os.name == "posix" else {}
+        self._manager = manager = _Manager(
+            kernel_spec_manager=_OneSpec(spec),
+            connection_file=str(scratch / "kernel.json"),
+            **sockets,
+        )
+        manager.wrap = lambda argv: self._command(argv, spec, scratch)
+        self._cleanup.push_async_callback(lambda: _stop(manager, gently=self._is_idle))
+        await manager.start_kernel(
+            cwd=str(self._folder), env=environment(), stdout=subprocess.DEVNULL, stderr=log
+        )
+        self._client = client = manager.client()
+        client.start_channels(stdin=False, hb=False, control=False)
+        self._cleanup.callback(client.stop_channels)
+        for channel in (client.shell_channel, client.iopub_channel):
+            self._cleanup.push_async_callback(_cancel, asyncio.create_task(self._pump(channel)))
+
+    def _command(self, argv: list[str], spec: KernelSpec, scratch: Path) -> list[str]:
+        if self._is_sandboxed:
+            argv = sandbox.wrap(
+                argv, self._folder, writable=[scratch], home=scratch / "home", variables=spec.env
+            )
+        if not _HAS_KEEPER:
+            return argv
+        settings = (os.getpid(), scratch, self._memory_limit or 0, int(self._is_sandboxed))
+        return [sys.executable, "-P", keeper.__file__, *map(str, settings), *argv]
 
     async def _send(self, message_id: str, kind: str, content: Message) -> None:
         if self._client is None:
             raise KernelDied("the kernel is not running")
+        if death := await self._death():
+            raise KernelDied(str(death))  # not by this cell, which it never saw
         message = self._client.session.msg(kind, content)
         message["header"]["msg_id"] = message_id
         self._client.shell_channel.send(message)
 
     async def _death(self) -> KernelDied | None:
-        provisioner = self._manager and self._manager.provisioner
-        code = await provisioner.poll() if provisioner else 0
-        if code is None:
-            return None
-        if code == -signal.SIGKILL:
-            return KernelDied("the kernel was killed, most likely because memory ran out")
-        if code < 0:
-            return KernelDied(f"the kernel was ended by a signal ({signal.strsignal(-code)})")
-        return KernelDied(f"the kernel exited with code {code}", by_cell=True)
+        if not (self._manager and self._manager.provisioner):
+            return KernelDied("the kernel was shut down")
+        code = await self._manager.provisioner.poll()
+        return None if code is None else _cause_of(code, self._memory_limit)
 
     async def _pump(self, channel: Any) -> None:
         while True:
-            self._deliver(await channel.get_msg())
+            with contextlib.suppress(ValueError, LookupError, TypeError):  # a malformed message
+                self._deliver(await channel.get_msg())
             await asyncio.sleep(0)  # a flood of output must not starve the time-out
+
+
+class _Manager(AsyncKernelManager):
+    wrap: Callable[[list[str]], list[str]]
+
+    def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
+        return self.wrap(super().format_kernel_cmd(extra_arguments))
 
 
 class _OneSpec(KernelSpecManager):
@@ -116,10 +165,6 @@ class _OneSpec(KernelSpecManager):
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         return self._spec
-
-
-def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
 
 
 def _kernel_spec(name: str | None) -> KernelSpec:
@@ -138,32 +183,44 @@ def _kernel_spec(name: str | None) -> KernelSpec:
     return spec
 
 
-def _scratch_folder() -> Path:
-    # The path of a socket may have about 100 bytes.
-    too_long = os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) > 60
-    return Path(tempfile.mkdtemp(prefix="nbpilot-", dir="/tmp" if too_long else None))
+def _cause_of(code: int, memory_limit: int | None) -> KernelDied:
+    if code == keeper.OUT_OF_MEMORY and memory_limit:
+        limit = f"{memory_limit / 2**20:,.0f} MiB (--memory-limit)"
+        return KernelDied(f"the kernel used more memory than {limit}", by_cell=True)
+    number = -code if code < 0 else code - 128
+    if not _HAS_KEEPER or number not in set(signal.Signals):
+        return KernelDied(f"the kernel exited with code {code}", by_cell=True)
+    if number == signal.SIGKILL:
+        return KernelDied("the kernel was killed, most likely because memory ran out")
+    is_crash = signal.Signals(number).name in _CRASHES
+    cause = f"the kernel was ended by a signal ({signal.strsignal(number)})"
+    return KernelDied(cause, by_cell=is_crash)
+
+
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.gather(task, return_exceptions=True)
 
 
 async def _stop(manager: AsyncKernelManager, *, gently: bool) -> None:
     """An idle kernel gets the time to flush the files that cells left open."""
-    try:
-        if gently and await manager.is_alive():
-            await manager.request_shutdown()
-            await _ended(manager, STOP_SECONDS)
-    finally:
-        # The whole group, for what the cells started, even if the kernel itself has died.
-        if group := getattr(manager.provisioner, "pgid", None):
-            with contextlib.suppress(OSError):
-                os.killpg(group, signal.SIGKILL)
-    if manager.provisioner:
-        await manager.provisioner.kill()
-        await _ended(manager, STOP_SECONDS)
-        await manager.provisioner.wait()
+    if provisioner := manager.provisioner:
+        try:
+            if gently and await manager.is_alive():
+                await manager.request_shutdown()
+                await _ended(manager)
+        finally:
+            if process := getattr(provisioner, "process", None):
+                process.terminate()  # the keeper alone, which then ends all the others
+            await _ended(manager)
+            await provisioner.kill()  # the whole group, should the keeper have been killed
+            await _ended(manager)
+            await provisioner.wait()
     await manager.cleanup_resources()
 
 
-async def _ended(manager: AsyncKernelManager, seconds: float) -> None:
+async def _ended(manager: AsyncKernelManager) -> None:
     with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
+        async with asyncio.timeout(STOP_SECONDS):
             while await manager.is_alive():
                 await asyncio.sleep(0.005)

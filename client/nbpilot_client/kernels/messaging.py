@@ -7,19 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nbpilot_client.kernels.kernel import KernelDied
-from nbpilot_client.kernels.outputs import Outputs
+from nbpilot_client.kernels.outputs import Outputs, Sink
 
 LIVENESS_SECONDS = 0.25
-# IOPub drops messages under a flood. After the reply, so many silent checks stand in for `idle`.
-CHECKS_FOR_LOST_IDLE = 12
 
 Message = dict[str, Any]
 
 
 @dataclass
 class _Exchange:
-    outputs: Outputs
-    replied: bool = False
+    outputs: Sink
+    reply: Message | None = None
     idle: bool = False
     silent_checks: int = 0
     ended: asyncio.Event = field(default_factory=asyncio.Event)
@@ -27,6 +25,10 @@ class _Exchange:
 
 class MessagingKernel(ABC):
     """Watches reply, output and liveness together, and matches messages on the parent id."""
+
+    # A flood can lose `idle`, and an ill-timed interrupt the reply. Once one of the two has come,
+    # so many silent checks stand in for the other.
+    patience = 12
 
     def __init__(self) -> None:
         self._exchanges: dict[str, _Exchange] = {}
@@ -40,7 +42,7 @@ class MessagingKernel(ABC):
     async def _death(self) -> KernelDied | None:
         """None while the kernel lives."""
 
-    async def execute(self, code: str, outputs: Outputs, *, silent: bool = False) -> None:
+    async def _execute(self, message_id: str, code: str, outputs: Sink, *, silent: bool) -> None:
         content = {
             "code": code,
             "silent": silent,
@@ -49,12 +51,17 @@ class MessagingKernel(ABC):
             "allow_stdin": False,  # input() then raises, instead of waiting for ever
             "stop_on_error": False,
         }
-        await self._request("execute_request", content, outputs, CHECKS_FOR_LOST_IDLE)
+        exchange = _Exchange(outputs)
+        await self._request(message_id, "execute_request", content, exchange, self.patience)
+        settle(exchange.reply or {}, outputs)
 
     async def _await_ready(self) -> None:
         """Asks until IOPub answers too: a subscription misses whatever came before it was made."""
-        while not await self._request("kernel_info_request", {}, Outputs(), patience=1):
-            pass
+        while True:
+            exchange = _Exchange(Outputs())
+            await self._request(uuid.uuid4().hex, "kernel_info_request", {}, exchange, patience=1)
+            if exchange.idle:
+                return
 
     def _deliver(self, message: Message) -> None:
         exchange = self._exchanges.get(message["parent_header"].get("msg_id"))
@@ -63,30 +70,38 @@ class MessagingKernel(ABC):
         kind, content = message["header"]["msg_type"], message["content"]
         exchange.silent_checks = 0
         if kind.endswith("_reply"):
-            exchange.replied = self._is_idle = True
-            if content.get("status") != "ok":
-                exchange.outputs.fail({"ename": "Aborted", **content})
+            exchange.reply, self._is_idle = content, True
         elif kind == "status":
             exchange.idle = content["execution_state"] == "idle"
-        else:
+        elif kind != "execute_input":
             exchange.outputs.receive(kind, content)
-        if exchange.replied and exchange.idle:
+        if exchange.reply and exchange.idle:
             exchange.ended.set()
 
-    async def _request(self, kind: str, content: Message, outputs: Outputs, patience: int) -> bool:
-        """Whether `idle` was seen as well as the reply."""
-        message_id, exchange = uuid.uuid4().hex, _Exchange(outputs)
+    async def _request(
+        self, message_id: str, kind: str, content: Message, exchange: _Exchange, patience: int
+    ) -> None:
         self._exchanges[message_id], self._is_idle = exchange, False
         try:
             await self._send(message_id, kind, content)
-            while not (exchange.replied and exchange.silent_checks >= patience):
+            while not ((exchange.reply or exchange.idle) and exchange.silent_checks >= patience):
                 exchange.silent_checks += 1
                 try:
                     async with asyncio.timeout(LIVENESS_SECONDS):
-                        return await exchange.ended.wait()
+                        await exchange.ended.wait()
+                    return
                 except TimeoutError:
                     if death := await self._death():
                         raise death from None
-            return False
         finally:
             del self._exchanges[message_id]
+
+
+def settle(reply: Message, outputs: Sink) -> None:
+    """Takes the verdict from an `execute_reply`."""
+    if reply.get("status") != "ok":
+        outputs.fail({"ename": "Aborted", **reply})
+    # The kernel replies first and exits then, for which the next cell would get the blame.
+    for payload in reply.get("payload") or []:
+        if payload.get("source") == "ask_exit" and not payload.get("keepkernel"):
+            raise KernelDied("the cell called exit()", by_cell=True)

@@ -4,8 +4,9 @@ import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
+from nbpilot_client.kernels.output_source import LEFT_OUT
 from nbpilot_protocols.request import Failure
 
 Output = dict[str, Any]
@@ -15,6 +16,14 @@ MAX_OUTPUTS = 200
 MAX_CHARACTERS = 16 * 2**20
 
 _ANSI = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+
+
+class Sink(Protocol):
+    """What a kernel tells of the code that it runs."""
+
+    def receive(self, kind: str, content: dict[str, Any]) -> None: ...
+
+    def fail(self, content: dict[str, Any]) -> None: ...
 
 
 @dataclass
@@ -37,6 +46,7 @@ class Outputs:
         self.updates_elsewhere: dict[str, Output] = {}  # to displays that earlier cells made
         self._on_output, self._half = on_output, max_stream // 2
         self._clear_on_next = False
+        self._growth = 0  # by updates
         self._clear()
 
     def receive(self, kind: str, content: dict[str, Any]) -> None:
@@ -44,7 +54,7 @@ class Outputs:
         display_id = (content.get("transient") or {}).get("display_id")
         match kind:
             case "stream":
-                self._add_text(content["name"], content["text"])
+                self._add_text(content["name"], content["text"], content.get(LEFT_OUT, 0))
             case "execute_result" | "display_data":
                 self._add_display(kind, content, display_id)
             case "update_display_data" if display_id:
@@ -58,9 +68,9 @@ class Outputs:
 
     def fail(self, content: dict[str, Any]) -> None:
         """Takes the error of a reply. A traceback that was only displayed is no failure."""
-        traceback = _ANSI.sub("", "\n".join(content.get("traceback") or []))
+        traceback = without_colours("\n".join(content.get("traceback") or []))
         self.error = Failure(
-            name=content.get("ename") or "Error",
+            name=_valid(content.get("ename") or "Error"),
             message=shortened(_valid(content.get("evalue") or ""), 2000),
             traceback=shortened(_valid(traceback), 6000),
         )
@@ -83,13 +93,14 @@ class Outputs:
         self._tail: deque[_Item] = deque()
         self._head_size = self._tail_size = self._dropped = 0
 
-    def _add_text(self, name: str, text: str) -> None:
+    def _add_text(self, name: str, text: str, already_cut: int) -> None:
         last = self._tail[-1] if self._tail else self._head[-1] if self._head else None
         if last is None or last.output.get("name") != name or self._clear_on_next:
             last = _Item({"output_type": "stream", "name": name, "text": ""}, size=0)
             self._add(last, announce=False)
         if self._on_output:
             self._on_output(last.output | {"text": _valid(shortened(text, 2 * self._half))})
+        last.cut += already_cut
         whole = last.output["text"] + text
         # Trimmed only at twice the limit, so that a flood of short lines is not copied each time.
         last.output["text"] = whole
@@ -109,17 +120,23 @@ class Outputs:
         self._add(_Item(output, _size(output), display_id))
 
     def _update_display(self, content: dict[str, Any], display_id: str) -> None:
-        self.updates_elsewhere[display_id] = _bundle(content)
-        for item in (*self._head, *self._tail):
-            if item.display_id == display_id:
-                item.output |= self.updates_elsewhere[display_id]
-        if display_id in self.displays():
-            del self.updates_elsewhere[display_id]
+        bundle = _bundle(content)
+        shown = [item for item in (*self._head, *self._tail) if item.display_id == display_id]
+        before = shown[0].output if shown else self.updates_elsewhere.get(display_id)
+        # Many small displays, each updated to a large one, must not get round the limit.
+        growth = (_size(bundle) - (_size(before) if before else -1000)) * max(len(shown), 1)
+        if self._growth + growth > MAX_CHARACTERS:
+            return
+        self._growth += growth
+        for item in shown:
+            item.output |= bundle
+        if not shown:
+            self.updates_elsewhere[display_id] = bundle
 
     def _add_error(self, content: dict[str, Any]) -> None:
         output = {
             "output_type": "error",
-            "ename": content["ename"],
+            "ename": _valid(content["ename"]),
             "evalue": shortened(_valid(content["evalue"]), 2000),
             "traceback": [shortened(_valid(line), 4000) for line in content["traceback"][-50:]],
         }
@@ -157,13 +174,17 @@ def text_of(output: Output) -> str:
     """An output as plain text. An image is named, never spelled out."""
     match output:
         case {"output_type": "stream", "text": text}:
-            return _ANSI.sub("", "".join(text))
+            return without_colours("".join(text))
         case {"output_type": "error"}:
             return f"{output['ename']}: {output['evalue']}"
         case {"data": data} if any(mime.startswith("image/") for mime in data):
             return "[image]"
     data = output.get("data", {})
     return "".join(data.get("text/markdown") or data.get("text/plain") or "[rich output]")
+
+
+def without_colours(text: str) -> str:
+    return _ANSI.sub("", text)
 
 
 def shortened(text: str, limit: int) -> str:
@@ -174,13 +195,10 @@ def shortened(text: str, limit: int) -> str:
 
 
 def _bundle(content: dict[str, Any]) -> Output:
-    data = {
-        mime: _valid(value) if isinstance(value, str) else value
-        for mime, value in content.get("data", {}).items()
-    }
+    data = _valid_throughout(content.get("data") or {})
     if isinstance(data.get("text/plain"), str):
         data["text/plain"] = shortened(data["text/plain"], MAX_STREAM_CHARACTERS)
-    bundle = {"data": data, "metadata": content.get("metadata") or {}}
+    bundle = {"data": data, "metadata": _valid_throughout(content.get("metadata") or {})}
     if (size := _size(bundle)) > MAX_CHARACTERS // 2:
         return {
             "data": {"text/plain": f"[… an output of {size:,} bytes left out …]"},
@@ -190,11 +208,24 @@ def _bundle(content: dict[str, Any]) -> Output:
 
 
 def _size(output: Output) -> int:
-    return sum(len(str(value)) for value in output["data"].values())
+    return sum(len(str(value)) for value in (*output["data"].values(), output["metadata"]))
 
 
 def _note(text: str) -> Output:
     return {"output_type": "stream", "name": "stderr", "text": f"[… {text} …]\n"}
+
+
+def _valid_throughout(value: Any) -> Any:
+    match value:
+        case str():
+            return _valid(value)
+        case dict():
+            return {_valid(key): _valid_throughout(item) for key, item in value.items()}
+        case list():
+            return [_valid_throughout(item) for item in value]
+        case int() if value.bit_length() > 63:  # more than the notebook's writer takes
+            return str(value)
+    return value
 
 
 def _valid(text: str) -> str:

@@ -1,0 +1,23 @@
+"""What a kernel may know of our environment."""
+
+import os
+
+SECRETS = ("ANTHROPIC_", "NBPILOT_", "JUPYTER_TOKEN", "JUPYTERHUB_API_TOKEN", "JPY_API_TOKEN")
+# A URL that may hold a token; and a plotting backend of the caller's, which would swallow figures.
+_WITHHELD = (*SECRETS, "BACKEND_BASE_URL", "MPLBACKEND")
+_SHORTEST_KEY = 12
+
+
+def environment() -> dict[str, str]:
+    """Ours without the keys and tokens, under their own names or any other."""
+    keys = [
+        value
+        for name, value in os.environ.items()
+        if name.startswith(SECRETS) and name.endswith(("KEY", "TOKEN"))
+        if len(value) >= _SHORTEST_KEY
+    ]
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(_WITHHELD) and not any(key in value for key in keys)
+    }
