@@ -1,17 +1,23 @@
 """Walks the recipes of a plan. It knows the protocol, and nothing about analysis."""
 
 from collections.abc import AsyncGenerator
-from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 
-from nbpilot_protocols.actions import Heading, Line
+from nbpilot_protocols.actions import Heading, Line, StreamError
 from nbpilot_protocols.plan import Stage, Step, Workflow, WorkflowUpdate
-from nbpilot_protocols.planning import ContextFilter, ContextUpdate, OutputsTracking, PlanningReply, Stop
+from nbpilot_protocols.planning import (
+    ContextFilter,
+    ContextUpdate,
+    OutputsTracking,
+    PlanningReply,
+    Stop,
+)
 from nbpilot_protocols.request import Feedback, Request
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError
 from nbpilot_server.engines.builtin import exploration, prediction
+from nbpilot_server.engines.builtin.acknowledgement import acknowledge
 from nbpilot_server.engines.builtin.problem import read_problem
 from nbpilot_server.engines.builtin.recipe import Chapter, Facts, Recipe
 from nbpilot_server.engines.builtin.table import Table
@@ -21,7 +27,8 @@ from nbpilot_server.engines.builtin.target import Unanswerable, Unclear
 class Memory(BaseModel):
     """The `engine_state`."""
 
-    kept: dict[str, Any] = {}
+    kept: dict[str, JsonValue] = {}
+    done: list[str] = []
     chapter: str | None = None  # the last one whose heading is in the notebook
     behavior: int = 0  # the next one of the current recipe
 
@@ -33,53 +40,65 @@ class BuiltinEngine:
         except Unclear as unclear:
             return PlanningReply(target_achieved=False, clarification=unclear.clarification)
         except Unanswerable as reason:
-            return _stop(str(reason))
+            stop = Stop(status="failed", message=str(reason))
+            return PlanningReply(target_achieved=False, stop=stop)
 
     async def generate(self, request: Request) -> AsyncGenerator[Line]:
-        facts, memory = facts_of(request), _memory(request)
-        chapter, recipe = _current(request, facts)
+        try:
+            facts, memory = _recall(request)
+            chapter, recipe = _current(request, _chapters(facts))
+            behavior = recipe.behaviors[min(memory.behavior, len(recipe.behaviors) - 1)]
+            actions = list(behavior(facts))
+        except (Unanswerable, Unclear) as reason:
+            yield StreamError(status="failed", message=str(reason))
+            return
         if memory.chapter != chapter.id:
             yield Heading(action="new_chapter", content=chapter.title)
-        for action in recipe.behaviors[min(memory.behavior, len(recipe.behaviors) - 1)](facts):
+        for action in actions:
             yield action
 
 
-def facts_of(request: Request) -> Facts:
-    if not request.run or not request.run.files:
-        raise ProtocolError("the built-in engine needs `run` with at least one file profile")
-    table = Table(request.run.files)
-    return Facts(request.run, table, read_problem(request.run, table), _memory(request).kept)
-
-
 def _plan(request: Request) -> PlanningReply:
-    facts, memory = facts_of(request), _memory(request)
+    facts, memory = _recall(request)
+    chapters = _chapters(facts)
     match request.observation.state:
         case State.IDLE:
-            return _propose(facts)
-        case State.STAGE_RUNNING | State.STEP_COMPLETED | State.STAGE_COMPLETED:
-            progress = request.observation.location.progress
-            is_last = request.observation.state == State.STAGE_COMPLETED
-            remaining = progress.stages.remaining if is_last else progress.steps.remaining
-            return PlanningReply(target_achieved=not remaining)
-    chapter, recipe = _current(request, facts)
-    if not request.behavior_feedback:
-        return _start(recipe, facts, memory)
-    if not request.behavior_feedback.passed and (
-        request.behavior_feedback.error or memory.behavior + 1 >= len(recipe.behaviors)
-    ):
-        return _stop(_failure(recipe, request.behavior_feedback))
-    variables = request.observation.context.variables
-    kept = memory.kept | {name: variables[name] for name in recipe.keeps if name in variables}
-    is_done = memory.behavior + 1 >= len(recipe.behaviors)
-    after = Memory(kept=kept, chapter=chapter.id, behavior=0 if is_done else memory.behavior + 1)
-    return PlanningReply(
-        target_achieved=is_done,
-        context_filter=None if is_done else _filter(recipe),
-        engine_state=after.model_dump(),
-    ).concluding(is_done)
+            update = _workflow_update(facts, chapters)
+            return PlanningReply(
+                target_achieved=False,
+                context_update=ContextUpdate(workflow_update=update),
+                explanation=f"The problem was read as: {update.workflow.name}.",
+                engine_state=Memory().model_dump(),
+            )
+        case State.STAGE_RUNNING:  # ours all have steps, so this one has been emptied
+            return PlanningReply(target_achieved=True)
+    chapter, recipe = _current(request, chapters)
+    if request.behavior_feedback:
+        return _conclude(request, request.behavior_feedback, chapter, recipe, memory)
+    return _start(recipe, chapters, facts, memory)
 
 
-def _propose(facts: Facts) -> PlanningReply:
+def _recall(request: Request) -> tuple[Facts, Memory]:
+    if not (run := request.run) or not run.files:
+        raise ProtocolError("the built-in engine needs `run` with at least one file profile")
+    table, memory = Table(run.files), Memory.model_validate(run.engine_state or {})
+    return Facts(run, table, read_problem(run, table), memory.kept, memory.done), memory
+
+
+def _chapters(facts: Facts) -> list[Chapter]:
+    return prediction.chapters(facts) if facts.problem.target else exploration.chapters(facts)
+
+
+def _current(request: Request, chapters: list[Chapter]) -> tuple[Chapter, Recipe]:
+    step_id = request.observation.location.current.step_id
+    for chapter in chapters:
+        for recipe in chapter.recipes:
+            if recipe.id == step_id:
+                return chapter, recipe
+    raise Unanswerable(f"The built-in engine has no recipe for the step {step_id!r}.")
+
+
+def _workflow_update(facts: Facts, chapters: list[Chapter]) -> WorkflowUpdate:
     stages = [
         Stage(
             id=chapter.id,
@@ -89,48 +108,60 @@ def _propose(facts: Facts) -> PlanningReply:
                 for r in chapter.recipes
             ],
         )
-        for chapter in _chapters(facts)
+        for chapter in chapters
     ]
     problem = facts.problem
     name = f"Predict {problem.target} ({problem.kind})" if problem.target else "Explore the data"
-    update = WorkflowUpdate(workflow=Workflow(name=name, stages=stages))
-    return PlanningReply(
-        target_achieved=False,
-        context_update=ContextUpdate(workflow_update=update),
-        explanation=f"The problem was read as: {name}.",
-        engine_state=Memory().model_dump(),
-    )
+    return WorkflowUpdate(workflow=Workflow(name=name, stages=stages))
 
 
-def _start(recipe: Recipe, facts: Facts, memory: Memory) -> PlanningReply:
+def _start(recipe: Recipe, chapters: list[Chapter], facts: Facts, memory: Memory) -> PlanningReply:
+    recipes = [each for chapter in chapters for each in chapter.recipes]
+    for earlier in recipes[: recipes.index(recipe)]:
+        if earlier.is_essential and earlier.id not in memory.done:
+            raise Unanswerable(
+                f"The step {earlier.title!r} was skipped, and the later ones build on it. "
+                "Go back to that step to go on."
+            )
     if not recipe.needed(facts):
         return PlanningReply(
             target_achieved=True, acceptance=[], explanation="This data does not need it."
         )
+    planned = [step.id for stage in facts.run.plan for step in stage.steps]
+    is_steered = bool(facts.run.choices or facts.run.guidance)
+    update = None
+    if is_steered and not memory.done and planned != [each.id for each in recipes]:
+        update = ContextUpdate(workflow_update=_workflow_update(facts, chapters))
     return PlanningReply(
         target_achieved=False,
         acceptance=recipe.criteria(facts),
         explanation=recipe.why,
+        user_message=acknowledge(facts, recipe.id),
+        candidates=list(recipe.candidates(facts)) or None,
+        context_update=update,
         context_filter=_filter(recipe),
         engine_state=memory.model_dump() | {"behavior": 0},
     )
 
 
-def _chapters(facts: Facts) -> list[Chapter]:
-    return prediction.chapters(facts) if facts.problem.target else exploration.chapters(facts)
-
-
-def _current(request: Request, facts: Facts) -> tuple[Chapter, Recipe]:
-    step_id = request.observation.location.current.step_id
-    for chapter in _chapters(facts):
-        for recipe in chapter.recipes:
-            if recipe.id == step_id:
-                return chapter, recipe
-    raise Unanswerable(f"The built-in engine has no recipe for the step {step_id!r}.")
-
-
-def _memory(request: Request) -> Memory:
-    return Memory.model_validate((request.run and request.run.engine_state) or {})
+def _conclude(
+    request: Request, feedback: Feedback, chapter: Chapter, recipe: Recipe, memory: Memory
+) -> PlanningReply:
+    is_last = memory.behavior + 1 >= len(recipe.behaviors)
+    if feedback.error or (is_last and not feedback.passed):
+        raise Unanswerable(f"The step {recipe.title!r} failed, as {_cause(feedback)}")
+    variables = request.observation.context.variables
+    after = Memory(
+        kept=memory.kept | {name: variables[name] for name in recipe.keeps if name in variables},
+        done=[*memory.done, recipe.id] if is_last else memory.done,
+        chapter=chapter.id,
+        behavior=0 if is_last else memory.behavior + 1,
+    )
+    return PlanningReply(
+        target_achieved=is_last,
+        context_filter=None if is_last else _filter(recipe),
+        engine_state=after.model_dump(),
+    ).concluding(is_last)
 
 
 def _filter(recipe: Recipe) -> ContextFilter:
@@ -140,14 +171,8 @@ def _filter(recipe: Recipe) -> ContextFilter:
     )
 
 
-def _failure(recipe: Recipe, feedback: Feedback) -> str:
+def _cause(feedback: Feedback) -> str:
     if error := feedback.error:
-        cause = f"its cell raised {error.name}: {error.message}"
-    else:
-        failed = [check.expression for check in feedback.criteria if not check.passed]
-        cause = f"this does not hold: {'; '.join(failed)}"
-    return f"The step {recipe.title!r} failed, as {cause}"
-
-
-def _stop(message: str) -> PlanningReply:
-    return PlanningReply(target_achieved=False, stop=Stop(status="failed", message=message))
+        return f"its cell raised {error.name}: {error.message}"
+    failed = [check.expression for check in feedback.criteria if not check.passed]
+    return f"this does not hold: {'; '.join(failed)}"

@@ -96,6 +96,7 @@ LOAD = Recipe(
     "Read the files as they were saved, and confirm that every row and column arrived.",
     [_load],
     lambda facts: [f"df.shape == {(facts.table.rows, len(facts.table.main.columns))}"],
+    is_essential=True,
 )
 JOIN = Recipe(
     "join",
@@ -106,4 +107,5 @@ JOIN = Recipe(
         *(f"{file.variable}.index.is_unique" for file in facts.table.having("lookup")),
         f"df.shape == {(facts.table.rows, len(facts.table.columns))}",
     ],
+    is_essential=True,
 )

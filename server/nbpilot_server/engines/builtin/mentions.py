@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 # Han characters and kana count as a word each, since no spaces part them.
@@ -59,6 +60,12 @@ def _words(text: str) -> list[_Word]:
     return words
 
 
+@lru_cache(maxsize=8192)  # every request reads the problem again, against every column
+def _spellings(column: str) -> tuple[tuple[str, ...], frozenset[str]]:
+    parts, joined = stems(column), "".join(_WORD.findall(column)).casefold()
+    return tuple(parts), frozenset(["".join(parts), _ENDING.sub("", joined)])
+
+
 def _find(column: str, text: str, words: list[_Word]) -> list[Mention]:
     if _GRAMMAR.fullmatch(column):  # a column called "a" must be quoted or end the clause
         pattern = rf"(?<!\w){re.escape(column)}(?=[`'\".,;?]|\s*$|\s+(?:from|using|with|by|and)\b)"
@@ -67,8 +74,7 @@ def _find(column: str, text: str, words: list[_Word]) -> list[Mention]:
     if column.strip() and column in text:
         pattern = rf"(?<![A-Za-z0-9_]){re.escape(column)}(?![A-Za-z0-9_])"
         found = [Mention(column, *match.span()) for match in re.finditer(pattern, text)]
-    wanted = stems(column)
-    spellings = {"".join(wanted), _ENDING.sub("", "".join(_WORD.findall(column)).casefold())}
+    wanted, spellings = _spellings(column)
     for index, first in enumerate(words):
         if wanted and first.stem[0] == wanted[0][0]:
             for length in range(1, len(wanted) + 2):

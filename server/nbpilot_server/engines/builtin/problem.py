@@ -1,50 +1,23 @@
-"""Reads what the user wants from the problem's words, the flags and their answers."""
+"""Reads what the user wants. Flags beat the problem's words; later steering beats both."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from nbpilot_protocols.goals import METRICS, metrics_named
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.request import Run
+from nbpilot_server.engines.builtin import phrases, steering
 from nbpilot_server.engines.builtin.mentions import mentions, stems
+from nbpilot_server.engines.builtin.phrases import Split
 from nbpilot_server.engines.builtin.table import Table, holds_numbers
 from nbpilot_server.engines.builtin.target import Unanswerable, find_target
 
 Kind = Literal["regression", "classification", "exploration"]
-Validation = Literal["random", "grouped", "temporal"]
 
 MOST_CLASSES = 100
 
-_CLAUSE = r"(?P<columns>(?:(?![.;!?](?:\s|$)|\b(?:but|to predict|predict|split)\b)[^\n。；])+)"
-_EXCLUSION = re.compile(
-    r"(?:\b(?:without(?: using)?|exclud(?:e|ing)|ignor(?:e|ing)|drop(?:ping)?|omit(?:ting)?|except"
-    r"|leav(?:e|ing) out|(?:do not|don['’]t|never|not) (?:use|using|include))\b|不要?使?用|排除)"
-    + _CLAUSE
-    + r"|\bleav(?:e|ing) (?P<between>[^.;]+?) out\b",
-    re.IGNORECASE,
-)
-_INPUTS = re.compile(rf"(?i)\b(?:from|using|based on|keep(?:ing)?)\b{_CLAUSE}")
-_LIST_GAP = re.compile(r"(?i)(?:\W|\b(?:and|or|nor|the|columns?|features?|variables?)\b|[和与或])*")
-_SPLITS: dict[Validation, str] = {
-    "random": r"\brandom(?:ly)? (?:\S+ )?(?:split|holdout|validation)|\bsplit (?:at )?random",
-    "temporal": r"\b(?:temporal|chronological|time[- ](?:based|ordered|series)|out[- ]of[- ]time)"
-    r"|\b(?:split|validat\w+) (?:\w+ )?(?:by|in|over) time|\bforecast|\bthe future\b"
-    r"|\b(?:validat\w+|test\w*|evaluat\w+) on the (?:most recent|latest|last)\b",
-    "grouped": r"\b(?:group(?:ed|ing)?|split(?:ting)?|validat\w+)(?: \w+){0,3}? by\b"
-    r"|\b(?:for|on|to) (?:new|unseen)\b",
-}
-_POSITIVE = re.compile(
-    r"(?i)\bpositive(?: class| label)?(?: is\b|\s*[:=])\s*(?P<after>[^\n,;]+)"
-    r"|(?P<before>[^\n,;]+?) (?:as|is) (?:the )?positive"
-)
 _CLASS_WORDS = frozenset(stems("class label type category group cluster segment species"))
-
-
-@dataclass(frozen=True)
-class Split:
-    kind: Validation
-    column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,31 +34,38 @@ class Problem:
     """For two classes: the one to detect, as the column spells it."""
     inputs: tuple[str, ...] = ()
     """The columns that the problem says to predict from."""
+    missing: str = "flag"
+    """What to do about gaps: `flag` them, `fill` them, or `drop` the emptiest columns."""
 
 
 def read_problem(run: Run, table: Table) -> Problem:
     """Raises `Unclear` when the user must choose, and `Unanswerable` when nothing would help."""
     for name in run.options.exclude:
         _require_column(name, table, "--exclude")
-    text, left_out = _without_exclusions(run.problem, table)
-    target = find_target(text, run, table)
-    excluded = tuple(n for n in dict.fromkeys([*run.options.exclude, *left_out]) if n != target)
+    text, left_out = phrases.without_exclusions(run.problem, table)
+    target = steering.target(run, table) or find_target(text, run, table)
+    steered = steering.read(run, table, target or "")
+    uses = dict.fromkeys(phrases.inputs_named(text, table), True)
+    uses |= dict.fromkeys([*run.options.exclude, *left_out], False) | steered.uses
+    excluded = tuple(name for name, is_used in uses.items() if not is_used and name != target)
     named = dict.fromkeys(mention.column for mention in mentions(text, table.columns))
-    mentioned = tuple(name for name in named if name not in excluded)
+    problem = Problem("exploration", tuple(n for n in named if n not in excluded), excluded)
     if target is None:
-        return Problem("exploration", mentioned, excluded)
+        return problem
     column = table.columns[target]
     asked = _metrics_asked(run, table)
     kind = _kind(column, asked, text, table.rows)
-    return Problem(
-        kind,
-        mentioned,
-        excluded,
-        target,
-        _metric(kind, column, asked, run),
-        _split(text, run, table, target),
-        _positive_class(column, run) if kind == "classification" else None,
-        tuple(name for match in _INPUTS.finditer(text) for name, _ in _listed(match[1], table)),
+    metric = _metric(kind, column, asked, run)
+    positive = _positive_class(column, run) if kind == "classification" else None
+    return replace(
+        problem,
+        kind=kind,
+        target=target,
+        metric=next((name for name in steered.metrics if METRICS[name].task == kind), metric),
+        split=steered.split or _split(text, run, table, target),
+        positive_class=positive if steered.positive_class is None else steered.positive_class,
+        inputs=tuple(name for name, is_used in uses.items() if is_used),
+        missing=steered.missing or problem.missing,
     )
 
 
@@ -94,37 +74,12 @@ def _require_column(name: str, table: Table, flag: str) -> None:
         raise Unanswerable(f"{flag} names {name!r}, which is not a column of the data.")
 
 
-def _without_exclusions(problem: str, table: Table) -> tuple[str, list[str]]:
-    """The problem with its "without a, b or c" blanked out, and those columns."""
-    left_out = []
-    for match in _EXCLUSION.finditer(problem):
-        group = "columns" if match["columns"] else "between"
-        if listed := _listed(match[group], table):
-            left_out += [name for name, _ in listed]
-            start, end = match.start(), match.start(group) + listed[-1][1]
-            problem = problem[:start] + ";".ljust(end - start) + problem[end:]
-    return problem, left_out
-
-
-def _listed(text: str, table: Table) -> list[tuple[str, int]]:
-    """The list of columns that the text starts with, and where each name ends."""
-    listed, end = [], 0
-    for mention in mentions(text, table.columns):
-        if not _LIST_GAP.fullmatch(text[end : mention.start]):
-            break
-        end = mention.end
-        listed.append((mention.column, end))
-    return listed
-
-
 def _metrics_asked(run: Run, table: Table) -> list[str]:
     if flag := run.options.metric:
         if named := [flag] if flag in METRICS else metrics_named(flag):
             return named
         raise Unanswerable(f"--metric {flag!r} is not one of {', '.join(METRICS)}.")
-    columns = {name.casefold() for name in table.columns}  # a column may be called "accuracy"
-    named = [name for name in metrics_named(run.problem) if name not in columns]
-    return named or [goal.metric for goal in run.goals]
+    return phrases.metrics_asked(run.problem, table) or [goal.metric for goal in run.goals]
 
 
 def _kind(target: ColumnProfile, metrics: list[str], text: str, rows: int) -> Kind:
@@ -167,52 +122,21 @@ def _metric(kind: Kind, target: ColumnProfile, asked: list[str], run: Run) -> st
 
 
 def _split(text: str, run: Run, table: Table, target: str) -> Split | None:
-    if run.options.split == "random":
-        return Split("random")
-    if run.options.split:
-        kind, _, column = run.options.split.partition(":")
-        _require_column(column, table, "--split")
-        if column == target:
-            raise Unanswerable("--split cannot use the target: choose another column.")
-        return Split("grouped" if kind == "grouped" else "temporal", column)
-    if re.search(_SPLITS["random"], text, re.IGNORECASE):
-        return Split("random")
-    named = [m for m in mentions(text, table.columns) if m.column != target]
-    dates = [name for name in table.named("datetime") if table.columns[name].distinct > 2]
-    if re.search(_SPLITS["temporal"], text, re.IGNORECASE):
-        clocks = [name for name in table.columns if name != target and is_clock(name, table)]
-        after_by = [m.column for m in named if re.search(r"\b(by|on)\W+$", text[: m.start])]
-        choices = [m.column for m in named if m.column in dates + clocks] + dates + clocks
-        if choices := choices + [name for name in after_by if holds_numbers(table.columns[name])]:
-            return Split("temporal", choices[0])
-    for match in re.finditer(_SPLITS["grouped"], text, re.IGNORECASE):
-        if key := _column_at(text[match.end() :], table, target):
-            in_time = key in dates or is_clock(key, table)
-            return Split("temporal" if in_time and "group" not in match[0] else "grouped", key)
-    return None
-
-
-def is_clock(name: str, table: Table) -> bool:
-    """Whether a column of numbers tells the time, as `year` does."""
-    column = table.columns[name]
-    is_named_so = re.fullmatch(r"(?i)year|yr|date|period|timestamp|年份?", name)
-    return bool(is_named_so) and holds_numbers(column) and column.distinct > 2
-
-
-def _column_at(text: str, table: Table, target: str) -> str | None:
-    """The column that the text starts with; "patients" also finds `patient_id`."""
-    words = stems(text)
-    for mention in mentions(text, table.columns):
-        if mention.column != target and _LIST_GAP.fullmatch(text[: mention.start]):
-            return mention.column
-    return next((name for name in table.columns if stems(name) == [*words[:1], "id"]), None)
+    if not run.options.split:
+        return phrases.split_asked(text, table, target)
+    split = Split.parse(run.options.split)
+    if split.column is not None:
+        _require_column(split.column, table, "--split")
+    if split.column == target:
+        raise Unanswerable("--split cannot use the target: choose another column.")
+    return split
 
 
 def _positive_class(target: ColumnProfile, run: Run) -> object:
     """The one asked for, else the one that means yes, else the rarer."""
     labels = [label for label, _ in target.counts or []]
     if flag := run.options.positive_class:
-        chosen = [label for label in labels if flag.casefold() in _spellings(label)]
+        chosen = [label for label in labels if flag.casefold() in phrases.spellings(label)]
         if target.distinct != 2 or not chosen:
             raise Unanswerable(
                 f"--positive-class {flag!r} must be one of two classes, but {target.name!r} "
@@ -221,15 +145,13 @@ def _positive_class(target: ColumnProfile, run: Run) -> object:
         return chosen[0]
     if len(labels) != 2:
         return None
-    if match := _POSITIVE.search(run.problem):
-        spelled = {spelling: label for label in labels for spelling in _spellings(label)}
-        if found := mentions((match["after"] or match["before"]).casefold(), spelled):
-            return spelled[found[0 if match["after"] else -1].column]
+    if (asked := phrases.class_asked(run.problem, labels)) is not None:
+        return asked
     if set(labels) == {0, 1}:
         return max(labels)
-    yes = [label for label in labels if _spellings(label) & {"true", "yes", "y", "是"}]
+    yes = [label for label in labels if phrases.spellings(label) & {"true", "yes", "y", "是"}]
     return yes[0] if yes else labels[1]
 
 
-def _spellings(label: object) -> set[str]:
-    return {str(label).casefold(), str(label).casefold().removesuffix(".0")}
+def is_clock(name: str, table: Table) -> bool:
+    return table.is_clock(name)

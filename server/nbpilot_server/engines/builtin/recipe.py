@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from nbpilot_protocols.actions import Action, Add, Heading, Report, code
+from nbpilot_protocols.planning import Candidate
 from nbpilot_protocols.request import Run
 from nbpilot_server.engines.builtin.problem import Problem
 from nbpilot_server.engines.builtin.render import render
 from nbpilot_server.engines.builtin.table import Table
+from nbpilot_server.engines.builtin.target import Unanswerable
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,17 @@ class Facts:
     problem: Problem
     kept: Mapping[str, Any]
     """The kernel variables that recipes so far have named in `keeps`, as JSON."""
+    done: Sequence[str] = ()
+    """The recipes that have run. One that was not needed, or that the user skipped, has not."""
+
+    def __getitem__(self, name: str) -> Any:
+        """A kept variable that the recipe cannot do without."""
+        if name not in self.kept:
+            raise Unanswerable(
+                f"The variable `{name}` is needed, but the step that makes it was skipped or "
+                "edited. Go back to that step to go on."
+            )
+        return self.kept[name]
 
     def series(self, name: str) -> dict[Any, Any]:
         """A kept Series by its index; empty if its step has not run."""
@@ -50,6 +63,9 @@ class Recipe:
     """Kernel variables to remember for the rest of the run. They travel in every request."""
     needed: Callable[[Facts], bool] = lambda facts: True
     """Asked as the step starts."""
+    candidates: Callable[[Facts], Sequence[Candidate]] = lambda facts: ()
+    is_essential: bool = False
+    """Whether the run cannot go on if the user skips it."""
 
     def criteria(self, facts: Facts) -> list[str]:
         return list(self.acceptance(facts) if callable(self.acceptance) else self.acceptance)

@@ -1,5 +1,6 @@
 """The one table, `df`, that the user's files add up to."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -59,6 +60,12 @@ class Table:
                     joined[lookup.path][column.name] = name
         return joined
 
+    def is_clock(self, name: str) -> bool:
+        """Whether a column of numbers tells the time, as `year` does."""
+        column = self.columns[name]
+        is_named_so = re.fullmatch(r"(?i)year|yr|date|period|timestamp|年份?", name)
+        return bool(is_named_so) and holds_numbers(column) and column.distinct > 2
+
     def named(self, *kinds: ColumnKind) -> list[str]:
         return [name for name, column in self.columns.items() if column.kind in kinds]
 
@@ -79,13 +86,20 @@ def _joined(column: ColumnProfile, name: str) -> ColumnProfile:
 
 
 def _stacked(first: ColumnProfile, second: ColumnProfile) -> ColumnProfile:
-    """`distinct` is exact when both list all their values, and otherwise a lower bound."""
+    """`distinct` is exact when both list all their values, and otherwise an estimate."""
     counts = Counter(dict(first.counts or [])) + Counter(dict(second.counts or []))
     ends = [end for end in (first.min, first.max, second.min, second.max) if end is not None]
     comparable = len({isinstance(end, str) for end in ends}) == 1
+    never_repeats = all(
+        c.kind == "identifier" or (c.counts and c.counts[0][1] == 1) for c in (first, second)
+    )
+    distinct = (
+        first.distinct + second.distinct if never_repeats else max(first.distinct, second.distinct)
+    )
+    is_listed = all(len(c.counts or []) == c.distinct for c in (first, second))
     return first.replace(
         missing=first.missing + second.missing,
-        distinct=max(first.distinct, second.distinct, len(counts)),
+        distinct=len(counts) if is_listed else distinct,
         counts=counts.most_common() or None,
         min=min(ends) if comparable else None,
         max=max(ends) if comparable else None,

@@ -8,7 +8,12 @@ import pandas as pd
 
 SEED = slot[seed]
 
-pd.set_option("display.precision", 3, "display.max_columns", 14, "display.max_colwidth", 90)
+
+def short(number):
+    return f"{number:.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+
+
+pd.set_option("display.float_format", short, "display.max_columns", 14, "display.max_colwidth", 90)
 # % if has_dollars
 pd.set_option("display.html.use_mathjax", False)  # a "$" in this data is not mathematics
 # % endif

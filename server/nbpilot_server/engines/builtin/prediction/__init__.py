@@ -1,8 +1,11 @@
 """The plan for a problem with a target."""
 
+from dataclasses import replace
+
 from nbpilot_server.engines.builtin import loading
 from nbpilot_server.engines.builtin.prediction import (
     assessment,
+    choices,
     delivery,
     explanation,
     integrity,
@@ -10,7 +13,7 @@ from nbpilot_server.engines.builtin.prediction import (
     models,
     survey,
 )
-from nbpilot_server.engines.builtin.prediction.study import Study
+from nbpilot_server.engines.builtin.prediction.study import Study, studied
 from nbpilot_server.engines.builtin.recipe import Chapter, Facts
 
 
@@ -22,13 +25,11 @@ def chapters(facts: Facts) -> list[Chapter]:
     else:
         classes, target, errors = [integrity.CLASSES], [], [assessment.CALIBRATION]
     test_file = [delivery.PREDICT] if study.unlabelled_file else []
+    load, *join = loading.recipes(facts)
+    checks = [integrity.ROWS, *classes, integrity.STRUCTURE, integrity.SPLIT]
     return [
-        Chapter("data", "The data", loading.recipes(facts)),
-        Chapter(
-            "integrity",
-            "Integrity",
-            [integrity.ROWS, *classes, integrity.STRUCTURE, integrity.SPLIT, survey.SCREEN],
-        ),
+        Chapter("data", "The data", [replace(load, candidates=studied(choices.target)), *join]),
+        Chapter("integrity", "Integrity", [*checks, survey.SCREEN, survey.EXCLUDE]),
         Chapter(
             "explore", "What the training rows show", [*target, survey.GAPS, survey.RELATIONSHIPS]
         ),

@@ -7,6 +7,7 @@ from nbpilot_protocols.actions import Action, Report
 from nbpilot_server.engines.builtin.prediction.study import Study, studied
 from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value, warn
 from nbpilot_server.engines.builtin.render import literal
+from nbpilot_server.engines.builtin.wording import count
 
 _FEW_ROWS = 50
 
@@ -56,6 +57,11 @@ def _judge_scores(study: Study) -> Iterator[Action]:
             "The model is no better than the baseline on the holdout, within the noise. These "
             f"columns may say little about {study.target_name}, or there are too few rows to tell."
         )
+    elif study.is_regression and study.facts.frame("scores")["r2"]["model"] < 0:
+        yield from warn(
+            "R² is below zero: the holdout's level differs from the training rows', and the model "
+            "follows it less well than the holdout's own mean would."
+        )
     if study.rows_in("holdout") < _FEW_ROWS:
         yield from warn(
             f"The holdout has only {value('len(holdout)')} rows, so its scores are rough."
@@ -64,22 +70,28 @@ def _judge_scores(study: Study) -> Iterator[Action]:
 
 def _residuals(study: Study) -> Iterator[Action]:
     rows = study.rows_in("holdout")
-    worst = max(1, rows // 100)
     yield section("Residuals")
     yield from cell(
-        "prediction/residuals", dot=6 if rows > 2000 else 16, bins=min(50, rows // 3 + 3)
+        "prediction/residuals",
+        worst=_worst_rows(study),
+        dot=6 if rows > 2000 else 16,
+        bins=min(50, rows // 3 + 3),
     )
     yield say(
         f"Half of the predictions are within {value('residuals.abs().median()')} of the truth, and",
         f"the mean residual is {value('residuals.mean()')}. The largest miss is",
-        f"{value('residuals.abs().max()')}, in row {value('squares.index[0]', 'd')}"
-        + (
-            f"; the worst {worst:,} rows carry "
-            f"{value(f'squares.head({worst}).sum() / (squares.sum() or 1)', '.0%')} of the squared error."
-            if worst > 1
-            else "."
-        ),
+        f"{value('residuals.abs().max()')}, in row {value('squares.index[0]', 'd')}.",
+        concentration(study) if _worst_rows(study) > 1 else "",
     )
+
+
+def _worst_rows(study: Study) -> int:
+    return max(1, study.rows_in("holdout") // 100)
+
+
+def concentration(study: Study) -> str:
+    worst = count(_worst_rows(study), "row carries", "rows carry")
+    return f"The worst {worst} {value('worst_share', '.0%')} of the holdout's squared error."
 
 
 def _intervals(study: Study) -> Iterator[Action]:
@@ -90,8 +102,8 @@ def _intervals(study: Study) -> Iterator[Action]:
 
 def coverage() -> str:
     return (
-        f"The 90% prediction intervals hold {value('coverage.iloc[0]', '.0%')} of the holdout rows, "
-        f"and are typically {value('coverage.iloc[1]')} wide."
+        f"The 90% prediction intervals hold {value('coverage.iloc[0]', '.0%')} of the holdout "
+        f"rows, and are typically {value('coverage.iloc[1]')} wide."
     )
 
 
@@ -111,7 +123,7 @@ def _calibration(study: Study) -> Iterator[Action]:
         is_binary=study.is_binary,
         classes=len(study.class_counts),
         bins=min(10, max(2, study.rows_in("holdout") // 40)),
-        label=f"predicted probability of {study.shown_class if study.is_binary else 'the chosen class'}",
+        label=f"probability of {study.shown_class if study.is_binary else 'the chosen class'}",
         tilt=30 if len("".join(map(str, study.class_counts))) > 30 else 0,
     )
     yield say(
@@ -139,6 +151,7 @@ SCORE = Recipe(
         "np.isfinite(list(holdout_metrics.values())).all()",
     ],
     keeps=["scores"],
+    is_essential=True,
 )
 RESIDUALS = Recipe(
     "residuals",
@@ -146,6 +159,7 @@ RESIDUALS = Recipe(
     "One score hides whether errors are even, biased or due to a few rows.",
     [studied(_residuals)],
     ["np.isfinite(residuals).all()"],
+    keeps=["worst_share"],
 )
 INTERVALS = Recipe(
     "intervals",

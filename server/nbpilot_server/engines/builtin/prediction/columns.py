@@ -1,7 +1,5 @@
 """What a column's name and profile say about its role, before any model sees it."""
 
-import re
-
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.engines.builtin.mentions import stems
 from nbpilot_server.engines.builtin.table import holds_numbers
@@ -36,31 +34,19 @@ def is_birth_date(name: str) -> bool:
 
 def is_label(column: ColumnProfile) -> bool:
     """Whether it could name things, as text and whole numbers can."""
-    return column.kind not in ("datetime", "boolean") and bool(
+    return column.kind not in ("datetime", "boolean", "text") and bool(
         column.whole or not holds_numbers(column)
     )
-
-
-def is_prose(column: ColumnProfile) -> bool:
-    several_words = [re.search(r"\s\S|[\u3400-\u9fff]{4}", str(x)) for x in column.examples]
-    return column.kind == "text" and (not several_words or any(several_words))
 
 
 def identifier_evidence(column: ColumnProfile, rows: int) -> str | None:
     """Why the column names rows rather than describes them, if it does."""
     present = rows - column.missing
-    if not is_label(column) or column.distinct < max(5, present / 2):
-        return None
-    spread = f"{column.distinct:,} different values in {present:,} rows"
-    if column.kind == "identifier" or is_named_as_id(column.name):
-        return spread
-    if column.distinct < 0.9 * present:
-        return None
-    if not holds_numbers(column):
-        return None if is_prose(column) else spread
-    if _SERIAL_WORDS.issuperset(stems(column.name)) or is_named_as_individual(column.name):
-        return spread
-    # Measurements packed this tightly would collide; only a counter avoids it.
-    span = float(column.max or 0) - float(column.min or 0)
-    is_counter = column.distinct == present >= 40 and span < present * min(10, present / 25)
-    return f"a counter, with {spread}" if is_counter else None
+    # Copied rows repeat an identifier, so that intake may have taken it for a category.
+    is_named = is_named_as_id(column.name) or is_named_as_individual(column.name)
+    is_label_per_row = column.kind == "category" and column.distinct >= max(
+        FEWEST_ENTITIES, present * (0.5 if is_named else 0.9)
+    )
+    if column.kind == "identifier" or is_label_per_row:
+        return f"{column.distinct:,} different values in {present:,} rows"
+    return None

@@ -1,5 +1,6 @@
 """Saves the model, and writes the model card and the summary."""
 
+import re
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
@@ -8,12 +9,15 @@ from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_server.engines.builtin.prediction import assessment, explanation
 from nbpilot_server.engines.builtin.prediction.study import Study, studied
-from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value
+from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value, warn
 from nbpilot_server.engines.builtin.render import Source
 from nbpilot_server.engines.builtin.table import file_name
 from nbpilot_server.engines.builtin.wording import bullets, count, listing, names
 
 PREDICTIONS_FILE = "predictions.csv"
+_ASKS_FOR_HORIZON = re.compile(
+    r"(?is)forecast.*\b(?:next|coming|ahead)\b|\bfor the (?:next|coming)\b"
+)
 
 
 def _save(study: Study) -> Iterator[Action]:
@@ -32,7 +36,13 @@ def _save(study: Study) -> Iterator[Action]:
         inputs=inputs if keys else Source("FEATURES"),
         table=Source("add_lookups(table[self.feature_names_in_])" if keys else "table"),
         file=MODEL_FILE,
+        has_intervals="intervals" in study.facts.done,
     )
+    if _ASKS_FOR_HORIZON.search(study.facts.run.problem) and not study.unlabelled_file:
+        yield from warn(
+            "No forecast of the periods ahead was made: the built-in engine predicts the rows that "
+            "it is given. Pass it rows for those periods, or use `--engine claude`."
+        )
 
 
 def _predict_test_file(study: Study) -> Iterator[Action]:
@@ -75,7 +85,9 @@ def _validation(study: Study) -> str:
 
 
 def _card(study: Study) -> Iterator[Action]:
-    output = "a number, with `predict_interval` for a 90% range"
+    output = "a number"
+    if "intervals" in study.facts.done:
+        output += ", with `predict_interval` for a 90% range"
     if not study.is_regression:
         output = f"one of {names(sorted(study.class_counts))}, with probabilities"
     if study.is_binary:
@@ -85,7 +97,7 @@ def _card(study: Study) -> Iterator[Action]:
         "From": f"{count(len(study.features), 'column')}: {names(study.features, 6)}",
         "Left out": names(study.excluded) or "nothing",
         "Method": f"a weighted blend: {value('list(weights.index)')}",
-        "Learned from": f"{value('len(data)')} rows of {markdown.code(file_name(study.table.main))}",
+        "Learned from": f"{value('len(data)')} rows, those of the holdout included",
         "Tested on": f"{_validation(study)} ({value('len(holdout)')} rows)",
         "Scores": _scores(study, study.metrics),
         "Not for": "rows unlike these, or claims about cause. Fairness was not assessed",
@@ -123,30 +135,51 @@ def _next_steps(study: Study) -> list[str]:
         steps.append("Refit as new rows arrive: the model does not project a trend far ahead.")
     return [
         *steps,
-        _test_file_note(study) or f"Score new rows with `nbpilot predict`, or `{MODEL_FILE}`.",
+        _test_file_note(study) if "predict" in study.facts.done else "",
+        f"Score new rows with `nbpilot predict`, or with `{MODEL_FILE}` from Python.",
+    ]
+
+
+def _trust(study: Study) -> list[str]:
+    facts = study.facts
+    by_step = {
+        "intervals": assessment.coverage(),
+        "calibration": f"Its probabilities are on average {value('100 * calibration_gap', '.1f')} "
+        "points from the observed shares.",
+        "segments": explanation.weakest_segment(study),
+        "stability": explanation.stability(study),
+    }
+    is_concentrated = facts.kept.get("worst_share", 0) > 0.4 and study.rows_in("holdout") >= 100
+    warnings = [_as_markdown(warning) for warning in facts.run.findings.warnings[:8]]
+    if any("too narrow" in warning for warning in warnings):
+        del by_step["intervals"]
+    return [
+        f"It was tested once, on {_validation(study)}.",
+        assessment.concentration(study) if is_concentrated else "",
+        *(sentence for step, sentence in by_step.items() if step in facts.done),
+        *warnings,
     ]
 
 
 def _summarise(study: Study) -> Iterator[Action]:
     yield from _card(study)
-    warnings = study.facts.run.findings.warnings
-    trust = [
-        f"It was tested once, on {_validation(study)}.",
-        assessment.coverage()
-        if study.is_regression
-        else f"Its probabilities are on average {value('100 * calibration_gap', '.1f')} points "
-        "from the observed shares.",
-        explanation.weakest_segment(study) if explanation.has_segments(study) else "",
-        explanation.stability(study),
-        *(_as_markdown(warning) for warning in warnings[:6]),
+    shows_effects = "effects" in study.facts.done and study.beats_baseline
+    paragraphs = [
+        "## Summary",
+        _finding(study),
+        explanation.effects(study, 3) if shows_effects else "",
+        "**How far to trust it**",
+        bullets(_trust(study)),
+        "**What to do next**",
+        bullets(_next_steps(study)),
     ]
-    yield say(
-        f"## Summary\n\n{_finding(study)}\n\n**How far to trust it**\n\n{bullets(trust)}\n\n"
-        f"**What to do next**\n\n{bullets(_next_steps(study))}",
-        store_id="summary",
-    )
+    yield say("\n\n".join(filter(None, paragraphs)), store_id="summary")
     yield MoveCell(cell_id="summary")
-    yield Report(answer=_finding(study))
+    yield Report(answer=markdown.map_prose(_finding(study), _without_code_marks))
+
+
+def _without_code_marks(prose: str) -> str:
+    return re.sub(r"(?<!\\)`", "", prose)
 
 
 def _as_markdown(warning: str) -> str:
@@ -168,6 +201,7 @@ SAVE = Recipe(
     "The holdout has done its job, and more rows make a better model.",
     [studied(_save)],
     ["(saved.predict(df[saved.feature_names_in_][:20]) == model.predict(df[:20])).all()"],
+    is_essential=True,
 )
 PREDICT = Recipe(
     "predict",

@@ -46,7 +46,6 @@ def _judge_importance(study: Study) -> Iterator[Action]:
 def _effects(study: Study) -> Iterator[Action]:
     shown = panels(_with_effects(study))
     amounts = [name for name in shown.names if study.is_amount(name)]
-    outcome = study.target if study.is_regression else f"probability of {study.shown_class}"
     yield section("Effects")
     yield from cell(
         "prediction/effects",
@@ -57,20 +56,38 @@ def _effects(study: Study) -> Iterator[Action]:
         rows=max(30, min(200, study.sizes.probe_rows // 120)),
         grid=shown.grid,
         height=shown.height,
-        label=f"mean predicted {outcome}",
+        label=f"mean predicted {_outcome(study)}",
     )
     yield say(
-        f"With the other columns held as they are, the predicted {markdown.text(outcome)} goes:\n\n"
-        + bullets(describe_effect(study, name) for name in shown.names)
+        effects(study, len(shown.names))
         + "\n\nThese describe the model. They do not show what changing a column would cause."
     )
 
 
-def describe_effect(study: Study, name: str) -> str:
+def _outcome(study: Study) -> str:
+    return (
+        study.target
+        if study.is_regression
+        else f"probability of {study.target} = {study.shown_class}"
+    )
+
+
+def effects(study: Study, most: int) -> str:
+    return (
+        f"The predicted {markdown.text(_outcome(study))} as one column moves and the rest stay:\n\n"
+        + bullets(_effect(study, name) for name in _with_effects(study)[:most])
+    )
+
+
+def _effect(study: Study, name: str) -> str:
     curve, spec = f"effects[{literal(name)}]", "" if study.is_regression else ".0%"
     ends = [(f"{curve}.{end}()", f"{curve}.idx{end}()") for end in ("min", "max")]
-    low, high = (f"{value(level, spec)} at {value(where)}" for level, where in ends)
-    return f"by {markdown.code(name)}, from {low} to {high}"
+    largest = study.table.columns[name].max
+    place = (
+        "g" if study.is_amount(name) and isinstance(largest, int) and largest < 3000 else ""
+    )  # years
+    low, high = (f"{value(level, spec)} at {value(where, place)}" for level, where in ends)
+    return f"{markdown.code(name)}: from {low}, to {high}"
 
 
 def _with_effects(study: Study) -> list[str]:
@@ -101,9 +118,10 @@ def weakest_segment(study: Study) -> str:
     )
 
 
-def has_segments(study: Study) -> bool:
+def _has_segments(study: Study) -> bool:
     """A column has at most ten bands, so with this many rows one of them is large enough."""
-    return bool(_segmenting(study)) and study.rows_in("holdout") >= 10 * _SMALLEST_SEGMENT
+    can_band = "relationships" in study.facts.done and bool(_segmenting(study))
+    return can_band and study.rows_in("holdout") >= 10 * _SMALLEST_SEGMENT
 
 
 def _segmenting(study: Study) -> list[str]:
@@ -147,8 +165,8 @@ def stability(study: Study) -> str:
     )
     return (
         f"Across {value('len(stability)')} resamples and cleaning choices, a quick model's "
-        f"{study.metric_label} runs from {value(f'{scores}.min()')} to {value(f'{scores}.max()')}"
-        f"{agreement if len(study.features) > 1 else ''}."
+        f"{study.metric_label} on one training fold runs from {value(f'{scores}.min()')} to "
+        f"{value(f'{scores}.max()')}{agreement if len(study.features) > 1 else ''}."
     )
 
 
@@ -182,7 +200,7 @@ SEGMENTS = Recipe(
     "A good average can hide a group that is served badly.",
     [studied(_segments)],
     [f'len(segments) > 0 and segments["size"].min() >= {_SMALLEST_SEGMENT}'],
-    needed=studied(has_segments),
+    needed=studied(_has_segments),
 )
 STABILITY = Recipe(
     "stability",
@@ -194,4 +212,5 @@ STABILITY = Recipe(
         "len(stability) > 2 and stability.notna().all(axis=None)",
     ],
     keeps=["stability"],
+    needed=lambda facts: "importance" in facts.done,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
-from nbpilot_protocols.result import Task
+from nbpilot_server.engines.builtin.prediction import choices
 from nbpilot_server.engines.builtin.prediction.splits import candidate_clocks, candidate_keys
 from nbpilot_server.engines.builtin.prediction.study import RARE_BELOW, Study, studied
 from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value, warn
@@ -40,7 +40,7 @@ def _count_rows(study: Study) -> Iterator[Action]:
 
 
 def _judge_rows(study: Study) -> Iterator[Action]:
-    counts, repeats = study.facts.kept["row_counts"], study.facts.series("repeats")
+    counts, repeats = study.facts["row_counts"], study.facts.series("repeats")
     if counts["with a target"] < counts["loaded"]:
         lost = value('row_counts["loaded"] - row_counts["with a target"]')
         yield from warn(
@@ -136,13 +136,7 @@ def _split(study: Study) -> Iterator[Action]:
         has_rare_classes=bool(study.rare_classes),
         rare_below=RARE_BELOW,
     )
-
-
-def _report_task(study: Study) -> Iterator[Action]:
-    kind, validation = study.problem.kind, study.design.kind
-    yield Report(
-        task=Task(kind=kind, target=study.target, metric=study.metric, validation=validation)
-    )
+    yield Report(task=study.task)
 
 
 def _split_criteria(study: Study) -> list[str]:
@@ -171,10 +165,11 @@ def _split_criteria(study: Study) -> list[str]:
 ROWS = Recipe(
     "rows",
     "Check the rows",
-    "Rows with no target teach nothing, and copies of a row would be tested on after being learned.",
+    "Rows with no target teach nothing, and a copied row could be both learned and tested.",
     [studied(_count_rows), studied(_judge_rows)],
     ["data[TARGET].notna().all()", "data[TARGET].nunique() > 1"],
     keeps=["row_counts", "repeats"],
+    is_essential=True,
 )
 CLASSES = Recipe(
     "classes",
@@ -183,6 +178,7 @@ CLASSES = Recipe(
     [studied(_count_classes), studied(_judge_classes)],
     ["len(class_counts) > 1 and class_counts.sum() == len(data)"],
     keeps=["class_counts"],
+    is_essential=True,
 )
 STRUCTURE = Recipe(
     "structure",
@@ -200,7 +196,9 @@ SPLIT = Recipe(
     "split",
     "Split off the holdout",
     "Only rows that shaped no decision can say how the model will do on new ones.",
-    [studied(_split), studied(_report_task)],
+    [studied(_split)],
     studied(_split_criteria),
     keeps=["parts"],
+    is_essential=True,
+    candidates=studied(choices.split),
 )

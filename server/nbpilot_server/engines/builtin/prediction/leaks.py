@@ -8,9 +8,9 @@ from nbpilot_server.engines.builtin.prediction.splits import Design
 from nbpilot_server.engines.builtin.recipe import Facts
 
 _FEWEST_ROWS = 24  # below this, a perfect fit is weak evidence
+_FEWEST_EXCEPTIONS = 8  # likewise, for rows outside the commonest class
 _EXACT = 0.985
 _NEAR_COPY = 0.88  # a label with one row in forty changed
-_SUSPECT = 0.9
 
 
 @dataclass
@@ -23,14 +23,30 @@ class Verdicts:
 
 
 def judge(facts: Facts, design: Design, rows: int) -> Verdicts:
-    verdicts = Verdicts()
-    for name, row in facts.frame("notable").items():
+    """The evidence, less what the user has settled."""
+    verdicts = weigh(facts, design, rows)
+    for name in facts.problem.inputs:
+        if name in verdicts.leaks:
+            verdicts.suspects[name] = verdicts.leaks.pop(name)
+    for name in facts.problem.excluded:
+        verdicts.leaks.pop(name, None)
+        verdicts.suspects.pop(name, None)
+    return verdicts
+
+
+def weigh(facts: Facts, design: Design, rows: int) -> Verdicts:
+    verdicts, notable = Verdicts(), facts.frame("notable")
+    # Several strong columns mean an easy target; one that stands alone is odd.
+    is_lone = sum(row["explains target"] > 0.85 for row in notable.values()) == 1
+    counts = list(facts.series("class_counts").values())
+    exceptions = sum(counts[1:]) if counts else rows
+    for name, row in notable.items():
         if name == design.column:
             continue
         evidence = _evidence(facts, design, name, row)
-        if evidence and rows >= _FEWEST_ROWS:
+        if evidence and rows >= _FEWEST_ROWS and exceptions >= _FEWEST_EXCEPTIONS:
             verdicts.leaks[name] = evidence
-        elif evidence or row["explains target"] > _SUSPECT:
+        elif evidence or row["explains target"] > (0.9 if is_lone else 0.97):
             verdicts.suspects[name] = evidence or _explains(row)
     for operation, terms in facts.kept.get("formula", {}).items():
         evidence = f"the target is an exact {operation} of {', '.join(terms)}"
@@ -38,10 +54,6 @@ def judge(facts: Facts, design: Design, rows: int) -> Verdicts:
         derived = [name for name in terms if "per" in stems(name)]
         for name in derived or resembling(facts.problem.target, terms) or terms:
             verdicts.leaks.setdefault(name, evidence)
-    for name in list(verdicts.leaks):
-        if name in facts.problem.inputs:
-            verdicts.suspects[name] = verdicts.leaks.pop(name)
-        else:
             verdicts.suspects.pop(name, None)
     return verdicts
 
@@ -55,10 +67,10 @@ def _evidence(facts: Facts, design: Design, name: str, row: dict[str, Any]) -> s
     is_relabelling = facts.problem.kind == "classification" and (
         column.distinct <= target.distinct + 1 or column.missing > 0.05 * facts.table.rows
     )
-    is_ranked = design.kind == "temporal" and facts.problem.kind == "regression" and correlation
-    if row["explains target"] > (_NEAR_COPY if is_relabelling else _EXACT) and (
-        not is_ranked and not (correlation and row["explains target"] < 0.999)
-    ):
+    needed = _NEAR_COPY if is_relabelling else _EXACT
+    if correlation:  # an amount beside an amount: steps cannot tell close from exact
+        needed = 0.999
+    if row["explains target"] > needed:
         return _explains(row)
     if (row.get("set by target") or 0) > _EXACT:
         return f"cuts on the target reproduce {row['set by target']:.1%} of its variation"

@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.goals import METRICS
+from nbpilot_server.engines.builtin.prediction import choices
 from nbpilot_server.engines.builtin.prediction.study import Study, studied
 from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, warn
-from nbpilot_server.engines.builtin.render import Source
+from nbpilot_server.engines.builtin.render import Source, literal
 from nbpilot_server.engines.builtin.table import holds_numbers
 from nbpilot_server.engines.builtin.target import Unanswerable
 from nbpilot_server.engines.builtin.wording import count, listing, names
 
+_GAPS = {
+    False: "A gap can be informative, so the models are told where the gaps are.",
+    True: "As you chose, gaps are filled with the training rows' median or commonest value.",
+}
 _NOUNS = {
     "numbers": ("number", ""),
     "categories": ("category", "categories"),
@@ -30,17 +35,24 @@ def _features(study: Study) -> Iterator[Action]:
     yield say(
         f"The models get {listing(count(len(typed[kind]), *_NOUNS[kind]) for kind in present)}.",
         "A date becomes its place in time and in the calendar." if typed["dates"] else "",
+        _GAPS[study.problem.missing == "fill"] if study.gappy else "",
     )
     yield from cell(
         "prediction/features",
         **typed,
         all_features=Source(" + ".join(kind.upper() for kind in present)),
         has_numeric_codes=any(holds_numbers(columns[name]) for name in typed["categories"]),
-        date_parts=["month", "weekday", *["hour"] * has_times],
+        date_parts=["month", "day_of_week", *["hour"] * has_times],
         is_regression=study.is_regression,
         is_binary=study.is_binary,
         positive_class=study.shown_class,
+        is_filled=study.problem.missing == "fill",
     )
+    if late := [
+        name for name in study.excluded if name not in study.facts.run.findings.excluded_columns
+    ]:
+        yield say(f"Also left out: {names(late)}.")
+        yield Report(excluded_columns={name: study.excluded[name] for name in late})
 
 
 def _feature_criteria(study: Study) -> list[str]:
@@ -52,7 +64,7 @@ def _feature_criteria(study: Study) -> list[str]:
         )
     criteria = ["TARGET not in FEATURES and len(X) == len(y) == len(train)"]
     if excluded := [*study.verdicts.leaks, *study.set_aside][:4]:
-        criteria.append(f"set(FEATURES).isdisjoint({excluded!r})")
+        criteria.append(f"set(FEATURES).isdisjoint({literal(excluded)})")
     return criteria
 
 
@@ -76,10 +88,11 @@ def _evaluation(study: Study) -> Iterator[Action]:
         is_binary=study.is_binary,
     )
     yield from cell("prediction/folds", kind=design.kind, count=folds)
+    yield Report(task=study.task)
     asked = [study.problem.metric, *(goal.metric for goal in study.facts.run.goals)]
     if unmeasured := [METRICS[m].label for m in dict.fromkeys(asked) if m not in study.metrics]:
         why = "this kind of target" if study.holdout_varies else "a holdout with only one class"
-        yield from warn(f"{names(unmeasured)} cannot be measured for {why}.")
+        yield from warn(f"{listing(unmeasured)} cannot be measured for {why}.")
 
 
 def _fold_criteria(study: Study) -> list[str]:
@@ -97,6 +110,8 @@ FEATURES = Recipe(
     "One function types the columns for training, for the holdout and for new rows alike.",
     [studied(_features)],
     studied(_feature_criteria),
+    is_essential=True,
+    candidates=studied(choices.missing),
 )
 EVALUATION = Recipe(
     "evaluation",
@@ -104,4 +119,6 @@ EVALUATION = Recipe(
     "Every model meets the same test, chosen before any has been seen.",
     [studied(_evaluation)],
     studied(_fold_criteria),
+    is_essential=True,
+    candidates=studied(choices.metric),
 )

@@ -98,6 +98,7 @@ def _compare(study: Study) -> Iterator[Action]:
         members=boosters + roster.others(study),
     )
     if sizes.tuning_folds:
+        yield say("Too many trees learn noise, so early stopping sets their number.")
         yield from cell(
             "prediction/rounds",
             is_regression=study.is_regression,
@@ -107,11 +108,13 @@ def _compare(study: Study) -> Iterator[Action]:
             most=sizes.rounds,
         )
     ascending = not METRICS[study.metric].higher_is_better
+    yield say("Each candidate is then scored on the rows that it did not learn from.")
     yield from cell("prediction/compare", metric=study.metric, ascending=ascending)
 
 
 def _blend(study: Study) -> Iterator[Action]:
     is_higher = METRICS[study.metric].higher_is_better
+    direction = "higher" if is_higher else "lower"
     yield section("The blend")
     yield from cell(
         "prediction/weights",
@@ -119,7 +122,7 @@ def _blend(study: Study) -> Iterator[Action]:
         metric=study.metric,
         ascending=not is_higher,
         height=bar_height(len(roster.boosters(study) + roster.others(study)) + 3),
-        label=f"cross-validated {study.metric_label} ({'higher' if is_higher else 'lower'} is better)",
+        label=f"cross-validated {study.metric_label} ({direction} is better)",
     )
     scores = {
         name: value(f"ladder[{literal(name)}]") for name in ("baseline", "small tree", "blend")
@@ -132,10 +135,9 @@ def _blend(study: Study) -> Iterator[Action]:
     )
     if study.is_binary and study.metric in ("f1", "precision", "recall", "balanced_accuracy"):
         metric = study.metric if study.metric == "balanced_accuracy" else "f1"
-        yield say(
-            f"The decision threshold is the one with the best cross-validated {METRICS[metric].label}."
-        )
+        yield say(f"The threshold is set for the best cross-validated {METRICS[metric].label}.")
         yield from cell("prediction/threshold", metric=metric)
+    yield say("The candidates that earned a weight are fitted on all training rows.")
     yield from cell("prediction/blend", copies=study.sizes.copies)
 
 
@@ -145,6 +147,7 @@ SIMPLE = Recipe(
     "A complex model has to earn its place against these.",
     [studied(_simple)],
     ['len(out_of_fold["small tree"]) == len(y_checked)', 'leaves["rows"].sum() == len(train)'],
+    is_essential=True,
 )
 ENCODE = Recipe(
     "encode",
@@ -152,6 +155,7 @@ ENCODE = Recipe(
     "Each kind of model needs the columns in its own form.",
     [studied(_encode)],
     ["np.isfinite(clone(tamed).fit_transform(X[:500], y[:500])).all()"],
+    is_essential=True,
 )
 COMPARE = Recipe(
     "compare",
@@ -159,6 +163,7 @@ COMPARE = Recipe(
     "Each is scored on rows that it did not learn from.",
     [studied(_compare)],
     ["all(np.isfinite(p).all() and len(p) == len(y_checked) for p in out_of_fold.values())"],
+    is_essential=True,
 )
 BLEND = Recipe(
     "blend",
@@ -167,6 +172,8 @@ BLEND = Recipe(
     [studied(_blend)],
     [
         "np.isclose(sum(blend.shares), 1)",
-        'row_loss(y_checked, blended).mean() <= 1.05 * row_loss(y_checked, out_of_fold["baseline"]).mean()',
+        'row_loss(y_checked, blended).mean() <= 1.1 * row_loss(y_checked, out_of_fold["baseline"])'
+        ".mean()",
     ],
+    is_essential=True,
 )

@@ -51,11 +51,11 @@ def most_rows(options: RunOptions, columns: int, classes: int) -> int:
     """The most rows on which a short run of boosting still fits the budget."""
     outputs = classes if 2 < classes <= 100 else 1
     per_row = (250 * _per_row_round(min(columns, 300)) * outputs + 4e-6 * columns) * 6
-    return max(2000, int(round(_work(options) / per_row, -3)))
+    return max(5000, int(round(_work(options) / per_row, -3)))
 
 
 def most_features(options: RunOptions) -> int:
-    return int(min(400, max(40, 4 * options.time_budget)))
+    return int(min(400, max(100, 4 * options.time_budget)))
 
 
 def sizes(options: RunOptions, shape: Shape) -> Sizes:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from nbpilot_protocols import markdown
+from nbpilot_server.engines.builtin.phrases import Validation
 from nbpilot_server.engines.builtin.prediction import columns
-from nbpilot_server.engines.builtin.problem import Validation, is_clock
 from nbpilot_server.engines.builtin.recipe import Facts
 from nbpilot_server.engines.builtin.table import holds_numbers
 
@@ -29,7 +29,7 @@ def candidate_keys(facts: Facts) -> list[str]:
         for column in table.main.columns
         if column.name != facts.problem.target
         and columns.is_label(column)
-        and not is_clock(column.name, table)
+        and not table.is_clock(column.name)
         and columns.FEWEST_ENTITIES <= column.distinct < table.main.rows - column.missing
         and (_has_telling_name(column.name) or not holds_numbers(column))
         and (_has_telling_name(column.name) or column.distinct >= _MANY_ENTITIES)
@@ -44,7 +44,7 @@ def candidate_clocks(facts: Facts) -> list[str]:
         column.name
         for column in table.main.columns
         if column.name != facts.problem.target
-        and (column.kind == "datetime" or is_clock(column.name, table))
+        and (column.kind == "datetime" or table.is_clock(column.name))
         and not columns.is_birth_date(column.name)
         and column.distinct >= _FEWEST_TIMES
         and column.missing <= 0.05 * table.rows
@@ -54,6 +54,10 @@ def candidate_clocks(facts: Facts) -> list[str]:
 def choose_design(facts: Facts) -> Design:
     if asked := facts.problem.split:
         return Design(asked.kind, asked.column, f"You asked for a {asked.kind} split.")
+    return detect_design(facts)
+
+
+def detect_design(facts: Facts) -> Design:
     key, clock = _entity(facts), _clock(facts)
     if clock and (not key or _is_panel(facts, key, clock)):
         return Design(

@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.goals import METRICS
+from nbpilot_protocols.result import Task
 from nbpilot_server.engines.builtin.prediction import columns, leaks, sizing
 from nbpilot_server.engines.builtin.prediction.splits import Design, choose_design
-from nbpilot_server.engines.builtin.problem import is_clock
 from nbpilot_server.engines.builtin.recipe import Facts
-from nbpilot_server.engines.builtin.table import holds_numbers
 
 RARE_BELOW = 5  # a class with fewer rows cannot spare a fifth of them for the holdout
+
+_TYPES = {"number": "numbers", "boolean": "numbers", "datetime": "dates", "text": "texts"}
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ class Study:
         """How many rows to draw, when the budget cannot cover them all."""
         outputs = 1 if self.is_regression else self.table.columns[self.target].distinct
         limit = sizing.most_rows(self.facts.run.options, len(self.table.columns), outputs)
-        return limit if self.labelled_rows > limit else None
+        return limit if self.labelled_rows > 1.2 * limit else None
 
     @cached_property
     def design(self) -> Design:
@@ -121,6 +122,11 @@ class Study:
         return METRICS[self.metric].label
 
     @property
+    def task(self) -> Task:
+        kind, validation = self.problem.kind, self.design.kind
+        return Task(kind=kind, target=self.target, metric=self.metric, validation=validation)
+
+    @property
     def loss_label(self) -> str:
         """What `row_loss` measures."""
         if not self.is_regression:
@@ -130,7 +136,7 @@ class Study:
     @property
     def beats_baseline(self) -> bool:
         skill = self.facts.frame("scores")["skill"]
-        return bool((skill["95% from"] or 0) > 0 and skill["model"] > 0.01)
+        return self.holdout_varies and bool((skill["95% from"] or 0) > 0 and skill["model"] > 0.01)
 
     # The columns
 
@@ -139,7 +145,7 @@ class Study:
         found = {
             name: columns.identifier_evidence(column, self.table.rows)
             for name, column in self.table.columns.items()
-            if name != self.target and not is_clock(name, self.table) and name not in self._joined
+            if name != self.target and not self.table.is_clock(name) and name not in self._joined
         }
         return {name: evidence for name, evidence in found.items() if evidence}
 
@@ -170,6 +176,9 @@ class Study:
             self.set_aside
             | dict.fromkeys(constant, "constant: the same in every training row")
             | {name: f"leak: {why}" for name, why in self.verdicts.leaks.items()}
+            | dict.fromkeys(
+                self.sparse if self.problem.missing == "drop" else [], "requested: mostly missing"
+            )
         )
 
     @cached_property
@@ -193,6 +202,11 @@ class Study:
         ]
 
     @property
+    def sparse(self) -> list[str]:
+        ranked = self.facts.series("strongest")
+        return [name for name in ranked if self.table.columns[name].missing > self.table.rows / 2]
+
+    @property
     def has_numeric(self) -> bool:
         return bool(self.typed["numbers"] or self.typed["dates"])
 
@@ -211,14 +225,7 @@ class Study:
         return typed
 
     def type_of(self, name: str) -> str:
-        column = self.table.columns[name]
-        if column.kind == "datetime":
-            return "dates"
-        if column.kind == "boolean" and column.dtype.startswith("bool"):
-            return "numbers"
-        if holds_numbers(column):
-            return "categories" if column.whole and columns.is_named_as_id(name) else "numbers"
-        return "texts" if columns.is_prose(column) else "categories"
+        return _TYPES.get(self.table.columns[name].kind, "categories")
 
     def in_table_order(self, names: Iterable[str]) -> list[str]:
         wanted = set(names)

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
-from nbpilot_server.engines.builtin.prediction import sizing
+from nbpilot_server.engines.builtin.prediction import choices, leaks, sizing
 from nbpilot_server.engines.builtin.prediction.layout import bar_height, panels
 from nbpilot_server.engines.builtin.prediction.study import Study, studied
 from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value, warn
 from nbpilot_server.engines.builtin.render import literal
-from nbpilot_server.engines.builtin.table import holds_numbers
 from nbpilot_server.engines.builtin.wording import bullets, count, names
 
 
@@ -35,16 +34,18 @@ def _screen(study: Study) -> Iterator[Action]:
         is_sampled=study.rows_in("train") > rows,
         rows=rows,
         is_regression=study.is_regression,
-        measures=["explains target", *["rank correlation", "set by target"] * study.is_regression],
         kept=sizing.most_features(options),
     )
 
 
 def _seek_formula(study: Study) -> Iterator[Action]:
-    amounts = [name for name in study.features if holds_numbers(study.table.columns[name])]
+    amounts = [name for name in study.features if study.is_amount(name)]
     if study.is_regression and len(amounts) > 1:
         yield say("Columns can also give the target away together, as parts of a total do.")
-        yield from cell("prediction/formula", leaks=list(study.verdicts.leaks))
+        yield from cell(
+            "prediction/formula",
+            leaks=list(leaks.weigh(study.facts, study.design, study.rows_in("train")).leaks),
+        )
 
 
 def _exclude(study: Study) -> Iterator[Action]:
@@ -73,12 +74,19 @@ def _exclude(study: Study) -> Iterator[Action]:
             f"{value(f'strongest[{literal(best)}]', '.0%')} of its variation.",
         )
     screened = len(study.table.columns) - 1 - len(study.set_aside)
-    if screened - len(study.facts.kept["constant"]) > len(study.facts.series("strongest")):
+    if screened - len(study.facts["constant"]) > len(study.facts.series("strongest")):
         yield from warn(
             f"To fit the time budget, only the {value('len(strongest)')} strongest of "
             f"{value('len(screen)')} columns go on. They were chosen on all training rows, so "
             "cross-validated scores flatter; the holdout's do not."
         )
+
+
+def _exclusion_criteria(study: Study) -> list[str]:
+    """No column that explains the whole target goes on unremarked."""
+    remarked = {*study.excluded, *study.verdicts.suspects, study.design.column}
+    known = [name for name in study.facts.series("strongest") if name in remarked]
+    return [f"strongest{f'.drop({literal(known)})' if known else ''}.lt(0.999).all()"]
 
 
 def _describe_target(study: Study) -> Iterator[Action]:
@@ -108,8 +116,7 @@ def _gaps(study: Study) -> Iterator[Action]:
         f"{count(len(gappy), 'column has', 'columns have')} gaps, in",
         f"{value('is_missing.any(axis=1).mean()', '.0%')} of the training rows;",
         f"{value('gaps.index[0]', 'code')} lacks {value('gaps.iloc[0]', '.1%')}.",
-        "No row is dropped for that. A gap can be informative, so the models are told where the",
-        "gaps are.",
+        "No row is dropped for that.",
     )
 
 
@@ -134,23 +141,32 @@ def _relationships(study: Study) -> Iterator[Action]:
     for name in shown.names[:3]:
         means = f'by_band[{literal(name)}]["mean"]'
         ends = [
-            f"{value(f'{means}.{end}()', spec)} ({value(f'{means}.idx{end}()')})"
+            f"{value(f'{means}.{end}()', spec)} where it is {value(f'{means}.idx{end}()')}"
             for end in ("min", "max")
         ]
-        findings.append(f"by {markdown.code(name)}, from {ends[0]} to {ends[1]}")
-    yield say(f"Taking one column at a time, the {measure} runs:\n\n" + bullets(findings))
+        findings.append(f"{markdown.code(name)}: from {ends[0]}, to {ends[1]}")
+    yield say(f"The {measure} by the strongest columns, one at a time:\n\n" + bullets(findings))
 
 
 SCREEN = Recipe(
     "screen",
     "Screen the columns for identifiers, constants and leaks",
     "A model may only use what will be known, and will mean the same, for a new row.",
-    [studied(_screen), studied(_seek_formula), studied(_exclude)],
+    [studied(_screen), studied(_seek_formula)],
     [
         "len(screen) + len(constant) == len(inputs)",
         "sample.index.intersection(holdout.index).empty",
     ],
     keeps=["constant", "notable", "strongest", "formula"],
+    is_essential=True,
+)
+EXCLUDE = Recipe(
+    "exclude",
+    "Decide which columns to leave out",
+    "Identifiers, constants and leaks would only mislead the model.",
+    [studied(_exclude)],
+    studied(_exclusion_criteria),
+    candidates=studied(choices.leak),
 )
 TARGET = Recipe(
     "target",

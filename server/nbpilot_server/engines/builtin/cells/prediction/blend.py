@@ -1,5 +1,8 @@
 def reseeded(candidate, seed):
-    seeds = {name: seed for name in candidate.get_params() if name.endswith("__random_state")}
+    settings = candidate.get_params().items()
+    seeds = {
+        name: seed for name, old in settings if name.endswith("__random_state") and old == SEED
+    }
     return clone(candidate).set_params(**seeds)
 
 

@@ -6,7 +6,8 @@ def effect(name, rows):
         values = values if len(values) > 2 else np.unique([*values, column.min(), column.max()])
     else:
         values = column.value_counts().index[:8]
-    stacked = pd.concat([rows.assign(**{name: value}) for value in values])
+    stacked = rows.iloc[np.tile(np.arange(len(rows)), len(values))].reset_index(drop=True)
+    stacked[name] = np.repeat(np.asarray(values), len(rows))
     # % if is_regression
     answer = blend.predict(stacked)
     # % else

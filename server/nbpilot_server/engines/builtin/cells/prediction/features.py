@@ -11,10 +11,19 @@ DATES = slot[dates]
 TEXTS = slot[texts]
 # % endif
 FEATURES = slot[all_features]
+# % if is_filled
+FILL = {
+    name: column.quantile(0.5, "nearest") if column.dtype.kind in "iufM" else column.mode()[0]
+    for name, column in train[FEATURES].items()
+}
+# % endif
 
 
 def prepare(table):
-    """Gives each column its type. It learns nothing, so it is safe on any rows."""
+    """Gives each column its type, in the same way for any rows."""
+    # % if is_filled
+    table = table[FEATURES].astype(object).fillna(FILL)
+    # % endif
     columns = {}
     # % if numbers
     for name in NUMBERS:
@@ -33,7 +42,7 @@ def prepare(table):
     # % if dates
     for name in DATES:
         date = pd.to_datetime(table[name], errors="coerce", utc=True).dt
-        columns[f"{name} (year)"] = date.year + (date.dayofyear - 1) / 366
+        columns[f"{name} (year)"] = date.year + (date.day_of_year - 1) / 366
         for part in slot[date_parts]:
             columns[f"{name} ({part})"] = getattr(date, part).astype(float)
     # % endif

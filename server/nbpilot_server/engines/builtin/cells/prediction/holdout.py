@@ -38,5 +38,5 @@ scores = pd.DataFrame(
         "cross-validated": measure(y_checked, blended),
         "baseline": measure(y_holdout, guessed),
     }
-)
-scores.style.format(precision=3, thousands=",", na_rep="")
+).loc[[*METRICS, "skill"]]
+scores

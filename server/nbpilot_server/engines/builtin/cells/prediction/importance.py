@@ -1,8 +1,10 @@
 def loss_increase(predict, rows, names):
     """How much each row's loss rises, relative to the mean, when one column is shuffled."""
     shuffle = np.random.default_rng(SEED).permutation(len(rows))
-    copies = [rows.assign(**{name: rows[name].array[shuffle]}) for name in names]
-    stacked = pd.concat([rows, *copies], ignore_index=True)
+    copy, row = np.divmod(np.arange((len(names) + 1) * len(rows)), len(rows))
+    stacked = rows.iloc[row].reset_index(drop=True)
+    for i, name in enumerate(names, start=1):
+        stacked[name] = rows[name].array[np.where(copy == i, shuffle[row], row)]
     losses = row_loss(answers(stacked), predict(stacked)).reshape(-1, len(rows))
     return pd.DataFrame((losses[1:] - losses[0]).T / max(losses[0].mean(), 1e-12), columns=names)
 

@@ -1,5 +1,6 @@
 residuals = pd.Series(y_holdout - predicted, index=holdout.index)
 squares = residuals.pow(2).sort_values(ascending=False)
+worst_share = float(squares.head(slot[worst]).sum() / (squares.sum() or 1))
 
 fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.8))
 left.scatter(predicted, y_holdout, s=slot[dot], alpha=0.5, linewidths=0)

@@ -3,7 +3,7 @@ tree = small_tree.fit(encoded, y).tree_
 encoded_names = as_written.get_feature_names_out()
 
 
-def rules(node=0, conditions=()):
+def rules(node, conditions):
     """One row for each leaf: the way there, and what the tree answers."""
     if tree.children_left[node] < 0:
         # % if is_regression
@@ -14,7 +14,13 @@ def rules(node=0, conditions=()):
         shares = pd.Series(tree.value[node, 0], CLASSES[small_tree.classes_])
         answer = {"commonest class": shares.idxmax(), "its share": shares.max()}
         # % endif
-        return [{"rule": " and ".join(conditions), "rows": tree.n_node_samples[node], **answer}]
+        return [
+            {
+                "rule": " and ".join(conditions.values()) or "always",
+                "rows": tree.n_node_samples[node],
+                **answer,
+            }
+        ]
     kind, name = encoded_names[tree.feature[node]].split("__", 1)
     # % if categories
     name = name.replace("infrequent_sklearn", "a rare value")
@@ -29,10 +35,10 @@ def rules(node=0, conditions=()):
     elif np.isinf(cut):
         low, high = f"{name} is known", f"{name} is missing"
     else:
-        low, high = f"{name} ≤ {cut:,.6g}", f"{name} > {cut:,.6g}"
+        low, high = f"{name} ≤ {cut:.6g}", f"{name} > {cut:.6g}"
     left, right = tree.children_left[node], tree.children_right[node]
-    return rules(left, (*conditions, low)) + rules(right, (*conditions, high))
+    return rules(left, conditions | {(name, 0): low}) + rules(right, conditions | {(name, 1): high})
 
 
-leaves = pd.DataFrame(rules())
+leaves = pd.DataFrame(rules(0, {}))
 leaves

@@ -19,9 +19,12 @@ class Model:
     def predict(self, table):
         return self.blend.predict(slot[table])
 
+    # % if has_intervals
     def predict_interval(self, table):
         """The lower and upper ends of a 90% interval."""
         return interval(self.predict(table))
+
+    # % endif
 
     # % else
     def predict_proba(self, table):

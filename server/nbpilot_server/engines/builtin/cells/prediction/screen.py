@@ -13,27 +13,38 @@ sample = train.sample(min(len(train), slot[rows]), random_state=SEED)
 sample = train
 # % endif
 # % if is_regression
-outcome = sample[[TARGET]].rank().astype(float)  # ranks, so that outliers do not decide
+outcome = sample[[TARGET]].rank().to_numpy(float)  # ranks, so that outliers do not decide
 # % else
-outcome = pd.get_dummies(sample[TARGET], dtype=float)
+outcome = pd.get_dummies(sample[TARGET]).to_numpy(float)
 # % endif
+# % if is_regression
 
 
 def strengths(column):
-    found = {"explains target": explained(column, outcome)}
-    # % if is_regression
-    if pd.api.types.is_numeric_dtype(column) and column.nunique() > 2 and column.count() > 30:
-        found["rank correlation"] = sample[[column.name, TARGET]].corr("spearman").iloc[0, 1]
-    if 1 < column.nunique() <= 12 and len(column) - column.value_counts(dropna=False).max() >= 10:
-        flags = pd.get_dummies(column.factorize()[0], dtype=float).set_axis(column.index)
-        found["set by target"] = explained(sample[TARGET], flags, leaves=flags.shape[1] + 1)
-    # % endif
+    found, counts = (
+        {"explains target": explained(column, outcome)},
+        column.value_counts(dropna=False),
+    )
+    if column.dtype.kind in "iuf" and len(counts) > 2 and column.count() > 20:
+        pair = pd.DataFrame(np.column_stack([column.astype(float), outcome]))
+        found["rank correlation"] = pair.corr("spearman").iat[0, 1]
+    if len(counts) <= 12 and len(column) - counts.max() >= 10:
+        flags = np.eye(len(counts))[column.factorize(use_na_sentinel=False)[0]]
+        found["set by target"] = explained(sample[TARGET], flags, leaves=len(counts) + 1)
     return found
 
 
+# % endif
 varied = inputs.drop(constant)
-screen = pd.DataFrame([strengths(sample[name]) for name in varied], varied, slot[measures])
+# % if is_regression
+measures = ["explains target", "rank correlation", "set by target"]
+screen = pd.DataFrame([strengths(sample[name]) for name in varied], varied, measures)
+# % else
+screen = pd.DataFrame(
+    {"explains target": {name: explained(sample[name], outcome) for name in varied}}
+)
+# % endif
 screen = screen.sort_values("explains target", ascending=False, kind="stable")
 notable = screen[screen.abs().max(axis=1) > 0.85].head(100)
 strongest = screen["explains target"].head(slot[kept])
-screen.head(8).round(3)
+screen.head(8).round(3).dropna(axis=1, how="all")
