@@ -47,9 +47,10 @@ def _variables(
     if not rules.selects_variables:
         return known, []
     included, summarized = rules.variables_to_include or [], rules.variables_to_summarize or {}
+    to_come = rules.outputs_tracking.expected_variables if rules.outputs_tracking else []
     variables: Json = {}
     warnings = []
-    for name in dict.fromkeys([*included, *summarized]):
+    for name in dict.fromkeys([*live, *included, *summarized]):
         if name in live:
             variables[name] = live[name]
         elif name in known:
@@ -57,7 +58,9 @@ def _variables(
             variables[name] = _capped(value)
         elif name in included:
             warnings.append(f"⚠️ WARN: the variable '{name}' was asked for and does not exist")
-            log.warning("the planner asked for the variable %r, which does not exist", name)
+            # It is no surprise that a variable does not exist before the code that makes it.
+            level = logging.DEBUG if name in to_come else logging.WARNING
+            log.log(level, "the planner asked for the variable %r, which does not exist", name)
             if name in summarized:
                 variables[name] = f"<{name}: not available for {summarized[name]}>"
     return variables, warnings

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from nbpilot_protocols.conversation import Conversation, Page, ToolResult
 from nbpilot_protocols.goals import Goal
 from nbpilot_protocols.observation import Observation
 from nbpilot_protocols.plan import Stage, Step
@@ -85,6 +86,7 @@ class RunOptions(Wire):
     cores: int = Field(2, ge=1, le=4096)
     max_cost: float = Field(5, ge=0, description="US dollars for the whole run.")
     share: Literal["samples", "schema"] = "samples"
+    wikipedia: bool = False
 
 
 class Answer(Wire):
@@ -99,14 +101,6 @@ class Guidance(Wire):
 
     step: str
     text: str
-
-
-class ToolResult(Wire):
-    name: str
-    arguments: dict[str, Any] = {}
-    status: Literal["ok", "no_result", "error"]
-    text: str = ""
-    image: Sparse[str | None] = Field(None, description="A PNG in base64.")
 
 
 class Run(Wire):
@@ -125,6 +119,8 @@ class Run(Wire):
     step: Step | None = None
     findings: Findings = Field(default_factory=Findings)
     tool_results: list[ToolResult] = []
+    pages: list[Page] = Field([], description="The user's own knowledge.")
+    conversation: Conversation | None = Field(None, description="Set during a follow-up.")
     engine_state: Any = Field(None, description="From the last planning reply that set it.")
 
 

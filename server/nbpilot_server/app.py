@@ -34,6 +34,7 @@ def create_app(engines: Engines) -> Starlette:
     async def read(http: HttpRequest) -> tuple[Request, Engine, dict[str, str]]:
         request = _parse(await http.body())
         name, engine = engines.choose(request)
+        engines.metrics.request(http.url.path, name)
         agreed = ",".join(known for known in Capability if request.understands(known))
         return request, engine, {ENGINE_HEADER: name, CAPABILITIES_HEADER: agreed}
 
@@ -58,6 +59,9 @@ def create_app(engines: Engines) -> Starlette:
     async def health(_: HttpRequest) -> Response:
         return _json({"status": "ok", **engines.describe()})
 
+    async def metrics(_: HttpRequest) -> Response:
+        return Response(engines.metrics.exposition(), media_type="text/plain; version=0.0.4")
+
     async def openapi(_: HttpRequest) -> Response:
         return _json(openapi_document())
 
@@ -72,6 +76,7 @@ def create_app(engines: Engines) -> Starlette:
             Route("/generating", generating, methods=["POST"]),
             Route("/reflecting", reflecting, methods=["POST"]),
             Route("/health", health),
+            Route("/metrics", metrics),
             Route("/openapi.json", openapi),
         ],
         exception_handlers=dict.fromkeys(_ANSWERED, _error_reply),

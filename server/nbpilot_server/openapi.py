@@ -59,6 +59,7 @@ def openapi_document() -> dict[str, Any]:
             ),
             "/reflecting": post("Reflection XML on the last behavior", {"application/xml": text}),
             "/health": {"get": {"responses": {"200": {"description": "The server is up"}}}},
+            "/metrics": {"get": {"responses": {"200": {"description": "For Prometheus"}}}},
         },
         "components": {
             "schemas": schemas["$defs"],

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import builtins
 import importlib.util
+import inspect
 import json
 import math
 import os
@@ -18,6 +19,7 @@ MARK = "\x02nbpilot\x03"
 MAX_VARIABLES = 100
 SMALL = 2000
 MAX_NAMED_COLUMNS = 40
+_KNOWN_ORIGINS = ("builtins", "numpy", "pandas", "datetime", "decimal", "pathlib", "collections")
 
 
 def answer(request: str) -> None:
@@ -41,12 +43,14 @@ def evaluate(namespace: dict[str, Any], expressions: list[str]) -> list[dict[str
     def plain(value: Any) -> Any:
         if _is_a(value, "pandas", "DataFrame"):
             raise TypeError("it gives a DataFrame, which does not fit in a sentence")
-        return _plain(value.tolist() if _is_a(value, "pandas", "Series") else value, _Budget(20000))
+        if _is_a(value, "pandas", "Series"):
+            value = value.tolist()
+        return _plain(value if _is_known(value) else str(value), _Budget(20000))
 
     return _evaluated(namespace, expressions, plain)
 
 
-def inventory(namespace: dict[str, Any]) -> dict[str, Any]:
+def inventory(namespace: dict[str, Any], with_values: bool) -> dict[str, Any]:
     """The newest public variables: small ones by value, the others by type and shape."""
     hidden = _hidden()
     names = (
@@ -58,18 +62,18 @@ def inventory(namespace: dict[str, Any]) -> dict[str, Any]:
         and not _is_imported(namespace[name])
     )
     newest = list(islice(names, MAX_VARIABLES))
-    return {name: _small(namespace[name]) for name in reversed(newest)}
+    describe = _small if with_values else _outline
+    return {name: describe(namespace[name]) for name in reversed(newest)}
 
 
 def look(namespace: dict[str, Any], rules: dict[str, str], limit: int) -> dict[str, Any]:
     """Each existing variable by its rule: `whole`, or a summary of the context filter."""
     seen = {}
-    for name, rule in rules.items():
-        if name in namespace:
-            try:
-                seen[name] = _whole(_summarized(namespace[name], rule), limit)
-            except Exception:
-                seen[name] = _outline(namespace[name])
+    for name in [name for name in namespace if name in rules]:  # oldest first
+        try:
+            seen[name] = _whole(_summarized(namespace[name], rules[name]), limit)
+        except Exception:
+            seen[name] = _outline(namespace[name])
     return seen
 
 
@@ -171,7 +175,8 @@ def _plain(value: Any, budget: _Budget) -> Any:
     if isinstance(value, (str, bytes)):
         budget.spend(len(value) + 2)
         return _text(value if isinstance(value, str) else repr(value))
-    scalar = _scalar(value)
+    # Turning an unknown object into text may take any time.
+    scalar = _scalar(value) if _is_known(value) else f"<{type(value).__name__}>"
     budget.spend(len(str(scalar)))
     return scalar
 
@@ -203,9 +208,7 @@ def _table(table: Any, budget: _Budget) -> dict[str, Any]:
 
 
 def _small(value: Any) -> Any:
-    known = ("builtins", "numpy", "pandas", "datetime", "decimal", "pathlib", "collections")
-    # Turning an unknown object into text may take any time.
-    if _origin(value) in known and not callable(value):
+    if _is_known(value):
         try:
             return _plain(value, _Budget(SMALL))
         except Exception:
@@ -215,6 +218,7 @@ def _small(value: Any) -> Any:
 
 def _whole(value: Any, limit: int) -> Any:
     """The value, or as much of its start as fits."""
+    value = value if _is_known(value) else str(value)
     try:
         return _plain(value, _Budget(limit))
     except _TooBig:
@@ -258,10 +262,15 @@ def _sliced(value: Any, part: slice) -> Any:
 def _outline(value: Any) -> dict[str, Any]:
     outline = _shape(value)
     if _is_a(value, "pandas", "DataFrame"):
-        outline["columns"] = [_text(str(name)) for name in value.columns[:MAX_NAMED_COLUMNS]]
-        outline["dtypes"] = [str(dtype) for dtype in value.dtypes.iloc[:MAX_NAMED_COLUMNS]]
+        # Both ends: columns that a cell has added come last.
+        places, half = range(value.shape[1]), MAX_NAMED_COLUMNS // 2
+        shown = sorted({*places[:half], *places[-half:]})
+        outline["columns"] = [_text(str(name)) for name in value.columns[shown]]
+        outline["dtypes"] = [str(dtype) for dtype in value.dtypes.iloc[shown]]
     elif _is_a(value, "pandas", "Series") or _is_a(value, "numpy", "ndarray"):
         outline["dtype"] = str(value.dtype)
+    elif isinstance(value, types.FunctionType):
+        outline["parameters"] = list(inspect.signature(value).parameters)
     return outline
 
 
@@ -278,6 +287,11 @@ def _shape(value: Any) -> dict[str, Any]:
 
 def _origin(value: Any) -> str:
     return str(type(value).__module__).partition(".")[0]
+
+
+def _is_known(value: Any) -> bool:
+    is_plain = isinstance(value, (dict, list, tuple, str, int, float))
+    return is_plain or (_origin(value) in _KNOWN_ORIGINS and not callable(value))
 
 
 def _is_imported(value: Any) -> bool:

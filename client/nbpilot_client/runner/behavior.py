@@ -11,6 +11,7 @@ from nbpilot_client.runner.effects import BadAction, cell_named, effect_of
 from nbpilot_client.runner.scribe import Scribe
 from nbpilot_client.runner.workbench import CellFailed, Workbench
 from nbpilot_client.store import records as r
+from nbpilot_client.store.privacy import is_private
 from nbpilot_client.store.views import generating_request
 from nbpilot_protocols.actions import Action, Done, Exec, Retract, StreamError
 from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
@@ -105,7 +106,12 @@ class Performer:
 
     def _inventory(self) -> list[list[Any]]:
         included = (self._ledger.step.filter or ContextFilter()).variables_to_include or []
-        return [["inventory"], ["look", dict.fromkeys(included, "whole"), MAX_INCLUDED_CHARACTERS]]
+        rules = self._allowed(dict.fromkeys(included, "whole"))
+        with_values = not is_private(self._ledger.run)
+        return [["inventory", with_values], ["look", rules, MAX_INCLUDED_CHARACTERS]]
+
+    def _allowed(self, rules: dict[str, str]) -> dict[str, str]:
+        return dict.fromkeys(rules, "shape_only") if is_private(self._ledger.run) else rules
 
     def _remember(self, replies: list[dict[str, Any]]) -> None:
         self._variables = (self._notebook_version(), replies[0] | replies[1])
@@ -117,7 +123,8 @@ class Performer:
         named = (rules.variables_to_summarize or {}) | dict.fromkeys(
             rules.variables_to_include or [], "whole"
         )
-        return generating_request(self._ledger, await self._bench.ask(lambda p: p.look(named)))
+        seen = await self._bench.ask(lambda probe: probe.look(self._allowed(named)))
+        return generating_request(self._ledger, seen)
 
     async def _read(self, request: dict[str, Any]) -> None:
         received = 0

@@ -3,6 +3,7 @@
 from nbpilot_client.store import records as r
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.privacy import with_load_code
 from nbpilot_protocols import actions as a
 from nbpilot_protocols import markdown
 
@@ -18,7 +19,9 @@ def effect_of(action: a.Action, ledger: Ledger) -> r.Acted:
     match action:
         case a.Add() if action.is_code:
             cell = _blank(ledger, "code", action.store_id)
-            return r.Acted(put=cell.replace(source=action.source, status="new"))
+            return r.Acted(
+                put=cell.replace(source=with_load_code(action.source, ledger.run), status="new")
+            )
         case a.Add():
             cell = _blank(ledger, "markdown", action.store_id)
             return r.Acted(put=_with_prose(cell, action.source, action.template, ledger))

@@ -5,8 +5,8 @@ import json
 from nbpilot_client.kernels.outputs import shortened
 from nbpilot_client.runner.workbench import Workbench
 from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.planning import ToolCall
-from nbpilot_protocols.request import ToolResult
 
 MAX_CHARACTERS = 6000
 MAX_IMAGE_CHARACTERS = 5 * 2**20

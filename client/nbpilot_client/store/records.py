@@ -7,8 +7,9 @@ from pydantic import Field
 from nbpilot_client.store.cells import Cell
 from nbpilot_fsm import Event
 from nbpilot_protocols.actions import Action
+from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.planning import PlanningReply
-from nbpilot_protocols.request import Answer, Check, Failure, Feedback, Run, ToolResult
+from nbpilot_protocols.request import Answer, Check, Failure, Feedback, Run
 from nbpilot_protocols.result import Status, Usage
 from nbpilot_protocols.wire import Sparse, Wire
 

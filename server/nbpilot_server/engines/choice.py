@@ -1,12 +1,20 @@
 """Which engine answers a request. One never stands in for the other."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+from pydantic_settings import SettingsError
 
 from nbpilot_protocols.request import Capability, EngineName, Request
+from nbpilot_protocols.wire import faults
+from nbpilot_server.engines.claude.config import ClaudeConfig
 from nbpilot_server.engines.describe import DescribeEngine
 from nbpilot_server.engines.engine import Engine
+from nbpilot_server.metrics import Metrics
+
+if TYPE_CHECKING:
+    from nbpilot_server.engines.claude.engine import ClaudeEngine
 
 # What the built-in recipes rely on, beside a profile of the data.
 _RECIPES_NEED = (Capability.ACCEPTANCE, Capability.TEMPLATES, Capability.EDITS, Capability.REPORT)
@@ -16,26 +24,56 @@ class EngineUnavailable(Exception):
     pass
 
 
-@dataclass
 class Engines:
-    offered: EngineName = "auto"
+    """Each engine is imported on first use: the SDK alone takes most of a second."""
+
+    def __init__(self, default: EngineName = "auto") -> None:
+        self.metrics = Metrics()
+        self._config = None if default == "builtin" else _claude_config()
+        if default == "claude" and self._config is None:
+            raise EngineUnavailable("the Claude engine needs ANTHROPIC_API_KEY, which is not set")
 
     def choose(self, request: Request) -> tuple[str, Engine]:
         wanted = request.run.options.engine if request.run else "auto"
-        if wanted == "claude":
-            raise EngineUnavailable("the Claude engine needs ANTHROPIC_API_KEY")
+        if wanted == "claude" and self._config is None:
+            raise EngineUnavailable("this server does not offer the Claude engine")
+        if wanted != "builtin" and self._config:
+            return "claude", self._claude
         if request.run and request.run.files and all(map(request.understands, _RECIPES_NEED)):
             return "builtin", self._builtin
         return "builtin", DescribeEngine()
 
     def describe(self) -> dict[str, Any]:
-        return {"engine": "builtin", "engines": ["builtin"]}
+        if self._config is None:
+            return {"engine": "builtin", "engines": ["builtin"]}
+        model = {"model": self._config.model, "model_host": self._config.host}
+        return {"engine": "claude", "engines": ["builtin", "claude"], **model}
 
     async def close(self) -> None:
-        pass
+        if "_claude" in vars(self):
+            await self._claude.close()
 
     @cached_property
     def _builtin(self) -> Engine:
         from nbpilot_server.engines.builtin import BuiltinEngine
 
         return BuiltinEngine()
+
+    @cached_property
+    def _claude(self) -> "ClaudeEngine":
+        from nbpilot_server.engines.claude.engine import ClaudeEngine
+
+        assert self._config
+        return ClaudeEngine(self._config, self.metrics)
+
+
+def _claude_config() -> ClaudeConfig | None:
+    try:
+        config = ClaudeConfig()
+    except ValidationError as error:
+        fault = faults(error)[0]
+        setting = f"NBPILOT_{fault['field'].upper()}"
+        raise EngineUnavailable(f"the setting {setting}: {fault['message']}") from None
+    except SettingsError:
+        raise EngineUnavailable("the setting NBPILOT_PRICES is not JSON") from None
+    return config if config.api_key else None

@@ -1,0 +1,1 @@
+"""The engine in which Claude plans and writes the notebook."""
