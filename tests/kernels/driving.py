@@ -12,7 +12,7 @@ from nbpilot_client.kernels import sandbox
 from nbpilot_client.kernels.kernel import Kernel
 from nbpilot_client.kernels.outputs import Outputs, text_of
 
-HANG_SECONDS = 120  # only so that a hang becomes a failure
+HANG_SECONDS = 60  # only so that a hang becomes a failure
 K = TypeVar("K", bound=Kernel)
 
 needs_sandbox = pytest.mark.skipif(

@@ -65,6 +65,8 @@ class JupyterKernel(MessagingKernel):
         request, received = uuid.uuid4().hex, _Received(outputs)
         while True:
             with suppress(Dropped):
+                if not silent:  # a restarted kernel would run the cell, and in the wrong folder
+                    await self._await_ready()
                 return await self._execute(request, code, received, silent=silent)
             outcome = await self._catch_up(request, received)
             if not outcome["is_whole"]:
@@ -158,7 +160,8 @@ class JupyterKernel(MessagingKernel):
             await asyncio.gather(creating, return_exceptions=True)
 
     async def _post_kernel(self, name: str) -> None:
-        response = await self._remote.request("POST", "/api/kernels", json={"name": name})
+        body = {"name": name, "path": ""}  # the server's root; else wherever it was started
+        response = await self._remote.request("POST", "/api/kernels", json=body)
         self._id = fields(response).get("id")
         if not self._id:
             raise InputError(f"no kernel was started: {self._remote.refusal(response)}")

@@ -1,5 +1,6 @@
 """Collects one cell's outputs in notebook format, in bounded memory."""
 
+import math
 import re
 from collections import deque
 from collections.abc import Callable
@@ -102,6 +103,10 @@ class Outputs:
             self._on_output(last.output | {"text": _valid(shortened(text, 2 * self._half))})
         last.cut += already_cut
         whole = last.output["text"] + text
+        if "\r" in whole[-len(text) - 1 :]:
+            start = whole.rfind("\n", 0, len(last.output["text"])) + 1
+            start = max(start, self._half if last.cut else 0)  # what precedes a cut stays in place
+            whole = whole[:start] + "\n".join(map(_last_state, whole[start:].split("\n")))
         # Trimmed only at twice the limit, so that a flood of short lines is not copied each time.
         last.output["text"] = whole
         if len(whole) > 4 * self._half:
@@ -194,6 +199,11 @@ def shortened(text: str, limit: int) -> str:
     return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters left out …]\n{text[-half:]}"
 
 
+def _last_state(line: str) -> str:
+    """Of a progress bar, which draws itself anew after each carriage return."""
+    return line[line.rstrip("\r").rfind("\r") + 1 :]
+
+
 def _bundle(content: dict[str, Any]) -> Output:
     data = _valid_throughout(content.get("data") or {})
     if isinstance(data.get("text/plain"), str):
@@ -225,6 +235,8 @@ def _valid_throughout(value: Any) -> Any:
             return [_valid_throughout(item) for item in value]
         case int() if value.bit_length() > 63:  # more than the notebook's writer takes
             return str(value)
+        case float() if not math.isfinite(value):
+            return None
     return value
 
 
