@@ -1,0 +1,62 @@
+"""Text as the words that are compared, alike for pages and queries."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+_STOP_WORDS = """
+    a about actually after again all also am an and another any anyone anything are aren as at be
+    because been being both but by came can cannot come could d did didn do does doesn doing don
+    done each either else even ever exactly for from get gets getting give gives go goes going got
+    had has have having he her here him his how i if in into is isn it its just kind know let like
+    ll m make makes many may me might much must my need no nor not now of off ok okay on onto or
+    our out please put quite re really s said say says shall she should so some someone something
+    such supposed t take tell tells than that the their them then there these they thing things
+    this those though to too up us use used using ve very want was wasn way we were what when where
+    whether which while who whose why will with without would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese
+_LETTERS = rf"[^\W_{_UNSPACED}]+"
+_TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|{_LETTERS}(?:[._^-]+{_LETTERS})*")
+_PART_BREAK = re.compile(r"[._^-]+|(?<=[a-z])(?=[A-Z])")
+
+
+def words(text: str) -> list[str]:
+    """Stems, less stop words. `Overall.Qual` gives its parts and also their whole."""
+    found: list[str] = []
+    for token in _TOKEN.finditer(_unaccented(text)):
+        if run := token["unspaced"]:
+            # With no spaces to go by, each pair of characters stands for a word.
+            found += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
+            continue
+        parts = _PART_BREAK.split(token[0].replace("^", ""))
+        whole = ["".join(parts)] if len(parts) > 1 else []
+        folded = (part.casefold() for part in [*parts, *whole])
+        found += [_stem(part) for part in folded if part not in STOP_WORDS]
+    return found
+
+
+def spelling(term: str) -> str:
+    """The same for each way to write a term: `p-values`, `P value` and `pvalue`."""
+    letters = "".join(re.findall(r"[^\W_]+", _unaccented(term).casefold()))
+    return _american(letters).removesuffix("s")
+
+
+def _unaccented(text: str) -> str:
+    bare = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare)
+
+
+def _american(word: str) -> str:
+    word = re.sub(r"(?<=\w{4})is(?=e|ing|ation)", "iz", word)
+    return re.sub(r"(?<=\w{3})our", "or", word)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    # A stemmer has state, so threads must not share one.
+    return str(Stemmer.Stemmer("english", 0).stemWord(_american(word)))
