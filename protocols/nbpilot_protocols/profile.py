@@ -1,6 +1,6 @@
 """What intake found in a file. Engines plan from this, since the server never opens the data."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -48,6 +48,24 @@ class Join(Wire):
     matched: float = Field(description="The share of the main table's rows that find a match.")
 
 
+class Sample(Wire):
+    """The rows that `load_code` draws from a file that is too large to hold."""
+
+    rows: int
+    seed: int
+    columns: list[ColumnProfile] = Field([], description="Their statistics in the sample.")
+    chunks: str = Field(
+        description="A call, defined by `load_code`, that yields every row of the file in "
+        "cleaned frames of bounded size."
+    )
+    summary_code: str = Field(
+        "",
+        description="On the main file: plain pandas that reads it and its parts through, and "
+        "makes `whole_table`, with one row for each column: `rows`, `missing`, and for numbers "
+        "`min`, `max`, `sum` and `mean`.",
+    )
+
+
 class FileProfile(Wire):
     path: str = Field(description="As the notebook opens it: relative to the run folder.")
     rows: int
@@ -64,6 +82,17 @@ class FileProfile(Wire):
         "aside (with or without the target), a `lookup` has a `join`, `other` is unrelated.",
     )
     join: Join | None = None
+    sample: Sample | None = Field(
+        None,
+        description="Set if `variable` gets only a sample; `rows` and `columns` still describe "
+        "the whole file. The main file and its parts are sampled alike, and no others.",
+    )
+
+    def as_loaded(self) -> Self:
+        """With the `rows` and `columns` of what `variable` holds."""
+        if self.sample is None:
+            return self
+        return self.replace(rows=self.sample.rows, columns=self.sample.columns or self.columns)
 
     def column(self, name: str) -> ColumnProfile | None:
         return next((column for column in self.columns if column.name == name), None)
