@@ -14,6 +14,7 @@ from nbpilot_server.engines.builtin.wording import names
 
 SHOWN = 20
 """Groups in a plot or a table."""
+_MOST_UNBANDED = 24  # the hours of a day
 
 
 class Answer(Step):
@@ -60,7 +61,8 @@ class Answer(Step):
         """Whether a column to group by has to be cut into fifths first."""
         column = self.facts.table.columns[name]
         is_key = name == roles.entity_key(self.facts.table)
-        return roles.is_amount(column) and column.distinct > SHOWN + 4 and not is_key
+        is_grouping = self.ask.form != "relation" and not is_key
+        return is_grouping and roles.is_amount(column) and column.distinct > _MOST_UNBANDED
 
     def _group_source(self) -> Source:
         parts = [

@@ -75,16 +75,21 @@ class Overview(Step):
         elif idle := [name for name, column in survey.columns.items() if column.distinct < 2]:
             text = f"No more than one value appears in {names(idle)}."
             yield Finding(text, 0.2, advice=f"Drop {names(idle, 3)}, or find out why it is so.")
+        if survey.has_patterns and not survey.numbers and not survey.categories:
+            yield Finding(
+                "No column holds amounts or a few repeated values to find patterns in.", 0.3
+            )
         if keys := [name for name, column in survey.columns.items() if column.kind == "identifier"]:
             yield Finding(f"Left out of the patterns, as they only label rows: {names(keys)}.")
         if infinite := self.facts.series("infinite"):
-            text = f"{value('infinite.sum()')} infinite values in {names(infinite)}"
+            noun = "values" if sum(infinite.values()) > 1 else "value"
             yield Finding(
-                f"{text} are treated as missing.",
+                f"Treated as missing: {value('infinite.sum()')} infinite {noun} in "
+                f"{names(infinite)}.",
                 0.6,
                 advice=f"Trace the infinities in {names(infinite, 3)}, often a division by zero.",
             )
-        if (repeats := kept.get("repeats")) and repeats["found"] > 10 * repeats["by chance"]:
+        if (repeats := kept.get("repeats")) and repeats["found"] > 10 * repeats["by chance"] + 1:
             found, chance = (value(f'repeats["{key}"]') for key in ("found", "by chance"))
             yield Finding(
                 f"{found} rows repeat another exactly, where chance would give {chance}.",
@@ -93,8 +98,8 @@ class Overview(Step):
                 "Find out whether the repeated rows are copies, and drop them if so.",
             )
         elif "columns" in survey.reading.topics:
-            found = value('repeats["found"]') if repeats else "No"
-            yield Finding(f"{found} rows repeat another, which is no more than chance can explain.")
+            found = value('repeats["found"]') if repeats else "none"
+            yield Finding(f"Rows that repeat another: {found}, which chance can explain.")
 
 
 class Numbers(Step):
@@ -157,7 +162,8 @@ class Numbers(Step):
         if not skewed and not spiked:
             yield Finding(
                 f"No mean is pulled far by a tail: even the most skewed number, "
-                f"{markdown.code(shapes[0][0])}, has a median of {at(0, 'median')} and a mean of {at(0, 'mean')}.",
+                f"{markdown.code(shapes[0][0])}, has a median of {at(0, 'median')} "
+                f"and a mean of {at(0, 'mean')}.",
                 0.05,
             )
 

@@ -61,12 +61,14 @@ class Sentence:
             return asks
         if not subjects and len(by) > 2:
             return []
+        if clock and not subjects and len(by) == 1 and not self._is_level(by[0]):
+            subjects, by = by, []
         if not subjects and len(by) > 1:  # "the link between a and b"
             subjects, by = by[:1], by[1:]
         if not by or self._is_ranking:
             subjects, by = self._paired(subjects + by)
         if not subjects:
-            if not self.columns and self._statistics and not self.has("explore"):
+            if self._statistics and not self.has("explore"):
                 raise NotRead("it found no column to take the statistic of")
             is_counted = by or (clock and self.columns)
             return [self._counted(base, by)] if is_counted else []
@@ -221,7 +223,8 @@ class Sentence:
             outcome = Condition(ask.measure, "==", (yes,))
             return replace(ask, form=form, measure="", statistic="share", outcome=outcome)
         is_span = column.kind == "datetime" and ask.statistic in ("min", "max") and not ask.by
-        if not (column.kind == "number" or ask.statistic == "nunique" or is_span):
+        is_tally = column.kind == "boolean" and ask.statistic == "sum"
+        if not (column.kind == "number" or ask.statistic == "nunique" or is_span or is_tally):
             return self._of_labels(ask)
         if ask.clock:
             return replace(ask, statistic=ask.statistic or "mean")

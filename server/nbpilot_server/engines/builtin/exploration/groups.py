@@ -13,6 +13,7 @@ from nbpilot_server.engines.builtin.exploration.step import (
     Finding,
     Work,
     degree,
+    group_label,
     p_value,
 )
 from nbpilot_server.engines.builtin.recipe import say, value
@@ -157,9 +158,14 @@ class Groups(_CountsTested):
             for key in (statistic, "low", "high")
         )
         interval = f" (95% interval {low} to {high})" if place == 0 else f" ({low} to {high})"
-        return f"**{estimate}** for {value(f'{table}.index[{place}]', 'code')}" + (
-            interval if known.get("low") is not None else ""
-        )
+        has_interval = known.get("low") is not None
+        return f"**{estimate}** for {self._label(place)}{interval * has_interval}"
+
+    def _label(self, place: int) -> str:
+        label = f"{self.answer}.index[{place}]"
+        if len(self.ask.by) > 1:
+            return value(label, "code")
+        return group_label(self.facts.table.columns[self.ask.by[0]], label)
 
     def _verdict(self) -> str:
         if self.ask.statistic == "share":
@@ -170,21 +176,23 @@ class Groups(_CountsTested):
         if self._is_welch:
             name, varied = "Welch's t-test" if "gap" in test else "Welch's ANOVA", "values"
         effect = f"groups account for {value(at['explained'], '.1%')} of the variance in {varied}"
+        strength = test["explained"] ** 0.5
         if "gap" in test:
             gap, low, high = (self.amount(at[key], test[key]) for key in ("gap", "low", "high"))
             cohen = "Cohen's d"
+            strength = test[cohen] / (test[cohen] ** 2 + 4) ** 0.5  # as a correlation
             effect = (
                 f"a gap of {gap}, 95% interval {low} to {high}; {cohen} {value(at[cohen], '.2f')}"
             )
         if test["groups"] < self.count:
             name += f" on the {value(at['groups'], 'd')} groups that have enough rows"
         evidence = f"{name}, {p_value(at['p'], test['p'])}; {effect}"
-        return self.verdict(test["p"], test["explained"] ** 0.5, evidence)
+        return self.verdict(test["p"], strength, evidence)
 
     def _stability(self) -> str:
         table, end = self.answer, "lowest" if self.ask.lowest_first else "highest"
         text = (
-            f"{value(f'{table}.index[0]', 'code')} stays {end} in "
+            f"{self._label(0)} stays {end} in "
             f"{value(self.variable('stays'), '.0%')} of bootstrap resamples."
         )
         if min(group["rows"] for group in self.groups) < _SMALL_GROUP:
@@ -230,10 +238,12 @@ class Crosstab(_CountsTested):
             return
         group, label = (value(f'{self.answer}["{key}"]', "code") for key in ("group", "value"))
         share, overall = (value(f'{self.answer}["{key}"]', ".1%") for key in ("share", "overall"))
-        yield Finding(
-            f"Of {measure} by {names(ask.by)}{ask.scope}, {label} stands out most: it makes up "
-            f"**{share}** of the group {group}, against {overall} of all rows.",
-            1,
-            "That combination was picked as the most extreme, so expect less of it in new data.",
-        )
-        yield Finding(self.chi_squared_verdict(), 1)
+        verdict = f"This compares the mix of {measure} by {names(ask.by)}{ask.scope}."
+        yield Finding(f"{verdict} {self.chi_squared_verdict()}", 1)
+        if self.facts.series(self.test)["p"] < SIGNIFICANT:
+            yield Finding(
+                f"{label} stands out most: it makes up **{share}** of the group {group}, against "
+                f"{overall} of all rows.",
+                1,
+                "That combination was picked as the most extreme, so expect less in new data.",
+            )

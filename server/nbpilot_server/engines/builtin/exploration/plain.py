@@ -45,10 +45,13 @@ class Statistic(Answer):
         shown = {key: self.amount(f'{self.answer}["{key}"]', known[key]) for key in known}
         size = value(f'{self.variable("used")}["complete"]')
         basis = f"{value(self.answer + '.iloc[0]', ',d')} of {size}" if ask.outcome else size
-        text = f"The {ask.quantity}{ask.scope} is **{shown[ask.statistic]}** ({basis} rows)."
-        if ask.statistic == "mean" and abs(known["mean"] - known.get("median", known["mean"])) > (
-            0.2 * known.get("std", 0)
-        ):
+        result = "undefined" if known[ask.statistic] is None else shown[ask.statistic]
+        text = (
+            f"The {ask.quantity}{ask.scope} is **{result}** ({basis} row{'s' * (self.size > 1)})."
+        )
+        if {"mean", "std"} <= known.keys() and abs(known["mean"] - known["median"]) > known[
+            "std"
+        ] / 5:
             text += f" The values are skewed: the median is {shown['median']}."
         trust = "The figure is exact for these rows."
         if known.get("low") is not None:

@@ -96,6 +96,8 @@ def _unread(tokens: list[Token], is_strict: bool) -> list[Token]:
         if token.role == "unknown" and is_strict:
             if before.role in ("within", "by", "which", "share", "compare"):
                 return [before, token]
+            if before.role == "column" and words[words.index(before) - 1].role == "within":
+                return [before, token]
             if after.role in ("mean", "median", "sum", "rate") and after.start == token.end + 1:
                 return [token, after]
     return []
@@ -124,8 +126,8 @@ def _unknown(phrases: list[str]) -> str:
 def _refusal(reason: str, table: Table) -> Unanswerable:
     return Unanswerable(
         f"The built-in engine cannot answer this question: {reason}. It reads questions such as "
-        f"{'; '.join(examples(table))}. For any other, use --engine claude, which needs "
-        "ANTHROPIC_API_KEY."
+        f'{"; ".join(examples(table))}, and filters such as "where COLUMN is VALUE" or "where '
+        'COLUMN > NUMBER". For any other, use --engine claude, which needs ANTHROPIC_API_KEY.'
     )
 
 
@@ -136,7 +138,7 @@ def examples(table: Table) -> list[str]:
     amounts = [column.name for column in columns if roles.is_amount(column)]
     groups = [c.name for c in columns if c.kind in ("category", "boolean") and c.distinct > 1]
     questions = [
-        *(f"mean {amount} where {amount} > 0" for amount in amounts[:1]),
+        *(f"what is the mean {amount}" for amount in amounts[:1]),
         *(f"{amount} by {group}" for amount in amounts[:1] for group in groups[:1]),
         *(f"how many rows per {group}" for group in groups[:1]),
         *(f"is {amounts[0]} related to {other}" for other in amounts[1:2]),

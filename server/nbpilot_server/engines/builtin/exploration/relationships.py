@@ -5,7 +5,14 @@ from typing import Any
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.engines.builtin.exploration.step import Finding, Step, Work, degree, grid
+from nbpilot_server.engines.builtin.exploration.step import (
+    Finding,
+    Step,
+    Work,
+    degree,
+    grid,
+    group_label,
+)
 from nbpilot_server.engines.builtin.exploration.survey import FEWEST_ROWS, SHORTLIST
 from nbpilot_server.engines.builtin.recipe import cell, say, section, value
 from nbpilot_server.engines.builtin.render import Source, literal
@@ -117,7 +124,8 @@ class Relationships(Step):
                 statistic = "median" if self.survey.columns[pair["b"]].distinct > 20 else "mean"
                 centres = f"{y}.groupby({x}).{statistic}()"
                 low, high = (
-                    f"{value(f'{centres}.{end}()')} for {value(f'{centres}.idx{end}()', 'code')}"
+                    f"{value(f'{centres}.{end}()')} for "
+                    + group_label(self.survey.columns[pair["a"]], f"{centres}.idx{end}()")
                     for end in ("min", "max")
                 )
                 span = f"from a {statistic} of {low} to {high}"

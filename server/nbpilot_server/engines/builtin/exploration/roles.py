@@ -33,7 +33,17 @@ def clocks(table: Table) -> list[str]:
     """The columns that tell the time, dates and the most complete first."""
     dates = [name for name in table.named("datetime") if table.columns[name].distinct > 1]
     dates.sort(key=lambda name: table.columns[name].missing)
-    return dates + [name for name in table.columns if is_clock(name, table)]
+    return dates + [
+        name
+        for name, column in table.columns.items()
+        if is_clock(name, table) or _counts_time(column, table.rows)
+    ]
+
+
+def _counts_time(column: ColumnProfile, rows: int) -> bool:
+    """A column called `time` may hold durations, but those do not start in order."""
+    is_named_so = column.name.lower() == "time" and is_amount(column) and column.distinct == rows
+    return is_named_so and [column.min, *sorted(column.examples[1:])] == column.examples
 
 
 def may_be_infinite(column: ColumnProfile) -> bool:

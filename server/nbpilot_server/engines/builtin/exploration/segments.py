@@ -13,6 +13,7 @@ _MOST_ROWS = 2000
 _MOST_COLUMNS = 10
 _LEAST_LEAD = 0.1
 _LEAST_AGREEMENT = 0.8
+_HIGHEST_VALLEY = 0.4
 
 
 class Segments(Step):
@@ -39,7 +40,8 @@ class Segments(Step):
     def work(self) -> Iterator[Action]:
         yield section("Segments")
         sample_rows = _MOST_ROWS * (self.survey.rows > _MOST_ROWS)
-        yield from cell("exploration/segments", names=self.columns, sample_rows=sample_rows)
+        yield from cell("exploration/segment_points", names=self.columns, sample_rows=sample_rows)
+        yield from cell("exploration/segments")
 
     @property
     def best(self) -> int:
@@ -47,7 +49,7 @@ class Segments(Step):
         leads = {
             k: fit["silhouette"] - fit["one cloud"]
             for k, fit in self.facts.frame("fits").items()
-            if fit["agreement"] >= _LEAST_AGREEMENT
+            if fit["agreement"] >= _LEAST_AGREEMENT and fit["valley"] <= _HIGHEST_VALLEY
         }
         return next((k for k in leads if leads[k] == max(*leads.values(), _LEAST_LEAD)), 0)
 
@@ -70,8 +72,8 @@ class Segments(Step):
             basis += f" and a seeded sample of {value('len(measured)')} rows"
         if not (k := self.best):
             yield Finding(
-                f"On {basis}, the rows form no distinct segments: no k-means split is both clearly "
-                "better than in a single cloud and found again in halves of the rows."
+                f"On {basis}, the rows form no distinct segments: no k-means split beats a single "
+                "cloud, leaves thin ground between its groups and is found again in halves."
             )
             return
         telling = self.facts.kept["telling"]

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
+from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.engines.builtin.exploration.survey import Survey
 from nbpilot_server.engines.builtin.recipe import Behavior, Recipe, say, value
 
@@ -83,6 +85,12 @@ def degree(strength: float) -> str:
     """A word for a correlation, or a measure on the same scale."""
     limits = {"very strong": 0.8, "strong": 0.5, "moderate": 0.3, "weak": 0.1}
     return next((word for word, limit in limits.items() if abs(strength) >= limit), "negligible")
+
+
+def group_label(column: ColumnProfile, expression: str) -> str:
+    """A bare number or `True` would not say what it is a value of."""
+    prefix = f"{markdown.code(column.name)} " if column.dtype != "str" else ""
+    return prefix + value(expression, "code")
 
 
 def grid(panels: int) -> dict[str, object]:

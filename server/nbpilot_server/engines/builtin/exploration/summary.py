@@ -18,6 +18,8 @@ from nbpilot_server.engines.builtin.wording import bullets, count, listing, name
 _MOST_FINDINGS = 5
 _MOST_BESIDE_AN_ANSWER = 3
 _MOST_ADVICE = 3
+_MINOR = 0.05
+"""The weight of a finding that is told only for want of others."""
 _SKIPPED_TOPICS = {
     "missing": "No value is missing.",
     "outliers": "Outliers were not sought, as that takes a column of numbers and more rows.",
@@ -88,6 +90,8 @@ class Summary:
         skipped = [topic for topic in _SKIPPED_TOPICS if topic in topics and topic not in covered]
         findings += [Finding(_SKIPPED_TOPICS[topic], 1) for topic in skipped]
         least = 0.4 if self.survey.reading.asks else 0
+        if sum(finding.weight > _MINOR for finding in findings) > 1:
+            least = max(least, _MINOR)
         return sorted((f for f in findings if f.weight > least), key=lambda f: -f.weight)
 
     def _size(self) -> str:

@@ -18,6 +18,7 @@ _COMPARED = {
     sign: re.compile(rf"{_IS}(?:{words})\s*{_NUMBER}", re.IGNORECASE)
     for sign, words in COMPARISONS.items()
 }
+_SPELLED_OUT = re.compile(r""" (?:is|==?) (?:"([^"]+)"|'([^']+)'|([A-Z]\w*(?: [A-Z]\w*)*))""")
 _YEAR = re.compile(r"(?i)\b(in|during|for|since|after|before) ((?:1[5-9]|2[01])\d\d)(?![\w/-])")
 _YEAR_SIGNS = {"since": ">=", "after": ">", "before": "<"}
 _PIECE = re.compile(
@@ -126,6 +127,9 @@ def _conditions(token: Token, text: str, table: Table) -> Iterator[Token]:
             pattern = re.compile(rf"""(?i){_IS}(?:==?\s*)?(?<!\w)[`'"]?{spelling}(?!\w)""")
             if match := pattern.match(text, token.end):
                 yield ending(match.end(), ("==", label))
+        is_partly_known = column.distinct > len(column.counts or [])
+        if is_partly_known and (match := _SPELLED_OUT.match(text, token.end)):
+            yield ending(match.end(), ("==", match[1] or match[2] or match[3]))
 
 
 def _number(digits: str) -> float:

@@ -2,7 +2,7 @@ rng = np.random.default_rng(SEED)
 leaders = []
 for _ in range(slot[resamples]):
     drawn = rng.integers(len(y), size=len(y))
-    resampled = y.iloc[drawn].groupby(x.array[drawn]).agg(slot[aggregate])
+    resampled = y.iloc[drawn].groupby(x.iloc[drawn]).agg(slot[aggregate])
     # % if lowest_first
     leaders.append(resampled.idxmin())
     # % else

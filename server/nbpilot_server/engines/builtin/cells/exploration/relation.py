@@ -1,5 +1,3 @@
-from scipy import stats
-
 x, y = slot[x], slot[y]
 slot[spread] = min(len(v) - v.value_counts().max() for v in (x, y))  # rows off the commonest value
 bands = pd.cut(x.rank(pct=True), np.linspace(0, 1, slot[bands + 1]))

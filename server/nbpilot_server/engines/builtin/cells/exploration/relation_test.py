@@ -1,3 +1,5 @@
+from scipy import stats
+
 rho, p = stats.spearmanr(x, y)
 # % if resamples
 draws = np.random.default_rng(SEED).integers(len(x), size=(slot[resamples], len(x)))

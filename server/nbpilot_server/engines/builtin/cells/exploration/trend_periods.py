@@ -2,7 +2,7 @@ when, y = rows[slot[clock]], slot[y]
 # % if frequency
 period = pd.Grouper(freq=slot[frequency], level=0)
 # % else
-period = pd.Grouper(level=0)
+period = pd.Grouper(level=0, sort=True)
 # % endif
 # % if x
 x = slot[x]
@@ -17,8 +17,8 @@ slot[periods] = y.set_axis(when).groupby(period).slot[aggregate].to_frame(slot[q
 
 # A period at either end that the dates only partly cover would look like a fall.
 covered = when.set_axis(when).groupby(period).agg(lambda t: t.max() - t.min())
-ends = covered.iloc[[0, -1]]
-slot[partial] = ends.index[ends < 0.75 * covered.median()].unique()
+ends, step = covered.iloc[[0, -1]], when.drop_duplicates().sort_values().diff().median()
+slot[partial] = ends.index[ends + step < 0.9 * covered.median()].unique()
 slot[periods] = slot[periods].drop(index=slot[partial], errors="ignore")
 # % endif
 
