@@ -158,6 +158,19 @@ async def test_too_large_a_body_gets_413_unread(ours: Server, path: str, limit: 
     await writer.wait_closed()
 
 
+@pytest.mark.parametrize("parameters", ["", "; boundary=b", "; boundary=b; charset=hex"])
+@pytest.mark.parametrize(
+    "body",
+    [b"\xff", b"--b\r\n\r\n", b'--b\r\nContent-Disposition: x; name="\xff"\r\n\r\n\r\n--b--'],
+)
+async def test_a_broken_form_is_refused(
+    http: httpx2.AsyncClient, parameters: str, body: bytes
+) -> None:
+    headers = {"Content-Type": f"multipart/form-data{parameters}"}
+    response = await http.post("/upload_file", content=body, headers=headers)
+    assert response.status_code in (400, 422)
+
+
 async def test_kernels_are_capped_and_stopped_with_the_server(tmp_path: Path) -> None:
     with our_backend(tmp_path, max_kernels=1) as server:
         async with client_of(server) as http:

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import AsyncIterator
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -67,6 +68,16 @@ async def test_only_what_differs_is_moved(remote: BackendKernel, far: Path, tmp_
         os.utime(far / "made", (version, version))
         assert await transfer.pull() == fetched
         assert (tmp_path / "made").read_text() == content
+
+
+async def test_files_go_as_code_where_there_is_no_upload(
+    remote: BackendKernel, far: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr(remote, "upload", AsyncMock(return_value=False))
+    monkeypatch.setattr("nbpilot_client.kernels.transfer.PIECE_BYTES", 100)
+    (tmp_path / "input").write_bytes(bytes(range(256)))
+    await Transfer(remote, tmp_path).push(["input"])
+    assert [path.read_bytes() for path in far.iterdir()] == [bytes(range(256))]
 
 
 async def test_a_cell_may_change_folder_and_its_links_stay_behind(

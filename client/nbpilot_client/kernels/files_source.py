@@ -60,8 +60,13 @@ class Folder:
     def write(self, offset: int, encoded: str) -> None:
         self._write(offset, base64.b64decode(encoded))
 
+    def unpack(self, name: str) -> None:
+        """Saves what came in the same message as this call."""
+        enclosure = _shell().parent_header["content"]["enclosure"]
+        (self._root / name).write_bytes(base64.b64decode(enclosure))
+
     def write_parcel(self, offset: int) -> bool:
-        """Takes a piece that came by the server's own upload, if it came to this folder."""
+        """Takes a piece that was uploaded, if it came to this folder."""
         parcel = self._root / PARCEL
         if not parcel.exists():
             return False
@@ -119,12 +124,16 @@ def _signature(status: os.stat_result) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
+def _shell() -> Any:
+    from IPython.core.getipython import get_ipython
+
+    return get_ipython()
+
+
 _folder = Folder()
 
 
 def answer(request: str) -> None:
-    from IPython.core.getipython import get_ipython
-
     # IPython keeps the text of all that it ran, which here is the content of whole files.
     linecache.cache.pop(sys._getframe(1).f_code.co_filename, None)
     name, *arguments = json.loads(request)
@@ -134,6 +143,6 @@ def answer(request: str) -> None:
     except OSError as error:
         reply = {"error": error.strerror or str(error)}
     # As HTML: a Jupyter server limits the rate of printed text, and a backend drops other forms.
-    shell: Any = get_ipython()
+    shell = _shell()
     shell.display_pub.publish({"text/html": json.dumps(reply)})
     getattr(shell.history_manager, "outputs", {}).pop(shell.execution_count, None)

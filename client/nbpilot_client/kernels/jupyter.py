@@ -1,6 +1,7 @@
 """A kernel on a Jupyter Server, a JupyterHub user's server or a kernel gateway."""
 
 import asyncio
+import base64
 import re
 import time
 import uuid
@@ -60,14 +61,16 @@ class JupyterKernel(MessagingKernel):
         except KernelDied as death:
             raise InputError(f"the kernel did not start: {death}") from None
 
-    async def execute(self, code: str, outputs: Sink, *, silent: bool = False) -> None:
+    async def execute(
+        self, code: str, outputs: Sink, *, silent: bool = False, **extras: str
+    ) -> None:
         """After a dropped socket the kernel says what was missed, so code never runs twice."""
         request, received = uuid.uuid4().hex, _Received(outputs)
         while True:
             with suppress(Dropped):
                 if not silent:  # a restarted kernel would run the cell, and in the wrong folder
                     await self._await_ready()
-                return await self._execute(request, code, received, silent=silent)
+                return await self._execute(request, code, received, silent=silent, **extras)
             outcome = await self._catch_up(request, received)
             if not outcome["is_whole"]:
                 note = "[… some output was lost with the connection …]\n"
@@ -97,6 +100,12 @@ class JupyterKernel(MessagingKernel):
             self._id = self._process = None
             await self._channel.close()
             await self._remote.close()
+
+    async def upload(self, name: str, content: bytes) -> bool:
+        """Beside the code, not in it: IPython takes a second to parse each megabyte."""
+        outputs, enclosure = Outputs(), base64.b64encode(content).decode()
+        await self.execute(FILES.call("unpack", name), outputs, silent=True, enclosure=enclosure)
+        return outputs.error is None
 
     @property
     def _path(self) -> str:

@@ -42,8 +42,11 @@ class MessagingKernel(ABC):
     async def _death(self) -> KernelDied | None:
         """None while the kernel lives."""
 
-    async def _execute(self, message_id: str, code: str, outputs: Sink, *, silent: bool) -> None:
+    async def _execute(
+        self, message_id: str, code: str, outputs: Sink, *, silent: bool, **extras: str
+    ) -> None:
         content = {
+            **extras,
             "code": code,
             "silent": silent,
             "store_history": not silent,

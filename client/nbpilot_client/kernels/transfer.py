@@ -32,7 +32,7 @@ class RemoteFileError(OSError):
 @runtime_checkable
 class Uploader(Protocol):
     async def upload(self, name: str, content: bytes) -> bool:
-        """Puts a small file in the kernel's folder, without running code. False if it cannot."""
+        """Puts a small file in the kernel's folder, faster than code could. False if it cannot."""
 
 
 class Transfer:
