@@ -128,8 +128,8 @@ def main() -> None:
         errors = " | ".join(
             f"{error:,.0f}" if error >= 1000 else f"{error:#.4g}" for error in [ours, *theirs]
         )
-        row = f"| {table.name} | {ERRORS[table.metric]} | {errors} | {ratios[-1]:.3f} | {seconds:.0f} |"
-        print(row, flush=True)
+        cells = [table.name, ERRORS[table.metric], errors, f"{ratios[-1]:.3f}", f"{seconds:.0f}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
     mean = statistics.geometric_mean(ratios)
     print(f"| Geometric mean |{' |' * (len(PEERS) + 2)} **{mean:.3f}** | |")
 

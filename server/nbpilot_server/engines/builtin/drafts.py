@@ -57,7 +57,7 @@ def _facts(request: Request) -> Facts:
     """From the profiles and the findings alone: the kernel holds another engine's variables."""
     if not (run := request.run) or not run.files:
         raise LookupError("there is no table to draft for")
-    table, task = Table(run.files), run.findings.task
+    table, task = Table.of(run), run.findings.task
     if task and task.target in table.columns:
         run = run.replace(options=run.options.replace(target=task.target))
     try:

@@ -81,7 +81,7 @@ def _plan(request: Request) -> PlanningReply:
 def _recall(request: Request) -> tuple[Facts, Memory]:
     if not (run := request.run) or not run.files:
         raise ProtocolError("the built-in engine needs `run` with at least one file profile")
-    table, memory = Table(run.files), Memory.model_validate(run.engine_state or {})
+    table, memory = Table.of(run), Memory.model_validate(run.engine_state or {})
     return Facts(run, table, read_problem(run, table), memory.kept, memory.done), memory
 
 

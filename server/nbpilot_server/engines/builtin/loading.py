@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action, UpdateTitle
+from nbpilot_protocols.actions import Action, UpdateTitle, code
 from nbpilot_protocols.profile import FileProfile
 from nbpilot_server.engines.builtin.recipe import Facts, Recipe, cell, say, section, value, warn
 from nbpilot_server.engines.builtin.render import Source, literal
@@ -45,15 +45,31 @@ def _load(facts: Facts) -> Iterator[Action]:
     )
     kinds = Counter(column.kind for column in main.columns)
     files = names(map(file_name, [main, *parts]))
+    if main.sample:
+        yield from code(main.sample.summary_code.strip())
+    rows = value('whole_table["rows"].max()' if main.sample else "len(df)")
     yield say(
-        f"{files} {'together hold' if parts else 'holds'} {value('len(df)')} rows and",
+        f"{files} {'together hold' if parts else 'holds'} {rows} rows and",
         f"{count(len(main.columns), 'column')}:",
         listing(f"{number:,} {_KINDS[kind]}" for kind, number in kinds.most_common()) + ".",
     )
+    if main.sample:
+        yield from warn(
+            f"The statistics of `whole_table` are exact, from all {rows} rows. The rest uses a "
+            f"random sample of {value('len(df)')} rows (seed {main.sample.seed}), unless it says "
+            "otherwise."
+        )
     if notes := [note for file in table.files for note in file.warnings]:
         yield say("Noted while reading:\n\n" + bullets(map(markdown.text, notes)))
     if unused := table.having("other") + table.having("test")[1 if target else 0 :]:
         yield from warn(f"Only {files} was analysed, and not {names(map(file_name, unused))}.")
+
+
+def _load_criteria(facts: Facts) -> list[str]:
+    criteria = [f"df.shape == {(facts.table.rows, len(facts.table.main.columns))}"]
+    if facts.table.main.sample:
+        criteria.append(f'whole_table["rows"].max() == {Table(facts.run.files).rows}')
+    return criteria
 
 
 def _shown_text(table: Table) -> str:
@@ -95,7 +111,7 @@ LOAD = Recipe(
     "Load the data",
     "Read the files as they were saved, and confirm that every row and column arrived.",
     [_load],
-    lambda facts: [f"df.shape == {(facts.table.rows, len(facts.table.main.columns))}"],
+    _load_criteria,
     is_essential=True,
 )
 JOIN = Recipe(

@@ -151,7 +151,3 @@ def _positive_class(target: ColumnProfile, run: Run) -> object:
         return max(labels)
     yes = [label for label in labels if phrases.spellings(label) & {"true", "yes", "y", "是"}]
     return yes[0] if yes else labels[1]
-
-
-def is_clock(name: str, table: Table) -> bool:
-    return table.is_clock(name)

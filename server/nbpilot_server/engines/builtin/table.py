@@ -6,13 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Self
 
 from nbpilot_protocols.profile import ColumnKind, ColumnProfile, FileProfile
+from nbpilot_protocols.request import Run
 
 
 @dataclass(frozen=True)
 class Table:
     files: Sequence[FileProfile]
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        """Where only a sample of a file is loaded, its counts are the sample's."""
+        return cls([file.as_loaded() for file in run.files])
 
     def having(self, role: str) -> list[FileProfile]:
         return [file for file in self.files if file.role == role]
@@ -55,7 +62,7 @@ class Table:
                 if lookup.join and column.name != lookup.join.lookup_column:
                     name = column.name
                     while name in taken:
-                        name = f"{lookup.variable}_{name}"
+                        name = f"{lookup.variable.removesuffix('_df')}_{name}"
                     taken.add(name)
                     joined[lookup.path][column.name] = name
         return joined

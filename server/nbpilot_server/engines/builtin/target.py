@@ -105,10 +105,10 @@ def _heads(phrase: str, named: list[Mention]) -> list[str]:
         gap = phrase[heads[-1].end : mention.start]
         if re.fullmatch(r"(?i)(?:['’]s)?\s*|的|\s+(?:will|would|is|are|has|have)\b.*", gap):
             heads[-1] = mention
-        elif re.search(r"(?i)\b(?:of|for|per|in|at|on|over|across|each)\b", gap):
-            break
-        else:
+        elif re.fullmatch(r"(?i)(?:\W|\b(?:and|or|the|also)\b|[和与或])+", gap):
             heads.append(mention)
+        else:
+            break
     return list(dict.fromkeys(mention.column for mention in heads))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
+from nbpilot_server.engines.builtin.prediction.layout import score_format
 from nbpilot_server.engines.builtin.prediction.study import Study, studied
 from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value, warn
 from nbpilot_server.engines.builtin.render import literal
@@ -13,7 +14,7 @@ _FEW_ROWS = 50
 
 
 def score(metric: str, column: str = "model") -> str:
-    return value(f"scores.loc[{literal(metric)}, {literal(column)}]")
+    return value(f"scores.loc[{literal(metric)}, {literal(column)}]", score_format(metric))
 
 
 def headline(study: Study) -> str:
@@ -115,6 +116,14 @@ def _judge_intervals(study: Study) -> Iterator[Action]:
         yield say(coverage())
 
 
+def calibration() -> str:
+    return (
+        f"The probabilities are on average {value('100 * calibration_gap', '.1f')} percentage "
+        f"points from the observed shares. The class missed most is "
+        f"{value('recall.idxmin()', 'code')}: {value('recall.min()', '.0%')} of its rows are found."
+    )
+
+
 def _calibration(study: Study) -> Iterator[Action]:
     shown = markdown.code(study.shown_class)
     yield section("Calibration and decisions")
@@ -126,12 +135,8 @@ def _calibration(study: Study) -> Iterator[Action]:
         label=f"probability of {study.shown_class if study.is_binary else 'the chosen class'}",
         tilt=30 if len("".join(map(str, study.class_counts))) > 30 else 0,
     )
-    yield say(
-        f"Stated probabilities are on average {value('100 * calibration_gap', '.1f')} points from",
-        "the observed shares. The class found least often is",
-        f"{value('recall.idxmin()', 'code')}, in {value('recall.min()', '.0%')} of its rows.",
-    )
-    if study.is_binary and study.holdout_varies and study.beats_baseline:
+    yield say(calibration())
+    if study.is_binary and study.holdout_varies:
         yield from cell("prediction/trade_off")
         yield say(
             f"The fifth of rows ranked most likely to be {shown} holds",

@@ -23,8 +23,10 @@ def is_named_as_id(name: str) -> bool:
 
 
 def is_named_as_individual(name: str) -> bool:
-    """`patient`, `customer_id` and `user_no`, but not `customer_age`."""
+    """`patient`, `customer_id` and `user_no`, but not `customer_age` or a count of `users`."""
     words = set(stems(name))
+    if name.casefold().endswith("s"):
+        return False
     return bool(words & _INDIVIDUALS) and words <= _INDIVIDUALS | _ID_WORDS | _SERIAL_WORDS
 
 

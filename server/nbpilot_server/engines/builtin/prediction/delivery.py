@@ -26,9 +26,10 @@ def _save(study: Study) -> Iterator[Action]:
     inputs = [c.name for c in table.main.columns if c.name in {*study.features, *keys}]
     yield section("The saved model")
     yield say(
-        f"With the score settled, the blend is fitted again on all {value('len(data)')} rows. The",
-        f"holdout's scores are the estimate for it. `{MODEL_FILE}` needs only the libraries that",
-        "this notebook imports.",
+        f"With the score settled, the blend is fitted again on all {value('len(data)')} rows"
+        + (" of the sample." if study.sample or table.main.sample else "."),
+        f"The holdout's scores are the estimate for it. `{MODEL_FILE}` needs only the libraries",
+        "that this notebook imports.",
     )
     yield from cell(
         "prediction/save",
@@ -92,9 +93,10 @@ def _card(study: Study) -> Iterator[Action]:
         output = f"one of {names(sorted(study.class_counts))}, with probabilities"
     if study.is_binary:
         output += f"; {markdown.code(study.shown_class)} from {value('THRESHOLD', '.2f')} up"
+    ranked = dict.fromkeys(study.drivers + study.features)
     entries = {
         "Predicts": f"{study.target_name}: {output}",
-        "From": f"{count(len(study.features), 'column')}: {names(study.features, 6)}",
+        "From": f"{count(len(study.features), 'column')}: {names(ranked, 6)}",
         "Left out": names(study.excluded) or "nothing",
         "Method": f"a weighted blend: {value('list(weights.index)')}",
         "Learned from": f"{value('len(data)')} rows, those of the holdout included",
@@ -144,8 +146,7 @@ def _trust(study: Study) -> list[str]:
     facts = study.facts
     by_step = {
         "intervals": assessment.coverage(),
-        "calibration": f"Its probabilities are on average {value('100 * calibration_gap', '.1f')} "
-        "points from the observed shares.",
+        "calibration": assessment.calibration(),
         "segments": explanation.weakest_segment(study),
         "stability": explanation.stability(study),
     }

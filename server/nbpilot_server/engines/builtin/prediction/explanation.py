@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.engines.builtin.prediction.layout import bar_height, panels
+from nbpilot_server.engines.builtin.prediction.layout import bar_height, panels, score_format
 from nbpilot_server.engines.builtin.prediction.study import Study, studied
 from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value
 from nbpilot_server.engines.builtin.render import literal
@@ -27,7 +27,7 @@ def _importance(study: Study) -> Iterator[Action]:
         "prediction/importance",
         rows=max(150, min(2000, study.sizes.probe_rows // (probed + 1))),
         shortlist=is_cut and probed,
-        height=bar_height(probed),
+        height=bar_height(min(probed, 12)),
         label=f"% rise in {study.loss_label} when shuffled, with 95% intervals",
     )
 
@@ -54,6 +54,9 @@ def _effects(study: Study) -> Iterator[Action]:
         columns=shown.names,
         amounts=amounts,
         rows=max(30, min(200, study.sizes.probe_rows // 120)),
+    )
+    yield from cell(
+        "prediction/effect_plots",
         grid=shown.grid,
         height=shown.height,
         label=f"mean predicted {_outcome(study)}",
@@ -80,14 +83,16 @@ def effects(study: Study, most: int) -> str:
 
 
 def _effect(study: Study, name: str) -> str:
-    curve, spec = f"effects[{literal(name)}]", "" if study.is_regression else ".0%"
-    ends = [(f"{curve}.{end}()", f"{curve}.idx{end}()") for end in ("min", "max")]
+    ends, spec = f"extremes[{literal(name)}]", "" if study.is_regression else ".0%"
     largest = study.table.columns[name].max
-    place = (
-        "g" if study.is_amount(name) and isinstance(largest, int) and largest < 3000 else ""
-    )  # years
-    low, high = (f"{value(level, spec)} at {value(where, place)}" for level, where in ends)
-    return f"{markdown.code(name)}: from {low}, to {high}"
+    may_be_year = (
+        study.is_amount(name) and isinstance(largest, int | float) and 1000 < largest < 3000
+    )
+    first, last = (
+        f"{value(f'{ends}.iloc[{i}]', spec)} at {value(f'{ends}.index[{i}]', 'g' * may_be_year)}"
+        for i in (0, 1)
+    )
+    return f"{markdown.code(name)}: from {first} to {last}"
 
 
 def _with_effects(study: Study) -> list[str]:
@@ -159,14 +164,15 @@ def _vary(study: Study) -> Iterator[Action]:
 
 def stability(study: Study) -> str:
     scores, first = f"stability[{literal(study.metric)}]", 'stability["most important"]'
+    spec = score_format(study.metric)
     agreement = (
         f", and {value(f'{first}.mode()[0]', 'code')} is the most important column in "
         f"{value(f'{first}.value_counts().max()')} of them"
     )
     return (
         f"Across {value('len(stability)')} resamples and cleaning choices, a quick model's "
-        f"{study.metric_label} on one training fold runs from {value(f'{scores}.min()')} to "
-        f"{value(f'{scores}.max()')}{agreement if len(study.features) > 1 else ''}."
+        f"{study.metric_label} on one training fold runs from {value(f'{scores}.min()', spec)} to "
+        f"{value(f'{scores}.max()', spec)}{agreement if len(study.features) > 1 else ''}."
     )
 
 

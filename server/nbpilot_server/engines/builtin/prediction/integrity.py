@@ -27,9 +27,6 @@ def _count_rows(study: Study) -> Iterator[Action]:
         target=study.target,
         test=file and {"code": Source(file.load_code.strip()), "variable": Source(file.variable)},
         has_lookups=bool(table.having("lookup")),
-        has_floats=any(
-            column.dtype.lower().startswith("float") for column in table.columns.values()
-        ),
         whole_labels=not study.is_regression
         and holds_numbers(target)
         and target.whole
@@ -51,7 +48,7 @@ def _judge_rows(study: Study) -> Iterator[Action]:
         drawn, whole = (value(f'row_counts["{key}"]') for key in ("sampled", "with a target"))
         yield from warn(
             f"To fit the time budget, everything below uses a seeded random sample of {drawn} of "
-            f"the {whole} rows. A larger `--time-budget` uses more."
+            f"the {whole} rows loaded. A larger `--time-budget` uses more."
         )
     found, chance = value('repeats["found"]'), value('repeats["by chance"]')
     if not repeats["found"]:

@@ -1,4 +1,4 @@
-"""Figure sizes."""
+"""Figure sizes and number formats."""
 
 from typing import NamedTuple
 
@@ -17,4 +17,9 @@ def panels(names: list[str]) -> Panels:
 
 
 def bar_height(bars: int) -> float:
-    return round(1.1 + 0.22 * min(bars, 12), 1)
+    return round(1.1 + 0.22 * bars, 1)
+
+
+def score_format(metric: str) -> str:
+    """An error in the target's units may be of any size; the other metrics are near one."""
+    return "" if metric in ("rmse", "mae") else ".1%" if metric == "mape" else ".3f"

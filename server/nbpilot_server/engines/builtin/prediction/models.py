@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.goals import METRICS
 from nbpilot_server.engines.builtin.prediction import roster
-from nbpilot_server.engines.builtin.prediction.layout import bar_height
+from nbpilot_server.engines.builtin.prediction.layout import bar_height, score_format
 from nbpilot_server.engines.builtin.prediction.study import Study, studied
 from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value
 from nbpilot_server.engines.builtin.render import Source, literal
@@ -80,6 +80,7 @@ def _encode(study: Study) -> Iterator[Action]:
 
 def _compare(study: Study) -> Iterator[Action]:
     sizes, boosters = study.sizes, roster.boosters(study)
+    members = boosters + roster.others(study)
     yield section("Candidates")
     yield say(
         "Models of different kinds make different mistakes, which a blend can cancel. Their sizes",
@@ -95,7 +96,9 @@ def _compare(study: Study) -> Iterator[Action]:
         rate=sizes.learning_rate,
         rounds=sizes.rounds,
         landmarks=sizes.landmarks,
-        members=boosters + roster.others(study),
+        forest=sizes.forest,
+        members=members,
+        logged=[member.name for member in members if member.log],
     )
     if sizes.tuning_folds:
         yield say("Too many trees learn noise, so early stopping sets their number.")
@@ -104,7 +107,9 @@ def _compare(study: Study) -> Iterator[Action]:
             is_regression=study.is_regression,
             is_skewed=study.is_skewed,
             boosters=[member.name for member in boosters],
-            tuning_folds=sizes.tuning_folds,
+            tried=Source(
+                "folds" if sizes.tuning_folds == sizes.folds else f"folds[-{sizes.tuning_folds}:]"
+            ),
             most=sizes.rounds,
         )
     ascending = not METRICS[study.metric].higher_is_better
@@ -118,20 +123,26 @@ def _blend(study: Study) -> Iterator[Action]:
     yield section("The blend")
     yield from cell(
         "prediction/weights",
-        rows=min(study.rows_in("train"), 20_000),
+        is_sampled=study.rows_in("train") > 20_000,
+    )
+    yield from cell(
+        "prediction/ladder",
         metric=study.metric,
         ascending=not is_higher,
         height=bar_height(len(roster.boosters(study) + roster.others(study)) + 3),
         label=f"cross-validated {study.metric_label} ({direction} is better)",
     )
+    spec = score_format(study.metric)
+    best = value("ladder[board.index[0]]", spec)
     scores = {
-        name: value(f"ladder[{literal(name)}]") for name in ("baseline", "small tree", "blend")
+        name: value(f"ladder[{literal(name)}]", spec)
+        for name in ("baseline", "small tree", "blend")
     }
     yield say(
         f"Cross-validated {study.metric_label} is {scores['baseline']} for the baseline,",
-        f"{scores['small tree']} for the small tree, {value('ladder[board.index[0]]')} for the",
-        f"best single model ({value('board.index[0]')}) and {scores['blend']} for the blend. The",
-        "weights were chosen on these same predictions, so the last figure is a little hopeful.",
+        f"{scores['small tree']} for the small tree, {best} for",
+        f"the best single model ({value('board.index[0]')}) and {scores['blend']} for the blend.",
+        "The weights were chosen on these same predictions, so the last figure is a little hopeful.",
     )
     if study.is_binary and study.metric in ("f1", "precision", "recall", "balanced_accuracy"):
         metric = study.metric if study.metric == "balanced_accuracy" else "f1"

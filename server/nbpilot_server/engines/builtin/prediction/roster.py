@@ -1,9 +1,10 @@
 """Which models compete. They differ on purpose, since a blend gains only from disagreement."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from nbpilot_server.engines.builtin.prediction.study import Study
-from nbpilot_server.engines.builtin.render import Source
+from nbpilot_server.engines.builtin.render import Source, literal
 
 
 class Member(NamedTuple):
@@ -13,31 +14,37 @@ class Member(NamedTuple):
 
 
 def boosters(study: Study) -> list[Member]:
+    """As many as the budget allows, the most useful first."""
     leaf = min(10, max(2, study.rows_in("train") // 60))
-    few = f"min_child_samples={min(leaf, 5)}"
     # With few columns, a tree that sees half of them misses most interactions.
     share = 0.5 if len(study.features) > 5 else 0.8 if len(study.features) > 2 else 1.0
-    loss = ', objective="l1"' if study.metric in ("mae", "mape") else ""
-    settings = [
-        ("boosted trees", "with_score", f"num_leaves=16, colsample_bytree={share}, {few}", True),
+    small_leaves = {"min_child_samples": min(leaf, 5)}
+    median = {"objective": "l1"} if study.metric in ("mae", "mape") else {}
+    ordered = "ordered" if study.typed["categories"] else "for_trees"
+    kinds: list[tuple[str, str, Mapping[str, object]]] = [
+        ("", "with_score", {"num_leaves": 16, "colsample_bytree": share, **small_leaves}),
+        ("deep ", "for_trees", {"colsample_bytree": share, "min_child_samples": leaf}),
         (
-            "deep boosted trees",
-            "for_trees",
-            f"colsample_bytree={share}, min_child_samples={leaf}",
-            True,
+            "cautious ",
+            ordered,
+            {"max_depth": 5, "colsample_bynode": 0.3, "reg_lambda": 10, **small_leaves},
         ),
+        ("shallow ", "for_trees", {"num_leaves": 6, "colsample_bytree": 0.3, **median}),
         (
-            "randomised boosted trees",
+            "randomised ",
             "with_score",
-            f"extra_trees=True, colsample_bytree=0.7, {few}",
-            False,
+            {"extra_trees": True, "colsample_bytree": 0.7, **small_leaves},
         ),
-        ("shallow boosted trees", "for_trees", f"num_leaves=6, colsample_bytree=0.3{loss}", False),
     ]
-    return [
-        Member(name, Source(f"{encoder}, boosted({arguments})"), log and study.is_skewed)
-        for name, encoder, arguments, log in settings[: study.sizes.boosters]
-    ]
+    members = []
+    for rank, (kind, encoder, settings) in enumerate(kinds[: study.sizes.boosters]):
+        arguments = ", ".join(f"{name}={literal(setting)}" for name, setting in settings.items())
+        # Two learn a skewed target's logarithm and the rest the target, so the blend can choose.
+        log = study.is_skewed and rank < 2
+        members.append(
+            Member(f"{kind}boosted trees", Source(f"{encoder}, boosted({arguments})"), log)
+        )
+    return members
 
 
 def others(study: Study) -> list[Member]:
@@ -47,9 +54,7 @@ def others(study: Study) -> list[Member]:
         return "ridge" if study.is_regression else f"LogisticRegression(C={strength}, max_iter=200)"
 
     kind = "Regressor" if study.is_regression else "Classifier"
-    forest = (
-        f"ExtraTrees{kind}({sizes.forest}, max_features=0.4, min_samples_leaf=2, random_state=SEED)"
-    )
+    forest = f"ExtraTrees{kind}({sizes.forest}, **forest)"
     is_additive = sizes.is_additive and study.has_numeric
     wanted = [
         ("linear", f"scaled, {linear(1)}", False, True),

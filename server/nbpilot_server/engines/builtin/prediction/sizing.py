@@ -68,7 +68,7 @@ def sizes(options: RunOptions, shape: Shape) -> Sizes:
     per_round = 1e-4 + 6e-6 * shape.features + shape.rows * _per_row_round(shape.features)
     per_round *= shape.outputs
     affordable = (0.6 * work / (fits + 1) - _encoding(shape)) / per_round
-    boosters = 1 if is_brief else int(min(4, max(1, affordable // _ENOUGH_ROUNDS)))
+    boosters = 1 if is_brief else int(min(5, max(1, affordable // _ENOUGH_ROUNDS)))
     rounds = int(min(_MOST_ROUNDS, max(_FEWEST_ROUNDS, round(affordable / boosters, -1))))
     rounds = min(rounds, 150) if is_brief else rounds
     per_epoch = shape.rows * (3.5e-6 + 1.1e-8 * shape.width)

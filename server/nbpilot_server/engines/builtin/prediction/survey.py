@@ -15,6 +15,7 @@ from nbpilot_server.engines.builtin.wording import bullets, count, names
 def _screen(study: Study) -> Iterator[Action]:
     options, table = study.facts.run.options, study.table
     inputs = [n for n in table.columns if n != study.target and n not in study.set_aside]
+    most = sizing.most_features(options)
     rows = 4000 if len(inputs) < 200 else 1000
     yield section("Which columns may be used?")
     yield say(
@@ -25,7 +26,7 @@ def _screen(study: Study) -> Iterator[Action]:
     yield from cell(
         "prediction/strength",
         texts=[name for name in inputs if study.type_of(name) == "texts"],
-        leaves=max(6, min(12, study.rows_in("train") // 10), len(study.class_counts) + 1),
+        groups=max(3, min(12, study.rows_in("train") // 10), len(study.class_counts) + 1),
     )
     yield from cell(
         "prediction/screen",
@@ -34,7 +35,7 @@ def _screen(study: Study) -> Iterator[Action]:
         is_sampled=study.rows_in("train") > rows,
         rows=rows,
         is_regression=study.is_regression,
-        kept=sizing.most_features(options),
+        kept=most if len(inputs) > most else None,
     )
 
 
@@ -111,7 +112,7 @@ def _judge_target(study: Study) -> Iterator[Action]:
 def _gaps(study: Study) -> Iterator[Action]:
     gappy = study.gappy
     yield section("Missing values")
-    yield from cell("prediction/gaps", columns=gappy, height=bar_height(len(gappy)))
+    yield from cell("prediction/gaps", columns=gappy, height=bar_height(min(len(gappy), 12)))
     yield say(
         f"{count(len(gappy), 'column has', 'columns have')} gaps, in",
         f"{value('is_missing.any(axis=1).mean()', '.0%')} of the training rows;",

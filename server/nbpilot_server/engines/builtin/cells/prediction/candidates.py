@@ -26,13 +26,26 @@ ridge = RidgeCV(alphas=np.logspace(-3, 3, 13))
 # % if landmarks
 nearness = Nystroem(gamma=0.3, n_components=slot[landmarks], random_state=SEED)
 # % endif
-candidates = {
+# % if forest
+forest = {"max_features": 0.4, "min_samples_leaf": 2, "max_leaf_nodes": 400, "random_state": SEED}
+# % endif
+pipelines = {
     # % for member in members
-    slot[member.name]: Candidate(
-        make_pipeline(slot[member.steps]),
-        # % if member.log
-        log=True,
-        # % endif
-    ),
+    # % if member.name | length + member.steps | length < 88
+    slot[member.name]: [slot[member.steps]],
+    # % else
+    slot[member.name]: [
+        slot[member.steps],
+    ],
+    # % endif
     # % endfor
 }
+# % if logged
+on_log_scale = slot[logged]
+candidates = {
+    name: Candidate(make_pipeline(*steps), log=name in on_log_scale)
+    for name, steps in pipelines.items()
+}
+# % else
+candidates = {name: Candidate(make_pipeline(*steps)) for name, steps in pipelines.items()}
+# % endif

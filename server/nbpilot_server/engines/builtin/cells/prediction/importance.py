@@ -11,9 +11,8 @@ def loss_increase(predict, rows, names):
 
 probed = holdout.sample(min(len(holdout), slot[rows]), random_state=SEED)[[*FEATURES, TARGET]]
 # % if shortlist
-increase = loss_increase(
-    blend.predict, probed, strongest.index.intersection(FEATURES)[: slot[shortlist]]
-)
+shortlist = strongest[FEATURES].nlargest(slot[shortlist]).index
+increase = loss_increase(blend.predict, probed, shortlist)
 # % else
 increase = loss_increase(blend.predict, probed, FEATURES)
 # % endif

@@ -21,7 +21,7 @@ def best_rounds(candidate, fit, check):
 
 
 boosters = slot[boosters]
-tried = folds[-slot[tuning_folds] :]
+tried = slot[tried]
 found = in_parallel(delayed(best_rounds)(candidates[n], *fold) for n in boosters for fold in tried)
 rounds = pd.DataFrame(np.reshape(found, (len(boosters), -1)), index=boosters).mean(axis=1)
 # The models that follow learn from more rows, which bear a few more trees.

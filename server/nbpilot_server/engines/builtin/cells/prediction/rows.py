@@ -10,9 +10,6 @@ data = pd.concat([df, slot[test.variable]], ignore_index=True)
 data = df
 # % endif
 row_counts = {"loaded": len(data)}
-# % if has_floats
-data = data.replace([np.inf, -np.inf], np.nan)
-# % endif
 data = data.dropna(subset=[TARGET])
 row_counts["with a target"] = len(data)
 # % if whole_labels

@@ -14,13 +14,8 @@ def rules(node, conditions):
         shares = pd.Series(tree.value[node, 0], CLASSES[small_tree.classes_])
         answer = {"commonest class": shares.idxmax(), "its share": shares.max()}
         # % endif
-        return [
-            {
-                "rule": " and ".join(conditions.values()) or "always",
-                "rows": tree.n_node_samples[node],
-                **answer,
-            }
-        ]
+        rule = " and ".join(conditions.values()) or "always"
+        return [{"rule": rule, "rows": tree.n_node_samples[node], **answer}]
     kind, name = encoded_names[tree.feature[node]].split("__", 1)
     # % if categories
     name = name.replace("infrequent_sklearn", "a rare value")

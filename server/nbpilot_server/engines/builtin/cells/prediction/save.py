@@ -39,4 +39,3 @@ class Model:
 model = Model(Blend(data))
 Path(slot[file]).write_bytes(cloudpickle.dumps(model))
 saved = pickle.loads(Path(slot[file]).read_bytes())
-pd.DataFrame({"actual": holdout[TARGET].head(), "saved model": saved.predict(holdout.head())})

@@ -30,7 +30,7 @@ def strengths(column):
         found["rank correlation"] = pair.corr("spearman").iat[0, 1]
     if len(counts) <= 12 and len(column) - counts.max() >= 10:
         flags = np.eye(len(counts))[column.factorize(use_na_sentinel=False)[0]]
-        found["set by target"] = explained(sample[TARGET], flags, leaves=len(counts) + 1)
+        found["set by target"] = explained(sample[TARGET], flags, groups=len(counts) + 1)
     return found
 
 
@@ -46,5 +46,9 @@ screen = pd.DataFrame(
 # % endif
 screen = screen.sort_values("explains target", ascending=False, kind="stable")
 notable = screen[screen.abs().max(axis=1) > 0.85].head(100)
+# % if kept
 strongest = screen["explains target"].head(slot[kept])
-screen.head(8).round(3).dropna(axis=1, how="all")
+# % else
+strongest = screen["explains target"]
+# % endif
+screen.head(8).round(3)

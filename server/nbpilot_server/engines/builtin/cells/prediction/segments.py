@@ -3,14 +3,9 @@ error = pd.Series(np.abs(y_holdout - predicted), index=holdout.index)
 # % else
 error = pd.Series(decide(predicted) != y_holdout, index=holdout.index, dtype=float)
 # % endif
-segments = pd.concat(
-    {
-        name: error.groupby(bands(holdout[name], 4)).agg(["size", "mean", "sem"])
-        for name in slot[columns]
-    },
-    names=["column", "segment"],
-)
-segments = segments[segments["size"] >= slot[fewest]].sort_values(
-    "mean", ascending=False, kind="stable"
-)
+columns = slot[columns]
+by_column = {name: error.groupby(bands(holdout[name], 4)) for name in columns}
+segments = pd.concat({name: each.agg(["size", "mean", "sem"]) for name, each in by_column.items()})
+segments = segments[segments["size"] >= slot[fewest]]
+segments = segments.sort_values("mean", ascending=False, kind="stable").rename_axis([None, None])
 segments.head(6).set_axis(["rows", slot[label], "standard error"], axis=1)

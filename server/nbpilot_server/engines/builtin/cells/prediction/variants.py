@@ -2,7 +2,7 @@ fit, check = folds[-1]
 base = train.iloc[fit].sample(min(len(fit), slot[rows]), random_state=SEED)
 judged = train.iloc[check].sample(min(len(check), slot[judged]), random_state=SEED)
 judged = judged[[*FEATURES, TARGET]]
-leaders = importance.index[: slot[leaders]]
+leaders = importance.head(slot[leaders]).index
 
 variants = {"as analysed": base}
 for i in range(1, slot[resamples + 1]):

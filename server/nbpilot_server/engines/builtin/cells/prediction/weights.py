@@ -10,21 +10,13 @@ def greedy_picks(rows, steps=20):
 
 
 # Choosing on several resamples keeps the weights from chasing noise.
-resamples = np.random.default_rng(SEED).integers(len(y_checked), size=(8, slot[rows]))
+rng = np.random.default_rng(SEED)
+# % if is_sampled
+resamples = rng.integers(len(y_checked), size=(8, 20_000))
+# % else
+resamples = rng.integers(len(y_checked), size=(8, len(y_checked)))
+# % endif
 picks = np.array(list(out_of_fold))[np.concatenate([greedy_picks(rows) for rows in resamples])]
 weights = pd.Series(picks).value_counts(normalize=True).loc[lambda share: share >= 0.04]
 weights = (weights / weights.sum()).rename("weight")
 blended = sum(weight * out_of_fold[name] for name, weight in weights.items())
-ladder = leaderboard(out_of_fold | {"blend": blended})[slot[metric]].sort_values(
-    ascending=slot[ascending]
-)
-
-fig, ax = plt.subplots(figsize=(9, slot[height]))
-labels = [
-    f"{name} (weight {weights[name]:.0%})" if name in weights else name for name in ladder.index
-]
-bars = ax.barh(labels, ladder, color=np.where(ladder.index == "blend", "C1", "C0"))
-ax.bar_label(bars, fmt="{:,.0f}" if ladder.min() > 1000 else "{:.4g}", padding=3)
-ax.set(title="From the baseline to the blend", xlabel=slot[label])
-ax.invert_yaxis()
-plt.show()

@@ -1,0 +1,121 @@
+"""Each kind of trap in a table, in a real kernel. The plan is cut after the integrity checks."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from builtin.synthetic import amounts, classes, completed, kinds, run, warned
+from nbpilot_server.engines.builtin import prediction
+from support.runs import prose_of
+
+
+@pytest.fixture(autouse=True)
+def integrity_only(monkeypatch):
+    whole = prediction.chapters
+    monkeypatch.setattr(prediction, "chapters", lambda facts: whole(facts)[:2])
+
+
+def test_leaks_of_an_amount_in_any_form_and_columns_that_say_nothing(tmp_path):
+    rng, table = np.random.default_rng(1), amounts(600)
+    y = table["y"] = (100 * np.exp(table["y"] / 3)).round(2)
+    leaks = {
+        "copy": y,
+        "logged": np.log(y),
+        "inverted": 1 / y,
+        "noisy": y * rng.normal(1, 0.01, 600),
+        "is_high": y > y.median(),
+        "band": pd.qcut(y, 4, labels=["low", "fair", "good", "top"]).astype(str),
+        "y_per_b": y / table["b"],
+    }
+    identifiers = {
+        "id": range(600),
+        "token": [f"{number:x}-k9" for number in rng.integers(2**40, size=600)],
+        "order_no": 70_000 + rng.permutation(600),
+    }
+    table = table.assign(
+        **leaks,
+        **identifiers,
+        honest=y * rng.lognormal(0, 0.15, 600),
+        unique_measurement=rng.normal(size=600),
+        always=1,
+        never=np.nan,
+        private=rng.normal(size=600),
+    )
+
+    result = completed(tmp_path, table, "Predict y without private")
+
+    assert kinds(result) == {
+        **dict.fromkeys(leaks, "leak"),
+        **dict.fromkeys(identifiers, "identifier"),
+        "always": "constant",
+        "never": "constant",
+        "private": "requested",
+    }
+    assert "rank correlation 1.0000" in prose_of(result.folder)
+
+
+def test_leaks_of_a_class_in_any_form(tmp_path):
+    rng, table = np.random.default_rng(1), amounts(600)
+    left = table["y"] > 1
+    leaks = {
+        "score": table["y"],
+        "status": left.map({True: "gone", False: "here"}),
+        "mostly": left ^ (rng.random(600) < 0.012),
+        "refund": pd.Series(rng.uniform(1, 50, 600)).where(left),
+        "note": [
+            f"called on day {day} and {'cancelled' if gone else 'asked'} about plan {day % 7}"
+            for day, gone in enumerate(left)
+        ],
+    }
+    table = table.assign(**leaks, honest=table["y"] + rng.normal(0, 0.6, 600), y=left.astype(int))
+
+    assert kinds(completed(tmp_path, table)) == dict.fromkeys(leaks, "leak")
+
+
+def test_parts_of_the_target_leak_but_a_column_named_as_an_input_stays(tmp_path):
+    rng, table = np.random.default_rng(1), amounts(300)
+    table["members"], table["guests"] = rng.poisson(40, 300), rng.poisson(30, 300)
+    table["y"] = table["members"] + table["guests"]
+    table["quote"] = 1.2 * table["y"]
+
+    result = completed(tmp_path, table, "Predict y using quote")
+
+    assert kinds(result) == {"members": "leak", "guests": "leak"}
+    assert warned(result, "`quote` is kept")
+
+
+def test_a_sample_is_stated_and_rows_equal_by_chance_are_kept(tmp_path):
+    table = classes(40_000).drop(columns="b")
+    table["a"] = table["a"].round()
+
+    result = completed(tmp_path, table, time_budget=1)
+
+    assert warned(result, "seeded random sample")
+    assert not warned(result, "duplicates")
+    assert "separate observations" in prose_of(result.folder)
+
+
+def test_of_many_columns_the_strongest_go_on(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(120, 150)).round(2)).add_prefix("gene")
+    table["y"] = table["gene140"] + rng.normal(size=120)
+
+    result = completed(tmp_path, table)
+
+    assert warned(result, "100 strongest of 150")
+    assert "the strongest, `gene140`" in prose_of(result.folder)
+
+
+@pytest.mark.parametrize(
+    ("table", "reason"),
+    [
+        (amounts(8), "Only 8 rows"),
+        (amounts(50).assign(y=3), "only one value"),
+        (amounts(50).assign(y=[f"name {n}" for n in range(50)]), "too many to learn"),
+        (amounts(16).assign(y=list("pqrs") * 4), "No class has 5 rows"),
+    ],
+)
+def test_what_cannot_be_learned_is_refused_with_the_reason(tmp_path, table, reason):
+    result = run(tmp_path, table)
+    assert result.status == "failed"
+    assert reason in result.message
