@@ -10,6 +10,7 @@ from nbpilot_server.engines.builtin.exploration.step import Finding, Step
 from nbpilot_server.engines.builtin.exploration.survey import Survey
 from nbpilot_server.engines.builtin.recipe import cell, say, section, value
 from nbpilot_server.engines.builtin.render import Source, literal
+from nbpilot_server.engines.builtin.table import Table
 from nbpilot_server.engines.builtin.wording import names
 
 SHOWN = 20
@@ -96,32 +97,40 @@ class Selection(Answer):
     def is_needed(self) -> bool:
         return True
 
+    @property
+    def _table(self) -> Source:
+        return Source("whole" if self.facts.table.main.sample else "df")
+
     def work(self) -> Iterator[Action]:
-        tests = [condition.source("df") for condition in self.ask.where]
-        where = " & ".join(f"({test})" if len(tests) > 1 else test for test in tests)
+        ask, table = self.ask, self.facts.table
+        tests = [condition.source(self._table) for condition in ask.where]
+        filtered = [condition.column for condition in ask.where]
+        groups = [table.columns[name] for name in (*ask.by, ask.measure) if name]
+        calls = [file.sample.chunks for file in [table.main, *table.having("part")] if file.sample]
         if len(self.survey.reading.asks) > 1:
             yield section(f"Question {self.number}")
-        yield say(f"The question was read as asking for **{self.ask}**.")
+        yield say(f"The question was read as: **{ask}**.")
         yield from self.cell(
             "select",
-            where=Source(where),
-            source=Source("selected" if where else "df"),
-            columns=self.ask.columns or [condition.column for condition in self.ask.where][:1],
-            has_infinities=self._has_infinities,
+            has_unseen_labels=ask.form != "statistic"
+            and any(c.dtype == "str" and c.distinct > len(c.counts or []) for c in groups),
+            sources=[Source(call) for call in calls],
+            chunk=Source("add_lookups(chunk)" if table.having("lookup") else "chunk"),
+            needed=list(dict.fromkeys(ask.columns + filtered)),
+            table=self._table,
+            where=Source(" & ".join(f"({test})" if len(tests) > 1 else test for test in tests)),
+            columns=ask.columns or filtered[:1],
             used=self.keeps[0],
         )
 
-    @property
-    def _has_infinities(self) -> bool:
-        return any(roles.may_be_infinite(self.facts.table.columns[n]) for n in self.ask.columns)
-
     def acceptance(self) -> list[str]:
         """The rows are checked against the conditions, or against what intake counted."""
-        table = self.facts.table
+        table = Table(self.facts.run.files)  # the whole files, even where `df` is a sample
         if self.ask.where:
-            return [f"({test.source('df.loc[rows.index]')}).all()" for test in self.ask.where]
-        if self._has_infinities or table.having("lookup"):
-            return ["not rows.isin([np.nan, np.inf, -np.inf]).any(axis=None)"]
+            rows = f"{self._table}.loc[rows.index]"
+            return [f"({condition.source(rows)}).all()" for condition in self.ask.where]
+        if table.having("lookup"):
+            return [f"len({self._table}) == {table.rows}"]
         gaps = [table.columns[name].missing for name in self.ask.columns]
         most, least = table.rows - max(gaps, default=0), max(0, table.rows - sum(gaps))
         return [f"len(rows) == {most}" if most == least else f"{least} <= len(rows) <= {most}"]
@@ -141,5 +150,5 @@ class Selection(Answer):
         elif used["complete"] < used[start]:
             lost = value(f'{name}["{start}"] - {name}["complete"]')
             lacking = " or ".join(map(markdown.code, ask.columns))
-            text = f"This rests on {complete} rows; {lost} with no usable {lacking} were left out."
+            text = f"This rests on {complete} rows, leaving out {lost} with no {lacking}."
             yield Finding(text, trust=text)

@@ -90,7 +90,8 @@ class Ask:
         """The quantity in a few plain words, for a plot."""
         if self.outcome:
             values = " or ".join(map(str, self.outcome.values))
-            return f"share with {self.outcome.column:.30} {self.outcome.comparison} {values:.20}"
+            comparison = _COMPARISONS[self.outcome.comparison]
+            return f"share where {self.outcome.column:.30} {comparison} {values:.20}"
         return f"{STATISTICS[self.statistic]} of {self.measure:.40}" if self.measure else "rows"
 
     @property

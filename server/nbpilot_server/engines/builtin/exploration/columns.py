@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report, code
-from nbpilot_server.engines.builtin.exploration import roles
 from nbpilot_server.engines.builtin.exploration.step import Finding, Step, Work, bins, grid
 from nbpilot_server.engines.builtin.exploration.survey import FEWEST_ROWS
 from nbpilot_server.engines.builtin.recipe import cell, say, section, value
@@ -13,6 +12,7 @@ from nbpilot_server.engines.builtin.table import holds_numbers
 from nbpilot_server.engines.builtin.wording import count, names
 
 _WIDE = 30
+_FEW_VALUES = 8
 _TRIMMED_FROM = 500
 _MOST_TEXT_ROWS = 20_000
 
@@ -20,7 +20,7 @@ _MOST_TEXT_ROWS = 20_000
 class Overview(Step):
     id, title, topic = "overview", "Describe each column", "columns"
     why = "What a column holds decides what can be asked of it."
-    keeps = ("overview", "repeats", "infinite")
+    keeps = ("overview", "repeats")
 
     def work(self) -> Iterator[Action]:
         survey, excluded = self.survey, list(self.facts.problem.excluded)
@@ -30,7 +30,6 @@ class Overview(Step):
         yield from cell(
             "exploration/overview",
             excluded=excluded,
-            may_be_infinite=any(map(roles.may_be_infinite, columns)),
             looks_for_repeats=len(columns) > 1 and all(c.distinct < survey.rows for c in columns),
             is_wide=len(columns) > _WIDE,
         )
@@ -60,7 +59,7 @@ class Overview(Step):
     def acceptance(self) -> list[str]:
         columns = self.survey.columns.values()
         criteria = [f"len(overview) == {len(columns)}"]
-        if not self.facts.table.having("lookup") and not any(map(roles.may_be_infinite, columns)):
+        if not self.facts.table.having("lookup"):
             criteria.append(f'overview["missing"].sum() == {sum(c.missing for c in columns)}')
         return criteria
 
@@ -79,16 +78,17 @@ class Overview(Step):
             yield Finding(
                 "No column holds amounts or a few repeated values to find patterns in.", 0.3
             )
+        many = [
+            name
+            for name, column in survey.columns.items()
+            if column.kind == "category" and column.distinct > 1 and name not in survey.categories
+        ]
+        if many and survey.has_patterns:
+            yield Finding(
+                f"Left out of the patterns, for too many different values: {names(many)}."
+            )
         if keys := [name for name, column in survey.columns.items() if column.kind == "identifier"]:
             yield Finding(f"Left out of the patterns, as they only label rows: {names(keys)}.")
-        if infinite := self.facts.series("infinite"):
-            noun = "values" if sum(infinite.values()) > 1 else "value"
-            yield Finding(
-                f"Treated as missing: {value('infinite.sum()')} infinite {noun} in "
-                f"{names(infinite)}.",
-                0.6,
-                advice=f"Trace the infinities in {names(infinite, 3)}, often a division by zero.",
-            )
         if (repeats := kept.get("repeats")) and repeats["found"] > 10 * repeats["by chance"] + 1:
             found, chance = (value(f'repeats["{key}"]') for key in ("found", "by chance"))
             yield Finding(
@@ -105,7 +105,7 @@ class Overview(Step):
 class Numbers(Step):
     id, title, topic = "numbers", "See how the numbers are spread", "distribution"
     why = "A long tail or a spike at zero decides which summaries are honest."
-    keeps = ("shapes",)
+    keeps = ("shapes", "spiked")
 
     def is_needed(self) -> bool:
         return self.survey.has_patterns and bool(self.survey.screen.numbers)
@@ -135,28 +135,29 @@ class Numbers(Step):
         def at(place: int, key: str, spec: str = "") -> str:
             return value(f'shapes["{key}"].iloc[{place}]', spec)
 
-        spiked = [i for i, (_, shape) in enumerate(shapes) if (shape["zeros"] or 0) >= 0.5]
+        spiked = list(self.facts.series("spiked"))
         skewed = [
             place
-            for place, (_, shape) in enumerate(shapes)
+            for place, (name, shape) in enumerate(shapes)
             if abs(shape["skew"] or 0) >= 1
             and abs(shape["mean"] - shape["median"]) >= 0.15 * shape["std"]
-            and place not in spiked
+            and name not in spiked
+            and self.survey.columns[name].distinct > _FEW_VALUES
         ]
         for place in skewed[:1]:
             name, others = markdown.code(shapes[place][0]), [shapes[i][0] for i in skewed[1:]]
             yield Finding(
                 f"{name} has a long tail of {'high' if shapes[place][1]['skew'] > 0 else 'low'} "
                 f"values: its mean is {at(place, 'mean')} and its median {at(place, 'median')}."
-                + (f" Also skewed: {names(others, 4)}." if others else ""),
+                + (f" Others like it include {names(others[:4])}." if others else ""),
                 0.4,
                 advice=f"Summarise {name} by its median rather than its mean.",
             )
-        for place in spiked[:1]:
-            others = [shapes[i][0] for i in spiked[1:]]
+        if spiked:
+            mode = value("data[spiked.index[0]].mode()[0]")
             yield Finding(
-                f"{markdown.code(shapes[place][0])} is zero in {at(place, 'zeros', '.1%')} of rows."
-                + (f" Also mostly zero: {names(others, 4)}." if others else ""),
+                f"{markdown.code(spiked[0])} is {mode} in {value('spiked.iloc[0]', '.1%')} of its "
+                "rows." + f" Others like it include {names(spiked[1:])}." * (len(spiked) > 1),
                 0.25,
             )
         if not skewed and not spiked:

@@ -217,7 +217,7 @@ class Crosstab(_CountsTested):
     results = ("answer", "test")
 
     def work(self) -> Iterator[Action]:
-        title = f"{self.ask.measure:.30} within each {', '.join(self.ask.by):.30}"
+        title = f"Shares of {self.ask.measure:.30} within each {', '.join(self.ask.by):.30}"
         yield from self.cell("crosstab", title=title)
 
     def follow_ups(self) -> list[Work]:

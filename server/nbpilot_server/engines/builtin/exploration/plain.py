@@ -119,7 +119,8 @@ class Ranking(Answer):
     why = "The question asks for the rows at one end."
 
     def work(self) -> Iterator[Action]:
-        yield from self.cell("ranking", measure=self.ask.measure, top=min(self.ask.top, 50))
+        top, is_sampled = min(self.ask.top, 50), bool(self.facts.table.main.sample)
+        yield from self.cell("ranking", measure=self.ask.measure, top=top, is_sampled=is_sampled)
 
     def acceptance(self) -> list[str]:
         column, end = literal(self.ask.measure), "min" if self.ask.lowest_first else "max"

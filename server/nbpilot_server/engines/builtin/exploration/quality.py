@@ -11,6 +11,8 @@ from nbpilot_server.engines.builtin.render import Source
 from nbpilot_server.engines.builtin.wording import names
 
 _MOST_COMPARED = 60
+_GROSS_DISTANCE = 5
+"""Nearer than this, ordinary noise gives an outlier now and then."""
 
 
 class Missing(Step):
@@ -119,10 +121,11 @@ class Outliers(Step):
             lead = f"{value(at['values'])} far-out values, the farthest being"
             lead = lead if outlier["values"] > 1 else "one far-out value,"
             moves = abs(outlier["mean"] - outlier["mean without"]) > 0.01 * abs(outlier["mean"])
+            is_gross = outlier["distance"] > _GROSS_DISTANCE
             mean, without = value(at["mean"]), value(at["mean without"])
             yield Finding(
                 f"{name} has {lead} {value(at['farthest'])} at index {row}."
                 + f" Its mean of {mean} would otherwise be {without}." * moves,
-                min(0.85, outlier["distance"] / 25) * 0.6**place,
+                min(0.85, outlier["distance"] / 25) * 0.6**place * is_gross,
                 advice=f"Check {name} at index {row} against its source; no outlier was removed.",
             )

@@ -135,6 +135,7 @@ def examples(table: Table) -> list[str]:
     """Questions that can be asked of this table."""
     times = roles.clocks(table)
     columns = [column for name, column in table.columns.items() if name not in times]
+    columns.sort(key=lambda column: roles.is_amount(column) and roles.is_level(column, table.rows))
     amounts = [column.name for column in columns if roles.is_amount(column)]
     groups = [c.name for c in columns if c.kind in ("category", "boolean") and c.distinct > 1]
     questions = [

@@ -44,7 +44,7 @@ class Relation(Answer):
             yield from self.cell("relation_test", resamples=500 * is_resampled)
 
     def acceptance(self) -> list[str]:
-        return ["np.isfinite(x).all() and np.isfinite(y).all()", "x.index.equals(y.index)"]
+        return ["np.isfinite(x).all() and np.isfinite(y).all()", "bands.notna().all()"]
 
     def findings(self) -> Iterator[Finding]:
         y, x = markdown.code(self.ask.measure), markdown.code(self.ask.by[0])

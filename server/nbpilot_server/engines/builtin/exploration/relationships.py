@@ -98,7 +98,8 @@ class Relationships(Step):
             is_new = {pair["a"], pair["b"]} not in asked
             yield Finding(self._describe(place, pair), weight * is_new, trust)
         if twins:
-            shown = listing((" with ".join(markdown.code(t[e]) for e in "ab") for t in twins), 3)
+            shown = listing(" with ".join(markdown.code(t[e]) for e in "ab") for t in twins[:3])
+            shown += f", of {value('is_twin.sum()')} such pairs" * (len(twins) > 3)
             yield Finding(
                 f"In these pairs one column all but determines the other: {shown}.",
                 0.6 if leading else 0.9,
@@ -121,10 +122,14 @@ class Relationships(Step):
                 way = "rises" if pair["strength"] > 0 else "falls"
                 return f"{b} {way} with {a} ({word}: Spearman {strength})."
             case "mixed":
-                statistic = "median" if self.survey.columns[pair["b"]].distinct > 20 else "mean"
+                column = self.survey.columns[pair["b"]]
+                statistic = "median" if column.distinct > 20 else "mean"
+                is_year = (
+                    column.whole and 1000 <= float(column.min or 0) <= float(column.max or 0) < 2500
+                )
                 centres = f"{y}.groupby({x}).{statistic}()"
                 low, high = (
-                    f"{value(f'{centres}.{end}()')} for "
+                    f"{value(f'{centres}.{end}()', '.0f' if is_year else '')} for "
                     + group_label(self.survey.columns[pair["a"]], f"{centres}.idx{end}()")
                     for end in ("min", "max")
                 )
@@ -179,12 +184,15 @@ class Stability(Step):
             for place, pair in enumerate(pairs)
             if pair["holds"] < _HOLDS
         ]
-        least = value('stability["holds"].min()', ".0%")
-        text = (
-            f"Treat these as leads only, since they keep half their strength in just a part "
-            f"{halves}: {listing(fragile)}."
-            if fragile
-            else f"Each leading relationship keeps its direction and at least half its strength in "
-            f"{least} {halves}{' or more' * (min(pair['holds'] for pair in pairs) < 1)}."
-        )
+        holding = "Each leading relationship keeps its direction and at least half its strength in"
+        if fragile:
+            text = (
+                "Treat these as leads only, since they keep half their strength in just a part "
+                f"{halves}: {listing(fragile)}."
+            )
+        elif all(pair["holds"] == 1 for pair in pairs):
+            text = f"{holding} every one {halves}."
+        else:
+            least = value('stability["holds"].min()', ".0%")
+            text = f"{holding} {least} or more {halves}."
         yield Finding(text, trust=text)

@@ -3,8 +3,7 @@
 import re
 
 from nbpilot_protocols.profile import ColumnProfile
-from nbpilot_server.engines.builtin.problem import is_clock
-from nbpilot_server.engines.builtin.table import Table, holds_numbers
+from nbpilot_server.engines.builtin.table import Table
 
 _FEW_LEVELS = 12
 
@@ -36,7 +35,7 @@ def clocks(table: Table) -> list[str]:
     return dates + [
         name
         for name, column in table.columns.items()
-        if is_clock(name, table) or _counts_time(column, table.rows)
+        if table.is_clock(name) or _counts_time(column, table.rows)
     ]
 
 
@@ -44,12 +43,6 @@ def _counts_time(column: ColumnProfile, rows: int) -> bool:
     """A column called `time` may hold durations, but those do not start in order."""
     is_named_so = column.name.lower() == "time" and is_amount(column) and column.distinct == rows
     return is_named_so and [column.min, *sorted(column.examples[1:])] == column.examples
-
-
-def may_be_infinite(column: ColumnProfile) -> bool:
-    """Intake gives no sum for a column with an infinity."""
-    is_float = holds_numbers(column) and "float" in column.dtype.lower()
-    return is_float and column.distinct > 0 and column.sum is None
 
 
 def entity_key(table: Table) -> str:

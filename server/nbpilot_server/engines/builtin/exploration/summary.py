@@ -18,6 +18,7 @@ from nbpilot_server.engines.builtin.wording import bullets, count, listing, name
 _MOST_FINDINGS = 5
 _MOST_BESIDE_AN_ANSWER = 3
 _MOST_ADVICE = 3
+_WORTH_A_LOOK = 0.3
 _MINOR = 0.05
 """The weight of a finding that is told only for want of others."""
 _SKIPPED_TOPICS = {
@@ -48,12 +49,17 @@ class Summary:
         reading, caveats = self.survey.reading, self._caveats()
         answers, ranked = self._answers, self._ranked()
         shown = ranked[: _MOST_BESIDE_AN_ANSWER if answers else _MOST_FINDINGS]
-        told = [finding.text for finding in answers if finding.weight]
+        told = [
+            " ".join(finding.text for finding in step.findings() if finding.weight)
+            for step in self._run
+            if isinstance(step, Answer)
+        ]
+        told = list(filter(None, told))
         trust = self._trust(answers, shown)
         parts = [
             "## Summary",
             " ".join([self._reading(), *caveats]),
-            " ".join(told),
+            *told,
             f"**{'Elsewhere in the data' if told else 'What was found'}**" if shown else "",
             bullets(finding.text for finding in shown),
             f"**How far to trust it**\n\n{bullets(trust)}" if trust else "",
@@ -96,12 +102,13 @@ class Summary:
 
     def _size(self) -> str:
         rows = f"{value('len(df)')} row{'s' * (self.survey.rows != 1)}"
-        return f"The table has {rows} and {count(len(self.survey.facts.table.columns), 'column')}."
+        lead = "The sample explored" if self.survey.facts.table.main.sample else "The table"
+        return f"{lead} has {rows} and {count(len(self.survey.facts.table.columns), 'column')}."
 
     def _reading(self) -> str:
         reading = self.survey.reading
         if reading.asks:
-            return f"The question was read as asking for {'; and '.join(map(str, reading.asks))}."
+            return f"The question was read as: {'; '.join(map(str, reading.asks))}."
         focus = f", starting from {names(reading.focus)}" if reading.focus else ""
         unused = f" These words played no part: {self._ignored()}." if reading.ignored else ""
         return f"{self._size()} The problem was read as an open exploration{focus}.{unused}"
@@ -163,6 +170,11 @@ class Summary:
                 f.trust for step in self._run if step.id == "stability" for f in step.findings()
             ]
         notes += self._limits()
+        if self.survey.facts.table.main.sample:
+            notes += ["The answer comes from all rows." * bool(answers)]
+            notes += [
+                f"The findings come from a random sample of {value('len(df)')} rows." * bool(shown)
+            ]
         if self.survey.facts.frame("leading") and not self.survey.reading.asks_cause:
             notes.append("These are associations in the rows at hand; none shows a cause.")
         return _distinct(notes)
@@ -171,7 +183,7 @@ class Summary:
         advice = _distinct(finding.advice for finding in findings)[:_MOST_ADVICE]
         asked = [set(ask.columns) for ask in self.survey.reading.asks]
         for pair in self.survey.facts.frame("leading").values():
-            if {pair["a"], pair["b"]} not in asked:
+            if {pair["a"], pair["b"]} not in asked and abs(pair["strength"]) >= _WORTH_A_LOOK:
                 question = markdown.text(f"is {pair['b']} related to {pair['a']}?")
                 return [*advice, f'For a closer look with intervals, ask "{question}"']
         others = markdown.text(" or ".join(examples(self.survey.facts.table)[-2:]))

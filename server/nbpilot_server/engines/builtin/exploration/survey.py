@@ -13,7 +13,6 @@ MOST_LEVELS = 50
 SHORTLIST = 200
 
 _SAMPLE_SIZES = (50_000, 20_000, 10_000, 5_000, 2_000, 1_000)
-_MOST_CATEGORIES = 40
 _MOST_SCREENED_IN_FULL = 30
 
 
@@ -71,7 +70,7 @@ class Survey:
         return {name: self._as_seen(everything[name]) for name in names if name not in excluded}
 
     def _as_seen(self, column: ColumnProfile) -> ColumnProfile:
-        """The kernel's counts, unlike intake's, allow for infinities and for joins."""
+        """The kernel's counts, unlike intake's, allow for joins and for several files."""
         if seen := self._overview.get(column.name):
             return column.replace(missing=seen["missing"], distinct=seen["distinct"])
         return column
@@ -103,7 +102,7 @@ class Survey:
             if column.kind in ("category", "boolean", "number")
             and not roles.is_amount(column)
             and 2 <= column.distinct <= min(MOST_LEVELS, (self.rows - column.missing) / 2)
-        ][:_MOST_CATEGORIES]
+        ]
 
     @cached_property
     def screen(self) -> Screen:

@@ -8,7 +8,6 @@ from itertools import pairwise
 from nbpilot_server.engines.builtin.exploration.ask import STATISTICS, Condition
 from nbpilot_server.engines.builtin.exploration.vocabulary import COMPARISONS, ROLES
 from nbpilot_server.engines.builtin.mentions import mentions, stems
-from nbpilot_server.engines.builtin.problem import is_clock
 from nbpilot_server.engines.builtin.table import Table, file_name, holds_numbers
 
 _NUMBER = r"[$€£]?(-?\d+(?:,\d{3})*(?:\.\d+)?)(?![\w%/-]|[.,]\d)"
@@ -138,7 +137,7 @@ def _number(digits: str) -> float:
 
 
 def _years(text: str, table: Table) -> Iterator[Token]:
-    clocks = [name for name in table.columns if is_clock(name, table) and name.lower()[0] == "y"]
+    clocks = [name for name in table.columns if table.is_clock(name) and name.lower()[0] == "y"]
     clocks = clocks or table.named("datetime")
     for match in _YEAR.finditer(text) if len(clocks) == 1 else ():
         sign, is_date = _YEAR_SIGNS.get(match[1].lower(), "=="), table.columns[clocks[0]].kind

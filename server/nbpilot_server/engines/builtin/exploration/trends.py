@@ -72,7 +72,7 @@ def _slope(table: str, place: int, period: Period, is_share: bool = False) -> st
 class Trend(Answer):
     title = "Follow it over time"
     why = "Neighbouring periods resemble each other, which makes a chance drift look like a trend."
-    results = ("periods", "partial", "answer", "cycle")
+    results = ("periods", "partial", "thin", "answer", "cycle")
 
     @property
     def period(self) -> Period:
@@ -86,6 +86,7 @@ class Trend(Answer):
             **({"y": Source(f"rows[{literal(ask.clock)}]")} if ask.statistic == "count" else {}),
             periods=self.keeps[0],
             partial=self.variable("partial"),
+            thin=self.variable("thin"),
             clock=ask.clock,
             clock_label=ask.clock[:40],
             frequency=period.frequency,
@@ -137,6 +138,12 @@ class Trend(Answer):
                 "the line.",
                 1,
                 advice="Compare each period with the same season before, not with its neighbour.",
+            )
+        if self.facts.kept.get(thin := self.variable("thin"), 1) < 0.8:
+            yield Finding(
+                f"The last {self.period.name} has only {value(thin, '.0%')} of the usual number of "
+                "rows, so it may be incomplete.",
+                1,
             )
         if self.facts.kept.get(self.variable("partial")):
             text = f"A {self.period.name} at either end that is only partly covered was left out."

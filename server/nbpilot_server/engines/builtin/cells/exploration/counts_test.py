@@ -10,4 +10,4 @@ result = stats.chi2_contingency(observed, correction=False)
 # % endif
 cramer = stats.contingency.association(observed)
 slot[test] = pd.Series({"p": result.pvalue, "Cramér's V": cramer})
-slot[test].to_frame("value")
+slot[test].to_frame("value").T

@@ -20,4 +20,4 @@ slot[test]["explained"] = max(0, 1 - within / pooled.var())  # epsilon squared
 spare = sum(map(len, parts)) - len(parts)
 slot[test]["explained"] = max(0, (result.statistic - len(parts) + 1) / spare)  # of the ranks
 # % endif
-slot[test].to_frame("value")
+slot[test].to_frame("value").T

@@ -12,6 +12,6 @@ for index, a, b in clear[["a", "b"]].itertuples():
     if {a, b} - seen and not {a, b} & copies:
         chosen.append(index)
         seen |= {a, b}
-leading = clear.loc[chosen[: slot[most]]]
+leading = clear.loc[chosen].head(slot[most])
 # % endif
 print(f"Of {comparisons:,} pairs, {len(clear):,} were found clearly related.")

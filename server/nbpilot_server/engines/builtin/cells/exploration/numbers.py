@@ -1,14 +1,16 @@
 shapes = data[numbers].agg(["min", "median", "mean", "max", "std", "skew"]).T
-shapes["zeros"] = data[numbers].eq(0).sum() / data[numbers].count()
-shapes = shapes.sort_values("skew", key=abs, ascending=False, kind="stable").head(12)
+commonest = data[numbers].apply(lambda column: column.value_counts(normalize=True).max())
+spiked = commonest[commonest > 0.5].sort_values(ascending=False, kind="stable").head(5)
+skew = shapes["skew"].abs().where(commonest <= 0.5)  # a spike makes a skew, but no tail
+shapes = shapes.loc[skew.sort_values(ascending=False, kind="stable").index].head(12)
 
 # % if focus
-shown = list(dict.fromkeys([*slot[focus], *shapes.index]))[: slot[panels]]
+shown = pd.Index(slot[focus]).append(shapes.index).unique()
 # % else
-shown = shapes.index[: slot[panels]]
+shown = shapes.index
 # % endif
 fig, axes = plt.subplots(slot[grid[0]], slot[grid[1]], figsize=slot[size], squeeze=False)
-for ax, name in zip(axes.flat, shown, strict=True):
+for ax, name in zip(axes.flat, shown, strict=False):
     values = data[name].dropna()
     # % if trims
     values = values[values.between(*values.quantile([0.005, 0.995], "nearest"))]

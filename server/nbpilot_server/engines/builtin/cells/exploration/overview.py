@@ -3,10 +3,6 @@ data = df.drop(columns=slot[excluded])
 # % else
 data = df
 # % endif
-# % if may_be_infinite
-infinite = np.isinf(data.select_dtypes("float")).sum().loc[lambda count: count > 0]
-data = data.replace([np.inf, -np.inf], np.nan)
-# % endif
 overview = pd.DataFrame(
     {"type": data.dtypes.astype(str), "missing": data.isna().sum(), "distinct": data.nunique()}
 )

@@ -13,7 +13,7 @@ for ax, pair in zip(axes.flat, leading.itertuples(), strict=False):
     # % if "mixed" in kinds
     if x.dtype == "category" and y.dtype != "category":
         medians = y.groupby(x).median()
-        groups = medians[x.value_counts().index[: min(8, len(medians))]].sort_values().index
+        groups = medians[x.value_counts().index[:8].intersection(medians.index)].sort_values().index
         parts, labels = [y[x == g] for g in groups], [f"{g!s:.14}" for g in groups]
         ax.boxplot(parts, tick_labels=labels, orientation="horizontal", showfliers=False)
         ax.set(xlabel=f"{pair.b:.28}", ylabel=f"{pair.a:.28}")

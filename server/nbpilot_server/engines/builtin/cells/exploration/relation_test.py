@@ -16,4 +16,4 @@ unexplained = (within**2).sum() / (len(y) - bands.nunique()) / y.rank().var()
 slot[answer] = pd.Series({"Spearman": rho, "low": low, "high": high, "p": p})
 slot[answer]["Pearson"], slot[answer]["slope"] = line.rvalue, line.slope
 slot[answer]["by bands"] = np.sqrt(max(0, 1 - unexplained))
-slot[answer].to_frame("value")
+slot[answer].to_frame("value").T

@@ -1,14 +1,19 @@
+# % if has_unseen_labels
+plt.rc("text", parse_math=False)  # a "$" in a label is not mathematics
+
+# % endif
+# % if sources
+# `df` is only a sample, so the columns that the question needs are read again, from all rows.
+needed = slot[needed]
+chunks = (chunk for file in slot[sources] for chunk in file)
+whole = pd.concat((slot[chunk][needed] for chunk in chunks), ignore_index=True)
+# % endif
 # % if where
-selected = df[slot[where]]
-# % endif
-# % if has_infinities
-rows = slot[source][slot[columns]].replace([np.inf, -np.inf], np.nan).dropna()
+selected = slot[table][slot[where]]
+rows = selected[slot[columns]].dropna()
+slot[used] = pd.Series({"all": len(slot[table]), "selected": len(selected), "complete": len(rows)})
 # % else
-rows = slot[source][slot[columns]].dropna()
+rows = slot[table][slot[columns]].dropna()
+slot[used] = pd.Series({"all": len(slot[table]), "complete": len(rows)})
 # % endif
-# % if where
-slot[used] = pd.Series({"all": len(df), "selected": len(selected), "complete": len(rows)})
-# % else
-slot[used] = pd.Series({"all": len(df), "complete": len(rows)})
-# % endif
-slot[used].to_frame("rows")
+slot[used].to_frame("rows").T

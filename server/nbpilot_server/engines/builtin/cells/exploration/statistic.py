@@ -21,4 +21,4 @@ slot[answer] = pd.Series({"median": y.median(), "low": low, "high": high})
 y = slot[y]
 slot[answer] = y.agg([slot[statistic]])
 # % endif
-slot[answer].to_frame("value")
+slot[answer].to_frame("value").T

@@ -6,12 +6,16 @@ period = pd.Grouper(level=0, sort=True)
 # % endif
 # % if x
 x = slot[x]
-largest = x.value_counts().index[: slot[most_lines]]
+largest = x.value_counts().head(slot[most_lines]).index
 slot[periods] = pd.DataFrame(
     {g: y[x == g].set_axis(when[x == g]).groupby(period).slot[aggregate] for g in largest}
 ).sort_index()
 # % else
 slot[periods] = y.set_axis(when).groupby(period).slot[aggregate].to_frame(slot[quantity])
+# % endif
+# % if statistic == "sum" and not frequency
+sizes = when.value_counts().sort_index()
+slot[thin] = sizes.iloc[-1] / sizes.median()  # a total depends on how many rows it adds up
 # % endif
 # % if frequency and is_summed
 
