@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Literal
 
 from nbpilot_protocols.conversation import Page
-from nbpilot_server.knowledge.words import words
+from nbpilot_server.knowledge.words import phrase, phrases, words
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,25 @@ class Entry:
         return (self.page.title, *self.terms, *self.aliases)
 
     @cached_property
-    def words(self) -> list[str]:
+    def term_phrases(self) -> frozenset[str]:
+        return frozenset(map(phrase, self.terms))
+
+    @cached_property
+    def step_phrases(self) -> frozenset[str]:
+        return frozenset(map(phrase, self.steps))
+
+    @cached_property
+    def word_pairs(self) -> frozenset[str]:
+        return frozenset(_pairs(self.page.title, *self.page.text.splitlines()))
+
+    @cached_property
+    def tokens(self) -> list[str]:
         """What is indexed. Repeats are weights, as BM25 knows no fields."""
-        names = list(dict.fromkeys(words(" ".join(self.names))))
+        names = sorted({*words(" ".join(self.names))})
+        whole_names = sorted({f"={phrase(name)}" for name in self.names})
+        pairs = sorted(_pairs(*self.everyday))
         everyday = words(" ".join(self.everyday))
-        return names * 3 + everyday * 2 + words(self.page.text)
+        return (whole_names + names) * 3 + everyday * 2 + pairs + words(self.page.text)
 
 
 @cache
@@ -42,8 +56,12 @@ def shipped() -> tuple[Entry, ...]:
     )
 
 
+def _pairs(*texts: str) -> set[str]:
+    return {pair for text in texts for pair in phrases(text, longest=2) if " " in pair}
+
+
 def _read(kind: Literal["guide", "card"], name: str, source: str) -> Entry:
     _, front, text = source.split("---\n", 2)
-    fields = dict(line.split(": ", 1) for line in front.splitlines())
+    fields = dict(line.split(": ", 1) for line in front.replace("\n  ", " ").splitlines())
     page = Page(id=f"{kind}/{name}", title=fields.pop("title"), text=text.strip(), kind=kind)
     return Entry(page, **{key: tuple(value.split("; ")) for key, value in fields.items()})

@@ -1,16 +1,16 @@
-"""Ranking by BM25, and the evidence on which a caller judges whether a page matches at all."""
+"""Ranking by BM25."""
 
 import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from nbpilot_server.knowledge.entries import Entry
+from nbpilot_server.knowledge.query import Query
 
 
 class Hit(NamedTuple):
     entry: Entry
     score: float
-    shared: frozenset[str]  # the words of the query that the page has
 
 
 class Index:
@@ -18,21 +18,20 @@ class Index:
         import bm25s  # Here, as it loads scipy, which a run that never searches need not wait for.
 
         logging.getLogger("bm25s").setLevel(logging.WARNING)  # It sets its own level to DEBUG.
-        self.entries = entries
-        self._vocabularies = [frozenset(entry.words) for entry in entries]
-        self._bm25 = bm25s.BM25()
-        self._bm25.index([entry.words for entry in entries], show_progress=False)
+        self._entries = entries
+        self._bm25 = bm25s.BM25(b=0.5)
+        self._bm25.index([entry.tokens for entry in entries], show_progress=False)
 
-    def hits(self, query: frozenset[str]) -> list[Hit]:
-        """Each page that shares a word with the query, best first."""
-        if not query:
-            return []
-        scores = self._bm25.get_scores(sorted(query)).tolist()
-        hits = [
-            Hit(entry, score, query & vocabulary)
-            for entry, score, vocabulary in zip(
-                self.entries, scores, self._vocabularies, strict=True
-            )
-            if score > 0
-        ]
-        return sorted(hits, key=lambda hit: -hit.score)
+    def hits(self, query: Query) -> list[Hit]:
+        """Each page that has anything of the query, best first."""
+        totals = [0.0] * len(self._entries)
+        for alternatives in query.parts():
+            scores = [
+                (weight * self._bm25.get_scores([token])).tolist()
+                for token, weight in alternatives.items()
+                if token in self._bm25.vocab_dict
+            ]
+            if scores:
+                totals = [total + max(rest) for total, *rest in zip(totals, *scores, strict=True)]
+        hits = map(Hit, self._entries, totals)
+        return sorted((hit for hit in hits if hit.score > 0), key=lambda hit: -hit.score)

@@ -6,8 +6,10 @@ from functools import cache, lru_cache
 from nbpilot_protocols.conversation import Page
 from nbpilot_server.knowledge.entries import Entry, shipped
 from nbpilot_server.knowledge.index import Index
-from nbpilot_server.knowledge.pieces import pieces
-from nbpilot_server.knowledge.words import spelling, words
+from nbpilot_server.knowledge.pieces import defined_names, pieces
+from nbpilot_server.knowledge.query import Query
+from nbpilot_server.knowledge.relevance import answering, guiding, house_rules
+from nbpilot_server.knowledge.words import spelling
 
 
 class Library:
@@ -18,12 +20,18 @@ class Library:
 
     def search(self, query: str, limit: int = 3) -> list[Page]:
         """The best pages, or none if nothing really matches."""
-        asked = frozenset(words(query))
+        asked = Query(query)
         hits = _index(self._user_pages).hits(asked)
-        return [hit.entry.page for hit in hits if len(hit.shared) >= min(2, len(asked))][:limit]
+        return [hit.entry.page for hit in answering(hits, asked)[:limit]]
 
     def fitting(self, step_text: str, limit: int = 2) -> list[Page]:
-        return [page for page in self.search(step_text, 5) if page.kind != "card"][:limit]
+        """Pages for a step's prompt: any short house rules, then up to `limit` that clearly fit."""
+        rules = house_rules(self._user_pages)
+        step = Query(step_text)
+        hits = _index(self._user_pages).hits(step)
+        always = {piece.id for page in rules for piece in pieces(page)}
+        pages = [hit.entry.page for hit in guiding(hits, step) if hit.entry.page.id not in always]
+        return rules + pages[:limit]
 
     def card(self, term: str) -> Page | None:
         return _cards().get(spelling(term))
@@ -45,7 +53,8 @@ def _cards() -> dict[str, Page]:
 
 @lru_cache(maxsize=8)
 def _entries(user_pages: tuple[Page, ...]) -> tuple[Entry, ...]:
-    return (*shipped(), *(Entry(piece) for page in user_pages for piece in pieces(page)))
+    parts = (piece for page in user_pages for piece in pieces(page))
+    return (*shipped(), *(Entry(piece, terms=defined_names(piece.text)) for piece in parts))
 
 
 @lru_cache(maxsize=8)

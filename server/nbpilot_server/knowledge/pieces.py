@@ -11,6 +11,17 @@ PIECE_CHARACTERS = 1000
 # Fences are matched only to be passed over: a comment in code looks like a heading.
 _FENCE_OR_HEADING = re.compile(r"^```(?s:.*?)^```|^#{1,6}[ \t]+(?P<heading>\S.*)", re.MULTILINE)
 _TABLE_HEAD = re.compile(r"^\|.{1,300}\n\|[-:| ]{3,300}$", re.MULTILINE)
+_DEFINITION = re.compile(
+    r"^#{1,6} +(.{1,60})$"  # a heading
+    r"|^[-*|`\d. \t]{0,8}([^\W\d][\w. -]{0,40}?)[`* ]{0,5}(?:[:：|=(\t\u2013—]| - )"  # name: text
+    r"|`([^`\n]{1,40})`",
+    re.MULTILINE,
+)
+
+
+def defined_names(text: str) -> tuple[str, ...]:
+    """What a text has entries for, such as the columns of a data dictionary."""
+    return tuple("".join(groups) for groups in _DEFINITION.findall(_TABLE_HEAD.sub("", text)))
 
 
 def pieces(page: Page) -> list[Page]:

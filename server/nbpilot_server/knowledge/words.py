@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -18,32 +20,57 @@ _STOP_WORDS = """
     whether which while who whose why will with without would you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+_CHINESE_STOP_WORDS = re.compile("什么|怎么样?|如何|意思|请问|这个|[的是吗呢]")
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese
 _LETTERS = rf"[^\W_{_UNSPACED}]+"
-_TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|{_LETTERS}(?:[._^-]+{_LETTERS})*")
-_PART_BREAK = re.compile(r"[._^-]+|(?<=[a-z])(?=[A-Z])")
+_TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|{_LETTERS}(?:[._-]+{_LETTERS})*")
+_DECIMAL = re.compile(r"\d+\.\d+")
+_PART_BREAK = re.compile(r"[._-]+|(?<=[a-z])(?=[A-Z])")
 
 
 def words(text: str) -> list[str]:
     """Stems, less stop words. `Overall.Qual` gives its parts and also their whole."""
-    found: list[str] = []
-    for token in _TOKEN.finditer(_unaccented(text)):
-        if run := token["unspaced"]:
-            # With no spaces to go by, each pair of characters stands for a word.
-            found += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
-            continue
-        parts = _PART_BREAK.split(token[0].replace("^", ""))
-        whole = ["".join(parts)] if len(parts) > 1 else []
-        folded = (part.casefold() for part in [*parts, *whole])
-        found += [_stem(part) for part in folded if part not in STOP_WORDS]
-    return found
+    tokens = list(_tokens(text))
+    wholes = ["".join(parts) for parts in tokens if len(parts) > 1]
+    return _stems([*chain.from_iterable(tokens), *wholes])
+
+
+def phrase(text: str) -> str:
+    """Its stems in order, to look for among the `phrases` of another text."""
+    return " ".join(_stems(chain.from_iterable(_tokens(text))))
+
+
+def phrases(text: str, longest: int = 4) -> set[str]:
+    stems = phrase(text).split()
+    return {
+        " ".join(stems[start : start + length])
+        for length in range(1, longest + 1)
+        for start in range(len(stems) - length + 1)
+    }
 
 
 def spelling(term: str) -> str:
     """The same for each way to write a term: `p-values`, `P value` and `pvalue`."""
     letters = "".join(re.findall(r"[^\W_]+", _unaccented(term).casefold()))
     return _american(letters).removesuffix("s")
+
+
+def _tokens(text: str) -> Iterator[list[str]]:
+    """Each word as its parts."""
+    for token in _TOKEN.finditer(_unaccented(text).replace("^", "").replace("%", " percent ")):
+        if run := token["unspaced"]:
+            # With no spaces to go by, each pair of characters stands for a word.
+            for part in filter(None, _CHINESE_STOP_WORDS.split(run)):
+                yield from ([part[start : start + 2]] for start in range(max(len(part) - 1, 1)))
+        elif _DECIMAL.fullmatch(token[0]):
+            yield [token[0]]
+        else:
+            yield _PART_BREAK.split(token[0])
+
+
+def _stems(parts: Iterable[str]) -> list[str]:
+    return [_stem(part) for part in map(str.casefold, parts) if part not in STOP_WORDS]
 
 
 def _unaccented(text: str) -> str:

@@ -1,0 +1,60 @@
+"""Which pages are worth giving. BM25 ranks every page that shares a single word."""
+
+from collections.abc import Sequence
+
+from nbpilot_protocols.conversation import Page
+from nbpilot_server.knowledge.index import Hit
+from nbpilot_server.knowledge.query import Query
+
+CLEAR_SCORE = 3.0  # above what one or two chance words earn
+DOUBT_PER_FOREIGN_WORD = 0.25  # words that none of our pages has hint at another subject
+RUNNER_UP_SHARE = 0.4
+HOUSE_RULES_CHARACTERS = 4000
+
+
+def answering(hits: Sequence[Hit], query: Query) -> list[Hit]:
+    """Once one page shows that the question is on our subject, those near it count too."""
+    best = next((hit for hit in hits if _answers(hit, query)), None)
+    if best is None:
+        return []
+    return [
+        hit
+        for hit in hits[hits.index(best) :]
+        if hit.score >= RUNNER_UP_SHARE * best.score or _is_named(hit, query)
+    ]
+
+
+def guiding(hits: Sequence[Hit], step: Query) -> list[Hit]:
+    """The user's pages that fit a step, and our guides that name such a step."""
+    theirs = [hit for hit in hits if hit.entry.page.kind == "user" and _bears_on(hit, step)]
+    ours = [hit for hit in hits if hit.entry.step_phrases & step.phrases]
+    # Theirs lead, but the many pieces of a dictionary must not crowd out the best guide.
+    return theirs[:1] + ours[:1] + theirs[1:] + ours[1:]
+
+
+def house_rules(user_pages: Sequence[Page]) -> list[Page]:
+    """The short pages, if together they are short: a rule may bear on a step in other words."""
+    short = [page for page in user_pages if 0 < len(page.text.strip()) <= HOUSE_RULES_CHARACTERS]
+    for pages in (short, [page for page in short if "rule" in page.title.casefold()]):
+        if sum(len(page.text) for page in pages) <= HOUSE_RULES_CHARACTERS:
+            return pages
+    return []
+
+
+def _answers(hit: Hit, query: Query) -> bool:
+    foreign = query.foreign_words
+    if _is_named(hit, query) or hit.score >= CLEAR_SCORE + DOUBT_PER_FOREIGN_WORD * len(foreign):
+        return True
+    shared = query.words.intersection(hit.entry.tokens)
+    if foreign:  # which only a page of the user's can have
+        return len(shared & foreign) >= len(foreign) / 2
+    return len(shared) >= len(query.words) * 2 / 3
+
+
+def _bears_on(hit: Hit, step: Query) -> bool:
+    shares_a_phrase = not hit.entry.word_pairs.isdisjoint(step.phrases)
+    return shares_a_phrase or _is_named(hit, step) or hit.score >= CLEAR_SCORE
+
+
+def _is_named(hit: Hit, query: Query) -> bool:
+    return not hit.entry.term_phrases.isdisjoint(query.phrases)
