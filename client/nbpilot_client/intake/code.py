@@ -118,6 +118,10 @@ class Script:
     def source(self) -> str:
         return "\n".join(self._statements)
 
+    @property
+    def cleaning(self) -> list[str]:
+        return self._statements[1:]
+
     def run(self, statement: str) -> None:
         exec(statement, self._names)
         self._statements.append(statement)
@@ -140,10 +144,10 @@ def _indented(source: str) -> str:
 
 
 def with_variable(source: str, variable: str) -> str:
-    """Renames `df`, but not inside strings."""
+    """Renames `df` and `df_chunks`, but not inside strings."""
     lines = source.split("\n")
     for token in reversed(list(tokenize.generate_tokens(io.StringIO(source).readline))):
-        if token.type == tokenize.NAME and token.string == "df":
-            (row, start), (_, end) = token.start, token.end
-            lines[row - 1] = lines[row - 1][:start] + variable + lines[row - 1][end:]
+        if token.type == tokenize.NAME and token.string in ("df", "df_chunks"):
+            row, start = token.start
+            lines[row - 1] = lines[row - 1][:start] + variable + lines[row - 1][start + 2 :]
     return "\n".join(lines)

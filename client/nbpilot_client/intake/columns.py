@@ -9,7 +9,7 @@ from nbpilot_client.intake.code import Conversion, literal
 from nbpilot_client.intake.dates import as_counted_dates, as_dates, has_date_name
 from nbpilot_client.intake.errors import listed
 from nbpilot_client.intake.finding import Finding, Habits, about_failures, distinct
-from nbpilot_client.intake.numbers import as_numbers, as_plain_numbers, is_code
+from nbpilot_client.intake.numbers import as_clean_numbers, as_numbers, as_plain_numbers, is_code
 from nbpilot_client.intake.raw import Expected, RawTable
 from nbpilot_protocols.profile import Spelling
 
@@ -29,7 +29,8 @@ def examine(raw: RawTable, expected: Expected) -> dict[str, Finding]:
     habits = Habits(decimal=raw.decimal, continental=raw.reader.options.get("sep") == ";")
     hints = expected.spellings
     findings = {
-        name: _examine(name, raw.cells[name], habits, hints.get(name)) for name in raw.cells.columns
+        name: _examine(name, raw.column(name), habits, hints.get(name))
+        for name in raw.cells.columns
     }
     firm = [finding for finding in findings.values() if not finding.is_open]
     decimals = {finding.spelling.decimal for finding in firm} - {None}
@@ -43,11 +44,15 @@ def examine(raw: RawTable, expected: Expected) -> dict[str, Finding]:
     for name, finding in findings.items():
         hint = hints.get(name)
         if finding.is_open:
-            findings[name] = _examine(name, raw.cells[name], _taught(habits, hint), hint)
+            findings[name] = _examine(name, raw.column(name), _taught(habits, hint), hint)
         elif finding.spelling.holds == "number" and finding.spelling.decimal is None:
             # Whole numbers here; in the next file they may have marks.
             finding.spelling = finding.spelling.replace(decimal=habits.decimal)
     return findings
+
+
+def examine_alone(name: str, column: pd.Series, hint: Spelling | None) -> Finding:
+    return _examine(name, column, Habits(), hint)
 
 
 def _taught(habits: Habits, hint: Spelling | None) -> Habits:
@@ -62,6 +67,9 @@ def _examine(name: str, column: pd.Series, habits: Habits, hint: Spelling | None
     wanted = hint.holds if hint and hint.holds != "nothing" else None
     holds = {"b": "boolean", "M": "datetime", "i": "number", "f": "number"}.get(column.dtype.kind)
     if holds is None:
+        may_be_numbers = wanted == "number" or not (wanted or has_date_name(name))
+        if may_be_numbers and (numbers := as_clean_numbers(column)):
+            return numbers
         return _examine_text(name, column.astype("str"), habits, hint if wanted else None)
     may_be_dates = holds == "number" and not wanted and has_date_name(name)
     if wanted not in (None, holds) or may_be_dates:
@@ -127,7 +135,7 @@ def _as_typed(
 ) -> Finding | None:
     match hint and hint.holds:
         case "boolean":
-            return _as_booleans(name, values, has_gaps, _LOOSE_TRUTHS)
+            return _as_booleans(values, has_gaps, _LOOSE_TRUTHS)
         case "datetime":
             return as_counted_dates(name, values) or as_dates(name, values, habits, insist=True)
         case "number":
@@ -137,7 +145,7 @@ def _as_typed(
     if is_code(values, has_gaps):
         return None
     if values.iloc[0].lower() in _TRUTHS and distinct(values).str.lower().isin(list(_TRUTHS)).all():
-        return _as_booleans(name, values, has_gaps, _TRUTHS)
+        return _as_booleans(values, has_gaps, _TRUTHS)
     return (
         as_plain_numbers(values)
         or as_dates(name, values, habits, insist=False)
@@ -145,7 +153,7 @@ def _as_typed(
     )
 
 
-def _as_booleans(name: str, values: pd.Series, has_gaps: bool, truths: dict[str, bool]) -> Finding:
+def _as_booleans(values: pd.Series, has_gaps: bool, truths: dict[str, bool]) -> Finding:
     written = distinct(values)
     words = {word: truths[word] for word in written.str.lower() if word in truths}
     failed = values[values.isin(written[~written.str.lower().isin(list(words))])]
@@ -154,7 +162,7 @@ def _as_booleans(name: str, values: pd.Series, has_gaps: bool, truths: dict[str,
         Conversion(f".str.lower().map({literal(words)})"),
         marks=(None, None) if failed.empty else None,
         dtype="boolean" if has_gaps or len(failed) else "bool",
-        warnings=[about_failures(name, failed, "true or false")] if len(failed) else [],
+        failures=about_failures(failed, "true or false") if len(failed) else "",
     )
 
 

@@ -98,7 +98,7 @@ def as_dates(name: str, values: pd.Series, habits: Habits, insist: bool) -> Find
     if formats == ["ISO8601"] and failed.empty:
         finding.marks = (None, None)  # A workbook's reader gives these as dates already.
     if len(failed):
-        finding.warnings.append(about_failures(name, failed, "a date"))
+        finding.failures = about_failures(failed, "a date")
     if any("%y" in found for found in formats):
         finding.warnings.append(f"Column {name!r}: two-digit years were read as 1969 to 2068.")
     return finding

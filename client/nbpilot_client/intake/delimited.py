@@ -6,12 +6,15 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from nbpilot_client.intake import size
 from nbpilot_client.intake.code import Reader
 from nbpilot_client.intake.dialect import detect_dialect, sample_rows
 from nbpilot_client.intake.errors import Refusal, counted, listed
+from nbpilot_client.intake.evidence import Evidence
 from nbpilot_client.intake.header import Rows, Start, find_start
-from nbpilot_client.intake.layout import cut_out, rows_of
-from nbpilot_client.intake.raw import Expected, RawTable, check_size
+from nbpilot_client.intake.layout import Layout, cut_out, rows_of
+from nbpilot_client.intake.raw import Expected, RawTable, Skimmed, check_size
+from nbpilot_client.intake.skim import TextSkimmer
 from nbpilot_client.intake.source import Source
 
 _SAMPLE_CHARACTERS = 300_000
@@ -21,7 +24,7 @@ _AS_TEXT = {"dtype": pd.ArrowDtype(pa.large_string()), "na_filter": False, "head
 
 
 def read_delimited(
-    source: Source, head: str, options: dict[str, Any], expected: Expected
+    source: Source, head: str, options: dict[str, Any], expected: Expected, may_skim: bool
 ) -> RawTable:
     text = _whole_lines(head)
     dialect = detect_dialect(text)
@@ -34,7 +37,14 @@ def read_delimited(
     _refuse_quoted_lines([header, *body])
 
     reader = Reader("read_csv", dialect | options)
-    grid = _grid(reader, source, start, max(map(len, [header, *body])))
+    width = max(map(len, [header, *body]))
+    has_row_names = start.has_names and _has_row_names(header, body)
+    portions = size.of_text(source, width) if may_skim else None
+    if portions and width == 1:
+        raise size.Irregular("it has only one column")
+    written = ["rownames"] * has_row_names + header if start.has_names else []
+    skimmer = TextSkimmer(written, expected, portions.chunk_rows) if portions else None
+    grid, evidence = _grid(reader, source, start, width, skimmer)
     if start.row and [r[0] for r in rows_of(grid.head(1))] != [header[0].partition("\0")[0]]:
         raise Refusal("its line ends are inconsistent, so its header cannot be found")
     warnings = _about_short_rows(header, body)
@@ -46,14 +56,15 @@ def read_delimited(
         grid = reader.run(source.path, **_AS_TEXT, skiprows=start.row)
         if lines > len(grid):
             warnings.append(f"Left out {counted(lines - len(grid), 'empty row')}.")
-    elif start.has_names and _has_row_names(header, body):
+    elif has_row_names:
         grid.iloc[0] = names = ["rownames", *header, *[""] * (grid.shape[1] - len(header) - 1)]
         extra, names_end = {"header": None}, len(names)
         warnings.append("The header has no name for the first column; it is called 'rownames'.")
 
     layout = cut_out(grid, rows[: start.row], start, expected, names_end)
     cuts = layout.options
-    if layout.only_blank_rows_cut and ("nrows" in cuts or isinstance(cuts.get("skiprows"), list)):
+    has_cuts = "nrows" in cuts or isinstance(cuts.get("skiprows"), list)
+    if layout.only_blank_rows_cut and has_cuts and not portions:
         found = reader.run(source.path, **_AS_TEXT, skiprows=start.row, names=list(grid.columns))
         if len(found) - start.has_names == len(layout.cells):  # pandas skips blank lines itself.
             cuts = {key: cuts[key] for key in cuts if key not in ("skiprows", "nrows")}
@@ -64,9 +75,21 @@ def read_delimited(
         cuts |= extra | {"skiprows": header_too}
     elif not start.has_names and len(header) < grid.shape[1]:
         cuts["names"] = range(grid.shape[1])
-    return RawTable(
-        layout.cells, Reader("read_csv", reader.options | cuts), warnings + layout.warnings
-    )
+    reader = Reader("read_csv", reader.options | cuts)
+    skimmed = _skimmed(portions, grid, layout, evidence) if portions and evidence else None
+    return RawTable(layout.cells, reader, warnings + layout.warnings, skimmed=skimmed)
+
+
+def _skimmed(
+    portions: size.Portions, grid: pd.DataFrame, layout: Layout, evidence: Evidence
+) -> Skimmed:
+    if grid.index[-1] - layout.last_row > (grid.index > layout.last_row).sum():
+        raise size.Irregular("a second table follows the first")
+    positions = layout.options.get("usecols", grid.columns)
+    kept = {
+        name: evidence.kept[at] for name, at in zip(layout.cells.columns, positions, strict=True)
+    }
+    return Skimmed(portions, layout.rows, kept)
 
 
 def _whole_lines(head: str) -> str:
@@ -77,18 +100,24 @@ def _whole_lines(head: str) -> str:
     return head[: max(head.rfind("\n", 0, end), head.rfind("\r", 0, end)) + 1] or head
 
 
-def _grid(reader: Reader, source: Source, start: Start, width: int) -> pd.DataFrame:
-    """Every row from `start` on as text, blank ones too, so that row numbers hold."""
+def _grid(
+    reader: Reader, source: Source, start: Start, width: int, skimmer: TextSkimmer | None
+) -> tuple[pd.DataFrame, Evidence | None]:
+    """The rows from `start` on as text, blank ones too, so that row numbers hold."""
     for _ in range(_MAX_WIDENINGS):
         check_size(1, width)
+        options: dict[str, Any] = {
+            "names": range(width),
+            "skiprows": start.row,
+            "skip_blank_lines": False,
+        }
+        options |= _AS_TEXT
         try:
-            grid: pd.DataFrame = reader.run(
-                source.path,
-                **_AS_TEXT,
-                names=range(width),
-                skiprows=start.row,
-                skip_blank_lines=False,
-            )
+            if skimmer is None:
+                grid, evidence = reader.run(source.path, **options), None
+            else:
+                with reader.run(source.path, **options, chunksize=skimmer.chunk_rows) as chunks:
+                    grid, evidence = skimmer.skim(chunks)
         except pd.errors.ParserError as error:
             if unclosed := re.search(r"EOF inside string starting at row (\d+)", str(error)):
                 row = int(unclosed[1]) + 1
@@ -97,7 +126,7 @@ def _grid(reader: Reader, source: Source, start: Start, width: int) -> pd.DataFr
                 raise
             width = int(wider[1])
         else:
-            return grid.set_axis(pd.RangeIndex(start.row, start.row + len(grid)))
+            return grid.set_axis(grid.index + start.row), evidence
     raise Refusal("its rows have too many different numbers of fields to be a table")
 
 

@@ -10,22 +10,25 @@ import pandas as pd
 from nbpilot_client.intake.errors import cut, listed
 from nbpilot_client.intake.kinds import judge
 from nbpilot_client.intake.load import Loaded
-from nbpilot_protocols.profile import ColumnProfile, FileProfile, Spelling
+from nbpilot_client.intake.spool import Spool
+from nbpilot_client.intake.tally import ALL_COUNTS, Tally, tally
+from nbpilot_protocols.profile import ColumnKind, ColumnProfile, FileProfile, Spelling
 
-_ALL_COUNTS = 50
-_TOP_COUNTS = 10
-_EXAMPLES = 5
 _MAX_TEXT = 200
 _MAX_WARNINGS = 100
 _STAND_INS = (-99, -999, -9999, -99999)
 
 
 def describe(loaded: Loaded, path: str) -> FileProfile:
-    columns = [
-        _describe(name, loaded.table[name], spelling, is_first=position == 0)
-        for position, (name, spelling) in enumerate(loaded.spellings.items())
-    ]
-    doubts = [doubt for column in columns if (doubt := _doubt(column, loaded.table[column.name]))]
+    table = loaded.table
+    tallies = table.tallies() if isinstance(table, Spool) else (tally(c) for _, c in table.items())
+    columns: list[ColumnProfile] = []
+    doubts = []
+    for (name, spelling), found in zip(loaded.spellings.items(), tallies, strict=True):
+        kind = judge(name, found, is_first=not columns)
+        columns.append(_column(name, kind, spelling, found, len(table)))
+        if doubt := _doubt(columns[-1], found.values):
+            doubts.append(doubt)
     return FileProfile(
         path=path,
         rows=len(loaded.table),
@@ -36,39 +39,39 @@ def describe(loaded: Loaded, path: str) -> FileProfile:
     )
 
 
+def describe_sample(sample: pd.DataFrame, whole: list[ColumnProfile]) -> list[ColumnProfile]:
+    """Kinds stay the whole table's: a key that repeats there can look unique in a sample."""
+    return [_column(c.name, c.kind, c.spelling, tally(sample[c.name]), len(sample)) for c in whole]
+
+
 def abridged(warnings: list[str]) -> list[str]:
     if (surplus := len(warnings) - _MAX_WARNINGS) <= 1:
         return warnings
     return [*warnings[:_MAX_WARNINGS], f"There are {surplus:,} more warnings about columns."]
 
 
-def _describe(name: str, column: pd.Series, spelling: Spelling, is_first: bool) -> ColumnProfile:
-    values = column.dropna()
-    counts = values.value_counts(sort=False)  # In order of appearance.
-    commonest = counts.nlargest(_ALL_COUNTS if len(counts) <= _ALL_COUNTS else _TOP_COUNTS)
-    facts: dict[str, Any] = {}
-    if len(values) and values.dtype.kind in "ifM":
-        facts = {"min": _safe(values.min()), "max": _safe(values.max())}
-    if values.dtype.kind in "if":
-        numbers = values.to_numpy()
-        facts |= {"sum": _sum(numbers), "whole": bool((numbers == np.floor(numbers)).all())}
+def _column(
+    name: str, kind: ColumnKind, spelling: Spelling | None, found: Tally, rows: int
+) -> ColumnProfile:
     return ColumnProfile(
         name=name,
-        kind=judge(name, values, len(counts), is_first),
-        dtype=str(column.dtype),
-        missing=len(column) - len(values),
-        distinct=len(counts),
-        examples=[_safe(value) for value in counts.index[:_EXAMPLES]],
-        counts=[(_safe(value), int(count)) for value, count in commonest.items()],
+        kind=kind,
+        dtype=str(found.values.dtype),
+        missing=rows - found.count,
+        distinct=found.distinct,
+        examples=_safe(found.examples),
+        counts=[(_safe(value), count) for value, count in found.commonest],
+        min=_safe(found.min),
+        max=_safe(found.max),
+        sum=_rounded(found.sum),
+        whole=found.whole,
         spelling=spelling,
-        **facts,
     )
 
 
-def _sum(numbers: np.ndarray) -> float | int | None:
-    total = float(numbers.sum(dtype="float64"))
-    if numbers.dtype.kind == "i" and abs(total) < 2**62:
-        return int(numbers.sum())
+def _rounded(total: float | int | None) -> float | int | None:
+    if total is None or (isinstance(total, int) and abs(total) < 2**62):
+        return total
     # Fewer digits hide the rounding noise, which depends on the order of the rows.
     return float(f"{total:.14g}") if math.isfinite(total) else None
 
@@ -98,7 +101,7 @@ def _doubt(column: ColumnProfile, values: pd.Series) -> str | None:
         and not values.between(float(column.min), 0, inclusive="neither").any()
     ):
         return f"Column {column.name!r}: {column.min} was kept, but may stand for a missing value."
-    if column.kind == "category" and column.dtype == "str" and column.distinct <= _ALL_COUNTS:
+    if column.kind == "category" and column.dtype == "str" and column.distinct <= ALL_COUNTS:
         if totals := [v for v, _ in column.counts or [] if v.lower() in ("total", "subtotal")]:
             return f"Column {column.name!r}: rows marked {totals[0]!r} were kept, but may be sums."
         spellings: dict[str, list[str]] = {}

@@ -37,6 +37,8 @@ class Finding:
     kept: set[str] = field(default_factory=set)
     """Values that would be gaps in another column."""
     warnings: list[str] = field(default_factory=list)
+    failures: str = ""
+    """How many values could not be read, and which."""
 
 
 def distinct(values: pd.Series) -> pd.Series:
@@ -48,8 +50,8 @@ def few_failed(failed: int, total: int) -> bool:
     return failed <= total / 20 or (failed == 1 and total >= 4)
 
 
-def about_failures(name: str, failed: pd.Series, what: str) -> str:
+def about_failures(failed: pd.Series, what: str) -> str:
     return (
-        f"Column {name!r}: {counted(len(failed), 'value')} could not be read as {what} "
-        f"and became missing: {listed(distinct(failed).tolist())}."
+        f"{counted(len(failed), 'value')} could not be read as {what} "
+        f"and became missing: {listed(distinct(failed).tolist())}"
     )

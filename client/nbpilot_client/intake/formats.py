@@ -14,11 +14,11 @@ _MARKUP = re.compile(r"(?i)\s*<(\?xml|!doctype|!--|(html|head|body|table|div|met
 _COMMENTS = re.compile(r"(\s*(//|/\*|#|```).*\n)+")
 
 
-def read_raw(source: Source, expected: Expected) -> RawTable:
+def read_raw(source: Source, expected: Expected, may_skim: bool) -> RawTable:
     if source.format in ("xlsx", "workbook"):
         return read_workbook(source, expected)
     if source.format in ("parquet", "feather"):
-        return read_columnar(source, expected)
+        return read_columnar(source, expected, may_skim)
 
     options, warnings = detect_encoding(source, expected.encoding)
     marked = source.head().decode(options.get("encoding", "utf-8"), "replace")
@@ -32,6 +32,6 @@ def read_raw(source: Source, expected: Expected) -> RawTable:
     if looks_like_json(head):
         raw = read_json(source, marked, options | source.options, expected)
     else:
-        raw = read_delimited(source, head, options | source.options, expected)
+        raw = read_delimited(source, head, options | source.options, expected, may_skim)
     raw.warnings[:0] = warnings
     return raw

@@ -6,6 +6,7 @@ import pandas as pd
 
 from nbpilot_client.intake.cells import name_key, name_words
 from nbpilot_client.intake.kinds import has_key_name
+from nbpilot_client.intake.spool import Spool
 from nbpilot_protocols.profile import ColumnProfile, FileProfile, Join
 
 _MIN_MATCH = 0.5
@@ -16,7 +17,10 @@ _MAX_KEYS = 10
 
 
 def find_join(
-    main: FileProfile, main_table: pd.DataFrame, lookup: FileProfile, lookup_table: pd.DataFrame
+    main: FileProfile,
+    main_table: pd.DataFrame | Spool,
+    lookup: FileProfile,
+    lookup_table: pd.DataFrame | Spool,
 ) -> Join | None:
     if len(lookup.columns) < 2:
         return None

@@ -36,6 +36,8 @@ class Layout:
     cells: pd.DataFrame
     options: dict[str, Any]
     warnings: list[str]
+    rows: int
+    last_row: int
     only_blank_rows_cut: bool
     """Whether `skiprows` beyond the titles, and `nrows`, serve only to leave out blank rows."""
 
@@ -47,7 +49,7 @@ def rows_of(grid: pd.DataFrame) -> Rows:
 def cut_out(
     grid: pd.DataFrame, titles: Rows, start: Start, expected: Expected, names_end: int | None = None
 ) -> Layout:
-    """`grid` begins at `start`, and is indexed by row number from 0.
+    """`grid` begins at `start`, and is indexed by row number from 0. It may lack rows of data.
 
     `names_end` is the number of fields in the header line, if the format can tell.
     """
@@ -56,7 +58,7 @@ def cut_out(
     check_size(len(body), grid.shape[1])
     warnings = _about_titles(titles)
 
-    blank = _all_equal(body, [""] * grid.shape[1]) & (grid.shape[1] > 1)
+    blank = all_equal(body, [""] * grid.shape[1]) & (grid.shape[1] > 1)
     check_size(int((~blank).sum()), grid.shape[1])
     sample = rows_of(body.iloc[np.flatnonzero(~blank)[:50]])
     end = _next_table(body, blank, header)
@@ -76,6 +78,7 @@ def cut_out(
         numbers = listed((body.index[rows] + 1).tolist())
         warnings.append(f"Left out {counted(int(rows.sum()), 'row')} {what}: row {numbers}.")
 
+    length, last_row = _span(body) - int(skipped.sum()), int(body.index[-1])
     options: dict[str, Any] = {}
     if skipped.any():
         options["skiprows"] = [*range(start.row), *body.index[skipped].tolist()]
@@ -83,7 +86,7 @@ def cut_out(
     elif start.row:
         options["skiprows"] = start.row
     if has_tail:
-        options["nrows"] = len(body)
+        options["nrows"] = length
 
     named = {column for column, name in enumerate(header) if name}
     kept = [c for c in range(grid.shape[1]) if c in named or not _all_blank(body[c])]
@@ -98,7 +101,11 @@ def cut_out(
         options["header"] = None
         warnings.append(f"No header row was found, so the columns are named {listed(names, 3)}.")
     cells = body[kept].set_axis(names, axis="columns").reset_index(drop=True)
-    return Layout(cells, options, warnings, only_blank_rows_cut=not footer and not strays)
+    return Layout(cells, options, warnings, length, last_row, not footer and not strays)
+
+
+def _span(body: pd.DataFrame) -> int:
+    return int(body.index[-1] - body.index[0]) + 1
 
 
 def _about_titles(titles: Rows) -> list[str]:
@@ -113,7 +120,7 @@ def _all_blank(column: pd.Series) -> bool:
     return not any(part.str.strip().ne("").any() for part in (column.head(20), column))
 
 
-def _all_equal(body: pd.DataFrame, cells: list[str]) -> Mask:
+def all_equal(body: pd.DataFrame, cells: list[str]) -> Mask:
     """The rows that consist of `cells`. Each column narrows the search for the next."""
     rows = np.flatnonzero(body[0].str.strip().eq(cells[0]).to_numpy(bool))
     for column, cell in enumerate(cells[1:], start=1):
@@ -129,7 +136,7 @@ def _strays(
     body: pd.DataFrame, header: list[str], sample: Rows, names_end: int | None, expected: Expected
 ) -> dict[str, Mask]:
     """Rows inside the table that are not data, by what they are."""
-    found = {"repeating the header": _all_equal(body, header) & (len(header) > 1)}
+    found = {"repeating the header": all_equal(body, header) & (len(header) > 1)}
     if body.shape[1] > 1 and (comments := body[0].str.startswith("# ").to_numpy(bool)).any():
         found["of comment"] = comments & body.iloc[:, 1:].eq("").all(axis=1).to_numpy(bool)
     first = rows_of(body.head(1))[0]
@@ -138,7 +145,7 @@ def _strays(
     if names_end is not None and names_end < body.shape[1]:
         surplus = body.iloc[:, names_end:].apply(lambda column: column.str.strip().ne(""))
         long = surplus.any(axis="columns").to_numpy(bool)
-        if long.any() and (expected.every_row or long.mean() > 0.01):
+        if long.any() and (expected.every_row or long.sum() > _span(body) / 100):
             raise Refusal(
                 f"row {body.index[long][0] + 1} has more fields than the header's {names_end}; "
                 "put quotes around values that contain the separator"

@@ -57,16 +57,43 @@ def is_code(values: pd.Series, has_gaps: bool) -> bool:
     return bool((long >= (_EXACT_INTEGERS if has_gaps else 2**63)).any())
 
 
+def as_clean_numbers(column: pd.Series) -> Finding | None:
+    """A short cut for the commonest column: bare numbers and empty cells, and surely no codes."""
+    text = pa.array(column).drop_null()
+    filled = text.filter(pc.not_equal(text, ""))
+    numbers = _parsed(filled)
+    if numbers is None or not pc.all(pc.less(pc.abs(numbers), _EXACT_INTEGERS)).as_py():
+        return None  # Nor is NaN less than anything.
+    has_digits = any(cell.lstrip("+").isdigit() for cell in filled[:_PROBE].to_pylist())
+    if has_digits and pc.any(pc.match_substring_regex(filled, r"^(0\d|\+)")).as_py():
+        return None
+    if finding := _as_plain(filled):
+        finding.gaps = {""} if len(filled) < len(text) else set()
+    return finding
+
+
 def as_plain_numbers(values: pd.Series) -> Finding | None:
     """The usual case, decided without listing distinct values."""
     text = pa.array(values)
+    return None if _parsed(text) is None else _as_plain(text)
+
+
+def _parsed(text: pa.Array) -> "pa.Array | None":
     try:
         pc.cast(text[:_PROBE], pa.float64())
-        pc.cast(text, pa.float64())
+        return pc.cast(text, pa.float64())
     except pa.ArrowInvalid:
         return None
-    has_point = bool(values.str.contains(".", regex=False).any())
-    if has_point and all(v.str.fullmatch(_EITHER_WAY).all() for v in (values.head(_PROBE), values)):
+
+
+def _as_plain(text: pa.Array) -> Finding | None:
+    probe = text[:_PROBE].to_pylist()
+    has_point = "." in "".join(probe) or pc.any(pc.match_substring(text, ".")).as_py()
+    if (
+        has_point
+        and all(re.fullmatch(_EITHER_WAY, cell) for cell in probe)
+        and pc.all(pc.match_substring_regex(text, f"^(?:{_EITHER_WAY})$")).as_py()
+    ):
         return None
     decimal: Decimal | None = "." if has_point else None
     spelling = Spelling(holds="number", decimal=decimal)
@@ -120,7 +147,7 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, insist: bool) -> Fi
     finding.conversion = Conversion(methods, "pd.to_numeric")
     if len(failed):
         finding.conversion = replace(finding.conversion, options={"errors": "coerce"})
-        finding.warnings.append(about_failures(name, failed, "a number"))
+        finding.failures = about_failures(failed, "a number")
     if units:
         finding.warnings.append(f"Column {name!r}: {listed(units)} was removed, with no rescaling.")
     is_plain = decimal == "." and not thousands  # As pandas and every program would read it.

@@ -1,5 +1,6 @@
 """Profiles one file, or the files of a run together."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from nbpilot_client.intake.cells import name_key
@@ -8,20 +9,21 @@ from nbpilot_client.intake.errors import IntakeError, blaming
 from nbpilot_client.intake.load import load
 from nbpilot_client.intake.raw import Expected
 from nbpilot_client.intake.roles import Described, agree, are_alike, assign, choose_main
+from nbpilot_client.intake.sampling import with_samples
 from nbpilot_protocols.profile import FileProfile, Spelling
 
 
 def profile_file(file: Path) -> FileProfile:
-    return _described(file, str(file), {}).profile
+    return with_samples([_described(file, str(file), {})], seed=0)[0]
 
 
-def profile_files(folder: Path, paths: list[str]) -> list[FileProfile]:
+def profile_files(folder: Path, paths: list[str], seed: int = 0) -> list[FileProfile]:
     """One profile for each of `paths`, which are relative to `folder`. Exactly one is main."""
     if not paths:
         raise IntakeError("No data file was given.")
     files = [_described(folder / path, path, {}) for path in paths]
     if len(files) == 1:
-        return [files[0].profile]
+        return with_samples(files, seed)
     with blaming(folder / paths[0]):
         main = choose_main(files)
         family = [file for file in files if file is not main and are_alike(main, file)]
@@ -33,13 +35,15 @@ def profile_files(folder: Path, paths: list[str]) -> list[FileProfile]:
         files = [
             _conformed(folder, file, agreed if are_alike(main, file) else codes) for file in files
         ]
-        return assign(files[position], files)
+        profiles = assign(files[position], files)
+        files = [replace(file, profile=new) for file, new in zip(files, profiles, strict=True)]
+        return with_samples(files, seed)
 
 
 def _described(file: Path, shown: str, spellings: dict[str, Spelling]) -> Described:
     with blaming(file):
         loaded = load(file, shown, Expected(spellings))
-        return Described(describe(loaded, shown), loaded.table)
+        return Described(describe(loaded, shown), loaded.table, loaded.portions)
 
 
 def _conformed(folder: Path, file: Described, agreed: dict[str, Spelling]) -> Described:

@@ -8,6 +8,7 @@ import pandas as pd
 from nbpilot_client.intake.cells import distinct_names, name_key
 from nbpilot_client.intake.code import Reader, Script
 from nbpilot_client.intake.errors import Refusal, listed
+from nbpilot_client.intake.size import Portions
 from nbpilot_protocols.profile import Spelling
 
 MAX_COLUMNS = 20_000
@@ -23,6 +24,15 @@ class Expected:
     """Refuse a malformed row rather than skip it."""
 
 
+@dataclass(frozen=True)
+class Skimmed:
+    """What is known of a big file beyond the few rows that were kept."""
+
+    portions: Portions
+    rows: int
+    evidence: dict[str, list[pd.Series]]
+
+
 @dataclass
 class RawTable:
     """`cells` has the final rows and names. Text formats leave every cell as text."""
@@ -34,6 +44,14 @@ class RawTable:
     """For formats that carry their own types, the code that has already loaded `cells`."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, where the format fixes it."""
+    skimmed: Skimmed | None = None
+    """Set if the file is big, and `cells` has only some of its rows."""
+
+    def column(self, name: str) -> pd.Series:
+        """All the cells that decide how it is read."""
+        if self.skimmed is None:
+            return self.cells[name]
+        return pd.concat([self.cells[name], *self.skimmed.evidence[name]], ignore_index=True)
 
 
 def check_size(rows: int, columns: int) -> None:

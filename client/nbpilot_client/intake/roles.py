@@ -9,6 +9,8 @@ import pandas as pd
 from nbpilot_client.intake.cells import name_key, name_words
 from nbpilot_client.intake.code import with_variable
 from nbpilot_client.intake.joins import find_join
+from nbpilot_client.intake.size import Portions
+from nbpilot_client.intake.spool import Spool
 from nbpilot_protocols.profile import FileProfile, Spelling
 
 _TEST_WORDS = {"test", "testing", "holdout", "valid", "validation", "val", "eval", "unseen"}
@@ -18,7 +20,8 @@ _TRAIN_WORDS = {"train", "training"}
 @dataclass(frozen=True)
 class Described:
     profile: FileProfile
-    table: pd.DataFrame
+    table: pd.DataFrame | Spool
+    portions: Portions | None
 
     @property
     def keys(self) -> set[str]:
@@ -106,7 +109,7 @@ def assign(main: Described, files: list[Described]) -> list[FileProfile]:
 def _related(main: Described, file: Described) -> FileProfile:
     profile = file.profile
     if are_alike(main, file) and file.keys <= main.keys:
-        if file.table.equals(main.table):
+        if _are_equal(file.table, main.table):
             return _other(profile, f"It repeats {main.profile.path}, so it is not used.")
         kinds = {column.name: column.kind for column in main.profile.columns}
         columns = [c.replace(kind=kinds.get(c.name, c.kind)) for c in profile.columns]
@@ -129,6 +132,12 @@ def _related(main: Described, file: Described) -> FileProfile:
         f"{profile.path} has neither the columns of {main.profile.path} nor a unique key "
         "that matches one of them, so it is not combined with it.",
     )
+
+
+def _are_equal(one: pd.DataFrame | Spool, other: pd.DataFrame | Spool) -> bool:
+    if isinstance(one, Spool):
+        return one.equals(other)
+    return isinstance(other, pd.DataFrame) and one.equals(other)
 
 
 def _other(profile: FileProfile, warning: str) -> FileProfile:

@@ -6,10 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from nbpilot_client.intake import size
 from nbpilot_client.intake.cells import is_word
+from nbpilot_client.intake.chunked import chunks_of, generator
 from nbpilot_client.intake.code import Conversion, Reader, Script, literal, wrapped
 from nbpilot_client.intake.errors import Refusal, counted, listed
-from nbpilot_client.intake.raw import Expected, RawTable, check_size, final_names
+from nbpilot_client.intake.evidence import Evidence
+from nbpilot_client.intake.raw import Expected, RawTable, Skimmed, check_size, final_names
+from nbpilot_client.intake.skim import skim_parquet
 from nbpilot_client.intake.source import Source
 
 # Left to itself, `read_json` turns "02134" into 2134 and rounds the last digit.
@@ -20,10 +24,19 @@ def looks_like_json(head: str) -> bool:
     return bool(re.match(r'\s*(\{\s*["}]|\[\s*([\[{"\]]|-?[\d.]+\s*(,|\]\s*$)))', head))
 
 
-def read_columnar(source: Source, expected: Expected) -> RawTable:
+def read_columnar(source: Source, expected: Expected, may_skim: bool) -> RawTable:
     reader = Reader(f"read_{source.format}", {})
-    script = Script(reader.source(source.shown), reader.run(source.path))
-    return _tidied(script, reader, expected, [])
+    portions = size.of_parquet(source) if may_skim and source.format == "parquet" else None
+    table = skim_parquet(source.path, portions.chunk_rows) if portions else reader.run(source.path)
+    script = Script(reader.source(source.shown), table)
+    raw = _tidied(script, reader, expected, [])
+    if portions:
+        evidence, names, rows = Evidence(expected), list(raw.cells.columns), 0
+        for chunk in chunks_of(generator(reader, source.path, script, portions.chunk_rows)):
+            evidence.add(chunk, names)
+            rows += len(chunk)
+        raw.skimmed = Skimmed(portions, rows, {n: evidence.kept[at] for at, n in enumerate(names)})
+    return raw
 
 
 def read_json(source: Source, head: str, options: dict[str, Any], expected: Expected) -> RawTable:

@@ -1,0 +1,118 @@
+"""A cleaned table that waits on disk, since it is too large for memory."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from nbpilot_client.intake.errors import Refusal
+from nbpilot_client.intake.tally import EXAMPLES, Tally, counts_listed
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_MEMORY_LIMIT = "400MB"  # Past this, DuckDB works on disk.
+_FIRST_VALUES = 50_000
+
+
+class Spool:
+    """One Parquet file for each chunk. Columns are stored by position: SQL ignores case."""
+
+    def __init__(self) -> None:
+        self.dtypes: dict[str, str] = {}
+        self._folder = Path(tempfile.mkdtemp(prefix="nbpilot-table-"))
+        self._files: list[str] = []
+        self._rows = 0
+        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+
+    def __len__(self) -> int:
+        return self._rows
+
+    def __getitem__(self, name: str) -> pd.Series:
+        return pd.concat((chunk[name] for chunk in self.chunks([name])), ignore_index=True)
+
+    def append(self, chunk: pd.DataFrame) -> None:
+        """Only numbers may differ in dtype between chunks: one gap makes a column floats."""
+        for name, dtype in chunk.dtypes.items():
+            if self.dtypes.setdefault(str(name), str(dtype)) != str(dtype):
+                self.dtypes[str(name)] = "float64"
+        arrays = [pa.array(column, from_pandas=True) for _, column in chunk.items()]
+        table = pa.table(arrays, names=[f"c{position}" for position in range(len(arrays))])
+        self._files.append(file := str(self._folder / f"{len(self._files)}.parquet"))
+        try:
+            pq.write_table(table, file, use_dictionary=False, write_statistics=False)
+        except OSError as error:
+            raise Refusal(f"{self._folder.parent} has no room for it; set TMPDIR") from error
+        self._rows += len(chunk)
+
+    def chunks(self, names: list[str] | None = None) -> Iterator[pd.DataFrame]:
+        stored = {name: f"c{position}" for position, name in enumerate(self.dtypes)}
+        dtypes = {name: self.dtypes[name] for name in (stored if names is None else names)}
+        for path in self._files:
+            with pq.ParquetFile(path) as file:
+                chunk = file.read([stored[name] for name in dtypes]).to_pandas()
+            yield chunk.set_axis(list(dtypes), axis="columns").astype(dtypes)
+
+    def equals(self, other: object) -> bool:
+        if not isinstance(other, Spool) or (len(self), self.dtypes) != (len(other), other.dtypes):
+            return False
+        return all(map(pd.DataFrame.equals, self.chunks(), other.chunks()))
+
+    def tallies(self) -> Iterator[Tally]:
+        """Exact, for each column in turn."""
+        import duckdb  # Small files should not wait for these.
+        from joblib import cpu_count
+
+        settings: dict[str, Any] = {
+            "memory_limit": _MEMORY_LIMIT,
+            "temp_directory": str(self._folder / "spill"),
+            "threads": min(4, cpu_count()),  # Each needs its share of the limit.
+            "autoinstall_known_extensions": False,
+        }
+        with duckdb.connect(config=settings) as database:
+            database.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true")
+            database.read_parquet(self._files, union_by_name=True).create_view("cells")
+            for position, dtype in enumerate(self.dtypes.values()):
+                yield _tally(database, f"c{position}", dtype)
+
+
+def in_chunks(
+    table: pd.DataFrame | Spool, names: list[str] | None = None
+) -> Iterator[pd.DataFrame]:
+    if isinstance(table, Spool):
+        return table.chunks(names)
+    return iter([table if names is None else table[names]])
+
+
+def _tally(database: "DuckDBPyConnection", column: str, dtype: str) -> Tally:
+    def fetch(query: str) -> pd.DataFrame:
+        found: pd.DataFrame = database.sql(query).to_arrow_table().to_pandas()
+        return found.astype({"value": dtype})
+
+    present = f"SELECT {column} AS value FROM cells WHERE {column} IS NOT NULL"
+    database.execute(
+        "CREATE OR REPLACE TEMP TABLE counts AS "
+        f"SELECT value, count(*) AS n FROM ({present}) GROUP BY value"
+    )
+    [(count, distinct)] = database.sql("SELECT sum(n), count(*) FROM counts").fetchall()
+    values = fetch(f"{present} LIMIT {_FIRST_VALUES}")["value"]
+    top = fetch(f"FROM counts ORDER BY n DESC, value LIMIT {counts_listed(distinct)}")
+    examples = pd.concat([values, top["value"]]).drop_duplicates().head(EXAMPLES).tolist()
+    commonest = list(zip(top["value"], top["n"].tolist(), strict=True))
+    found = Tally(values, count or 0, distinct, examples, commonest)
+    if values.dtype.kind in "if":
+        total = "sum(value::HUGEINT * n)" if values.dtype.kind == "i" else "fsum(value * n)"
+        [(found.sum, found.whole)] = database.sql(
+            f"SELECT coalesce({total}, 0), coalesce(bool_and(value = floor(value)), true) "
+            "FROM counts"
+        ).fetchall()
+    if count and values.dtype.kind in "ifM":
+        ends = fetch("SELECT unnest([min(value), max(value)]) AS value FROM counts")
+        found.min, found.max = ends["value"]
+    return found
