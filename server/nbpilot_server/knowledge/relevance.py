@@ -5,11 +5,22 @@ from collections.abc import Sequence
 from nbpilot_protocols.conversation import Page
 from nbpilot_server.knowledge.index import Hit
 from nbpilot_server.knowledge.query import Query
+from nbpilot_server.knowledge.words import words
 
 CLEAR_SCORE = 3.0  # above what one or two chance words earn
+FAIR_SCORE = 1.5  # enough when the question is plainly about data
 DOUBT_PER_FOREIGN_WORD = 0.25  # words that none of our pages has hint at another subject
 RUNNER_UP_SHARE = 0.4
 HOUSE_RULES_CHARACTERS = 4000
+
+_SUBJECT_WORDS = frozenset(
+    words(
+        "accuracy algorithm analysis average category chart classifier column correlation data"
+        " dataset distribution estimate experiment feature fraction graph metric model notebook"
+        " percent plot prediction probability regression result row sample score spreadsheet"
+        " statistics survey variable"
+    )
+)
 
 
 def answering(hits: Sequence[Hit], query: Query) -> list[Hit]:
@@ -44,6 +55,8 @@ def house_rules(user_pages: Sequence[Page]) -> list[Page]:
 def _answers(hit: Hit, query: Query) -> bool:
     foreign = query.foreign_words
     if _is_named(hit, query) or hit.score >= CLEAR_SCORE + DOUBT_PER_FOREIGN_WORD * len(foreign):
+        return True
+    if hit.score >= FAIR_SCORE and query.words & _SUBJECT_WORDS:
         return True
     shared = query.words.intersection(hit.entry.tokens)
     if foreign:  # which only a page of the user's can have
