@@ -16,6 +16,8 @@ from nbpilot_client.kernels.transfer import Transfer
 
 pytestmark = pytest.mark.anyio
 
+# Before the cell begins, so that no outcome depends on how soon that is.
+DEAFEN = "import signal, time\nget_ipython().kernel.pre_handler_hook = lambda: None"
 NAMES = "print(sorted(name for name in globals() if not name.startswith('_')))"
 
 
@@ -148,9 +150,7 @@ async def test_a_loop_that_ignores_the_interrupt_counts_as_dead(
     kernel: Kernel, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     monkeypatch.setattr(probe, "GRACE_SECONDS", 0.2)
-    # Deaf before the cell begins, so that the outcome does not hang on how soon that is.
-    deafen = "import signal, time\nget_ipython().kernel.pre_handler_hook = lambda: None"
-    await printed(kernel, deafen)
+    await printed(kernel, DEAFEN)
     with pytest.raises(KernelDied, match="ignored the interrupt"):
         await execute_within(kernel, "while True: time.sleep(1)", Outputs(), 0.2)
     await kernel.restart()
@@ -160,6 +160,7 @@ async def test_a_loop_that_ignores_the_interrupt_counts_as_dead(
 async def test_a_death_is_noticed_and_a_restart_mends_it(kernel: Kernel, kind: str) -> None:
     # The reference backend never tells, so there only the time-out can.
     seconds = 0.2 if kind == "reference" else 120
+    await printed(kernel, DEAFEN)
     with pytest.raises(KernelDied) as death, pytest.MonkeyPatch.context() as patch:
         patch.setattr(probe, "GRACE_SECONDS", 0.2)
         await execute_within(kernel, "import os; os._exit(3)", Outputs(), seconds)

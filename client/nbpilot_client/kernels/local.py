@@ -109,7 +109,7 @@ class LocalKernel(MessagingKernel):
             **sockets,
         )
         manager.wrap = lambda argv: self._command(argv, spec, scratch)
-        self._cleanup.push_async_callback(lambda: _stop(manager, gently=self._is_idle))
+        self._cleanup.push_async_callback(_stop, manager)
         await manager.start_kernel(
             cwd=str(self._folder), env=environment(), stdout=subprocess.DEVNULL, stderr=log
         )
@@ -118,6 +118,14 @@ class LocalKernel(MessagingKernel):
         self._cleanup.callback(client.stop_channels)
         for channel in (client.shell_channel, client.iopub_channel):
             self._cleanup.push_async_callback(_cancel, asyncio.create_task(self._pump(channel)))
+        self._cleanup.push_async_callback(self._ask_to_exit, manager, client)
+
+    async def _ask_to_exit(self, manager: AsyncKernelManager, client: Any) -> None:
+        """An idle kernel gets the time to flush the files that cells left open."""
+        if self._is_idle and await manager.is_alive():
+            # Not a shutdown_request, on which ipykernel's threads now and then deadlock.
+            client.execute("__import__('IPython').get_ipython().ask_exit()", silent=True)
+            await _ended(manager)
 
     def _command(self, argv: list[str], spec: KernelSpec, scratch: Path) -> list[str]:
         if self._is_sandboxed:
@@ -202,20 +210,14 @@ async def _cancel(task: asyncio.Task[None]) -> None:
     await asyncio.gather(task, return_exceptions=True)
 
 
-async def _stop(manager: AsyncKernelManager, *, gently: bool) -> None:
-    """An idle kernel gets the time to flush the files that cells left open."""
+async def _stop(manager: AsyncKernelManager) -> None:
     if provisioner := manager.provisioner:
-        try:
-            if gently and await manager.is_alive():
-                await manager.request_shutdown()
-                await _ended(manager)
-        finally:
-            if process := getattr(provisioner, "process", None):
-                process.terminate()  # the keeper alone, which then ends all the others
-            await _ended(manager)
-            await provisioner.kill()  # the whole group, should the keeper have been killed
-            await _ended(manager)
-            await provisioner.wait()
+        if process := getattr(provisioner, "process", None):
+            process.terminate()  # the keeper alone, which then ends all the others
+        await _ended(manager)
+        await provisioner.kill()  # the whole group, should the keeper have been killed
+        await _ended(manager)
+        await provisioner.wait()
     await manager.cleanup_resources()
 
 
