@@ -96,6 +96,12 @@ def test_text_without_headings_is_cut_and_nothing_is_lost(text):
     assert "".join("".join(piece.text for piece in parts).split()) == "".join(text.split())
 
 
+def test_a_bare_heading_is_no_piece_of_its_own():
+    text = "# Sales\n\n## Orders\nOne row each.\n## Notes\n" + "More words.\n\n" * 100
+    first = pieces(Page(id="n", title="Notes", text=text))[0]
+    assert first.text == "# Sales\n\n## Orders\nOne row each."
+
+
 def test_a_comment_in_code_is_no_heading():
     text = "# Loading\n```python\n# read it\nload()\n```\n" + "More words.\n\n" * 100
     titles = {piece.title for piece in pieces(Page(id="n", title="Notes", text=text))}

@@ -39,11 +39,14 @@ def pieces(page: Page) -> list[Page]:
 
 
 def _sections(text: str) -> Iterator[tuple[str, str]]:
-    heading, start = "", 0
+    heading, start, body_start = "", 0, 0
     for match in _FENCE_OR_HEADING.finditer(text):
-        if match["heading"]:
+        if not match["heading"]:
+            continue
+        if text[body_start : match.start()].strip():  # A bare heading stays with what follows.
             yield heading, text[start : match.start()]
-            heading, start = match["heading"].strip(), match.start()
+            start = match.start()
+        heading, body_start = match["heading"].strip(), match.end()
     yield heading, text[start:]
 
 

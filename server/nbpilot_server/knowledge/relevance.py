@@ -5,20 +5,19 @@ from collections.abc import Sequence
 from nbpilot_protocols.conversation import Page
 from nbpilot_server.knowledge.index import Hit
 from nbpilot_server.knowledge.query import Query
-from nbpilot_server.knowledge.words import words
+from nbpilot_server.knowledge.words import phrase, words
 
 CLEAR_SCORE = 3.0  # above what one or two chance words earn
 FAIR_SCORE = 1.5  # enough when the question is plainly about data
-DOUBT_PER_FOREIGN_WORD = 0.25  # words that none of our pages has hint at another subject
 RUNNER_UP_SHARE = 0.4
 HOUSE_RULES_CHARACTERS = 4000
 
 _SUBJECT_WORDS = frozenset(
     words(
-        "accuracy algorithm analysis average category chart classifier column correlation data"
-        " dataset distribution estimate experiment feature fraction graph metric model notebook"
-        " percent plot prediction probability regression result row sample score spreadsheet"
-        " statistics survey variable"
+        "accuracy algorithm analysis average category cell chart classifier column correlation"
+        " data dataset distribution estimate experiment feature fraction graph metric model"
+        " notebook percent plot prediction probability regression result row sample score"
+        " spreadsheet statistics survey variable"
     )
 )
 
@@ -53,15 +52,16 @@ def house_rules(user_pages: Sequence[Page]) -> list[Page]:
 
 
 def _answers(hit: Hit, query: Query) -> bool:
-    foreign = query.foreign_words
-    if _is_named(hit, query) or hit.score >= CLEAR_SCORE + DOUBT_PER_FOREIGN_WORD * len(foreign):
+    if _is_named(hit, query) or (hit.score >= FAIR_SCORE and query.words & _SUBJECT_WORDS):
         return True
-    if hit.score >= FAIR_SCORE and query.words & _SUBJECT_WORDS:
+    shared, foreign = query.words.intersection(hit.entry.tokens), query.foreign_words
+    if foreign and len(shared & foreign) >= len(foreign) / 2:  # the user's own vocabulary
         return True
-    shared = query.words.intersection(hit.entry.tokens)
-    if foreign:  # which only a page of the user's can have
-        return len(shared & foreign) >= len(foreign) / 2
-    return len(shared) >= len(query.words) * 2 / 3
+    if not foreign and len(shared) >= len(query.words) * 2 / 3:
+        return True
+    is_on_subject = len(foreign) < len(query.words) / 2
+    has_title = phrase(hit.entry.page.title) in query.phrases
+    return has_title or (is_on_subject and hit.score >= CLEAR_SCORE)
 
 
 def _bears_on(hit: Hit, step: Query) -> bool:

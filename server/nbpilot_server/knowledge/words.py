@@ -10,11 +10,11 @@ import Stemmer
 
 _STOP_WORDS = """
     a about actually after again all also am an and another any anyone anything are aren as at be
-    because been being both but by came can cannot come could d did didn do does doesn doing don
+    because been being bit both but by came can cannot come could d did didn do does doesn doing don
     done each either else even ever exactly for from get gets getting give gives go goes going got
     had has have having he her here him his how i if in into is isn it its just kind know let like
     ll m made make makes manage many may me might much must my need no nor not now of off ok okay on onto or
-    our out please put quite re really s said say says see shall she should so some someone something
+    our out please pretty put quite re really remind s said say says see shall she should so some someone something
     such supposed t take tell tells than that the their them then there these they thing things
     this those though to too up us use used using ve very want was wasn way we were what when where
     whether which while who whose why will with without would you your
