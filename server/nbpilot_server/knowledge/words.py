@@ -13,11 +13,11 @@ _STOP_WORDS = """
     because been being bit both but by came can cannot come could d did didn do does doesn doing don
     done each either else even ever exactly for from get gets getting give gives go goes going got
     had has have having he her here him his how i if in into is isn it its just kind know let like
-    ll m made make makes manage many may me might much must my need no nor not now of off ok okay on onto or
-    our out please pretty put quite re really remind s said say says see shall she should so some someone something
-    such supposed t take tell tells than that the their them then there these they thing things
-    this those though to too up us use used using ve very want was wasn way we were what when where
-    whether which while who whose why will with without would you your
+    ll m made make makes manage many may me might much must my need no nor not now of off ok okay on
+    onto or our out please pretty put quite re really remind s said say says see shall she should so
+    some someone something such supposed t take tell tells than that the their them then there these
+    they thing things this those though to too up us use used using ve very want was wasn way we
+    were what when where whether which while who whose why will with without would you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 _CHINESE_STOP_WORDS = re.compile("什么|怎么样?|如何|意思|请问|这个|[的是吗呢]")

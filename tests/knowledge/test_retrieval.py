@@ -1,0 +1,37 @@
+"""The figures of docs/knowledge.md, as floors."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from nbpilot_server.knowledge import Library
+
+
+def questions(name):
+    file = Path(__file__).parent / "questions" / f"{name}.toml"
+    return tomllib.loads(file.read_text(encoding="utf-8"))
+
+
+def answered(name):
+    labels = questions(name)
+    assert len(labels) == 30
+    assert all(Library().page(id) for ids in labels.values() for id in ids)
+    return sum(
+        any(page.id in ids for page in Library().search(question, limit=3))
+        for question, ids in labels.items()
+    )
+
+
+@pytest.mark.parametrize("name", ["everyday_1", "everyday_2", "everyday_3", "named"])
+def test_27_of_30_on_questions_that_the_pages_were_tuned_on(name):
+    assert answered(name) >= 27
+
+
+def test_23_of_30_on_questions_that_they_were_not():
+    assert answered("everyday_4") >= 23
+
+
+@pytest.mark.parametrize("name", ["off_topic_1", "off_topic_2"])
+def test_18_of_20_off_topic_questions_find_nothing(name):
+    assert sum(not Library().search(question) for question in questions(name)) >= 18
