@@ -1,0 +1,56 @@
+"""Applies a run's model to new rows."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from nbpilot_client.errors import InputError
+from nbpilot_client.predict.confined import write_confined
+from nbpilot_client.store.folder import model_path
+from nbpilot_client.store.journal import read_journal
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.result import MODEL_FILE
+
+
+def predict(folder: Path, file: Path, output: Path) -> tuple[int, list[str]]:
+    """Writes one row for each of `file`'s. Returns their number, and warnings about the file."""
+    ledger, model_file = Ledger.of(*read_journal(folder)), model_path(folder)
+    trained_on = next((profile for profile in ledger.run.files if profile.role == "main"), None)
+    if model_file.is_symlink():
+        raise InputError(f"{model_file} is a symbolic link, so it may not be this run's model")
+    if not model_file.is_file():
+        raise InputError(f"the run in {folder} saved no model ({MODEL_FILE})")
+    if trained_on is None:
+        raise InputError(f"the run in {folder} had no data file to say how new rows are read")
+    if not file.is_file():
+        raise InputError(f"{file}: {'expected a file' if file.exists() else 'no such file'}")
+    if output.exists() and output.samefile(file):
+        raise InputError(f"--output: {output} is the input file")
+    with _replacing(output) as stream:
+        if ledger.setup.sandbox:
+            return write_confined(folder, model_file, trained_on, file, stream)
+        from nbpilot_client.predict.rows import write_predictions  # pandas is slow to import
+
+        return write_predictions(model_file, trained_on, file, stream)
+
+
+@contextmanager
+def _replacing(output: Path) -> Iterator[TextIO]:
+    """`output` keeps what it has until the last row is written."""
+    if output.exists() and not output.is_file():
+        raise InputError(f"--output: {output} is not a file")
+    scratch = output.with_name(f".{output.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        stream = scratch.open("x", encoding="utf-8", newline="")
+        try:
+            with stream:
+                yield stream
+            if scratch.is_symlink():  # A confined model can write in its run folder.
+                raise InputError(f"--output: the model tampered with {scratch}")
+            scratch.replace(output)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"--output: cannot write {output}: {error.strerror}") from None

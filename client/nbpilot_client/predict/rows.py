@@ -1,0 +1,66 @@
+"""Loads a model and streams its predictions. This runs the pickle's code."""
+
+import pickle
+import re
+from pathlib import Path
+from typing import Any, TextIO
+
+import pandas as pd
+
+from nbpilot_client import intake
+from nbpilot_client.errors import InputError
+from nbpilot_client.store.folder import REQUIREMENTS
+from nbpilot_protocols.profile import FileProfile
+
+BLOCK_ROWS = 50_000  # A model's encoding of the rows can be many times their size.
+
+
+def write_predictions(
+    model_file: Path, trained_on: FileProfile, file: Path, output: TextIO
+) -> tuple[int, list[str]]:
+    model = _load(model_file)
+    required = [name for name in getattr(model, "feature_names_in_", []) if trained_on.column(name)]
+    try:
+        chunks, warnings = intake.chunks_like(file, trained_on, required)
+    except intake.IntakeError as error:
+        raise InputError(str(error)) from None
+    rows = 0
+    for chunk in chunks:
+        for start in range(0, len(chunk), BLOCK_ROWS):
+            block = chunk.iloc[start : start + BLOCK_ROWS].reset_index(drop=True)
+            try:
+                predictions = _predictions(model, block[required] if required else block)
+            except Exception as error:
+                cause = f"{type(error).__name__}: {error}"
+                raise InputError(f"the model cannot take {file}: {cause}") from None
+            predictions.to_csv(output, index=False, header=not rows, lineterminator="\n")
+            rows += len(block)
+    return rows, warnings
+
+
+def _load(model_file: Path) -> Any:
+    try:
+        with model_file.open("rb") as stream:
+            return pickle.load(stream)
+    except Exception as error:
+        raise InputError(
+            f"{model_file} does not load ({type(error).__name__}: {error}); "
+            f"it needs the versions in the run's {REQUIREMENTS}"
+        ) from None
+
+
+def _predictions(model: Any, table: pd.DataFrame) -> pd.DataFrame:
+    labels = [*map(_as_text_in_spreadsheets, model.predict(table))]
+    if len(labels) != len(table):
+        raise ValueError(f"it gave {len(labels):,} predictions for {len(table):,} rows")
+    columns: dict[str, Any] = {"prediction": labels}
+    if hasattr(model, "predict_proba"):
+        chances = pd.DataFrame(model.predict_proba(table)).to_numpy().T
+        columns |= {f"proba_{name}": p for name, p in zip(model.classes_, chances, strict=True)}
+    return pd.DataFrame(columns)
+
+
+def _as_text_in_spreadsheets(label: Any) -> Any:
+    """A class such as `=A1` must not become a formula. `-1` and `+` are none, and stay."""
+    is_formula = isinstance(label, str) and re.match(r"\s*([=@].|[+-].*[(|!])", label, re.DOTALL)
+    return f"'{label}" if is_formula else label
