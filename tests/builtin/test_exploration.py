@@ -104,9 +104,10 @@ def test_questions_get_estimates_and_tests(shop: pd.DataFrame, tmp_path: Path) -
     assert result.task and result.task.kind == "question"
 
 
-def test_plain_questions_get_exact_answers_and_nothing_else(
-    shop: pd.DataFrame, tmp_path: Path
+def test_plain_questions_get_exact_answers_even_if_the_file_is_sampled(
+    shop: pd.DataFrame, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
+    monkeypatch.setattr("nbpilot_client.intake.size.SAMPLE_ROWS", (100, 100))
     questions = (
         "What is the mean fare where region is north and height > 170? How many rows per channel? "
         "Total sales in 2022? Top 2 rows by wait? Mean fare where height > 900? "
@@ -121,6 +122,7 @@ def test_plain_questions_get_exact_answers_and_nothing_else(
     assert "No row was found where height is above 900" in result.answer
     assert result.answer.startswith('The built-in engine did not understand "visitors"')
     assert f"{shop['rating'].isna().sum()} with no `rating`" in summary_of(result)
+    assert "The answer comes from all rows" in summary_of(result)
     assert "Patterns" not in prose_of(result.folder)
 
 

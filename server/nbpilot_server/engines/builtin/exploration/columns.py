@@ -162,7 +162,7 @@ class Numbers(Step):
             )
         if not skewed and not spiked:
             yield Finding(
-                f"No mean is pulled far by a tail: even the most skewed number, "
+                f"The most skewed number, "
                 f"{markdown.code(shapes[0][0])}, has a median of {at(0, 'median')} "
                 f"and a mean of {at(0, 'mean')}.",
                 0.05,

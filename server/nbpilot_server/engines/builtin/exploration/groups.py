@@ -158,7 +158,8 @@ class Groups(_CountsTested):
             for key in (statistic, "low", "high")
         )
         interval = f" (95% interval {low} to {high})" if place == 0 else f" ({low} to {high})"
-        has_interval = known.get("low") is not None
+        is_kept = place >= 0 or len(self.groups) == self.count  # a long table arrives cut
+        has_interval = is_kept and known.get("low") is not None
         return f"**{estimate}** for {self._label(place)}{interval * has_interval}"
 
     def _label(self, place: int) -> str:
@@ -197,7 +198,7 @@ class Groups(_CountsTested):
         )
         if min(group["rows"] for group in self.groups) < _SMALL_GROUP:
             smallest = value(f'{table}["rows"].min()')
-            text += f" Small groups give rough figures, and the smallest here has {smallest} rows."
+            text += f" Small groups give rough figures, and the smallest here has only {smallest}."
         return text
 
     def _advice(self) -> str:
