@@ -33,6 +33,7 @@ def no_settings_of_the_developer(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith(SETTINGS)]:
             patch.delenv(name)
         patch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")
+        patch.setenv("NBPILOT_WIKIPEDIA_URL", "http://127.0.0.1:9")
         # Tests run side by side, and OpenMP's threads spin while they wait for a busy core.
         patch.setenv("OMP_WAIT_POLICY", "passive")
         patch.chdir(tmp_path_factory.mktemp("cwd"))

@@ -1,5 +1,6 @@
 """Settings from the environment or a `.env` file. Flags and arguments win over them."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, ValidationError, field_validator
@@ -10,7 +11,7 @@ from nbpilot_protocols.wire import faults
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_file=".env", env_ignore_empty=True, extra="ignore")
+    model_config = SettingsConfigDict(env_ignore_empty=True, extra="ignore")
 
     dslc_base_url: str | None = None
     feedback_api_url: str | None = None
@@ -30,9 +31,14 @@ class Settings(BaseSettings):
         return level.upper()
 
 
+def env_file() -> str | None:
+    """Inside a run folder, a `.env` may be the work of a cell."""
+    return None if Path("journal.jsonl").exists() else ".env"
+
+
 def load_settings() -> Settings:
     try:
-        return Settings()
+        return Settings(_env_file=env_file())
     except ValidationError as error:
         fault = faults(error)[0]
         raise InputError(f"the setting {fault['field'].upper()}: {fault['message']}") from None

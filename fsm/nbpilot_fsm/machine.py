@@ -14,7 +14,7 @@ from nbpilot_protocols.observation import (
     Position,
     Progress,
 )
-from nbpilot_protocols.plan import Stage, StepsUpdate, WorkflowUpdate
+from nbpilot_protocols.plan import Stage, Step, StepsUpdate, WorkflowUpdate
 from nbpilot_protocols.states import State
 
 _SUSPENDING = {Event.PROPOSE_WORKFLOW, Event.PROPOSE_STEPS, Event.FAIL, Event.CANCEL}
@@ -23,6 +23,7 @@ _PENDING = {State.WORKFLOW_UPDATE_PENDING, State.STEP_UPDATE_PENDING}
 
 _MOVES: dict[Event, Callable[[Progress], Progress]] = {
     Event.NEXT_STAGE: hierarchy.start_stage,
+    Event.FOLLOW_UP: hierarchy.start_stage,
     Event.START_STEP: hierarchy.start_first_step,
     Event.NEXT_STEP: hierarchy.start_step,
     Event.NEXT_BEHAVIOR: hierarchy.start_behavior,
@@ -64,10 +65,29 @@ def propose(observation: Observation, update: WorkflowUpdate | StepsUpdate) -> O
 
 
 def go_back(observation: Observation, earlier: Observation) -> Observation:
-    """Returns to the start of an earlier step, with the plan and the variables of that time."""
-    if earlier.state is not State.STEP_RUNNING:
-        raise IllegalTransition(f"GO_BACK leads to the start of a step, not to {earlier.state}")
-    return with_context(earlier, machine=_machine(_with_state(observation, Event.GO_BACK)))
+    """Returns to the start of a step or behavior, with the plan and the variables of that time."""
+    target(observation.state, Event.GO_BACK)
+    if earlier.state not in (State.STEP_RUNNING, State.BEHAVIOR_RUNNING):
+        raise IllegalTransition(f"GO_BACK cannot lead to {earlier.state}")
+    move = {"last_transition": Event.GO_BACK.value, "previous_state": observation.state.value}
+    return with_context(earlier, machine=_machine(earlier).replace(**move))
+
+
+def follow_up(observation: Observation, step: Step) -> Observation:
+    """Starts one more step after a completed workflow, in a stage of its own."""
+    progress = observation.location.progress
+    stages = progress.stages.replace(remaining=[Stage(id=step.id, title=step.title, steps=[step])])
+    extended = with_progress(observation, progress.replace(stages=stages))
+    return fire(fire(extended, Event.FOLLOW_UP), Event.START_STEP)
+
+
+def without_steps(observation: Observation) -> Observation:
+    """A workflow with nothing to plan, from its start to its end."""
+    stages = observation.location.progress.stages.replace(remaining=[Stage(id="notebook")])
+    state = with_progress(observation, Progress(stages=stages))
+    for event in (Event.START_WORKFLOW, Event.COMPLETE_STAGE, Event.COMPLETE_WORKFLOW):
+        state = fire(state, event)
+    return state
 
 
 def plan_of(observation: Observation) -> list[Stage]:

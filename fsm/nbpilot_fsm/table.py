@@ -40,10 +40,12 @@ class Event(StrEnum):
     DECLINE_PROPOSAL = "DECLINE_PROPOSAL"
     RESUME = "RESUME"
     GO_BACK = "GO_BACK"
+    FOLLOW_UP = "FOLLOW_UP"
 
 
 class Target(Enum):
     SUSPENDED = auto()  # the state that a proposal, a cancel or an error interrupted
+    EARLIER = auto()  # the start of an earlier step or behavior
 
 
 Table = dict[State, dict[Event, State | Target]]
@@ -122,10 +124,10 @@ _DECIDE: dict[Event, State | Target] = {
     Event.ACCEPT_PROPOSAL: Target.SUSPENDED,
     Event.DECLINE_PROPOSAL: Target.SUSPENDED,
 }
-_GO_BACK: dict[Event, State | Target] = {Event.GO_BACK: State.STEP_RUNNING}
+_GO_BACK: dict[Event, State | Target] = {Event.GO_BACK: Target.EARLIER}
 
 # Ours, for what the reference cannot express: a plan change in a planning reply, going on after a
-# cancel or an error, and going back. None of them changes a reference transition.
+# cancel or an error, going back, and a follow-up. None changes a reference transition.
 ADDED: Table = {
     State.STAGE_RUNNING: _PROPOSE | _GO_BACK,
     State.STEP_RUNNING: _PROPOSE | _GO_BACK,
@@ -134,9 +136,9 @@ ADDED: Table = {
     State.BEHAVIOR_COMPLETED: _PROPOSE | _GO_BACK,
     State.STEP_COMPLETED: _PROPOSE | _GO_BACK,
     State.STAGE_COMPLETED: _PROPOSE | _GO_BACK,
-    State.WORKFLOW_COMPLETED: _GO_BACK,
-    State.WORKFLOW_UPDATE_PENDING: _DECIDE,
-    State.STEP_UPDATE_PENDING: _DECIDE,
+    State.WORKFLOW_COMPLETED: {Event.FOLLOW_UP: State.STAGE_RUNNING} | _GO_BACK,
+    State.WORKFLOW_UPDATE_PENDING: _DECIDE | _GO_BACK,
+    State.STEP_UPDATE_PENDING: _DECIDE | _GO_BACK,
     State.ERROR: {Event.RESUME: Target.SUSPENDED} | _GO_BACK,
     State.CANCELLED: {Event.RESUME: Target.SUSPENDED} | _GO_BACK,
 }

@@ -19,6 +19,7 @@ class Add(Wire):
     content: str
     store_id: str | None = None
     template: Sparse[bool] = Field(False, description="The markdown has placeholders.")
+    after: str | None = Field(None, description="The cell to follow, instead of the last.")
 
     @property
     def is_code(self) -> bool:
@@ -73,6 +74,15 @@ class ReplaceCell(Wire):
     template: Sparse[bool] = False
 
 
+class PatchCell(Wire):
+    """Replaces a piece of a cell's text, which must occur there exactly once."""
+
+    action: Literal["patch_cell"] = "patch_cell"
+    cell_id: str
+    old: str
+    new: str
+
+
 class MoveCell(Wire):
     action: Literal["move_cell"] = "move_cell"
     cell_id: str
@@ -107,6 +117,7 @@ Action = Annotated[
     | UpdateTitle
     | UpdateLastText
     | ReplaceCell
+    | PatchCell
     | MoveCell
     | DeleteCell
     | Report,

@@ -133,6 +133,7 @@ class CellView(Wire):
     content: str | None = ""
     outputs: list[CellOutput] = []
     outline: Sparse[bool] = False
+    step: Sparse[str] = ""
 
 
 class NotebookView(Wire):

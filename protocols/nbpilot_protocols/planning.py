@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from nbpilot_protocols.conversation import Reply, ToolResult
 from nbpilot_protocols.observation import Effects, LevelName, Outputs
 from nbpilot_protocols.plan import StepsUpdate, WorkflowUpdate
 from nbpilot_protocols.result import Clarification, Usage
@@ -41,6 +42,7 @@ class ContextFilter(Wire):
     focus_to_include: list[LevelName] | None = None
     outputs_tracking: OutputsTracking | None = None
     include_notebook: Sparse[bool] = False
+    include_step: str | None = Field(None, description="Show that step's cells, in full.")
 
     @property
     def selects_variables(self) -> bool:
@@ -107,6 +109,8 @@ class PlanningReply(Wire):
         None, description="Other ways to do this step. An unattended run takes the selected one."
     )
     tool_calls: list[ToolCall] | None = None
+    tool_results: list[ToolResult] | None = Field(None, description="Of the server's own tools.")
+    reply: Reply | None = Field(None, description="Ends a follow-up.")
     stop: Stop | None = None
     engine_state: Any = None
     usage: Usage | None = None

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 _ACTION_NEEDS = {
     actions.Report: Capability.REPORT,
     actions.ReplaceCell: Capability.EDITS,
+    actions.PatchCell: Capability.EDITS,
     actions.MoveCell: Capability.EDITS,
     actions.DeleteCell: Capability.EDITS,
 }
@@ -27,6 +28,7 @@ _REPLY_NEEDS = {
     "clarification": Capability.CLARIFICATION,
     "candidates": Capability.CLARIFICATION,
     "tool_calls": Capability.TOOLS,
+    "tool_results": Capability.TOOLS,
 }
 
 
@@ -83,7 +85,7 @@ async def _judged(engine: Engine, request: Request) -> PlanningReply:
             return PlanningReply(target_achieved=not progress.stages.remaining)
     feedback = _feedback(request)
     reply = await engine.plan(request.replace(behavior_feedback=feedback))
-    if feedback is None or reply.stop or reply.clarification or reply.tool_calls:
+    if feedback is None or reply.stop or reply.clarification or reply.tool_calls or reply.reply:
         return reply
     reply = reply.concluding(reply.achieved and feedback.passed)
     return reply.replace(reflection=_reflection(reply, feedback))

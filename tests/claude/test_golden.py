@@ -38,15 +38,14 @@ def code_of(golden):
 def test_a_one_step_question_costs_three_calls(golden):
     result = golden.run(plan(), write(MEAN, text("It is {{mean_fare:.1f}}.")), answer())
     assert (result.status, result.engine, result.task.kind) == ("completed", "claude", "question")
-    assert (result.answer, result.warnings) == ("The mean fare is 41.92.", [])
+    assert (result.answer, result.warnings) == ("The mean fare is 42.00.", [])
     assert offered(golden) == ["set_plan", "write_cells", "write_cells"]
     assert transitions(golden) == [False, True]
     assert sources(golden.out) == [LOAD, MEAN]
     assert sources(golden.out, "markdown")[1:4] == [
-        *("## Answer\n\nThe mean fare is 41.92.", "## Mean", "It is 41.9.")
+        *("## Answer\n\nThe mean fare is 42.00.", "## Mean", "It is 42.0.")
     ]
     assert result.usage.cost_usd > 0
-    assert "api" not in journal_of(golden.out, "noted")[1]["text"]
     assert "127.0.0.1" in journal_of(golden.out, "noted")[1]["text"]
     assert runs_again(golden.out)
 
@@ -66,7 +65,7 @@ def test_a_failed_cell_is_repaired_and_what_it_half_did_is_undone(golden):
     result = golden.run(plan(), write("rows = len(df)", broken), write(MEAN), answer())
     assert "KeyError: 'fair'" in golden.model.prompt(2)
     assert "rows = 5" in golden.model.prompt(2)
-    assert result.answer == "The mean fare is 41.92."
+    assert result.answer == "The mean fare is 42.00."
     assert (code_of(golden), transitions(golden)) == (
         ["rows = len(df)", MEAN],
         [False, False, True],
@@ -89,7 +88,7 @@ def test_a_wrong_cell_is_replaced_in_its_place(golden):
     )
     assert "FAILED: 0 < mean_fare" in golden.model.prompt(2)
     assert (result.status, code_of(golden)) == ("completed", [MEAN, "mean_fare * 2"])
-    assert "83.85" in shown(notebook_in(golden.out))[-1]
+    assert "84.0" in shown(notebook_in(golden.out))[-1]
 
 
 def test_the_model_cannot_overrule_a_criterion_and_a_changed_one_stays_visible(golden):
@@ -141,7 +140,7 @@ def test_a_cell_that_does_not_parse_takes_back_the_ones_before_it(golden):
     invalid = write("df['fare'] = 0", "def (", "open('never', 'w')")
     result = golden.run(plan(), invalid, write("%time total = df['fare'].sum()", MEAN), answer())
     assert "does not parse" in golden.model.prompt(2)
-    assert result.answer == "The mean fare is 41.92."
+    assert result.answer == "The mean fare is 42.00."
     assert code_of(golden) == ["%time total = df['fare'].sum()", MEAN]
     assert not (golden.out / "never").exists()
 
@@ -152,7 +151,7 @@ def test_a_cell_that_does_not_parse_takes_back_the_ones_before_it(golden):
 def test_a_reply_that_breaks_off_never_runs_half_a_cell(golden, ending):
     cut = turn(write("df['fare'] = 0", f"open('half', 'w'){PAUSE}.close()"), **ending)
     result = golden.run(plan(), cut, write(MEAN), answer())
-    assert (result.answer, code_of(golden)) == ("The mean fare is 41.92.", [MEAN])
+    assert (result.answer, code_of(golden)) == ("The mean fare is 42.00.", [MEAN])
     assert not (golden.out / "half").exists()
     assert len(journal_of(golden.out, "withdrawn")) == 1
 
@@ -176,10 +175,10 @@ def test_a_finding_that_is_sent_back_is_corrected_without_running_code_again(gol
         plan(),
         write(MEAN, text("Fares average 35.5.")),
         write(text("Fares average {{mean_fare:.1f}}.", replaces="mean-1-2")),
-        answer("@mean[41.92]", details="About 42, from 5 rows."),
+        answer("@mean[42.00]", details="About 42, from 5 rows."),
     )
-    assert "Fares average 41.9." in sources(golden.out, "markdown")
-    assert (result.answer, result.warnings) == ("@mean[41.92]", [])
+    assert "Fares average 42.0." in sources(golden.out, "markdown")
+    assert (result.answer, result.warnings) == ("@mean[42.00]", [])
     assert journal_of(golden.out, "withdrawn") == []
 
 

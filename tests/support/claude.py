@@ -9,7 +9,7 @@ from nbpilot_server.engines.claude import model
 from support.serving import serving
 from support.standin import KEY, StandIn, call
 
-FARES = "class,fare,name\nfirst,80.5,Ada\nfirst,71.25,Bo\nthird,8.05,Cy\nthird,7.9,Di\nthird,,Ed\n"
+FARES = "class,fare,name\nfirst,80.5,Ada\nfirst,71.55,Bo\nthird,8.05,Cy\nthird,7.9,Di\nthird,,Ed\n"
 
 
 @contextmanager

@@ -3,23 +3,10 @@
 import logging
 import re
 import sys
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from nbpilot_client.settings import Settings
-
-
-class Engine(StrEnum):
-    AUTO = "auto"
-    BUILTIN = "builtin"
-    CLAUDE = "claude"
-
-
-EngineFlag = Annotated[Engine, typer.Option(help="auto is claude when ANTHROPIC_API_KEY is set.")]
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def configured() -> "Settings":

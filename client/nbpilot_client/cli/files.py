@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from nbpilot_client.cli.common import JsonFlag, harmless, print_json
+from nbpilot_client.cli.common import harmless, print_json
+from nbpilot_client.cli.flags import Json
 from nbpilot_client.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Format(StrEnum):
 
 
 @commands.command()
-def profile(file: Annotated[Path, Argument(help="A table.")], json: JsonFlag = False) -> None:
+def profile(file: Annotated[Path, Argument(help="A table.")], json: Json = False) -> None:
     """Show how a file is read, and what each column holds."""
     from nbpilot_client import intake
 

@@ -1,6 +1,8 @@
 """Progress on stderr: live in a terminal, plain lines when piped. And the result, as text."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -10,6 +12,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from nbpilot_client.cli.common import harmless
+from nbpilot_client.kernels.outputs import shortened, text_of
 from nbpilot_client.runner.events import Event
 from nbpilot_client.store.folder import NOTEBOOK, REPORT
 from nbpilot_protocols.markdown import number
@@ -30,6 +33,7 @@ _LINES = {
 class Progress:
     def __init__(self) -> None:
         self.console = Console(stderr=True, highlight=False)
+        self.shows_outputs = False
         self._spinner = self.console.status("Starting") if self.console.is_terminal else None
 
     def __enter__(self) -> Self:
@@ -43,7 +47,18 @@ class Progress:
         if self._spinner:
             self._spinner.stop()
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.__exit__(None, None, None)
+        try:
+            yield
+        finally:
+            self.__enter__()
+
     def show(self, event: Event) -> None:
+        if event.output and self.shows_outputs:
+            text = harmless(shortened(text_of(event.output), 3000)).rstrip()
+            self.console.print(Padding(Text(text, no_wrap=True), (0, 0, 0, 4), expand=False))
         if event.kind in _LINES:
             indent, style = _LINES[event.kind]
             if self._spinner:

@@ -1,29 +1,18 @@
-"""Commands that work on a run."""
+"""Commands that make a run, or take one further."""
 
 import sys
-from collections.abc import Callable, Coroutine
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from nbpilot_client.cli.common import Engine, EngineFlag, JsonFlag, configured, print_json
-
-if TYPE_CHECKING:
-    from nbpilot_client.runner.session import Session
+from nbpilot_client.cli import flags as f
+from nbpilot_client.cli.common import harmless, print_json
+from nbpilot_client.cli.flags import flag
 
 commands = typer.Typer()
-
-EXIT_CODES = {
-    "completed": 0,
-    "failed": 1,
-    "needs_input": 3,
-    "paused": 3,
-    "goal_not_met": 4,
-    "cancelled": 130,
-}
 
 
 class Share(StrEnum):
@@ -31,105 +20,130 @@ class Share(StrEnum):
     SCHEMA = "schema"
 
 
-def _flag(metavar: str, text: str, **limits: Any) -> Any:
-    return Option(metavar=metavar, help=text, show_default=False, **limits)
-
-
-Folder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
-MaxCost = Annotated[float | None, _flag("USD", "Pause once Claude has cost this (5).", min=0)]
-MaxSteps = Annotated[int | None, _flag("N", "Pause after this many actions.", min=0)]
-Server = Annotated[str | None, _flag("URL", "A planning server, instead of the run's own.")]
-KernelName = Annotated[str | None, _flag("NAME", "A Jupyter kernel, instead of this Python.")]
-CellTimeout = Annotated[float | None, _flag("SECONDS", "Interrupt a cell after this (1800).")]
-
-
 @commands.command()
 def run(
     problem: Annotated[str, Argument(help="What you want to know or predict, with any goals.")],
-    data: Annotated[list[Path] | None, _flag("FILE", "A table. Repeat it for several.")] = None,
-    out: Annotated[Path | None, _flag("DIR", "The run folder (a new one under runs/).")] = None,
-    engine: EngineFlag = Engine.AUTO,
-    target: Annotated[str | None, _flag("COLUMN", "The column to predict.")] = None,
-    metric: Annotated[str | None, _flag("M", "The metric that chooses the model.")] = None,
-    split: Annotated[str | None, _flag("HOW", "random, grouped:COLUMN or temporal:COLUMN.")] = None,
-    exclude: Annotated[list[str] | None, _flag("COLUMN", "Leave it out. May be repeated.")] = None,
-    positive_class: Annotated[str | None, _flag("C", "The class of interest.")] = None,
-    seed: Annotated[int | None, _flag("N", "Seeds every random choice (0).")] = None,
-    time_budget: Annotated[float | None, _flag("SECONDS", "Sizes built-in work (60).")] = None,
+    data: Annotated[list[Path] | None, flag("FILE", "A table. Repeat it for several.")] = None,
+    out: Annotated[Path | None, flag("DIR", "The run folder (a new one under runs/).")] = None,
+    engine: f.EngineFlag = f.Engine.AUTO,
+    target: Annotated[str | None, flag("COLUMN", "The column to predict.")] = None,
+    metric: Annotated[str | None, flag("M", "The metric that chooses the model.")] = None,
+    split: Annotated[str | None, flag("HOW", "random, grouped:COLUMN or temporal:COLUMN.")] = None,
+    exclude: Annotated[list[str] | None, flag("COLUMN", "Leave it out. May be repeated.")] = None,
+    positive_class: Annotated[str | None, flag("C", "The class of interest.")] = None,
+    seed: Annotated[int | None, flag("N", "Seeds every random choice (0).")] = None,
+    time_budget: Annotated[float | None, flag("SECONDS", "Sizes built-in work (60).")] = None,
     share: Annotated[Share, Option(help="What Claude may see of the data.")] = Share.SAMPLES,
-    max_cost: MaxCost = None,
-    max_steps: MaxSteps = None,
-    server: Server = None,
-    kernel: KernelName = None,
-    cell_timeout: CellTimeout = None,
-    json: JsonFlag = False,
+    knowledge: f.Knowledge = None,
+    max_cost: f.MaxCost = None,
+    max_steps: f.MaxSteps = None,
+    interactive: f.Interactive = None,
+    server: f.Server = None,
+    kernel: f.KernelName = None,
+    jupyter_url: f.JupyterUrl = None,
+    backend_url: f.BackendUrl = None,
+    sandbox: f.Sandbox = None,
+    memory_limit: f.MemoryLimit = None,
+    cell_timeout: f.CellTimeout = None,
+    json: f.Json = False,
 ) -> None:
     """Answer a question about data with a checked notebook."""
-    flags = dict(locals())
-    from nbpilot_client import api
+    arguments = f.given(locals())
+    from nbpilot_client.api import start
+    from nbpilot_client.cli.attending import attend, conclude
 
-    arguments = cast("api.RunArguments", _among(flags, api.RunArguments))
-    _attend(lambda session: api.start(session, problem, data or [], arguments), json)
+    session, _ = attend(lambda session: start(session, problem, data or [], arguments), interactive)
+    conclude(session, json)
 
 
 @commands.command()
 def resume(
-    folder: Folder,
-    answer: Annotated[str | None, _flag("TEXT", "Your reply, if the run asked something.")] = None,
-    max_cost: MaxCost = None,
-    max_steps: MaxSteps = None,
-    server: Server = None,
-    kernel: KernelName = None,
-    cell_timeout: CellTimeout = None,
-    json: JsonFlag = False,
+    folder: f.Folder,
+    answer: Annotated[str | None, flag("TEXT", "Your reply, if the run asked something.")] = None,
+    max_cost: f.MaxCost = None,
+    max_steps: f.MaxSteps = None,
+    interactive: f.Interactive = None,
+    server: f.Server = None,
+    kernel: f.KernelName = None,
+    jupyter_url: f.JupyterUrl = None,
+    backend_url: f.BackendUrl = None,
+    sandbox: f.Sandbox = None,
+    memory_limit: f.MemoryLimit = None,
+    cell_timeout: f.CellTimeout = None,
+    json: f.Json = False,
 ) -> None:
     """Go on with a run that was paused, cancelled or killed, or that failed."""
-    flags = dict(locals())
-    from nbpilot_client import api
+    arguments = f.given(locals())
+    from nbpilot_client.arguments import setup_changes
+    from nbpilot_client.cli.attending import attend, conclude
+    from nbpilot_client.runner.session import Session
 
-    arguments = cast("api.ResumeArguments", _among(flags, api.ResumeArguments))
-    _attend(lambda session: api.go_on(session, folder, answer, arguments), json)
+    async def work(session: Session) -> None:
+        session.max_actions = max_steps or 0
+        changes = setup_changes(arguments | {"interactive": bool(session.pilot)}, session.settings)
+        await session.resume(folder, changes, max_cost=max_cost, answer=answer)
+
+    conclude(attend(work, interactive)[0], json)
+
+
+@commands.command()
+def rerun(
+    folder: f.Folder,
+    data: Annotated[list[Path], flag("FILE", "New data: one for each of the run's files.")],
+    out: Annotated[Path, flag("DIR", "The new run's folder.")],
+    kernel: f.KernelName = None,
+    jupyter_url: f.JupyterUrl = None,
+    backend_url: f.BackendUrl = None,
+    sandbox: f.Sandbox = None,
+    cell_timeout: f.CellTimeout = None,
+    json: f.Json = False,
+) -> None:
+    """Run the same notebook on new data, with no model call."""
+    arguments = f.given(locals())
+    from nbpilot_client.arguments import setup_changes
+    from nbpilot_client.cli.attending import attend, conclude
+    from nbpilot_client.rerun import rerun as again
+
+    session, _ = attend(lambda s: again(s, folder, data, out, setup_changes(arguments, s.settings)))
+    conclude(session, json)
+
+
+@commands.command()
+def verify(
+    folder: f.Folder,
+    kernel: f.KernelName = None,
+    jupyter_url: f.JupyterUrl = None,
+    backend_url: f.BackendUrl = None,
+    sandbox: f.Sandbox = None,
+    cell_timeout: f.CellTimeout = None,
+    json: f.Json = False,
+) -> None:
+    """Check that the notebook is unchanged, and gives the same in a fresh kernel."""
+    arguments = f.given(locals())
+    from nbpilot_client.arguments import setup_changes
+    from nbpilot_client.cli.attending import attend, cancelled
+    from nbpilot_client.verify import verify as check
+
+    _, verdict = attend(lambda s: check(s, folder, setup_changes(arguments, s.settings)))
+    if verdict is None:
+        cancelled()
+    if json:
+        print_json(verdict.model_dump(exclude={"record"}))
+    else:
+        print(f"{'Verified' if verdict.passed else 'NOT verified'}. {harmless(verdict.message)}")
+    raise typer.Exit(0 if verdict.passed else 1)
 
 
 @commands.command()
 def predict(
-    folder: Folder,
+    folder: f.Folder,
     file: Annotated[Path, Argument(help="New rows.")],
-    output: Annotated[Path, _flag("CSV", "Where to write one prediction for each row.")],
+    output: Annotated[Path, flag("CSV", "Where to write one prediction for each row.")],
 ) -> None:
     """Apply a run's model to new rows."""
     from nbpilot_client.predict import predict as write_predictions
 
     rows, warnings = write_predictions(folder, file, output)
     for warning in warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+        print(f"Warning: {harmless(warning)}", file=sys.stderr)
     print(f"Wrote {rows:,} predictions to {output}")
-
-
-def _among(flags: dict[str, Any], arguments: type) -> dict[str, Any]:
-    return {
-        name: value.value if isinstance(value, StrEnum) else value
-        for name, value in flags.items()
-        if name in arguments.__annotations__
-    }
-
-
-def _attend(work: "Callable[[Session], Coroutine[Any, Any, object]]", as_json: bool) -> None:
-    """Runs `work` with live progress, until it ends or a signal stops it, and gives the result."""
-    from nbpilot_client.cli.progress import Progress, summary
-    from nbpilot_client.cli.signals import until_signalled
-    from nbpilot_client.runner.session import Session
-
-    with Progress() as progress:
-        session = Session(progress.show, settings=configured())
-        until_signalled(work(session))
-    if (result := session.result) is None:
-        print("Cancelled before the run began.", file=sys.stderr)
-        raise typer.Exit(EXIT_CODES["cancelled"])
-    if as_json:
-        print_json(result.model_dump(mode="json"))
-    else:
-        print(summary(result))
-    if result.status not in ("completed", "goal_not_met"):
-        print(result.message, file=sys.stderr)
-    raise typer.Exit(EXIT_CODES[result.status])

@@ -1,5 +1,6 @@
 """The notebook file. It is built as plain data: validating it on every save would be too slow."""
 
+import copy
 import hashlib
 import re
 from typing import Any
@@ -10,6 +11,7 @@ from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import goals_of, missed_goals, rescored_holdout
 from nbpilot_client.store.records import FORMAT
+from nbpilot_client.store.work import Version
 from nbpilot_protocols import markdown
 from nbpilot_protocols.result import Criterion, GoalResult
 
@@ -43,6 +45,12 @@ def notebook_of(ledger: Ledger) -> Json:
         "nbformat": 4,
         "nbformat_minor": 5,
     }
+
+
+def version_of(ledger: Ledger, version: Version) -> Json:
+    then = copy.copy(ledger)
+    then.draft, then.ended, then.scores, then.first_scores = version.draft, None, {}, {}
+    return notebook_of(then)
 
 
 def title_of(ledger: Ledger) -> str:
@@ -79,7 +87,7 @@ def _opening(ledger: Ledger) -> str:
     parts = [
         f"# {markdown.text(title_of(ledger))}",
         f"> {markdown.text(ledger.run.problem)}",
-        f"Written by {author}.",
+        f"Written by {author}" + (", and run again on new data." if ledger.is_rerun else "."),
     ]
     goals = goals_of(ledger)
     if any(goal.value is not None for goal in goals) or (ledger.ended and missed_goals(ledger)):
@@ -88,7 +96,7 @@ def _opening(ledger: Ledger) -> str:
     if rescored := rescored_holdout(ledger):
         parts.append(f"**Caution:** {markdown.text(rescored)}")
     if ledger.ended and not ledger.is_finished:
-        parts.append(f"**This notebook is unfinished.** {markdown.text(ledger.ended.message)}")
+        parts.append(f"**This run did not complete.** {markdown.text(ledger.ended.message)}")
     return "\n\n".join(parts)
 
 

@@ -33,6 +33,7 @@ def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
         is_finished=ledger.is_finished,
         metrics={_metric_label(name): value for name, value in result.metrics.items()},
         cells=cells,
+        verdict=ledger.verdict,
         inputs=ledger.started.inputs,
         environment=ledger.ended.environment,
     )

@@ -21,6 +21,9 @@ SMALL = 2000
 MAX_NAMED_COLUMNS = 40
 _KNOWN_ORIGINS = ("builtins", "numpy", "pandas", "datetime", "decimal", "pathlib", "collections")
 
+# The cells that this kernel has begun. It is kept when the module is sent a second time.
+_trail: dict[str, Any] = globals().get("_trail", {"cells": [], "is_open": False})
+
 
 def answer(request: str) -> None:
     namespace, calls = sys._getframe(1).f_globals, json.loads(request)
@@ -97,6 +100,22 @@ def origins(namespace: dict[str, Any], names: list[str]) -> dict[str, str]:
     return {name: sort(namespace[name]) for name in names if name in namespace}
 
 
+def show(namespace: dict[str, Any], name: str) -> str:
+    """A variable as a person would see it."""
+    if name not in namespace:
+        return f"There is no variable {name!r}."
+    return _text(repr(namespace[name])[:100000])
+
+
+def leave_trail(namespace: dict[str, Any], finished: int, begun: dict[str, Any] | None) -> None:
+    _trail["cells"][finished:] = [begun] if begun else []
+    _trail["is_open"] = bool(begun)
+
+
+def read_trail(namespace: dict[str, Any]) -> dict[str, Any]:
+    return _trail
+
+
 def forget(namespace: dict[str, Any], names: list[str]) -> None:
     for name in names:
         namespace.pop(name, None)
@@ -111,7 +130,7 @@ def environment(namespace: dict[str, Any], modules: list[str]) -> dict[str, Any]
     usual = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "PyYAML"}
     versions, missing = {}, []
     for module in modules:
-        if module not in sys.modules and importlib.util.find_spec(module) is None:
+        if not (sys.modules[module] if module in sys.modules else importlib.util.find_spec(module)):
             missing.append(usual.get(module, module))
         elif module not in getattr(sys, "stdlib_module_names", ()):
             try:

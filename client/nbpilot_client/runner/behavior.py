@@ -7,13 +7,14 @@ from typing import Any
 from nbpilot_client.errors import Stopped
 from nbpilot_client.kernels.probe import checks
 from nbpilot_client.planner import Planner
+from nbpilot_client.runner.attendance import Attendance
 from nbpilot_client.runner.effects import BadAction, cell_named, effect_of
 from nbpilot_client.runner.scribe import Scribe
 from nbpilot_client.runner.workbench import CellFailed, Workbench
 from nbpilot_client.store import records as r
 from nbpilot_client.store.privacy import is_private
 from nbpilot_client.store.views import generating_request
-from nbpilot_protocols.actions import Action, Done, Exec, Retract, StreamError
+from nbpilot_protocols.actions import Action, Done, Exec, Heading, Retract, StreamError
 from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
 from nbpilot_protocols.planning import ContextFilter
 from nbpilot_protocols.request import Failure, Feedback
@@ -22,9 +23,16 @@ MAX_ACTIONS = 2000  # in one behavior: a server that streams without end is at f
 
 
 class Performer:
-    def __init__(self, scribe: Scribe, planner: Planner, bench: Workbench, max_actions: int):
+    def __init__(
+        self,
+        scribe: Scribe,
+        planner: Planner,
+        bench: Workbench,
+        attendance: Attendance,
+        max_actions: int,
+    ) -> None:
         self._scribe, self._ledger = scribe, scribe.ledger
-        self._planner, self._bench = planner, bench
+        self._planner, self._bench, self._attendance = planner, bench, attendance
         self._max_actions, self._actions_done = max_actions, 0
         self._arrived = asyncio.Event()
         self._variables: tuple[object, dict[str, Any]] | None = None
@@ -33,9 +41,7 @@ class Performer:
         if self._ledger.behavior.streaming:
             self._scribe.record(r.Generated(whole=False, reason="their stream was cut"))
         self._withdraw_if_void()
-        if self._ledger.behavior.whole:
-            await self._carry_out(None)
-        else:
+        if not self._ledger.behavior.whole:
             reading = asyncio.create_task(self._read(await self._request()))
             reading.add_done_callback(lambda _: self._arrived.set())
             try:
@@ -43,6 +49,9 @@ class Performer:
             finally:
                 reading.cancel()
                 await asyncio.gather(reading, return_exceptions=True)
+        if await self._attendance.consult():
+            return
+        await self._carry_out(None)
         if not self._ledger.behavior.failure:
             await self._attempt(None)
         await self._check()
@@ -66,8 +75,9 @@ class Performer:
 
     async def variables(self) -> dict[str, Any]:
         """The kernel's variables. It is asked only if they may have changed."""
-        if not self._ledger.draft.code_ids and not self._bench.is_borrowed:
-            return {}
+        is_empty = not self._ledger.draft.code_ids and not self._bench.is_borrowed
+        if is_empty or (self._ledger.turn and not self._bench.is_in_use):
+            return {}  # a follow-up that needs no variable should not wait for a replay
         if self._variables is None or self._variables[0] != self._notebook_version():
             self._remember(await self._bench.ask(lambda probe: probe.calls(*self._inventory())))
         assert self._variables
@@ -90,7 +100,7 @@ class Performer:
             behavior_id=location.current.behavior_id,
             actions_executed=behavior.done + failed,
             actions_succeeded=behavior.done,
-            sections_added=behavior.sections,
+            sections_added=sum(isinstance(a, Heading) for a in behavior.actions[: behavior.done]),
             last_action_result="error" if failed else "success",
             criteria=checks(criteria, results),
             produced=[name for name in names if name in existing],
@@ -107,11 +117,11 @@ class Performer:
     def _inventory(self) -> list[list[Any]]:
         included = (self._ledger.step.filter or ContextFilter()).variables_to_include or []
         rules = self._allowed(dict.fromkeys(included, "whole"))
-        with_values = not is_private(self._ledger.run)
+        with_values = not is_private(self._ledger)
         return [["inventory", with_values], ["look", rules, MAX_INCLUDED_CHARACTERS]]
 
     def _allowed(self, rules: dict[str, str]) -> dict[str, str]:
-        return dict.fromkeys(rules, "shape_only") if is_private(self._ledger.run) else rules
+        return dict.fromkeys(rules, "shape_only") if is_private(self._ledger) else rules
 
     def _remember(self, replies: list[dict[str, Any]]) -> None:
         self._variables = (self._notebook_version(), replies[0] | replies[1])
@@ -151,15 +161,16 @@ class Performer:
             behavior = self._ledger.behavior
             if reading and reading.done():
                 reading.result()
-            has_work = bool(behavior.inbox) and not behavior.failure
+            # Someone who steps through the run sees all of the code before any of it runs.
+            action = None if reading and self._attendance.is_on else behavior.next_action
             at_limit = 0 < self._max_actions <= self._actions_done
-            if has_work and not at_limit:
+            if action and not at_limit:
                 self._actions_done += 1
-                await self._attempt(behavior.inbox[0])
+                await self._attempt(action)
             elif not behavior.whole:
                 self._arrived.clear()
                 await self._arrived.wait()
-            elif has_work:
+            elif action:
                 raise Stopped(f"Paused after {self._max_actions} actions (--max-steps).", "paused")
             else:
                 return
@@ -179,7 +190,9 @@ class Performer:
             effect = action and effect_of(action, self._ledger)
             if effect:
                 self._scribe.record(effect)
-            if not effect or (effect.put and effect.put.is_claim and effect.put.status == "new"):
+            # In the midst of edits the notebook may not make sense yet.
+            is_claim = effect and effect.put and effect.put.is_claim
+            if not effect or (is_claim and not self._ledger.behavior_rewrote):
                 await self._bench.catch_up()
         except CellFailed as failed:
             self._scribe.record(r.Failed(failure=failed.failure, cell=failed.cell))

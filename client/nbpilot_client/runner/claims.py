@@ -13,7 +13,7 @@ async def evaluated(claim: Cell, probe: Probe) -> Cell:
     if claim.report:
         return claim.replace(findings=await _findings(claim.report, probe))
     if claim.template is not None:
-        [source] = await _filled([claim.template], probe, plain=False)
+        [source] = await filled([claim.template], probe, plain=False)
         return claim.replace(source=source)
     standing = [criterion.expression for criterion in claim.criteria if not criterion.superseded]
     passed = {check.expression: check.passed for check in await probe.check(standing)}
@@ -27,7 +27,7 @@ def broken_criteria(claim: Cell) -> list[str]:
 
 
 async def _findings(report: Report, probe: Probe) -> Findings:
-    answer, *warnings = await _filled([report.answer or "", *report.warnings], probe, plain=True)
+    answer, *warnings = await filled([report.answer or "", *report.warnings], probe, plain=True)
     return Findings(
         answer=answer,
         task=report.task,
@@ -46,7 +46,7 @@ async def _metrics(expression: str, probe: Probe) -> dict[str, float]:
     return {name: value for name, value in metrics.items() if value is not None}
 
 
-async def _filled(templates: list[str], probe: Probe, *, plain: bool) -> list[str]:
+async def filled(templates: list[str], probe: Probe, *, plain: bool) -> list[str]:
     values = await probe.values([e for text in templates for e in markdown.expressions(text)])
     try:
         return [markdown.fill(template, values, plain=plain) for template in templates]

@@ -17,14 +17,10 @@ class BadAction(Exception):
 def effect_of(action: a.Action, ledger: Ledger) -> r.Acted:
     """New code and claims are put in as `new`; the workbench then runs and fills them."""
     match action:
-        case a.Add() if action.is_code:
-            cell = _blank(ledger, "code", action.store_id)
-            return r.Acted(
-                put=cell.replace(source=with_load_code(action.source, ledger.run), status="new")
-            )
         case a.Add():
-            cell = _blank(ledger, "markdown", action.store_id)
-            return r.Acted(put=_with_prose(cell, action.source, action.template, ledger))
+            cell = _added(action, ledger)
+            after = action.after and _place_after(action.after, ledger)
+            return r.Acted(put=cell, move=(cell.id, after) if after else None)
         case a.Heading():
             source = f"{_HEADING_MARKS[action.action]} {markdown.text(action.content)}"
             return r.Acted(put=_blank(ledger, "markdown", action.store_id).replace(source=source))
@@ -38,9 +34,11 @@ def effect_of(action: a.Action, ledger: Ledger) -> r.Acted:
             return r.Acted(put=_with_prose(last[0], action.text, False, ledger) if last else None)
         case a.ReplaceCell():
             return r.Acted(put=_replaced(cell_named(action.cell_id, ledger), action, ledger))
+        case a.PatchCell():
+            return r.Acted(put=_patched(cell_named(action.cell_id, ledger), action, ledger))
         case a.MoveCell():
             moved = cell_named(action.cell_id, ledger).id
-            after = action.after and cell_named(action.after, ledger).id
+            after = action.after and _place_after(action.after, ledger)
             return r.Acted(move=None if after == moved else (moved, after))
         case a.DeleteCell():
             return r.Acted(remove=cell_named(action.cell_id, ledger).id)
@@ -55,6 +53,30 @@ def cell_named(cell_id: str, ledger: Ledger) -> Cell:
     if cell is None or cell.kind not in ("code", "markdown"):
         raise BadAction(f"there is no code or markdown cell {cell_id!r}")
     return cell
+
+
+def _place_after(cell_id: str, ledger: Ledger) -> str:
+    """A cell may also be put after a step's checks."""
+    return cell_id if cell_id in ledger.draft.cells else cell_named(cell_id, ledger).id
+
+
+def _added(action: a.Add, ledger: Ledger) -> Cell:
+    cell = _blank(ledger, "code" if action.is_code else "markdown", action.store_id)
+    if action.after:  # it joins the step that it is put into
+        cell = cell.replace(step=ledger.draft.cells[_place_after(action.after, ledger)].step)
+    if action.is_code:
+        return cell.replace(source=with_load_code(action.source, ledger.run), status="new")
+    return _with_prose(cell, action.source, action.template, ledger)
+
+
+def _patched(cell: Cell, patch: a.PatchCell, ledger: Ledger) -> Cell:
+    text = cell.template or cell.source
+    if (count := text.count(patch.old)) != 1:
+        raise BadAction(f"the text to replace occurs {count} times in {cell.id}, and must once")
+    content = text.replace(patch.old, patch.new)
+    if cell.kind == "code":
+        return _replaced(cell, a.ReplaceCell(cell_id=cell.id, content=content), ledger)
+    return _with_prose(cell, content, True, ledger)
 
 
 def _blank(ledger: Ledger, kind: str, wanted_id: str | None) -> Cell:
@@ -80,4 +102,6 @@ def _with_prose(cell: Cell, text: str, is_template: bool, ledger: Ledger) -> Cel
     if not (is_template and markdown.expressions(text)):
         return cell.replace(source=text, template=None, after=None, status="ran")
     status = "stale" if cell.id in ledger.draft.cells else "new"
-    return cell.replace(template=text, after=ledger.draft.last_code_id, status=status)
+    # A claim that is due anyway keeps its place. For any other, the kernel has moved on.
+    after = cell.after if cell.id in ledger.draft.unfilled else ledger.draft.last_code_id
+    return cell.replace(template=text, after=after, status=status)

@@ -9,10 +9,21 @@ from nbpilot_client.store import records as r
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.actions import Thinking
+from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.observation import Position
 
 Kind = Literal[
-    "note", "stage", "step", "why", "thinking", "running", "output", "check", "failure", "tool"
+    "note",
+    "stage",
+    "step",
+    "why",
+    "thinking",
+    "running",
+    "output",
+    "check",
+    "failure",
+    "tool",
+    "decision",
 ]
 
 
@@ -22,6 +33,7 @@ class Event:
     text: str = ""
     cell: Cell | None = None
     output: dict[str, Any] | None = None
+    tool: ToolResult | None = None
 
 
 Listener = Callable[[Event], None]
@@ -40,19 +52,29 @@ def narrate(record: r.Record, ledger: Ledger, was: Position) -> Iterator[Event]:
         case r.Generated(whole=False) if record.reason:
             yield Event("note", f"Taking back the last cells: {record.reason}")
         case r.Looked(results=results):
-            for result in results:
-                arguments = ", ".join(map(str, result.arguments.values()))
-                yield Event("tool", f"{result.name}({arguments}): {result.status}")
+            yield from map(_tool_event, results)
+        case r.Planned(reply=reply):
+            yield from map(_tool_event, reply.tool_results or [])
+        case r.Decided():
+            said = record.feedback or record.candidate_id or record.step_id or record.cell_id
+            yield Event("decision", record.action.replace("_", " ") + f": {said}" * bool(said))
         case r.Failed(failure=failure):
             yield Event("failure", f"{failure.name}: {failure.message}", record.cell)
         case r.Checked(feedback=feedback) if feedback.criteria and not feedback.error:
             passed = sum(check.passed for check in feedback.criteria)
             yield Event("check", f"{passed} of {len(feedback.criteria)} checks passed")
+    if ledger.turn or isinstance(record, r.Ended):
+        return
     now, progress = ledger.state.location.current, ledger.state.location.progress
     if progress.stages.current and now.stage_id != was.stage_id:
         yield Event("stage", progress.stages.current.label)
     if progress.steps.current and (now.stage_id, now.step_id) != (was.stage_id, was.step_id):
         yield Event("step", f"Step {step_count(ledger)}: {progress.steps.current.label}")
+
+
+def _tool_event(result: ToolResult) -> Event:
+    arguments = ", ".join(map(str, result.arguments.values()))[:80]
+    return Event("tool", f"{result.name}({arguments}): {result.status}", tool=result)
 
 
 def step_count(ledger: Ledger) -> str:

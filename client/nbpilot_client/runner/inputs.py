@@ -1,5 +1,7 @@
 """Brings the user's data into the run folder."""
 
+import asyncio
+import filecmp
 import os
 import shutil
 from collections.abc import Sequence
@@ -33,19 +35,33 @@ def require_readable(data: Sequence[Data]) -> None:
             raise InputError(f"{item}: expected a file, and this is not one")
 
 
-def take_in(data: Sequence[Data], folder: Path) -> tuple[list[FileProfile], dict[str, str]]:
+async def take_in(
+    data: Sequence[Data], folder: Path, seed: int
+) -> tuple[list[FileProfile], dict[str, str]]:
     """The profile and the SHA-256 of each input, now under `data/`."""
+    working = asyncio.ensure_future(asyncio.to_thread(_take_in, data, folder, seed))
+    try:
+        return await asyncio.shield(working)
+    except asyncio.CancelledError:
+        # A thread cannot be cancelled, so wait for it before its files are cleared away.
+        await asyncio.gather(working, return_exceptions=True)
+        raise
+
+
+def _take_in(
+    data: Sequence[Data], folder: Path, seed: int
+) -> tuple[list[FileProfile], dict[str, str]]:
     from nbpilot_client import intake  # pandas, which takes a while: this runs beside other work
 
     paths = [_place(item, folder / FOLDER).relative_to(folder).as_posix() for item in data]
     try:
-        profiles = intake.profile_files(folder, paths) if paths else []
+        profiles = intake.profile_files(folder, paths, seed=seed) if paths else []
     except intake.IntakeError as error:
         raise InputError(str(error)) from None
     return profiles, {path: sha256(folder / path) for path in paths}
 
 
-def changed_inputs(folder: Path, hashes: dict[str, str]) -> list[str]:
+def changed(folder: Path, hashes: dict[str, str]) -> list[str]:
     return [
         path
         for path, digest in hashes.items()
@@ -91,7 +107,10 @@ def _place(item: Data, folder: Path) -> Path:
     source = Path(item).resolve()
     if source.parent == folder.resolve():
         return folder / source.name
-    target = _free_name(folder, Path(item).name)
+    target = folder / Path(item).name
+    if target.is_file() and filecmp.cmp(source, target, shallow=False):
+        return target  # from a start that was killed
+    target = _free_name(folder, target.name)
     try:
         if source.stat().st_size < LINK_FROM_BYTES:
             shutil.copyfile(source, target)

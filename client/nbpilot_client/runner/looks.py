@@ -2,9 +2,14 @@
 
 import json
 
-from nbpilot_client.kernels.outputs import shortened
+from nbpilot_client.kernels.outputs import shortened, text_of
+from nbpilot_client.kernels.probe import Probe, ProbeFailed
+from nbpilot_client.runner import claims
 from nbpilot_client.runner.workbench import Workbench
+from nbpilot_client.store import privacy
+from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols import markdown
 from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.planning import ToolCall
 
@@ -31,4 +36,30 @@ async def carry_out(call: ToolCall, ledger: Ledger, bench: Workbench) -> ToolRes
             if not fitting:
                 return result.replace(text=f"The cell {cell_id!r} shows no plot.")
             return result.replace(status="ok", image="".join(fitting[-1].split()))
+        case "read_notebook", {"cell_ids": list(ids)}:
+            cells = [ledger.draft.cells[id] for id in map(str, ids) if id in ledger.draft.cells]
+            if privacy.is_private(ledger):
+                cells = [privacy.private_cell(cell, ledger.run) for cell in cells]
+            text = shortened("\n".join(map(_as_text, cells)), 2 * MAX_CHARACTERS)
+            return result.replace(status="ok" if cells else "no_result", text=text)
     return result.replace(status="error", text="This client has no such tool.")
+
+
+async def filled_reply(template: str, bench: Workbench) -> str | ToolResult:
+    """A reply to the user with the kernel's values, or else what to tell the planner."""
+
+    async def fill(probe: Probe) -> str | ToolResult:
+        try:
+            [text] = await claims.filled([template], probe, plain=False)
+        except ProbeFailed as error:
+            return ToolResult(name="reply", status="error", text=str(error))
+        return text
+
+    return await bench.ask(fill) if markdown.expressions(template) else template
+
+
+def _as_text(cell: Cell) -> str:
+    """Prose is shown as its template too, since that is what a patch has to match."""
+    shown = "\n".join(map(text_of, cell.outputs)) or (cell.source if cell.template else "")
+    output = f"\n[output]\n{shortened(shown, 2000)}" if shown else ""
+    return f"[{cell.kind} {cell.id}]\n{cell.template or cell.source}{output}"

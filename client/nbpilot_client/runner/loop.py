@@ -4,13 +4,16 @@ import logging
 
 from nbpilot_client.errors import StepFailed, Stopped
 from nbpilot_client.planner import Planner
+from nbpilot_client.runner.attendance import Attendance
 from nbpilot_client.runner.behavior import Performer
-from nbpilot_client.runner.looks import carry_out
+from nbpilot_client.runner.decisions import Pilot
+from nbpilot_client.runner.looks import carry_out, filled_reply
 from nbpilot_client.runner.scribe import Scribe
 from nbpilot_client.runner.workbench import Workbench
 from nbpilot_client.store import records as r
 from nbpilot_client.store.views import planning_request
 from nbpilot_fsm import Event
+from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.documents import Reflection
 from nbpilot_protocols.planning import ContextUpdate, PlanningReply
 from nbpilot_protocols.request import Check, Feedback
@@ -21,16 +24,24 @@ from nbpilot_protocols.xml_writer import write_reflection
 MAX_REPAIRS = 3  # behaviors of one step that may follow a failed cell
 MAX_REJECTIONS = 8  # behaviors of one step that run well and still fail a check
 MAX_BEHAVIORS = 150  # of one step, for a planner that is never satisfied
-MAX_LOOKS = 10  # tool calls before one decision
+MAX_LOOKS = 20  # tool calls before one decision, or in one follow-up
 
 log = logging.getLogger(__name__)
 
 
 class Runner:
-    def __init__(self, scribe: Scribe, planner: Planner, bench: Workbench, max_actions: int):
+    def __init__(
+        self,
+        scribe: Scribe,
+        planner: Planner,
+        bench: Workbench,
+        pilot: Pilot | None,
+        max_actions: int,
+    ) -> None:
         self._ledger, self._record = scribe.ledger, scribe.record
         self._planner, self._bench = planner, bench
-        self._performer = Performer(scribe, planner, bench, max_actions)
+        self._attendance = Attendance(scribe, bench, pilot)
+        self._performer = Performer(scribe, planner, bench, self._attendance, max_actions)
 
     async def run(self) -> None:
         """Returns when the workflow is complete. Raises Stopped otherwise."""
@@ -42,7 +53,8 @@ class Runner:
         log.debug("in %s at %s", state, self._ledger.state.location.current)
         match state:
             case State.WORKFLOW_UPDATE_PENDING | State.STEP_UPDATE_PENDING:
-                self._move(Event.ACCEPT_PROPOSAL)
+                if not await self._attendance.consult():
+                    self._move(Event.ACCEPT_PROPOSAL)
             case _ if self._ledger.reply:
                 await self._follow(self._ledger.reply)
             case State.STAGE_RUNNING if progress.steps.remaining:
@@ -70,14 +82,14 @@ class Runner:
         if reply.stop:
             raise Stopped(reply.stop.message, reply.stop.status)
         if reply.clarification:
-            raise Stopped(reply.clarification.question, "needs_input")
-        if reply.tool_calls:
-            if len(self._ledger.run.tool_results) + len(reply.tool_calls) > MAX_LOOKS:
-                raise Stopped(f"The planner asked for more than {MAX_LOOKS} looks in a row.")
-            results = [
-                await carry_out(call, self._ledger, self._bench) for call in reply.tool_calls
-            ]
-            self._record(r.Looked(results=results))
+            if not await self._attendance.consult():
+                raise Stopped(reply.clarification.question, "needs_input")
+        elif reply.tool_calls:
+            self._look(
+                [await carry_out(call, self._ledger, self._bench) for call in reply.tool_calls]
+            )
+        elif reply.reply and self._ledger.turn:
+            await self._end_turn(reply, reply.reply.text)
         elif state is State.IDLE:
             if not update.workflow_update:
                 raise Stopped("The server's first reply has no plan (workflow_update).")
@@ -91,15 +103,34 @@ class Runner:
         else:
             await self._judge_behavior(reply)
 
-    def _apply(self, reply: PlanningReply, checks: list[Check] | None = None) -> None:
-        stored_already = {"engine_state": None, "usage": None}
-        self._record(r.Applied(reply=reply.replace(**stored_already), checks=checks or []))
+    def _look(self, results: list[ToolResult]) -> None:
+        if len(self._ledger.run.tool_results) + len(results) > MAX_LOOKS:
+            raise Stopped(f"The planner made more than {MAX_LOOKS} tool calls in a row.")
+        self._record(r.Looked(results=results))
+
+    def _apply(
+        self, reply: PlanningReply, checks: list[Check] | None = None, said: str = ""
+    ) -> None:
+        stored_already = {"engine_state": None, "usage": None, "tool_results": None}
+        self._record(
+            r.Applied(reply=reply.replace(**stored_already), checks=checks or [], said=said)
+        )
+
+    async def _end_turn(self, reply: PlanningReply, template: str) -> None:
+        feedback = self._ledger.step.feedback
+        if feedback and not feedback.error and not feedback.passed:
+            unmet = "; ".join(check.expression for check in feedback.criteria if not check.passed)
+            raise Stopped(f"The change did not meet its acceptance: {unmet}")
+        said = await filled_reply(template, self._bench)
+        if isinstance(said, ToolResult):
+            return self._look([said])
+        return self._apply(reply.concluding(True).replace(reflection=None), said=said)
 
     async def _start_step(self, reply: PlanningReply) -> None:
         """A step is skipped only if its acceptance already holds."""
         if reply.achieved:
             criteria = self._performer.criteria(reply.acceptance)
-            checks = await self._bench.ask(lambda probe: probe.check(criteria))
+            checks = await self._bench.ask(lambda p: p.check(criteria)) if criteria else []
             if all(check.passed for check in checks):
                 return self._apply(reply, checks)
         return self._apply(reply.concluding(False))

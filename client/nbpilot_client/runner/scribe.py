@@ -2,7 +2,9 @@
 
 import asyncio
 import time
+from typing import Self
 
+from nbpilot_client.errors import InputError
 from nbpilot_client.kernels.outputs import Output
 from nbpilot_client.runner.events import Event, Listener, narrate
 from nbpilot_client.store import records as r
@@ -13,20 +15,24 @@ from nbpilot_client.store.ledger import Ledger
 SAVE_SECONDS = 2.0
 SAVING_SHARE = 0.01  # of the run's time, however large the notebook gets
 
-_ENGINES = {"builtin": "the built-in engine", "claude": "Claude"}
-
 
 class Scribe:
-    def __init__(self, ledger: Ledger, journal: Journal, folder: RunFolder, listener: Listener):
+    def __init__(self, ledger: Ledger, folder: RunFolder, listener: Listener) -> None:
         self.ledger, self.folder, self.emit = ledger, folder, listener
-        self._journal = journal
         self._saved_length = 0
+        try:
+            self._journal = Journal(folder.path)
+        except OSError as error:
+            raise InputError(f"cannot write in {folder.path}: {error.strerror}") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._journal.close()
 
     def begin(self) -> None:
-        started = self.ledger.started
-        self._journal.append(started, durable=True)
-        engine = _ENGINES.get(started.engine, "the server's own engine")
-        self.record(r.Noted(text=f"Working with {engine}, in {self.folder.shown}"))
+        self._journal.append(self.ledger.started, durable=True)
 
     def record(self, record: r.Record) -> None:
         was, spent = self.ledger.state.location.current, self.ledger.run.spent

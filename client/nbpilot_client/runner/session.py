@@ -1,257 +1,202 @@
-"""One process's turn at a run: it brings up the server and the kernel, runs, and leaves nothing."""
+"""One process's spell of work on a run: it opens what the run needs, drives it, leaves nothing."""
 
 import asyncio
-import os
-import re
-import shlex
-from collections.abc import Awaitable, Sequence
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
-from nbpilot_client.errors import InputError, StepFailed, Stopped
-from nbpilot_client.kernels.kernel import Kernel, KernelDied
-from nbpilot_client.kernels.local import LocalKernel
-from nbpilot_client.planner import Planner
-from nbpilot_client.runner import inputs
+from nbpilot_client.errors import InputError
+from nbpilot_client.runner import connections, inputs, placement
+from nbpilot_client.runner.connections import BUILT_IN_NEEDS, Launch, Server
+from nbpilot_client.runner.decisions import Pilot, decision_of, refusal
+from nbpilot_client.runner.driver import drive
 from nbpilot_client.runner.events import Listener
-from nbpilot_client.runner.loop import Runner
 from nbpilot_client.runner.scribe import Scribe
-from nbpilot_client.runner.side_effects import imported_modules
-from nbpilot_client.runner.workbench import Workbench
 from nbpilot_client.settings import Settings, load_settings
-from nbpilot_client.store import folder as names
-from nbpilot_client.store import journal as journals
 from nbpilot_client.store import records as r
-from nbpilot_client.store.files import write_atomically
 from nbpilot_client.store.folder import RunFolder
-from nbpilot_client.store.journal import Journal, read_journal
+from nbpilot_client.store.journal import read_journal
 from nbpilot_client.store.ledger import Ledger
-from nbpilot_client.store.outcome import missed_goals, result_of
-from nbpilot_protocols.goals import read_goals
-from nbpilot_protocols.request import Answer, EngineName, Run, RunOptions
-from nbpilot_protocols.result import MODEL_FILE, Result
-from nbpilot_protocols.wire import ProtocolError
+from nbpilot_client.store.outcome import result_of
+from nbpilot_client.store.work import Talk
+from nbpilot_protocols.request import Answer, EngineName, Run
+from nbpilot_protocols.result import Result
+from nbpilot_protocols.states import State
 
-_OURS = (names.NOTEBOOK, names.REPORT, names.RESULT, names.STATE, names.REQUIREMENTS, MODEL_FILE)
-
-T = TypeVar("T")
+_ENGINES = {"builtin": "the built-in engine", "claude": "Claude"}
 
 
 @dataclass
 class Session:
     listener: Listener = lambda _: None
+    pilot: Pilot | None = None
     max_actions: int = 0
     settings: Settings = field(default_factory=load_settings)
-    result: Result | None = None  # set even if the run is cancelled
+    scribe: Scribe | None = None  # from the moment that there is a run
+
+    @property
+    def result(self) -> Result | None:
+        """There is one even if the run was cancelled."""
+        if self.scribe is None or self.scribe.ledger.ended is None:
+            return None
+        return result_of(self.scribe.ledger, self.scribe.folder.path)
 
     async def start(
         self,
-        problem: str,
+        run: Run,
         data: Sequence[inputs.Data],
-        out: Path | None,
-        options: RunOptions,
+        path: Path,
         setup: r.Setup,
+        adopt: Callable[[Run], r.Adopted] | None = None,
     ) -> Result:
+        """With `adopt`, the notebook is the one that it gives, and no planner is asked."""
         inputs.require_readable(data)
-        path = out or _default_folder(problem)
-        _require_unused(path)
+        placement.require_unused(path)
         async with AsyncExitStack() as stack:
-            planner, engine = await self._planner(stack, setup, options.engine)
+            server = None if adopt else await self._server(stack, setup, run.options.engine)
+            engine = server.engine if server else run.options.engine
             if engine == "builtin" and not data:
                 raise InputError("the built-in engine needs data: give a table with --data")
-            unwinding = await stack.enter_async_context(AsyncExitStack())
-            _make_folder(path, unwinding)
-            folder = RunFolder(path.resolve())
-            stack.callback(folder.close)
-            _require_unused(path)  # another process may have come first
-            kernel, starting = self._kernel(stack, folder.path, setup)
-            files, hashes = await _finishing(asyncio.to_thread(inputs.take_in, data, folder.path))
-            options = inputs.resolved(options, files)
-            await starting
-            unwinding.pop_all()
-            if engine in ("builtin", "claude"):
+            setup, notices = _settled(setup, engine, server, run.options.share)
+            stack.enter_context(placement.made(path))
+            folder = stack.enter_context(RunFolder(path))
+            placement.require_unused(path)  # another process may have come first
+            launch = connections.launch_kernel(stack, folder.path, setup, self.settings, None)
+            files, hashes = await inputs.take_in(data, folder.path, run.options.seed)
+            options = inputs.resolved(run.options, files)
+            if engine in _ENGINES:
                 options = options.replace(engine=engine)  # so that `resume` keeps to it
-            run = Run(problem=problem, files=files, options=options, goals=read_goals(problem))
+            run = run.replace(files=files, options=options)
+            adopted = adopt and adopt(run)
+            await connections.require_libraries(launch, setup, _needs(engine))
             started = r.Started(run=run, engine=engine, setup=setup, inputs=hashes)
-            scribe = self._scribe(stack, Ledger(started), folder)
-            scribe.begin()
-            return await self._drive(scribe, planner, kernel)
+            self.scribe = stack.enter_context(Scribe(Ledger(started), folder, self.listener))
+            self.scribe.begin()
+            if adopted:
+                self.scribe.record(adopted)
+            return await self._drive(server, launch, notices)
 
     async def resume(
-        self, path: Path, changes: dict[str, object], answer: str | None, max_cost: float | None
+        self,
+        path: Path,
+        changes: dict[str, Any],
+        *,
+        max_cost: float | None = None,
+        answer: str | None = None,
+        choice: r.Decided | None = None,
     ) -> Result:
-        read_journal(path)  # before the lock, which would leave a file in a folder that is no run
+        """`choice` is an edit, or a step to go back to, for a run that has ended."""
         async with AsyncExitStack() as stack:
-            folder = RunFolder(path.resolve())
-            stack.callback(folder.close)
-            ledger = Ledger.of(*read_journal(path))
-            scribe = self._scribe(stack, ledger, folder)
-            if ledger.is_finished:
-                return self._conclude(scribe, None)
-            if changed := inputs.changed_inputs(path, ledger.started.inputs):
-                raise InputError(
-                    f"{path / changed[0]} is not the file that this run began with. "
-                    "Put that one back, or start a new run."
-                )
+            scribe = self._reopen(stack, path)
+            ledger = scribe.ledger
             question = ledger.reply and ledger.reply.clarification
             if answer is not None and not question:
                 raise InputError("--answer: this run is not waiting for an answer")
-            setup = ledger.setup.replace(**changes)
-            planner, _ = await self._planner(stack, setup, ledger.run.options.engine)
-            kernel, starting = self._kernel(stack, folder.path, setup)
-            await starting
-            scribe.record(r.Resumed(setup=setup, max_cost=max_cost))
+            if choice and (reason := _refusal(choice, ledger)):
+                raise InputError(reason)
+            if choice:
+                scribe.record(choice)
+            if ledger.is_finished:
+                scribe.save()
+                return result_of(ledger, scribe.folder.path)
+            plans = ledger.state.state is not State.WORKFLOW_COMPLETED
+            engine = ledger.run.options.engine if plans else None
+            server, launch, notices = await self._reconnect(stack, changes, engine, max_cost)
             if question and answer is not None:
                 scribe.record(r.Answered(answer=Answer(question=question.question, answer=answer)))
-            return await self._drive(scribe, planner, kernel)
+            return await self._drive(server, launch, notices)
 
-    async def _drive(self, scribe: Scribe, planner: Planner, kernel: Kernel) -> Result:
-        bench = Workbench(kernel, scribe)
-        saving = asyncio.create_task(scribe.keep_saving())
-        go_on = f"nbpilot resume {shlex.quote(scribe.folder.shown)}"
-        try:
-            await bench.open()
-            await Runner(scribe, planner, bench, self.max_actions).run()
-            ended = await _finish(scribe, bench)
-        except asyncio.CancelledError:
-            message = f"Cancelled. Go on with: {go_on}"
-            self._conclude(scribe, r.Ended(status="cancelled", message=message))
-            raise
-        except Stopped as stop:
-            how = f"Answer with: {go_on} --answer ANSWER" if stop.status == "needs_input" else ""
-            message = f"{str(stop).rstrip()}\n{how or f'Go on with: {go_on}'}"
-            step_failed = isinstance(stop, StepFailed)
-            ended = r.Ended(status=stop.status, message=message, step_failed=step_failed)
-        except (ProtocolError, InputError, KernelDied, OSError) as error:
-            cause = "The server broke the protocol: " if isinstance(error, ProtocolError) else ""
-            ended = r.Ended(status="failed", message=f"{cause}{error}\nGo on with: {go_on}")
-        finally:
-            saving.cancel()
-        return self._conclude(scribe, ended)
+    async def follow_up(
+        self,
+        path: Path,
+        turn: r.Asked | r.Restored,
+        changes: dict[str, Any],
+        *,
+        engine: EngineName = "auto",
+        max_cost: float | None = None,
+    ) -> Talk:
+        async with AsyncExitStack() as stack:
+            scribe = self._reopen(stack, path)
+            ledger = scribe.ledger
+            if not ledger.is_finished:
+                raise InputError(f"the run is unfinished; first: nbpilot resume {path}")
+            if isinstance(turn, r.Restored):
+                complete = [
+                    n for n, version in enumerate(ledger.versions, 1) if version.is_complete
+                ]
+                if turn.version not in complete:
+                    raise InputError(f"only these versions can be restored: {complete}")
+            asks = engine if isinstance(turn, r.Asked) else None
+            server, launch, notices = await self._reconnect(stack, changes, asks, max_cost)
+            scribe.folder.set_model_aside()
+            scribe.record(turn.replace(engine=server.engine) if server else turn)
+            await self._drive(server, launch, notices)
+            return ledger.talks[-1]
 
-    def _conclude(self, scribe: Scribe, ended: r.Ended | None) -> Result:
-        try:
-            if ended:
-                scribe.record(ended)
-            scribe.save()
-        except OSError as error:
-            message = f"Cannot write in {scribe.folder.path}: {error.strerror}. Resume after that."
-            scribe.ledger.ended = r.Ended(status="failed", message=message)
-        self.result = result_of(scribe.ledger, scribe.folder.path)
-        return self.result
+    def _reopen(self, stack: AsyncExitStack, path: Path) -> Scribe:
+        if not placement.holds_run(path):
+            read_journal(path)  # says why, before the lock leaves a file in a folder that is no run
+        folder = stack.enter_context(RunFolder(path))
+        ledger = Ledger.of(*read_journal(path))
+        self.scribe = stack.enter_context(Scribe(ledger, folder, self.listener))
+        if ledger.turn:
+            self.scribe.record(r.Ended(status="cancelled", message="It was cut short."))
+        folder.settle_model(ledger)
+        return self.scribe
 
-    async def _planner(
-        self, stack: AsyncExitStack, setup: r.Setup, engine: EngineName
-    ) -> tuple[Planner, str]:
-        """The planner, and the name of the engine that will answer."""
-        planning, generating = setup.planning_url, setup.generating_url
-        token = self.settings.nbpilot_token
-        if not (planning and generating):
-            from nbpilot_client.startup import embedded_planner
+    async def _reconnect(
+        self,
+        stack: AsyncExitStack,
+        changes: dict[str, Any],
+        engine: EngineName | None,
+        max_cost: float | None,
+    ) -> tuple[Server | None, Launch, list[str]]:
+        assert self.scribe
+        ledger, folder = self.scribe.ledger, self.scribe.folder.path
+        if changed := await asyncio.to_thread(inputs.changed, folder, ledger.started.inputs):
+            raise InputError(
+                f"{folder / changed[0]} is not the file that this run began with. "
+                "Put that one back, or use `nbpilot rerun` for new data."
+            )
+        setup = ledger.setup.changed(changes)
+        server = await self._server(stack, setup, engine) if engine else None
+        name = server.engine if server else ledger.started.engine
+        setup, notices = _settled(setup, name, server, ledger.run.options.share)
+        address = ledger.address if setup.place == ledger.setup.place else None
+        launch = connections.launch_kernel(stack, folder, setup, self.settings, address)
+        await connections.require_libraries(launch, setup, _needs(ledger.started.engine))
+        self.scribe.record(r.Resumed(setup=setup, max_cost=max_cost))
+        return server, launch, notices
 
-            url, token = await stack.enter_async_context(embedded_planner(engine))
-            planning, generating = f"{url}/planning", f"{url}/generating"
-        planner = Planner(planning, generating, token)
-        stack.push_async_callback(planner.close)
-        health = await planner.health()
-        offered = health.get("engines")
-        if not isinstance(offered, list):
-            return planner, "external"
-        if engine != "auto" and engine not in offered:
-            raise InputError(f"the server at {planning} does not offer the {engine} engine")
-        return planner, str(health.get("engine")) if engine == "auto" else engine
+    async def _server(self, stack: AsyncExitStack, setup: r.Setup, engine: EngineName) -> Server:
+        return await connections.connect_server(stack, setup, engine, self.settings)
 
-    def _kernel(
-        self, stack: AsyncExitStack, folder: Path, setup: r.Setup
-    ) -> tuple[Kernel, asyncio.Task[None]]:
-        kernel = LocalKernel(folder, setup.kernel)
-        starting = asyncio.create_task(kernel.start())
-
-        async def close() -> None:
-            starting.cancel()
-            await asyncio.gather(starting, return_exceptions=True)
-            await kernel.close()
-
-        stack.push_async_callback(close)
-        return kernel, starting
-
-    def _scribe(self, stack: AsyncExitStack, ledger: Ledger, folder: RunFolder) -> Scribe:
-        journal = Journal(folder.path)
-        stack.callback(journal.close)
-        return Scribe(ledger, journal, folder, self.listener)
-
-
-async def _finish(scribe: Scribe, bench: Workbench) -> r.Ended:
-    draft, folder = scribe.ledger.draft, scribe.folder.path
-    modules = imported_modules([draft.cells[id].source for id in draft.code_ids])
-    has_model = (folder / MODEL_FILE).exists()
-    if has_model:  # what any pickled model stands on, imported by name or not
-        modules = sorted({*modules, "cloudpickle", "numpy", "pandas", "scipy"})
-    found = await bench.ask(lambda probe: probe.call("environment", modules))
-    if has_model:
-        pins = "".join(f"{name}=={version}\n" for name, version in found["versions"].items())
-        write_atomically(
-            folder / names.REQUIREMENTS, f"# Python {found['python']}\n{pins}".encode()
-        )
-    missed = missed_goals(scribe.ledger)
-    return r.Ended(
-        status="goal_not_met" if missed else "completed",
-        message="".join(f"Missed: {goal.goal}. " for goal in missed).strip(),
-        environment={"Python": found["python"], **found["versions"]},
-    )
+    async def _drive(self, server: Server | None, launch: Launch, notices: list[str]) -> Result:
+        assert self.scribe
+        if server:
+            engine = _ENGINES.get(server.engine, "the server's own engine")
+            notices = [f"Working with {engine}, in {self.scribe.folder.shown}", *notices]
+        for notice in notices:
+            self.scribe.record(r.Noted(text=notice))
+        await drive(self.scribe, server and server.planner, launch, self.pilot, self.max_actions)
+        return result_of(self.scribe.ledger, self.scribe.folder.path)
 
 
-def _require_unused(path: Path) -> None:
-    if path.exists() and not path.is_dir():
-        raise InputError(f"--out: {path} is a file, not a folder")
-    journal = path / journals.FILE
-    if journal.exists() and b"\n" in journal.read_bytes():
-        raise InputError(
-            f"--out: {path} already holds a run. Choose another folder, "
-            f"or go on with that run: nbpilot resume {shlex.quote(str(path))}"
-        )
-    for name in _OURS:
-        if (path / name).exists():
-            raise InputError(f"--out: {path} already has a {name}, which the run would overwrite")
+def _settled(
+    setup: r.Setup, engine: str, server: Server | None, share: str
+) -> tuple[r.Setup, list[str]]:
+    """The setup with the sandbox decided, and what the user is told before work begins."""
+    setup, confinement = connections.with_sandbox(setup, engine)
+    sharing = server and connections.sharing_notice(server, share)
+    return setup, [notice for notice in (sharing, confinement) if notice]
 
 
-def _make_folder(path: Path, unwinding: AsyncExitStack) -> None:
-    """Makes the folder. `unwinding` removes what was put there, should the input be refused."""
-    made = [folder for folder in (path, *path.parents) if not folder.exists()]
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"--out: cannot make {path}: {error.strerror}") from None
-    data = path / inputs.FOLDER
-    made = made if data.exists() else [data, *made]
-    there = {*data.glob("*"), *path.glob(names.LOCK)}
-
-    def remove() -> None:
-        if (path / journals.FILE).exists():
-            return  # another process has made the folder its own
-        for file in {*data.glob("*"), *path.glob(names.LOCK)} - there:
-            file.unlink()
-        for folder in made:
-            with suppress(OSError):
-                folder.rmdir()
-
-    unwinding.callback(remove)
+def _needs(engine: str) -> list[str]:
+    return {"builtin": BUILT_IN_NEEDS, "claude": ["pandas"]}.get(engine, [])
 
 
-async def _finishing(work: Awaitable[T]) -> T:
-    """A thread cannot be cancelled, so wait for it before its files are cleared away."""
-    task = asyncio.ensure_future(work)
-    try:
-        return await asyncio.shield(task)
-    except asyncio.CancelledError:
-        await asyncio.gather(task, return_exceptions=True)
-        raise
-
-
-def _default_folder(problem: str) -> Path:
-    words = "-".join(re.findall(r"\w+", problem.lower())[:4])[:40]
-    path = Path("runs") / f"{datetime.now():%Y%m%d-%H%M%S}-{words}".rstrip("-")
-    return path.with_name(f"{path.name}-{os.getpid()}") if path.exists() else path
+def _refusal(choice: r.Decided, ledger: Ledger) -> str | None:
+    decision = decision_of(ledger)
+    return refusal(choice, decision, ledger) if decision else "the run waits for no decision"

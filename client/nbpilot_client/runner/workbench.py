@@ -12,6 +12,7 @@ from nbpilot_client.errors import Stopped
 from nbpilot_client.kernels.kernel import Kernel, KernelDied
 from nbpilot_client.kernels.outputs import Outputs
 from nbpilot_client.kernels.probe import Probe, ProbeFailed, execute_within
+from nbpilot_client.kernels.transfer import Transfer
 from nbpilot_client.runner import claims, side_effects
 from nbpilot_client.runner.events import Event
 from nbpilot_client.runner.scribe import Scribe
@@ -32,9 +33,11 @@ class CellFailed(Exception):
 
 
 class Workbench:
-    def __init__(self, kernel: Kernel, scribe: Scribe) -> None:
+    def __init__(self, kernel: Kernel, started: Awaitable[None], scribe: Scribe) -> None:
         self._kernel, self._scribe, self._ledger = kernel, scribe, scribe.ledger
+        self._starting: Awaitable[None] | None = started
         self._probe = Probe(kernel, self._ledger.setup.cell_timeout)
+        self._transfer = Transfer(kernel, scribe.folder.path)
         self._history: list[Cell] = []  # what the kernel has run to the end
         self._attempt: Cell | None = None  # what it began after that, and did not finish
         self._revision: object = None  # of the draft that `_history` is known to be a prefix of
@@ -44,8 +47,14 @@ class Workbench:
     def is_borrowed(self) -> bool:
         return self._kernel.is_borrowed
 
-    async def open(self) -> None:
-        await self._probe.install()
+    @property
+    def is_in_use(self) -> bool:
+        """If not, a question to it may first cost a replay of the whole notebook."""
+        return self._starting is None
+
+    async def fetch_files(self) -> None:
+        """Runs the notebook to its end, and brings what it wrote into the run folder."""
+        await self.ask(lambda _: self._transfer.pull())
 
     async def ask(self, question: Callable[[Probe], Awaitable[T]]) -> T:
         """Puts a question to a kernel that has run the whole notebook."""
@@ -55,8 +64,10 @@ class Workbench:
                 return await question(self._probe)
             except KernelDied as death:
                 self._lose(death)
-            except (CellFailed, ProbeFailed) as error:
-                raise Stopped(f"The kernel could not be brought up to date: {error}") from None
+            except CellFailed as failed:
+                raise Stopped(f"The cell {failed.cell.id} failed with {failed}") from None
+            except ProbeFailed as error:
+                raise Stopped(f"The kernel did not answer: {error}") from None
         raise Stopped("The kernel keeps dying.")
 
     async def catch_up(self, through: str | None = None) -> None:
@@ -77,6 +88,12 @@ class Workbench:
 
     async def _run_through(self, through: str | None) -> None:
         draft = self._ledger.draft
+        if starting := self._starting:
+            self._starting = None
+            await starting
+            await self._prepare()
+            if self._kernel.is_reattached:
+                await self._recall()
         if self._is_lost or self._attempt or self._revision is not draft.revision:
             await self._take_back()
         await self._fill_claims()
@@ -94,6 +111,7 @@ class Workbench:
         if not is_replay:
             self._scribe.emit(Event("running", cell=cell))
         outputs = Outputs(None if is_replay else self._scribe.emit_output)
+        await self._leave_trail(cell)
         self._attempt = cell
         try:
             await execute_within(
@@ -130,7 +148,9 @@ class Workbench:
             except ProbeFailed as error:
                 failure = Failure(name="PlaceholderError", message=f"in {claim.id}: {error}")
                 raise CellFailed(claim, failure) from None
-            if broken := claims.broken_criteria(filled):
+            # A rerun goes to the end, and then names every criterion that the new data breaks.
+            is_rerunning = self._ledger.is_rerun and not self._ledger.turn
+            if (broken := claims.broken_criteria(filled)) and not is_rerunning:
                 message = f"{broken[0]}, of the step {claim.step}, no longer holds"
                 raise CellFailed(claim, Failure(name="CriterionBroken", message=message))
             self._scribe.record(r.Ran(cell=filled))
@@ -139,12 +159,10 @@ class Workbench:
         """Rids the kernel of code that the notebook no longer has in that place."""
         draft = self._ledger.draft
         kept = 0
-        for ran, wanted in zip(self._history, map(draft.cells.get, draft.code_ids), strict=False):
-            if not wanted or (ran.id, ran.source, "ran") != (
-                wanted.id,
-                wanted.source,
-                wanted.status,
-            ):
+        for ran, wanted in zip(
+            self._history, (draft.cells[id] for id in draft.code_ids), strict=False
+        ):
+            if ran.id != wanted.id or ran.source != wanted.source or wanted.status != "ran":
                 break
             kept += 1
         extra = self._history[kept:] + ([self._attempt] if self._attempt else [])
@@ -153,6 +171,7 @@ class Workbench:
         else:
             del self._history[kept:]
         self._attempt, self._revision = None, draft.revision
+        await self._leave_trail(None)
         due = draft.code_ids[len(self._history) :]
         if replayed := sum(draft.cells[id].status == "ran" for id in due):
             cells = "cell" if replayed == 1 else "cells"
@@ -184,8 +203,34 @@ class Workbench:
                 "Your kernel is not restarted, so it may keep traces of code that was taken back."
             )
             self._scribe.record(r.Noted(text=text))
-        await self.open()
+        await self._prepare()
         self._history, self._is_lost = [], False
+
+    async def _prepare(self) -> None:
+        address = self._kernel.address
+        if address and address != self._ledger.address:
+            self._scribe.record(r.Attached(address=address))
+        try:
+            await self._probe.install()
+        except ProbeFailed as error:
+            raise Stopped(f"The kernel cannot run the probe: {error}") from None
+        await self._transfer.push(list(self._ledger.started.inputs))
+
+    async def _leave_trail(self, cell: Cell | None) -> None:
+        """A kernel that can outlive this process is told what it runs, for the next to read."""
+        if self._kernel.address:
+            begun = cell and {"id": cell.id, "source": cell.source, "replay": cell.status == "ran"}
+            await self._probe.call("leave_trail", len(self._history), begun)
+
+    async def _recall(self) -> None:
+        """The last cell of the trail may have been cut short, unless the journal has its end."""
+        trail = await self._probe.call("read_trail")
+        self._history = [Cell(id=c["id"], kind="code", source=c["source"]) for c in trail["cells"]]
+        if trail["is_open"]:
+            known = self._ledger.draft.cells.get(self._history[-1].id)
+            if trail["cells"][-1]["replay"] or not known or known.status != "ran":
+                self._attempt = self._history.pop()
+        self._scribe.emit(Event("note", "Found the run's kernel still alive."))
 
     def _lose(self, death: KernelDied) -> None:
         self._is_lost, self._attempt = True, None

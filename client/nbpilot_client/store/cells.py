@@ -1,6 +1,6 @@
 """The notebook being written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice, takewhile
 from typing import Any, Literal, Self
 
@@ -53,6 +53,10 @@ class Draft:
         }
         return twin
 
+    def renewed(self) -> Self:
+        """A copy for going back to. The kernel has to be compared with it anew."""
+        return type(self)(self.title, self.cells.values())
+
     @property
     def last_code_id(self) -> str | None:
         return self.code_ids[-1] if self.code_ids else None
@@ -94,22 +98,31 @@ class Draft:
     def move(self, cell_id: str, after: str | None) -> None:
         others = [cell for cell in self.cells.values() if cell.id != cell_id]
         place = [cell.id for cell in others].index(after) + 1 if after else 0
-        self._rearrange([*others[:place], self.cells[cell_id], *others[place:]])
+        self._rearrange([*others[:place], self.cells[cell_id], *others[place:]], moved=cell_id)
 
-    def _rearrange(self, cells: list[Cell]) -> None:
+    def _rearrange(self, cells: list[Cell], moved: str | None = None) -> None:
         """From the first changed code on, all is stale: what it showed came from other code."""
         before = [self.cells[id] for id in self.code_ids]
         code = [cell for cell in cells if cell.kind == "code"]
         pairs = zip(before, code, strict=False)
         same = sum(1 for _ in takewhile(lambda pair: pair[0] is pair[1], pairs))
         changed = {cell.id for cell in before[same:]}
-        anchors = dict(_anchors(before, kept={cell.id for cell in code}))
+        was_under, is_under = _code_above(self.cells.values()), _code_above(cells)
+        kept = [cell.id for cell in code]
+
+        def anchor(claim: Cell) -> str | None:
+            if claim.after == was_under[claim.id] and claim.id != moved:
+                return is_under[claim.id]
+            # One that was moved, such as a summary, speaks of the notebook as far as it then went.
+            return claim.after if claim.after in kept else next(reversed(kept), None)
 
         def marked(cell: Cell) -> Cell:
-            if cell.id not in changed and cell.after not in changed:
+            after = anchor(cell) if cell.is_claim else None
+            if cell.id not in changed and cell.after not in changed and after == cell.after:
                 return cell
-            status = "stale" if cell.status == "ran" else cell.status
-            return cell.replace(status=status, after=anchors.get(cell.after, cell.after))
+            return cell.replace(
+                status="stale" if cell.status == "ran" else cell.status, after=after
+            )
 
         self._arrange(map(marked, cells))
         if changed:
@@ -123,11 +136,11 @@ class Draft:
         self._report_ids = [cell.id for cell in listed if cell.kind == "report"]
 
 
-def _anchors(before: list[Cell], kept: set[str]) -> Iterator[tuple[str | None, str | None]]:
-    """For each code cell that is gone, the nearest one above it that is not."""
-    previous = None
-    for cell in before:
-        if cell.id in kept:
-            previous = cell.id
-        else:
-            yield cell.id, previous
+def _code_above(cells: Iterable[Cell]) -> dict[str, str | None]:
+    """For each cell, the nearest code cell above it."""
+    above: dict[str, str | None] = {}
+    latest = None
+    for cell in cells:
+        above[cell.id] = latest
+        latest = cell.id if cell.kind == "code" else latest
+    return above

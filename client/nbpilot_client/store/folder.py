@@ -2,30 +2,34 @@
 
 import itertools
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock, Timeout
 
 from nbpilot_client.errors import InputError
-from nbpilot_client.export.ipynb import is_untouched, notebook_of
+from nbpilot_client.export.ipynb import is_untouched, notebook_of, version_of
 from nbpilot_client.store.files import write_atomically, write_json
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_client.store.records import FORMAT
 from nbpilot_client.store.views import observation_of
+from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_protocols.shapes import as_state_file
 
 NOTEBOOK, REPORT, RESULT, STATE = "notebook.ipynb", "report.html", "result.json", "state.json"
 TRANSITIONS, LOCK, REQUIREMENTS = "transitions", ".lock", "requirements.txt"
+VERSIONS = "versions"
+_MODEL_ASIDE = f"{VERSIONS}/last-{MODEL_FILE}"
 
 
 class RunFolder:
-    """Holds the folder's lock until it is closed. The system frees it if the process dies."""
+    """Holds the folder's lock until it is left. The system frees it if the process dies."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path = path.resolve()
         self._lock = FileLock(path / LOCK, blocking=False, thread_local=False)
         self._notebook_written: tuple[int, int] | None = None
-        self._reflections_written = 0
+        self._reflections_written = self._versions_written = 0
         try:
             self._lock.acquire()
         except Timeout:
@@ -39,32 +43,65 @@ class RunFolder:
         here = Path.cwd()
         return str(self.path.relative_to(here) if self.path.is_relative_to(here) else self.path)
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         self._lock.release()
 
     def save(self, ledger: Ledger) -> str | None:
         """Returns the name under which a notebook that the user had edited was kept, if any."""
+        if ledger.turn:
+            return None  # until a follow-up is complete, the files are those of the last version
         kept = self._keep_edited_notebook()
-        notebook = notebook_of(ledger)
-        write_json(self.path / NOTEBOOK, notebook)
+        write_json(self.path / NOTEBOOK, notebook_of(ledger))
         self._notebook_written = _signature(self.path / NOTEBOOK)
         write_json(self.path / STATE, {"format": FORMAT, **as_state_file(observation_of(ledger))})
         self._write_transitions(ledger.reflections)
+        self._write_versions(ledger)
         if ledger.ended:
-            from nbpilot_client.export.report import report_of  # slow to import, and needed once
-
-            result = result_of(ledger, self.path)
-            write_json(self.path / RESULT, result.model_dump(mode="json"))
-            write_atomically(self.path / REPORT, report_of(ledger, notebook, result).encode())
+            write_json(self.path / RESULT, result_of(ledger, self.path).model_dump(mode="json"))
+            self.write_report(ledger)
         else:
             (self.path / RESULT).unlink(missing_ok=True)
         return kept
+
+    def write_report(self, ledger: Ledger) -> None:
+        from nbpilot_client.export.report import report_of  # slow to import, and needed once
+
+        page = report_of(ledger, notebook_of(ledger), result_of(ledger, self.path))
+        write_atomically(self.path / REPORT, page.encode())
+
+    def set_model_aside(self) -> None:
+        """A follow-up runs cells that overwrite the model, and it may yet be undone."""
+        model = self.path / MODEL_FILE
+        if model.is_file() and not model.is_symlink():
+            (self.path / VERSIONS).mkdir(exist_ok=True)
+            write_atomically(self.path / _MODEL_ASIDE, model.read_bytes())
+
+    def settle_model(self, ledger: Ledger) -> None:
+        """After a follow-up: the model that was set aside comes back, unless a version was made."""
+        aside = self.path / _MODEL_ASIDE
+        if aside.exists() and ledger.talks and ledger.talks[-1].version:
+            aside.unlink()
+        elif aside.exists():
+            aside.replace(self.path / MODEL_FILE)
+
+    def _write_versions(self, ledger: Ledger) -> None:
+        for number, version in enumerate(ledger.versions, 1):
+            # While there is only the finished notebook, it needs no copy.
+            if number > self._versions_written and not (
+                ledger.is_finished and len(ledger.versions) == 1
+            ):
+                (self.path / VERSIONS).mkdir(exist_ok=True)
+                write_json(self.path / VERSIONS / f"{number}.ipynb", version_of(ledger, version))
+                self._versions_written = number
 
     def _keep_edited_notebook(self) -> str | None:
         path = self.path / NOTEBOOK
         if not path.exists() or _signature(path) == self._notebook_written:
             return None
-        if is_untouched(path.read_bytes()):
+        if not path.is_file() or path.is_symlink() or is_untouched(path.read_bytes()):
             return None
         names = (f"notebook.edited-{number}.ipynb" for number in itertools.count(1))
         name = next(name for name in names if not (self.path / name).exists())
@@ -77,6 +114,12 @@ class RunFolder:
             path = self.path / TRANSITIONS / f"{index + 1:04}.xml"
             write_atomically(path, reflections[index].encode())
         self._reflections_written = len(reflections)
+
+
+def model_path(folder: Path) -> Path:
+    """The model of the last whole version, also while a follow-up is under way or was killed."""
+    aside = folder / _MODEL_ASIDE
+    return aside if aside.exists() else folder / MODEL_FILE
 
 
 def _signature(path: Path) -> tuple[int, int]:

@@ -20,18 +20,22 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self._file = (folder / FILE).open("a+b", buffering=0)
+        self._fault: OSError | None = None
         self._file.seek(0)
         self._size = self._file.readall().rfind(b"\n") + 1
         self._file.truncate(self._size)
 
     def append(self, record: Record, *, durable: bool = False) -> None:
         """`durable` waits for the disk, which a record that cost money is worth."""
+        if self._fault:
+            raise self._fault  # a record that followed a lost one would make no sense
         line = memoryview(record.model_dump_json(exclude_none=True).encode() + b"\n")
         written = 0
         try:
             while written < len(line):
                 written += self._file.write(line[written:])
-        except OSError:
+        except OSError as error:
+            self._fault = error
             with contextlib.suppress(OSError):
                 self._file.truncate(self._size)
             raise

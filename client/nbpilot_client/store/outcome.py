@@ -37,7 +37,7 @@ def goals_of(ledger: Ledger) -> list[GoalResult]:
         if goal.metric not in metrics:
             return GoalResult(goal=goal.text, value=None, met=False)
         # A goal that the first look at the holdout missed cannot be tuned into being met.
-        first = ledger.measurements[goal.metric][0]
+        first = ledger.first_scores.get(goal.metric, metrics[goal.metric])
         value = metrics[goal.metric] if goal.is_met(first) else first
         return GoalResult(goal=goal.text, value=value, met=goal.is_met(value))
 
@@ -60,6 +60,9 @@ def warnings_of(ledger: Ledger) -> list[str]:
         for criterion in criteria_of(ledger)
         if criterion.superseded
     ]
+    warnings += [
+        f"You skipped the step {step_id}, so it was not checked." for step_id in ledger.skipped
+    ]
     if rescored := rescored_holdout(ledger):
         warnings.append(rescored)
     if ledger.is_finished:
@@ -72,7 +75,7 @@ def warnings_of(ledger: Ledger) -> list[str]:
 
 
 def rescored_holdout(ledger: Ledger) -> str | None:
-    for metric, values in ledger.measurements.items():
+    for metric, values in ledger.scores.items():
         if len(values) > 1:
             label = METRICS[metric].label if metric in METRICS else metric
             return (

@@ -7,8 +7,9 @@ import re
 from typing import Any
 
 from nbpilot_client.store.cells import Cell
+from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.conversation import ToolResult
-from nbpilot_protocols.profile import ColumnProfile, FileProfile
+from nbpilot_protocols.profile import ColumnProfile, FileProfile, Sample
 from nbpilot_protocols.request import Check, Failure, Feedback, Run
 from nbpilot_protocols.result import Findings
 
@@ -16,11 +17,12 @@ WITHHELD = "(withheld)"
 
 # The messages of these are our own words.
 _OWN_FAILURES = ("BadAction", "CellTimeout", "CriterionBroken", "KernelDied")
+_LOOKS_AT_VALUES = ("inspect_variable", "view_plot", "reply")
 
 
-def is_private(run: Run) -> bool:
+def is_private(ledger: Ledger) -> bool:
     """The built-in engine needs values, and gets them only in the run's own process."""
-    return run.options.share == "schema" and run.options.engine != "builtin"
+    return ledger.run.options.share == "schema" and ledger.engine != "builtin"
 
 
 def private_run(run: Run) -> Run:
@@ -29,18 +31,20 @@ def private_run(run: Run) -> Run:
         task=run.findings.task,
         metrics=dict.fromkeys(run.findings.metrics, 0),
     )
-    refusals = [
+    results = [
         ToolResult(name=result.name, arguments=result.arguments, status="error", text=WITHHELD)
+        if result.name in _LOOKS_AT_VALUES
+        else result
         for result in run.tool_results
     ]
-    return run.replace(files=[*map(_file, run.files)], findings=findings, tool_results=refusals)
+    return run.replace(findings=findings, tool_results=results)
 
 
 def private_cell(cell: Cell, run: Run) -> Cell:
     source = cell.template or cell.source
     for file in run.files:
         source = source.replace(file.load_code, _load_mark(file))
-    return Cell(id=cell.id, kind=cell.kind, source=source)
+    return Cell(id=cell.id, kind=cell.kind, source=source, step=cell.step)
 
 
 def with_load_code(source: str, run: Run) -> str:
@@ -86,7 +90,7 @@ def _error_name(error: str) -> str:
     return error.partition(":")[0]
 
 
-def _file(file: FileProfile) -> FileProfile:
+def private_file(file: FileProfile) -> FileProfile:
     columns = [
         ColumnProfile(name=column.name, kind=column.kind, dtype=column.dtype, missing=0, distinct=0)
         for column in file.columns
@@ -98,6 +102,7 @@ def _file(file: FileProfile) -> FileProfile:
         variable=file.variable,
         load_code=_load_mark(file),
         role=file.role,
+        sample=file.sample and Sample(**file.sample.model_dump(include={"rows", "seed", "chunks"})),
         join=file.join and file.join.replace(matched=0),
     )
 

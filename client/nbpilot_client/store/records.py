@@ -1,19 +1,34 @@
 """The lines of the journal. Stored runs hold these: add to them, and never change their meaning."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
 from nbpilot_client.store.cells import Cell
 from nbpilot_fsm import Event
 from nbpilot_protocols.actions import Action
-from nbpilot_protocols.conversation import ToolResult
+from nbpilot_protocols.conversation import Page, ToolResult
 from nbpilot_protocols.planning import PlanningReply
 from nbpilot_protocols.request import Answer, Check, Failure, Feedback, Run
-from nbpilot_protocols.result import Status, Usage
+from nbpilot_protocols.result import Status as Status
+from nbpilot_protocols.result import Usage
 from nbpilot_protocols.wire import Sparse, Wire
 
 FORMAT = 1
+
+
+UserAction = Literal[
+    "accept",
+    "reject",
+    "edit",
+    "regenerate",
+    "select_candidate",
+    "skip",
+    "reset",
+    "continue",
+    "quit",
+    "answer",
+]
 
 
 class Setup(Wire):
@@ -22,7 +37,30 @@ class Setup(Wire):
     planning_url: str | None = None
     generating_url: str | None = None
     kernel: str | None = None
+    jupyter_url: str | None = None
+    backend_url: str | None = None
+    notebook_id: str | None = None
+    sandbox: bool | None = Field(None, description="None: only for code that a model wrote.")
+    memory_limit: int | None = None
     cell_timeout: float | None = 1800
+    interactive: bool = False
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.jupyter_url or self.backend_url)
+
+    @property
+    def place(self) -> tuple[str | None, ...]:
+        return self.jupyter_url, self.backend_url, self.notebook_id
+
+    def changed(self, changes: dict[str, Any]) -> Self:
+        """A flag that says where cells run replaces whatever said so before."""
+        places = dict.fromkeys(("kernel", "jupyter_url", "backend_url", "notebook_id"))
+        return self.replace(**(places if places.keys() & changes.keys() else {}) | changes)
+
+    def elsewhere(self) -> Self:
+        """For running the notebook again in a fresh kernel, which the user's own is not."""
+        return self.replace(notebook_id=None, interactive=False)
 
 
 class Started(Wire):
@@ -76,6 +114,7 @@ class Applied(Wire):
     record: Literal["applied"] = "applied"
     reply: PlanningReply
     checks: Sparse[list[Check]] = []
+    said: Sparse[str] = Field("", description="The reply to a follow-up, with its values.")
 
 
 class Moved(Wire):
@@ -140,6 +179,62 @@ class Ended(Wire):
     step_failed: Sparse[bool] = Field(False, description="Resuming starts the step anew.")
     environment: Sparse[dict[str, str]] = {}
 
+    @property
+    def is_complete(self) -> bool:
+        return self.status in ("completed", "goal_not_met")
+
+
+class Decided(Wire):
+    """A choice of the user's."""
+
+    record: Literal["decided"] = "decided"
+    action: UserAction
+    feedback: Sparse[str] = Field("", description="For `regenerate`, and the text of `answer`.")
+    candidate_id: Sparse[str] = ""
+    step_id: Sparse[str] = Field("", description="For `reset`.")
+    cell_id: Sparse[str] = Field("", description="For `edit`, with its new `source`.")
+    source: Sparse[str] = ""
+
+
+class Asked(Wire):
+    """A follow-up begins. The next `Ended` closes it."""
+
+    record: Literal["asked"] = "asked"
+    message: str
+    engine: str = ""
+    wikipedia: Sparse[bool] = False
+    pages: list[Page] | None = Field(None, description="In place of the run's knowledge.")
+
+
+class Restored(Wire):
+    """An earlier version is being brought back. The next `Ended` closes this too."""
+
+    record: Literal["restored"] = "restored"
+    version: int
+
+
+class Adopted(Wire):
+    """The run's notebook is that of another run, yet to be run here."""
+
+    record: Literal["adopted"] = "adopted"
+    title: str | None = None
+    cells: list[Cell]
+
+
+class Attached(Wire):
+    """Where a remote kernel can be found again."""
+
+    record: Literal["attached"] = "attached"
+    address: str
+
+
+class Verified(Wire):
+    record: Literal["verified"] = "verified"
+    passed: bool
+    message: str
+    at: str
+    environment: dict[str, str] = {}
+
 
 Record = Annotated[
     Started
@@ -158,6 +253,12 @@ Record = Annotated[
     | Ran
     | Failed
     | Checked
-    | Ended,
+    | Ended
+    | Decided
+    | Asked
+    | Restored
+    | Adopted
+    | Attached
+    | Verified,
     Field(discriminator="record"),
 ]

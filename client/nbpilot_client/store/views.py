@@ -3,13 +3,19 @@
 import re
 from datetime import UTC, datetime
 from typing import Any
+from weakref import WeakKeyDictionary
+
+import orjson
 
 import nbpilot_fsm as fsm
 from nbpilot_client.kernels.outputs import shortened, text_of
 from nbpilot_client.store import privacy
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.turns import diff
+from nbpilot_client.store.work import Turn
 from nbpilot_protocols.context_filter import apply_filter
+from nbpilot_protocols.conversation import Conversation, Exchange
 from nbpilot_protocols.observation import (
     CellOutput,
     CellView,
@@ -23,26 +29,33 @@ from nbpilot_protocols.shapes import as_request
 
 CELLS_IN_FULL = 16
 CELLS_IN_OUTLINE = 60
+CELLS_IN_FOLLOW_UP = 400
+TURNS_REMEMBERED = 12
 SOURCE_CHARACTERS, OUTPUT_CHARACTERS, OUTLINE_CHARACTERS = 6000, 3000, 300
 OUTPUTS_PER_CELL = 6
 STEPS_AROUND = 25
 
+_PROFILES: WeakKeyDictionary[Ledger, dict[bool, orjson.Fragment]] = WeakKeyDictionary()
 _DEFINITION = re.compile(r"^(?:def |class |\w[\w, ]*= ).{0,60}", re.MULTILINE)
 
 
 def planning_request(ledger: Ledger, variables: dict[str, Any]) -> dict[str, Any]:
     """For a private run, `variables` must hold only types and shapes."""
-    feedback, private = ledger.step.feedback, privacy.is_private(ledger.run)
+    feedback, private = ledger.step.feedback, privacy.is_private(ledger)
     run = ledger.run.replace(
         plan=_plan(ledger), step=ledger.current_step, findings=ledger.draft.findings
     )
+    if ledger.turn:
+        engine = ledger.turn.engine if ledger.turn.engine in ("builtin", "claude") else "auto"
+        options = run.options.replace(engine=engine)
+        run = run.replace(options=options, conversation=_conversation(ledger, ledger.turn, private))
     if private:
         feedback = feedback and privacy.private_feedback(feedback, run)
         run, variables = privacy.private_run(run), privacy.private_variables(variables, run)
     return {
         "observation": as_request(observation_of(ledger, variables, private=private)),
         **({"behavior_feedback": feedback.wire()} if feedback else {}),
-        "run": run.wire(),
+        "run": run.replace(files=[]).wire() | {"files": _profiles(ledger, private)},
     }
 
 
@@ -60,19 +73,15 @@ def observation_of(
     ledger: Ledger, variables: dict[str, Any] | None = None, *, private: bool = False
 ) -> Observation:
     draft, context = ledger.draft, ledger.state.context
-    cells = [cell for cell in draft.newest(CELLS_IN_FULL + CELLS_IN_OUTLINE) if cell.source]
-    if private:
-        cells = [privacy.private_cell(cell, ledger.run) for cell in cells]
-    outlined = max(len(cells) - CELLS_IN_FULL, 0)
     notebook = NotebookView(
         title=draft.title,
-        cells=[*map(_outline, cells[:outlined]), *map(_in_full, cells[outlined:])],
+        cells=_cells(ledger, private),
         execution_count=len(draft.code_ids),
         cell_count=len(draft.cells),
     )
     effects = Effects(
-        current=[Effect(text=text) for text in ledger.behavior.effects],
-        history=[Effect(text=text) for text in ledger.history],
+        current=[Effect(text=text) for text in ledger.effects],
+        history=[Effect(text=text) for text in ledger.earlier_effects],
     )
     assert context.machine
     now = datetime.now(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
@@ -84,6 +93,36 @@ def observation_of(
             machine=context.machine.replace(timestamp=now),
         )
     )
+
+
+def _profiles(ledger: Ledger, private: bool) -> orjson.Fragment:
+    """A wide table's profile is large and never changes, so it is made JSON only once."""
+    known = _PROFILES.setdefault(ledger, {})
+    if private not in known:
+        files = map(privacy.private_file, ledger.run.files) if private else ledger.run.files
+        known[private] = orjson.Fragment(orjson.dumps([file.wire() for file in files]))
+    return known[private]
+
+
+def _conversation(ledger: Ledger, turn: Turn, private: bool) -> Conversation:
+    """The last turns, and the latest that changed the notebook however long ago it was."""
+    older, recent = ledger.talks[:-TURNS_REMEMBERED], ledger.talks[-TURNS_REMEMBERED:]
+    if not any(talk.diff for talk in recent):
+        recent = [talk for talk in older if talk.diff][-1:] + recent
+    history = [
+        Exchange(
+            message=talk.message,
+            reply=talk.template if private else talk.reply,
+            tools=[] if private else [result.replace(pages=[]) for result in talk.tools],
+            diff=privacy.WITHHELD * bool(talk.diff)
+            if private
+            else shortened(talk.diff, SOURCE_CHARACTERS),
+        )
+        for talk in recent
+    ]
+    changes = shortened(diff(turn.before.draft, ledger.draft), 2 * SOURCE_CHARACTERS)
+    changes = privacy.WITHHELD * bool(changes) if private else changes
+    return Conversation(message=turn.message, history=history, diff=changes)
 
 
 def _plan(ledger: Ledger) -> list[Stage]:
@@ -98,23 +137,40 @@ def _plan(ledger: Ledger) -> list[Stage]:
     return stages
 
 
+def _cells(ledger: Ledger, private: bool) -> list[CellView]:
+    if ledger.turn:  # which may be about any part of the notebook
+        cells = [_for_editing(cell) for cell in ledger.draft.newest(CELLS_IN_FOLLOW_UP)]
+    else:
+        cells = [c for c in ledger.draft.newest(CELLS_IN_FULL + CELLS_IN_OUTLINE) if c.source]
+    if private:
+        cells = [privacy.private_cell(cell, ledger.run) for cell in cells]
+    rules = ledger.step.filter if ledger.step.filter_is_fresh else None
+    if rules and rules.include_step and not ledger.behavior.whole:
+        step = [cell for cell in cells if cell.step == rules.include_step]
+        return [_in_full(cell.replace(source=cell.template or cell.source)) for cell in step]
+    outlined = max(len(cells) - CELLS_IN_FULL, 0)
+    prose = SOURCE_CHARACTERS if ledger.turn else OUTLINE_CHARACTERS
+    return [*(_outline(cell, prose) for cell in cells[:outlined]), *map(_in_full, cells[outlined:])]
+
+
+def _for_editing(cell: Cell) -> Cell:
+    """An edit has to keep each step's criteria true, so they are shown."""
+    standing = [criterion.expression for criterion in cell.criteria if not criterion.superseded]
+    return cell.replace(source="\n".join(standing)) if cell.kind == "checks" else cell
+
+
 def _in_full(cell: Cell) -> CellView:
     outputs = [
-        CellOutput(
-            output_type=output["output_type"], text=shortened(text_of(output), OUTPUT_CHARACTERS)
-        )
-        for output in cell.outputs[-OUTPUTS_PER_CELL:]
+        CellOutput(output_type=out["output_type"], text=shortened(text_of(out), OUTPUT_CHARACTERS))
+        for out in cell.outputs[-OUTPUTS_PER_CELL:]
     ]
     source = shortened(cell.source, SOURCE_CHARACTERS)
-    return CellView(id=cell.id, type=_type(cell), content=source, outputs=outputs)
+    return CellView(id=cell.id, type=cell.kind, content=source, outputs=outputs, step=cell.step)
 
 
-def _outline(cell: Cell) -> CellView:
+def _outline(cell: Cell, prose_characters: int) -> CellView:
     """The opening of prose; of code, the lines that define something."""
-    lines = _DEFINITION.findall(cell.source) if cell.kind == "code" else []
-    content = ("\n".join(lines) or cell.source)[:OUTLINE_CHARACTERS]
-    return CellView(id=cell.id, type=_type(cell), content=content, outline=True)
-
-
-def _type(cell: Cell) -> str:
-    return "code" if cell.kind == "code" else "markdown"
+    content = cell.source[:prose_characters]
+    if cell.kind == "code":
+        content = ("\n".join(_DEFINITION.findall(cell.source)) or content)[:OUTLINE_CHARACTERS]
+    return CellView(id=cell.id, type=cell.kind, content=content, outline=True, step=cell.step)

@@ -27,9 +27,9 @@ class EngineUnavailable(Exception):
 class Engines:
     """Each engine is imported on first use: the SDK alone takes most of a second."""
 
-    def __init__(self, default: EngineName = "auto") -> None:
+    def __init__(self, default: EngineName = "auto", env_file: str | None = None) -> None:
         self.metrics = Metrics()
-        self._config = None if default == "builtin" else _claude_config()
+        self._config = None if default == "builtin" else _claude_config(env_file)
         if default == "claude" and self._config is None:
             raise EngineUnavailable("the Claude engine needs ANTHROPIC_API_KEY, which is not set")
 
@@ -39,6 +39,10 @@ class Engines:
             raise EngineUnavailable("this server does not offer the Claude engine")
         if wanted != "builtin" and self._config:
             return "claude", self._claude
+        if request.run and request.run.conversation:
+            from nbpilot_server.engines.librarian import LibrarianEngine
+
+            return "builtin", LibrarianEngine()
         if request.run and request.run.files and all(map(request.understands, _RECIPES_NEED)):
             return "builtin", self._builtin
         return "builtin", DescribeEngine()
@@ -67,9 +71,9 @@ class Engines:
         return ClaudeEngine(self._config, self.metrics)
 
 
-def _claude_config() -> ClaudeConfig | None:
+def _claude_config(env_file: str | None) -> ClaudeConfig | None:
     try:
-        config = ClaudeConfig()
+        config = ClaudeConfig(_env_file=env_file)
     except ValidationError as error:
         fault = faults(error)[0]
         setting = f"NBPILOT_{fault['field'].upper()}"

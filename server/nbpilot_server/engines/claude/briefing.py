@@ -1,15 +1,17 @@
 """Tells the model about the run. Each part has a share of the budget, and says what it left out."""
 
 import json
+from itertools import takewhile
 from typing import Any
 
-from nbpilot_protocols.conversation import ToolResult
+from nbpilot_protocols.conversation import Page, ToolResult
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.observation import CellView
 from nbpilot_protocols.plan import Step
 from nbpilot_protocols.profile import ColumnProfile, FileProfile
 from nbpilot_protocols.request import Feedback, Request, Run
 from nbpilot_server.engines.claude.budget import tokens_in
+from nbpilot_server.engines.claude.history import history_text
 from nbpilot_server.engines.claude.memory import Memory
 from nbpilot_server.engines.claude.model import IMAGE_TOKENS, prompt_tokens
 from nbpilot_server.engines.claude.prompt import (
@@ -21,10 +23,11 @@ from nbpilot_server.engines.claude.prompt import (
     instructions,
 )
 from nbpilot_server.engines.claude.registry import Toolset
+from nbpilot_server.lookups import as_text
 
 # Windows that fill up within a few steps, so that a late prompt is no larger than an early one.
 STEPS_BEHIND, STEPS_AHEAD = 4, 8
-CELLS_IN_FULL, CELLS_IN_OUTLINE = 16, 12
+CELLS_IN_OUTLINE = 12
 VARIABLES_WITH_VALUES, VARIABLES_BY_NAME = 16, 40
 
 DATA_SHARE = 0.25
@@ -32,9 +35,17 @@ KEPT_FOR_REPLIES = 0.15  # tool results and corrections join the history as the 
 
 
 def prompt_for(
-    request: Request, run: Run, toolset: Toolset, task: str, tokens: int, *, whole_run: bool = False
+    request: Request,
+    toolset: Toolset,
+    task: str,
+    guidance: list[Page],
+    tokens: int,
+    *,
+    whole_run: bool,
 ) -> Prompt:
     """`whole_run` shows as much of the notebook as fits, as the final answer needs."""
+    run = request.run
+    assert run
     system = [{"type": "text", "text": instructions("system"), **CACHED}]
     opening = "\n\n".join([_problem(run, tokens // 6), _data(run, int(tokens * DATA_SHARE))])
     tools = [tool.definition for tool in toolset.tools.values()]
@@ -42,8 +53,12 @@ def prompt_for(
     left = max(left, 600)
     looks = _looks(run.tool_results, left // 2)
     left -= prompt_tokens(looks)
-    parts = [_plan(request, run, left // 6), _feedback(request.behavior_feedback, left // 4)]
-    parts.append(_variables(request, run, left // 4))
+    parts = [_plan(request, run, left // 8), _feedback(request.behavior_feedback, left // 5)]
+    parts += [_variables(request, run, left // 5), _guidance(guidance, left // 6)]
+    if conversation := run.conversation:
+        parts.append(history_text(conversation, left // 5))
+        changes = conversation.diff and framed("diff", conversation.diff, left // 6)
+        parts.append(changes and f"# What this turn has changed so far\n{changes}")
     left -= sum(map(tokens_in, parts))
     parts.insert(1, _notebook(request, left, whole_run))
     now = "\n\n".join(filter(None, parts))
@@ -90,6 +105,11 @@ def _data(run: Run, tokens: int) -> str:
 
 def _table(file: FileProfile, run: Run, tokens: int) -> str:
     lines = [f"{file.variable}: {file.path}, {file.rows:,} rows, {len(file.columns):,} columns"]
+    if file.sample:
+        lines.append(
+            f"{file.variable} holds only a random sample of {file.sample.rows:,} rows; the figures "
+            f"below are the whole file's. For exact results, aggregate over {file.sample.chunks}."
+        )
     if file.role != "main":
         join = file.join
         link = f", key {join.lookup_column!r} for {join.main_column!r} of df" if join else ""
@@ -123,6 +143,9 @@ def _column(column: ColumnProfile, run: Run) -> str:
 
 
 def _plan(request: Request, run: Run, tokens: int) -> str:
+    if run.conversation:
+        findings = run.findings.replace(warnings=[]).wire()
+        return f"# What the run reported\n{framed('result', _json(findings), tokens)}"
     if run.step is None:
         return ""
     steps = [step for stage in run.plan for step in stage.steps]
@@ -151,6 +174,12 @@ def _plan(request: Request, run: Run, tokens: int) -> str:
     return "\n".join(lines)
 
 
+def _guidance(pages: list[Page], tokens: int) -> str:
+    """Not framed as data: these are our pages and the user's own, and are to be followed."""
+    texts = [clipped(as_text([page]), tokens // len(pages)) for page in pages]
+    return "\n\n".join(["# Guidance", *texts]) if pages else ""
+
+
 def _verdict(step: Step) -> str:
     return "Skipped" if step.completion_status == "skipped" else "Done"
 
@@ -166,7 +195,8 @@ def _notebook(request: Request, tokens: int, whole_run: bool) -> str:
         effects = "\n".join(map(str, context.effects.current))
         return effects and f"# Recent output\n{framed('output', effects, tokens)}"
     shown = fitting(
-        [_cell(cell, tokens // 3) for cell in newest_first[:CELLS_IN_FULL]], tokens * 4 // 5
+        [_cell(cell, tokens // 3) for cell in takewhile(lambda c: not c.outline, newest_first)],
+        tokens // 3 if whole_run and newest_first[-1].outline else tokens * 4 // 5,
     )
     earlier = newest_first[len(shown) :]
     outlines = [_outline(cell) for cell in (earlier if whole_run else earlier[:CELLS_IN_OUTLINE])]
@@ -177,12 +207,15 @@ def _notebook(request: Request, tokens: int, whole_run: bool) -> str:
 
 def _cell(cell: CellView, tokens: int) -> str:
     outputs = "\n".join(str(output.text).rstrip() for output in cell.outputs)
-    source = f"[{cell.type} {cell.id}]\n{clipped(cell.content or '', tokens // 2)}"
+    source = (
+        f"[{cell.type} {cell.id}, step {cell.step}]\n{clipped(cell.content or '', tokens // 2)}"
+    )
     return f"{source}\n[output]\n{clipped(outputs, tokens // 2)}" if outputs else source
 
 
 def _outline(cell: CellView) -> str:
-    return f"[{cell.type} {cell.id}, in outline] {' '.join((cell.content or '').split())[:300]}"
+    opening = " ".join((cell.content or "").split())[:300]
+    return f"[{cell.type} {cell.id}, step {cell.step}, outline] {opening}"
 
 
 def _variables(request: Request, run: Run, tokens: int) -> str:
@@ -232,7 +265,7 @@ def _feedback(feedback: Feedback | None, tokens: int) -> str:
         + (f" ({check.error})" if check.error else "")
         for check in feedback.criteria
     ]
-    if feedback.cells_run == 0 and not feedback.error:
+    if feedback.cells_run == 0 and feedback.criteria and not feedback.error:
         lines.append("No code has run in this step, so it cannot pass.")
     if error := feedback.error:
         lines = [

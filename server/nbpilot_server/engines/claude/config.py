@@ -25,9 +25,7 @@ CACHE_WRITE_FACTOR = 1.25
 
 
 class ClaudeConfig(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="NBPILOT_", env_file=".env", env_ignore_empty=True, extra="ignore"
-    )
+    model_config = SettingsConfigDict(env_prefix="NBPILOT_", env_ignore_empty=True, extra="ignore")
 
     api_key: str | None = Field(None, validation_alias="ANTHROPIC_API_KEY", repr=False)
     base_url: str = Field("https://api.anthropic.com", validation_alias="ANTHROPIC_BASE_URL")

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from nbpilot_protocols.conversation import ToolResult
+from nbpilot_protocols.planning import PlanningReply, ToolCall
 from nbpilot_protocols.request import Request
 from nbpilot_protocols.wire import explain
 from nbpilot_server.engines.claude.budget import Budget, Halt
@@ -67,6 +68,16 @@ class Dialogue:
                     elif fault := await self._take(event):
                         yield Discarded(fault)
 
+    def looks(self) -> PlanningReply | None:
+        """The reply that has the client take the looks among the decisions, if there are any."""
+        names = {tool.input: tool.name for tool in self.toolset.tools.values() if tool.is_look}
+        calls = [
+            ToolCall(name=names[type(given)], arguments=given.model_dump())
+            for given in self.decisions
+            if type(given) in names
+        ]
+        return PlanningReply(target_achieved=False, tool_calls=calls) if calls else None
+
     def send_back(self, text: str) -> None:
         """Answers the decision, so that the next `stream` asks for another."""
         self._answer([(call, Outcome("error", text)) for call in self._unanswered])
@@ -120,6 +131,8 @@ class Dialogue:
             return Outcome(
                 "error", f"{tool.name} may be called only {tool.cap} times. Go on without."
             )
+        if self.toolset.calls.total() == MAX_TOOL_CALLS - 1 and tool not in self.toolset.decisive:
+            return Outcome("error", "Only one tool call is left, so decide now.")
         if call.input is None:
             return Outcome("error", "The input is not valid JSON.")
         try:

@@ -8,6 +8,7 @@ from nbpilot_protocols.planning import PlanningReply, Stop
 from nbpilot_protocols.request import Request
 from nbpilot_server.engines.claude.budget import Halt
 from nbpilot_server.engines.claude.config import ClaudeConfig
+from nbpilot_server.engines.claude.conversing import Conversant, patch_actions
 from nbpilot_server.engines.claude.model import Model
 from nbpilot_server.engines.claude.planning import Planner
 from nbpilot_server.engines.claude.turn import Turn
@@ -25,7 +26,7 @@ class ClaudeEngine:
     async def plan(self, request: Request) -> PlanningReply:
         turn = Turn(request, self._model)
         try:
-            reply = await Planner(turn).reply()
+            reply = await (Conversant(turn) if turn.run.conversation else Planner(turn)).reply()
         except Halt as halt:
             stop = Stop(status=halt.status, message=str(halt))
             reply = PlanningReply(target_achieved=False, stop=stop)
@@ -36,6 +37,10 @@ class ClaudeEngine:
 
     async def generate(self, request: Request) -> AsyncGenerator[Line]:
         turn = Turn(request, self._model)
+        if turn.memory.patches:
+            for action in patch_actions(turn.memory):
+                yield action
+            return
         try:
             async with aclosing(Writer(turn).lines()) as lines:
                 async for line in lines:

@@ -7,24 +7,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from nbpilot_protocols import markdown
+from nbpilot_protocols.conversation import Conversation
+from nbpilot_protocols.numbers import DIGITS, IN_PROSE, typed_numbers
 from nbpilot_protocols.request import Request, Run
 
 MARK = " (unverified)"
 
-_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?|\.\d+"
-_IN_EVIDENCE = re.compile(rf"(?<![\d.])(?>{_DIGITS})(?!\s?%?{re.escape(MARK)})")
-_IN_PROSE = re.compile(
-    rf"""(?P<no_claim>
-            ^[ \t#>]*\d+[.)]\s                                     # a list's own numbering
-          | `[^`\n]*[A-Za-z_][^`\n]*` | https?://\S+               # code and links
-          | (?<![\d.])(?:90|95|99)\s?%\s+(?:\w+\s+)?(?:confidence|CI\b|intervals?|level)
-          | (?:\bp(?:-value)?|α|alpha)\W{{0,3}}\s*(?:\\?<|>|≥|≤|below|above)\s*0?\.0*[15](?!\d)
-          | \b(?:step|cell|figure|table|stage|top)\s\d+ | \d+(?:st|nd|rd|th)\b
-          | [A-Za-z_][A-Za-z0-9_]*(?:\.\d+)*                       # names, such as item_01
-        )
-        | (?P<digits>{_DIGITS})(?P<unit>\s?(?:%|percent\b|k\b|thousand\b|million\b|billion\b))?""",
-    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
-)
+_IN_EVIDENCE = re.compile(rf"(?<![\d.])(?>{DIGITS})(?!\s?%?{re.escape(MARK)})")
 _SCALES = {"%": 0.01, "percent": 0.01, "k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 
 
@@ -37,9 +26,11 @@ class Evidence:
         self._values: list[float] = []
         self.add_text(
             run.problem,
+            *(page.text for page in run.pages),
+            *(_said_in(run.conversation) if run.conversation else []),
             *(answer.answer for answer in run.answers),
             *(guidance.text for guidance in run.guidance),
-            *(f"{file.rows} {len(file.columns)}" for file in run.files),
+            *(f"{file.rows} {len(file.columns)} {file.as_loaded().rows}" for file in run.files),
             *(result.text for result in run.tool_results if result.status == "ok"),
             *map(str, [*context.effects.current, *context.effects.history]),
             *(str(output.text) for cell in cells for output in cell.outputs),
@@ -60,12 +51,11 @@ class Evidence:
         self._add(value for source in sources for value in _constants(source))
 
     def unsupported(self, template: str) -> list[str]:
-        prose = markdown.without_placeholders(template)
-        return [match[0] for match in _IN_PROSE.finditer(prose) if self._lacks(match)]
+        return [match[0] for match in typed_numbers(template) if self._lacks(match)]
 
     def marked(self, template: str) -> str:
         def mark(prose: str) -> str:
-            return _IN_PROSE.sub(lambda match: match[0] + MARK * self._lacks(match), prose)
+            return IN_PROSE.sub(lambda match: match[0] + MARK * self._lacks(match), prose)
 
         return markdown.map_prose(template, mark)
 
@@ -83,6 +73,12 @@ class Evidence:
     def _has(self, low: float, high: float) -> bool:
         place = bisect_left(self._values, low * (1 - 1e-9))
         return place < len(self._values) and self._values[place] <= high * (1 + 1e-9)
+
+
+def _said_in(conversation: Conversation) -> Iterator[str]:
+    yield from (conversation.message, conversation.diff)
+    for exchange in conversation.history:
+        yield from (exchange.message, exchange.reply, exchange.diff)
 
 
 def _half_of_last_place(digits: str) -> float:

@@ -1,6 +1,6 @@
 """What the engine remembers between requests, through the client."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import ValidationError
 
@@ -16,6 +16,10 @@ class Memory(Wire):
     reading: str = ""  # how the plan read the question
     task: Task | None = None
     answering: bool = False  # the next behavior is to give the final answer
+    # In a follow-up, what the next behavior is to do:
+    patches: list[dict[str, Any]] = []
+    rewriting: str = ""  # a step's id
+    instruction: str = ""
 
     @classmethod
     def of(cls, run: Run) -> Self:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from nbpilot_protocols.actions import Action, Heading, Report, UpdateTitle, code
-from nbpilot_server.engines.claude.turn import Turn
-
-LOAD_CELL = "load"
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action, Add, Heading, Report, UpdateTitle, code
+from nbpilot_server.engines.claude.turn import LOAD_CELL, Turn
 
 
 def opening(turn: Turn) -> Iterator[Action]:
     """They go out before the model is asked, so the data loads while it thinks."""
+    if turn.run.conversation:
+        return
     run, observation = turn.run, turn.request.observation
     notebook, position = observation.context.notebook, observation.location.current
     present = {cell.id for cell in notebook.cells}
@@ -33,3 +34,6 @@ def opening(turn: Turn) -> Iterator[Action]:
     yield Heading.model_validate(
         {"action": level, "content": run.step.label, "store_id": f"step-{run.step.id}"}
     )
+    if turn.guidance:
+        titles = dict.fromkeys(markdown.text(page.title) for page in turn.guidance)
+        yield Add(content=f"*Guidance used: {'; '.join(titles)}.*")

@@ -12,7 +12,6 @@ from nbpilot_protocols.planning import (
     EffectsConfig,
     PlanningReply,
     ProgressUpdate,
-    ToolCall,
 )
 from nbpilot_protocols.request import Capability, Feedback
 from nbpilot_protocols.result import Clarification, Task
@@ -61,7 +60,7 @@ class Planner:
         offered = [tools.SET_PLAN, *turn.if_understood(Capability.CLARIFICATION, tools.ASK_USER)]
         [decision, *_] = await turn.dialogue("plan", task, offered, self._objection).decide()
         if not isinstance(decision, tools.SetPlan):
-            return aside([decision])
+            return _question(decision)
         stages = plans.stages(decision.stages, taken=set())
         if stage and stage.id != _PLANNING_STAGE:
             steps = [step for planned in stages for step in planned.steps]
@@ -115,18 +114,17 @@ class Planner:
         decisions = await dialogue.decide()
         decision = next((given for given in decisions if isinstance(given, tools.Decide)), None)
         if decision is None:
-            return aside(decisions)
+            return dialogue.looks() or _question(decisions[0])
         if decision.verdict == "give_up":
             raise Halt(f"Claude gave up: {decision.explanation}")
-        reply = self._continue(decision.focus or decision.explanation, decision.explanation)
+        # With no step left to write the answer in, this one has to go on.
+        answering = decision.verdict == "done" and self._ends_unanswered(decision)
+        focus = decision.focus or decision.explanation
+        reply = self._continue(focus, decision.explanation, answering)
         assert reply.context_update
         update = reply.context_update.replace(**self._replanned(decision))
-        return reply.replace(
-            context_update=update, acceptance=decision.acceptance or None
-        ).concluding(
-            # With no step left to write the answer in, this one has to go on.
-            decision.verdict == "done" and not self._ends_unanswered(decision)
-        )
+        reply = reply.replace(context_update=update, acceptance=decision.acceptance or None)
+        return reply.concluding(decision.verdict == "done" and not answering)
 
     def _ends_unanswered(self, decision: tools.Decide) -> bool:
         turn = self.turn
@@ -169,7 +167,8 @@ class Planner:
     def _filter(self) -> ContextFilter:
         """Small values and needed ones whole, the head of a needed table, and shapes otherwise."""
         step, variables = self.turn.run.step, self.turn.request.observation.context.variables
-        needs = (step.model_extra or {}).get("needs", []) if step else []
+        is_loaded = self.turn.request.observation.context.notebook.execution_count
+        needs = (step.model_extra or {}).get("needs", []) if step and is_loaded else []
         summaries = {
             name: "head_only" if name in needs else "shape_only"
             for name, value in variables.items()
@@ -217,15 +216,10 @@ class Planner:
         return None
 
 
-def aside(decisions: list[Input]) -> PlanningReply:
-    """The reply for a question to the user, or for looks that the client has to take."""
-    for given in decisions:
-        if isinstance(given, tools.AskUser):
-            clarification = Clarification(question=given.question, options=given.options)
-            return PlanningReply(target_achieved=False, clarification=clarification)
-    names = {tool.input: tool.name for tool in (tools.INSPECT_VARIABLE, tools.VIEW_PLOT)}
-    calls = [ToolCall(name=names[type(given)], arguments=given.model_dump()) for given in decisions]
-    return PlanningReply(target_achieved=False, tool_calls=calls)
+def _question(given: Input) -> PlanningReply:
+    assert isinstance(given, tools.AskUser)
+    clarification = Clarification(question=given.question, options=given.options)
+    return PlanningReply(target_achieved=False, clarification=clarification)
 
 
 def _trouble(feedback: Feedback) -> str:

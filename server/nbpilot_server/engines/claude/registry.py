@@ -4,14 +4,14 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from anthropic import transform_schema
 from pydantic import BaseModel, ConfigDict
 
-from nbpilot_protocols.conversation import ToolResult
+from nbpilot_protocols.conversation import Page, ToolResult
 from nbpilot_protocols.request import Request
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ class Input(BaseModel):
 class Outcome:
     status: Literal["ok", "no_result", "error"]
     text: str
+    pages: list[Page] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Tool:
     name: str
     input: type[Input]
     run: Callable[[Any, Request], Awaitable[Outcome]] | None = None
+    is_look: bool = False
     cap: int = 3  # calls in one request
     seconds: float = 10
 
@@ -60,7 +62,7 @@ class Toolset:
 
     @property
     def decisive(self) -> list[Tool]:
-        return [tool for tool in self.tools.values() if tool.run is None]
+        return [tool for tool in self.tools.values() if not (tool.run or tool.is_look)]
 
     async def run(self, tool: Tool, given: Input, request: Request) -> Outcome:
         assert tool.run

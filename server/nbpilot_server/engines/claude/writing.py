@@ -14,11 +14,11 @@ from nbpilot_server.engines.claude import tools
 from nbpilot_server.engines.claude.dialogue import Dialogue
 from nbpilot_server.engines.claude.grounding import Evidence
 from nbpilot_server.engines.claude.model import Discarded
-from nbpilot_server.engines.claude.opening import LOAD_CELL, opening
+from nbpilot_server.engines.claude.opening import opening
 from nbpilot_server.engines.claude.partial import WholeCells
 from nbpilot_server.engines.claude.prompt import instructions
 from nbpilot_server.engines.claude.registry import Input
-from nbpilot_server.engines.claude.turn import Turn
+from nbpilot_server.engines.claude.turn import LOAD_CELL, Turn
 
 ANSWER_CELL = "answer"
 
@@ -31,13 +31,17 @@ class Writer:
         self._existing = {cell.id: cell.type for cell in cells if cell.id != LOAD_CELL}
         self._sent: list[tuple[str, tools.NewCell]] = []  # each with its cell's id
         self._is_open = False
+        # When a step is written again: its cells, of which the new ones take the place.
+        self._old = [cell for cell in cells if cell.step == turn.memory.rewriting != ""]
+        self._old = [cell for cell in self._old if cell.type != "checks"]
 
     async def lines(self) -> AsyncGenerator[Line]:
         turn = self._turn
-        purpose = "answer" if turn.memory.answering else "write"
+        purpose = "rewrite" if self._old else "answer" if turn.memory.answering else "write"
         offered = [tools.WRITE_CELLS, *turn.if_understood(Capability.REPORT, tools.GIVE_ANSWER)]
         offered += [tools.GET_DRAFT] if turn.has_drafts else []
-        dialogue = turn.dialogue(purpose, instructions(purpose), offered, self._objection)
+        task = f"{instructions(purpose)}\n\n{turn.memory.instruction}".strip()
+        dialogue = turn.dialogue(purpose, task, offered + turn.lookups, self._objection)
         if self._request.understands(Capability.DONE):  # others could not hear of a failure then
             for action in self._open():
                 yield action
@@ -101,12 +105,17 @@ class Writer:
             yield from self._open()
             new_id = f"{position.step_id}-{position.behavior_iteration}-{len(self._sent) + 1}"
             cell_id = cell.replaces or new_id
+            after = a.LAST_CELL if self._sent else self._old and self._old[-1].id
             self._sent.append((cell_id, cell))
             is_template = cell.kind == "markdown" and self._request.understands(
                 Capability.TEMPLATES
             )
             if cell.replaces:
                 yield a.ReplaceCell(cell_id=cell_id, content=cell.source, template=is_template)
+            elif self._old:
+                shot_type = "action" if cell.kind == "code" else "dialogue"
+                added = a.Add(shot_type=shot_type, content=cell.source, store_id=cell_id)
+                yield added.replace(template=is_template, after=after)
             elif cell.kind == "code":
                 yield a.Add(shot_type="action", content=cell.source, store_id=cell_id)
                 yield a.Exec()
@@ -145,6 +154,10 @@ class Writer:
         for cell_id, text in corrected.items():
             if (marked := evidence.marked(text)) != prose[cell_id]:
                 yield a.ReplaceCell(cell_id=cell_id, content=marked, template=True)
+        for old in self._old:
+            is_heading = old.type == "markdown" and (old.content or "").startswith("#")
+            if not is_heading and old.id != LOAD_CELL:
+                yield a.DeleteCell(cell_id=old.id)
         for given in written:
             yield from (a.DeleteCell(cell_id=cell_id) for cell_id in given.delete)
             excluded = {out.column: f"{out.kind}: {out.evidence}" for out in given.excluded_columns}
@@ -179,6 +192,8 @@ class Writer:
         fills = self._request.understands(Capability.TEMPLATES)
         if cell.kind == "markdown" and not fills and markdown.expressions(cell.source):
             return instructions("no_placeholders")
+        if cell.replaces and self._old:
+            return "Write every cell of the step anew, without `replaces`."
         if cell.replaces and self._existing.get(cell.replaces, cell.kind) != cell.kind:
             return f"The cell {cell.replaces} is not {cell.kind}."
         return self._unknown(cell.replaces) if cell.replaces else None

@@ -1,0 +1,118 @@
+"""The keyword arguments of the Python API, which are the flags of the CLI."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from pydantic import ByteSize, TypeAdapter, ValidationError
+
+from nbpilot_client.errors import InputError
+from nbpilot_client.kernels.remote import split_token
+from nbpilot_client.settings import Settings
+from nbpilot_client.store.records import Setup
+from nbpilot_protocols.request import EngineName, RunOptions
+from nbpilot_protocols.wire import faults
+
+MAX_TEXT_CHARACTERS = 20_000
+
+PathLike = str | os.PathLike[str]
+
+
+class RunArguments(TypedDict, total=False):
+    """Each is the flag of the same name. None means the default."""
+
+    out: PathLike | None
+    engine: EngineName | None
+    target: str | None
+    metric: str | None
+    split: str | None
+    exclude: Sequence[str] | None
+    positive_class: str | None
+    seed: int | None
+    time_budget: float | None
+    share: Literal["samples", "schema"] | None
+    knowledge: PathLike | None
+    max_cost: float | None
+    max_steps: int | None
+    server: str | None
+    kernel: str | None
+    jupyter_url: str | None
+    backend_url: str | None
+    sandbox: bool | None
+    memory_limit: int | str | None
+    cell_timeout: float | None
+
+
+def checked_text(text: str, name: str) -> str:
+    if not text.strip():
+        raise InputError(f"the {name} is empty: say what you want to know")
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InputError(f"the {name} is longer than {MAX_TEXT_CHARACTERS:,} characters")
+    return text.encode(errors="replace").decode()
+
+
+def run_options(arguments: Mapping[str, Any]) -> RunOptions:
+    from joblib import cpu_count  # it heeds affinity and a container's quota
+
+    given = _among(arguments, RunOptions.model_fields)
+    if isinstance(given.get("exclude"), str):
+        given["exclude"] = [given["exclude"]]
+    if "positive_class" in given:
+        given["positive_class"] = str(given["positive_class"])
+    try:
+        return RunOptions(**given, cores=cpu_count())
+    except ValidationError as error:
+        fault = faults(error)[0]
+        forms = "expected random, grouped:COLUMN or temporal:COLUMN"
+        message = forms if fault["field"] == "split" else fault["message"]
+        raise InputError(f"--{fault['field'].replace('_', '-')}: {message}") from None
+
+
+def new_setup(arguments: Mapping[str, Any], settings: Settings) -> Setup:
+    """From the settings, and over them the arguments."""
+    planning, generating = settings.feedback_api_url, settings.behavior_api_url
+    # With only one of the two full URLs set, the other is taken to be beside it.
+    base = settings.dslc_base_url or (planning or generating or "").rpartition("/")[0]
+    remote = settings.backend_base_url if settings.use_remote_execution else None
+    setup = Setup(**setup_changes({"server": base, "backend_url": remote}, settings))
+    urls = _among({"planning_url": planning, "generating_url": generating}, Setup.model_fields)
+    return setup.replace(**urls).changed(setup_changes(arguments, settings))
+
+
+def setup_changes(arguments: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
+    """A token in a URL moves to `settings`, since the setup is stored."""
+    changes = _among(arguments, Setup.model_fields)
+    if not changes.get("cell_timeout", 1) > 0:
+        raise InputError("--cell-timeout: expected a number of seconds above 0")
+    if "backend_url" in changes and changes.keys() & {"jupyter_url", "kernel"}:
+        raise InputError("--backend-url cannot be used with --jupyter-url or --kernel")
+    if "memory_limit" in changes:
+        changes["memory_limit"] = memory_size(changes["memory_limit"])
+        if changes.keys() & {"jupyter_url", "backend_url"}:
+            raise InputError("--memory-limit is for a local kernel")
+    if "jupyter_url" in changes:
+        changes["jupyter_url"], token = split_token(changes["jupyter_url"])
+        settings.jupyter_token = token or settings.jupyter_token
+    if "backend_url" in changes:
+        changes["backend_url"], token = split_token(changes["backend_url"])
+        changes["notebook_id"] = settings.notebook_id
+        settings.nbpilot_token = token or settings.nbpilot_token
+    if base := (arguments.get("server") or "").rstrip("/"):
+        changes |= {"planning_url": f"{base}/planning", "generating_url": f"{base}/generating"}
+    return changes
+
+
+def memory_size(given: int | str) -> int:
+    try:
+        size = int(TypeAdapter(ByteSize).validate_python(given))
+    except ValidationError:
+        size = 0
+    if size < 100 * 10**6:
+        raise InputError(
+            f"--memory-limit: expected a size from 100MB up, such as 4GB, not {given!r}"
+        )
+    return size
+
+
+def _among(arguments: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if name in names and value is not None}

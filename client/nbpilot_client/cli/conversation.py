@@ -1,0 +1,107 @@
+"""Commands that talk to a finished notebook."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+from typer import Argument, Option
+
+from nbpilot_client.cli import flags as f
+from nbpilot_client.cli.common import harmless, print_json
+
+if TYPE_CHECKING:
+    from nbpilot_client.store.work import Talk
+
+commands = typer.Typer()
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@commands.command()
+def ask(
+    folder: f.Folder,
+    message: Annotated[str, Argument(help="A question, or a change to make.")],
+    engine: f.EngineFlag = f.Engine.AUTO,
+    knowledge: f.Knowledge = None,
+    wikipedia: Annotated[bool, Option("--wikipedia", help="Let Claude search it.")] = False,
+    max_cost: f.MaxCost = None,
+    server: f.Server = None,
+    sandbox: f.Sandbox = None,
+    json: f.Json = False,
+) -> None:
+    """Ask about a finished notebook, or have it changed."""
+    arguments = f.given(locals())
+    from nbpilot_client.arguments import checked_text, setup_changes
+    from nbpilot_client.cli.attending import attend
+    from nbpilot_client.runner.knowledge import pages_in
+    from nbpilot_client.store.records import Asked
+
+    pages = pages_in(knowledge) if knowledge else None
+    turn = Asked(message=checked_text(message, "message"), wikipedia=wikipedia, pages=pages)
+    _, talk = attend(
+        lambda s: s.follow_up(
+            folder,
+            turn,
+            setup_changes(arguments, s.settings),
+            engine=engine.value,
+            max_cost=max_cost,
+        )
+    )
+    _conclude(talk, json)
+
+
+@commands.command()
+def versions(
+    folder: f.Folder,
+    restore: Annotated[int | None, f.flag("N", "Bring it back, as a new version.")] = None,
+    json: f.Json = False,
+) -> None:
+    """List the notebook's versions, or restore one."""
+    from nbpilot_client.cli.attending import attend
+    from nbpilot_client.store.journal import read_journal
+    from nbpilot_client.store.ledger import Ledger
+    from nbpilot_client.store.records import Restored
+
+    if restore is not None:
+        _conclude(attend(lambda s: s.follow_up(folder, Restored(version=restore), {}))[1], json)
+    listed = list(enumerate(Ledger.committed(*read_journal(folder)).versions, 1))
+    if json:
+        print_json([{"version": n, "label": v.label, "complete": v.is_complete} for n, v in listed])
+        return
+    for number, version in listed:
+        label = " ".join(version.label.split())[:80]
+        print(harmless(f"{number:>3}  {label}{'' if version.is_complete else ' (unfinished)'}"))
+
+
+def _conclude(talk: "Talk | None", as_json: bool) -> NoReturn:
+    from nbpilot_client.cli.attending import EXIT_CODES, cancelled
+
+    if talk is None:
+        cancelled()
+    if as_json:
+        tools = [tool.model_dump(include={"name", "arguments", "status"}) for tool in talk.tools]
+        parts = talk.model_dump(include={"status", "reply", "sources", "version"})
+        print_json(parts | {"diff": talk.diff, "tools": tools})
+    elif talk.status != "completed":
+        print(harmless(talk.reply), file=sys.stderr)
+    else:
+        _print(talk)
+    raise typer.Exit(EXIT_CODES[talk.status])
+
+
+def _print(talk: "Talk") -> None:
+    if sys.stdout.isatty():
+        from rich.console import Console
+        from rich.markdown import Markdown
+
+        Console().print(Markdown(harmless(talk.reply), hyperlinks=False))
+    else:
+        print(harmless(talk.reply))
+    if talk.sources:
+        print("\nSources:")
+    for source in talk.sources:
+        print(harmless(f"  {source.title or source.kind} ({source.url or source.id})"))
+    if talk.version:
+        print(f"\nThe notebook is now version {talk.version}:")
+    for line in harmless(talk.diff).splitlines():
+        typer.secho(line, fg=_DIFF_COLOURS.get(line[:1]))

@@ -1,0 +1,43 @@
+"""Flags that several commands take."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+class Engine(StrEnum):
+    AUTO = "auto"
+    BUILTIN = "builtin"
+    CLAUDE = "claude"
+
+
+def flag(metavar: str, text: str, **limits: Any) -> Any:
+    return Option(metavar=metavar, help=text, show_default=False, **limits)
+
+
+EngineFlag = Annotated[Engine, Option(help="auto is claude when ANTHROPIC_API_KEY is set.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Folder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
+Interactive = Annotated[
+    bool | None, Option("--interactive/--no-interactive", help="Step through.", show_default=False)
+]
+Knowledge = Annotated[Path | None, flag("DIR", "Your own .md and .txt pages, for Claude.")]
+MaxCost = Annotated[float | None, flag("USD", "Pause once the run has cost this (5).", min=0)]
+MaxSteps = Annotated[int | None, flag("N", "Pause after this many actions.", min=0)]
+Server = Annotated[str | None, flag("URL", "A planning server, instead of the run's own.")]
+KernelName = Annotated[str | None, flag("NAME", "A Jupyter kernel, instead of this Python.")]
+JupyterUrl = Annotated[str | None, flag("URL", "Run cells on a Jupyter server (JUPYTER_TOKEN).")]
+BackendUrl = Annotated[str | None, flag("URL", "Run cells on an execution backend.")]
+Sandbox = Annotated[
+    bool | None,
+    Option("--sandbox/--no-sandbox", help="Confine cells (on for Claude's).", show_default=False),
+]
+MemoryLimit = Annotated[str | None, flag("SIZE", "For a local kernel, such as 4GB.")]
+CellTimeout = Annotated[float | None, flag("SECONDS", "Interrupt a cell after this (1800).")]
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """A command's `locals()`, as the arguments of the Python API."""
+    return {name: v.value if isinstance(v, StrEnum) else v for name, v in flags.items()}

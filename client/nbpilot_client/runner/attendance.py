@@ -1,0 +1,49 @@
+"""Step-through as a policy on the runner: it asks the pilot wherever a decision is due."""
+
+from nbpilot_client.errors import Stopped
+from nbpilot_client.kernels.outputs import shortened
+from nbpilot_client.runner.decisions import Pilot, decision_of
+from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.runner.workbench import Workbench
+from nbpilot_client.store.records import Decided
+
+
+class Attendance:
+    def __init__(self, scribe: Scribe, bench: Workbench, pilot: Pilot | None) -> None:
+        self._scribe, self._ledger, self._bench, self._pilot = scribe, scribe.ledger, bench, pilot
+        self._accepts_next = False
+
+    @property
+    def is_on(self) -> bool:
+        ledger = self._ledger
+        return self._pilot is not None and ledger.setup.interactive and ledger.turn is None
+
+    async def consult(self) -> bool:
+        """Whether the user decided something, after which the run may be somewhere else."""
+        decision = decision_of(self._ledger) if self.is_on else None
+        if decision is None or self._pilot is None:
+            return False
+        # A change of plan that leaves the same steps ahead is not worth a question.
+        if decision.kind == "plan" and decision.steps_now == decision.steps_proposed:
+            return False
+        if self._accepts_next and decision.kind != "clarification":
+            self._accepts_next = decision.kind != "code"
+            self._scribe.record(Decided(action="accept"))
+            return True
+        self._scribe.save()  # the user may open the notebook while they think
+        choice = await self._pilot.decide(decision, self._ledger, self._look)
+        selected = [candidate.id for candidate in decision.candidates if candidate.selected]
+        if choice.action == "accept" and choice.candidate_id not in ("", *selected):
+            choice, self._accepts_next = choice.replace(action="select_candidate"), True
+        self._scribe.record(choice)
+        if choice.action == "quit":
+            raise Stopped("Paused at your request.", "paused")
+        return True
+
+    async def _look(self, name: str) -> str:
+        if name:
+            shown: str = await self._bench.ask(lambda probe: probe.call("show", name))
+            return shortened(shown, 6000)
+        variables = await self._bench.ask(lambda probe: probe.call("inventory", False))
+        lines = (f"{name}: {v['type']} {v.get('shape', '')}" for name, v in variables.items())
+        return "\n".join(map(str.rstrip, lines)) or "There are no variables yet."

@@ -1,0 +1,93 @@
+"""Runs the loop to its end, whatever that is, and records how it ended."""
+
+import asyncio
+import shlex
+
+from nbpilot_client.errors import InputError, StepFailed, Stopped
+from nbpilot_client.planner import Planner
+from nbpilot_client.runner.claims import broken_criteria
+from nbpilot_client.runner.connections import Launch
+from nbpilot_client.runner.decisions import Pilot
+from nbpilot_client.runner.loop import Runner
+from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.runner.side_effects import imported_modules
+from nbpilot_client.runner.workbench import Workbench
+from nbpilot_client.store import records as r
+from nbpilot_client.store.files import write_atomically
+from nbpilot_client.store.folder import REQUIREMENTS
+from nbpilot_client.store.outcome import missed_goals
+from nbpilot_protocols.result import MODEL_FILE
+from nbpilot_protocols.wire import ProtocolError
+
+# What any pickled model stands on, whether or not a cell imports it by name.
+_MODEL_NEEDS = ("cloudpickle", "numpy", "pandas", "scipy")
+
+
+async def drive(
+    scribe: Scribe, planner: Planner | None, launch: Launch, pilot: Pilot | None, max_actions: int
+) -> None:
+    bench = Workbench(launch.kernel, launch.started, scribe)
+    saving = asyncio.create_task(scribe.keep_saving())
+    try:
+        if planner:
+            await Runner(scribe, planner, bench, pilot, max_actions).run()
+        ended = await _finished(scribe, bench)
+    except asyncio.CancelledError:
+        _conclude(scribe, _stopped(scribe, "cancelled", "Cancelled."))
+        raise
+    except Stopped as stop:
+        ended = _stopped(scribe, stop.status, str(stop))
+        ended = ended.replace(step_failed=isinstance(stop, StepFailed))
+    except ProtocolError as error:
+        ended = _stopped(scribe, "failed", f"The server broke the protocol: {error}")
+    except (InputError, OSError) as error:
+        ended = _stopped(scribe, "failed", str(error))
+    finally:
+        saving.cancel()
+        await asyncio.gather(saving, return_exceptions=True)
+    _conclude(scribe, ended)
+
+
+async def _finished(scribe: Scribe, bench: Workbench) -> r.Ended:
+    ledger, folder = scribe.ledger, scribe.folder.path
+    draft = ledger.draft
+    if ledger.turn and draft.cells == ledger.turn.before.draft.cells:
+        return ledger.turn.ended  # nothing changed, so the kernel need not even be woken
+    modules = imported_modules([draft.cells[id].source for id in draft.code_ids])
+    await bench.fetch_files()
+    has_model = (folder / MODEL_FILE).exists()
+    modules = sorted({*modules, *(_MODEL_NEEDS if has_model else ())})
+    found = await bench.ask(lambda probe: probe.call("environment", modules))
+    if has_model:
+        pins = "".join(f"{name}=={version}\n" for name, version in found["versions"].items())
+        write_atomically(folder / REQUIREMENTS, f"# Python {found['python']}\n{pins}".encode())
+    ended = r.Ended(
+        status="completed", environment={"Python": found["python"], **found["versions"]}
+    )
+    if broken := [text for cell in draft.cells.values() for text in broken_criteria(cell)]:
+        return ended.replace(status="failed", message=f"No longer true: {'; '.join(broken)}")
+    if missed := missed_goals(ledger):
+        message = " ".join(f"Missed: {goal.goal}." for goal in missed)
+        return ended.replace(status="goal_not_met", message=message)
+    return ended
+
+
+def _stopped(scribe: Scribe, status: r.Status, cause: str) -> r.Ended:
+    command = f"nbpilot resume {shlex.quote(scribe.folder.shown)}"
+    if scribe.ledger.turn:
+        advice = "The notebook is as it was."
+    elif status == "needs_input":
+        advice = f"Answer with: {command} --answer ANSWER"
+    else:
+        advice = f"Go on with: {command}{' --interactive' * scribe.ledger.setup.interactive}"
+    return r.Ended(status=status, message=f"{cause.rstrip()}\n{advice}")
+
+
+def _conclude(scribe: Scribe, ended: r.Ended) -> None:
+    try:
+        scribe.record(ended)
+        scribe.folder.settle_model(scribe.ledger)
+        scribe.save()
+    except OSError as error:
+        cause = f"Cannot write in {scribe.folder.path}: {error.strerror}."
+        scribe.ledger.ended = _stopped(scribe, "failed", cause)

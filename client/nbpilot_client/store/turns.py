@@ -1,0 +1,82 @@
+"""What a follow-up does to the ledger: all of it, as one version, or nothing."""
+
+import copy
+import difflib
+from typing import TYPE_CHECKING
+
+import nbpilot_fsm as fsm
+from nbpilot_client.store import records as r
+from nbpilot_client.store.cells import Draft
+from nbpilot_client.store.work import Talk, Turn
+from nbpilot_protocols.plan import Step
+
+if TYPE_CHECKING:
+    from nbpilot_client.store.ledger import Ledger
+
+
+def apply(ledger: "Ledger", record: r.Record) -> None:
+    """Called after the ledger has applied the record."""
+    match record, ledger.turn:
+        case r.Asked() as asked, None:
+            _open(ledger, asked.message, asked.engine)
+            options = ledger.run.options.replace(wikipedia=asked.wikipedia)
+            pages = ledger.run.pages if asked.pages is None else asked.pages
+            ledger.run = ledger.run.replace(options=options, pages=pages, engine_state=None)
+            step = Step(id=f"follow_up_{len(ledger.talks) + 1}", title="Follow-up")
+            ledger.move(fsm.follow_up(ledger.state, step))
+        case r.Restored(version=number), None:
+            _open(ledger, f"Restore version {number}", ledger.started.engine)
+            ledger.draft = ledger.versions[number - 1].draft.renewed()
+        case r.Planned(reply=reply), Turn() as turn:
+            turn.tools += reply.tool_results or []
+        case r.Looked(results=results), Turn() as turn:
+            turn.tools += [result.replace(image=None) for result in results]
+        case r.Applied(reply=reply) as applied, Turn() as turn if reply.reply:
+            turn.applied = applied
+        case r.Ended() as ended, Turn() as turn:
+            _close(ledger, turn, ended)
+
+
+def diff(before: Draft, after: Draft) -> str:
+    """Of the cells' text, which for prose includes the values that were filled in."""
+    return "\n".join(
+        list(difflib.unified_diff(_lines(before), _lines(after), lineterm="", n=2))[2:]
+    )
+
+
+def _lines(draft: Draft) -> list[str]:
+    cells = (cell for cell in draft.cells.values() if cell.source)
+    return [
+        line for cell in cells for line in [f"[{cell.kind} {cell.id}]", *cell.source.splitlines()]
+    ]
+
+
+def _open(ledger: "Ledger", message: str, engine: str) -> None:
+    assert ledger.ended
+    scores = copy.deepcopy((ledger.scores, ledger.first_scores))
+    point, count = ledger.checkpoint(), len(ledger.checkpoints)
+    ledger.turn, ledger.ended = Turn(message, engine, point, ledger.ended, count, scores), None
+    ledger.first_scores = {}  # the user asks for this change, so goals are measured on its result
+
+
+def _close(ledger: "Ledger", turn: Turn, ended: r.Ended) -> None:
+    talk = Talk(message=turn.message, reply=ended.message, status=ended.status, tools=turn.tools)
+    if ended.is_complete:
+        given = turn.applied and turn.applied.reply.reply
+        talk = talk.replace(
+            status="completed",
+            reply=turn.applied.said if turn.applied else "Restored.",
+            template=given.text if given else "",
+            sources=given.sources if given else [],
+            diff=diff(turn.before.draft, ledger.draft),
+            version=ledger.keep_version(turn.message),
+        )
+        ledger.first_scores = dict(ledger.draft.findings.metrics)
+    else:
+        ledger.draft, ledger.ended = turn.before.draft.renewed(), turn.ended
+        ledger.scores, ledger.first_scores = turn.measurements
+    # A follow-up is no part of the plan, and no place to go back to.
+    ledger.state, ledger.reply, ledger.turn = turn.before.state, None, None
+    ledger.run = ledger.run.replace(engine_state=turn.before.engine_state, tool_results=[])
+    del ledger.checkpoints[turn.checkpoints :]
+    ledger.talks.append(talk)
