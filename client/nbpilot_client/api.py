@@ -40,7 +40,7 @@ async def run_async(
 async def start(
     session: Session, problem: str, data: "Data | Sequence[Data]", arguments: Mapping[str, Any]
 ) -> Result:
-    """A new run, for any front. It is stepped through if the session has a pilot."""
+    """A new run, for any front. By default it is stepped through if the session has a pilot."""
     problem = checked_text(problem, "problem")
     tables: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
     max_steps, out, knowledge = map(arguments.get, ("max_steps", "out", "knowledge"))
@@ -51,7 +51,10 @@ async def start(
         goals=read_goals(problem),
         pages=pages_in(Path(knowledge)) if knowledge else [],
     )
-    setup = new_setup(arguments, session.settings).replace(interactive=session.pilot is not None)
+    interactive = arguments.get("interactive")
+    setup = new_setup(arguments, session.settings).replace(
+        interactive=session.pilot is not None if interactive is None else interactive
+    )
     return await session.start(run, tables, Path(out) if out else default_folder(problem), setup)
 
 

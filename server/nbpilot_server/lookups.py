@@ -1,5 +1,6 @@
 """The knowledge tools, for the model and for the user alike."""
 
+import asyncio
 import os
 
 from nbpilot_protocols.conversation import Page, ToolResult
@@ -28,7 +29,7 @@ def as_text(pages: list[Page]) -> str:
 async def _found(tool: str, query: str, library: Library, wikipedia: bool) -> list[Page]:
     match tool:
         case "search_knowledge_base":
-            return library.search(query)
+            return await asyncio.to_thread(library.search, query)  # it may build an index
         case "lookup_concept_card":
             return list(filter(None, [library.card(query) or library.page(query)]))
         case "search_wikipedia" if wikipedia:

@@ -170,9 +170,9 @@ def test_finding_nothing_and_failing_to_search_differ_and_a_failure_is_disclosed
 
 
 def test_a_number_from_memory_and_a_bad_placeholder_are_sent_back(run):
-    talk, model = ask(run, "The top?", reply("512.3"), reply("{{top}}"), reply("About 512.3"))
-    assert "supports 512.3" in model.prompt(1)
-    assert "NameError" in model.prompt(2)
+    talk, model = ask(run, "The top?", reply("{{top}}"), reply("512.3"), reply("About 512.3"))
+    assert "supports 512.3" in model.prompt(2)
+    assert "NameError" in model.prompt(1)
     assert talk.reply == "About 512.3 (unverified)"
 
 
@@ -191,7 +191,7 @@ def test_thirty_turns_stay_within_the_budget_and_keep_the_latest_change(run):
     assert max(map(model.tokens, range(60))) <= 20_000
     assert "User: Use the median" in last and "User: Question 28" in last
     assert "User: Question 3:" not in last
-    assert last.count("search_knowledge_base(") == last.count(") -> ok") > 0
+    assert last.count("search_knowledge_base(") == last.count('"leakage"}) -> ok') > 0
 
 
 def test_a_kill_during_a_turn_leaves_the_previous_version_whole(run):

@@ -54,11 +54,9 @@ def test_bad_input_is_named_and_leaves_nothing_behind(table, tmp_path, arguments
 
 def test_an_unreachable_server_is_exit_2_without_a_traceback(table, tmp_path):
     with nothing_listening() as nowhere:
-        done = nbpilot(
-            "run", "Go", "--data", table, "--out", tmp_path / "o", "--server", nowhere.url
-        )
+        done = nbpilot("run", "Go", "--data", table, "--out", tmp_path / "o", "--server", nowhere)
     assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (2, "", [table])
-    assert nowhere.url in done.stderr and "Traceback" not in done.stderr
+    assert nowhere in done.stderr and "Traceback" not in done.stderr
 
 
 def test_an_unclear_target_is_exit_3_and_the_answer_takes_the_run_to_its_end(table, tmp_path):

@@ -80,7 +80,11 @@ def test_a_rerun_fills_in_the_new_numbers_and_marks_the_typed_ones(run, tmp_path
     result = result_in(tmp_path / "june")
     assert (done.returncode, result["answer"]) == (4, "4 rows"), done.stderr
     assert result["goals"] == [{"goal": "MAE < 5", "value": 6, "met": False}]
-    assert [c["expression"] for c in result["criteria"] if c["passed"]][0] == "df.shape == (4, 2)"
+    assert result["criteria"][0] == {
+        "step": "load",
+        "expression": "df.shape == (4, 2)",
+        "passed": True,
+    }
     assert "june.csv" in sources(tmp_path / "june")[0]
     assert "Sales come to 14.0.\n" in prose_of(tmp_path / "june")
     assert "That is 3 shops.\n\n**⚠ Stale" in prose_of(tmp_path / "june")

@@ -132,7 +132,11 @@ class Relay:
             self._sockets.append(near)
             if self._is_closed:
                 return
-            far = socket.create_connection(("127.0.0.1", self._port))
+            try:
+                far = socket.create_connection(("127.0.0.1", self._port))
+            except OSError:  # the server is down
+                near.close()
+                continue
             far.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._sockets.append(far)
             for ends in ((near, far, True), (far, near, False)):

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from nbpilot_client.cli import conversation, files, runs, servers
+from nbpilot_client.cli import batch, conversation, files, runs, servers
 from nbpilot_client.errors import InputError
 
 app = typer.Typer(
@@ -14,7 +14,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (runs.commands, conversation.commands, files.commands, servers.commands):
+for commands in (
+    runs.commands,
+    conversation.commands,
+    batch.commands,
+    files.commands,
+    servers.commands,
+):
     app.add_typer(commands)
 
 

@@ -44,7 +44,7 @@ def attend(
         logging.getLogger("nbpilot_server.calls").setLevel(logging.WARNING)  # they are for machines
     gc.set_threshold(50_000)  # requests make many short-lived objects, and hardly any cycles
     with progress:
-        return session, _until_signalled(work(session))
+        return session, until_signalled(work(session))
 
 
 def conclude(session: Session, as_json: bool) -> NoReturn:
@@ -64,7 +64,7 @@ def cancelled() -> NoReturn:
     raise typer.Exit(EXIT_CODES["cancelled"])
 
 
-def _until_signalled(work: Coroutine[Any, Any, T]) -> T | None:
+def until_signalled(work: Coroutine[Any, Any, T]) -> T | None:
     """A signal cancels `work` once, so that another cannot cut its clean-up short."""
 
     async def main() -> T:

@@ -73,14 +73,18 @@ async def _finished(scribe: Scribe, bench: Workbench) -> r.Ended:
 
 
 def _stopped(scribe: Scribe, status: r.Status, cause: str) -> r.Ended:
-    command = f"nbpilot resume {shlex.quote(scribe.folder.shown)}"
-    if scribe.ledger.turn:
+    ledger, command = scribe.ledger, f"nbpilot resume {shlex.quote(scribe.folder.shown)}"
+    if ledger.turn:
         advice = "The notebook is as it was."
     elif status == "needs_input":
         advice = f"Answer with: {command} --answer ANSWER"
+    elif (
+        ledger.reply and ledger.reply.stop and ledger.engine == "builtin" and not ledger.draft.cells
+    ):
+        advice = ""  # it has refused the problem, and would again
     else:
-        advice = f"Go on with: {command}{' --interactive' * scribe.ledger.setup.interactive}"
-    return r.Ended(status=status, message=f"{cause.rstrip()}\n{advice}")
+        advice = f"Go on with: {command}{' --interactive' * ledger.setup.interactive}"
+    return r.Ended(status=status, message=f"{cause.rstrip()}\n{advice}".strip())
 
 
 def _conclude(scribe: Scribe, ended: r.Ended) -> None:

@@ -53,7 +53,7 @@ def _take_in(
 ) -> tuple[list[FileProfile], dict[str, str]]:
     from nbpilot_client import intake  # pandas, which takes a while: this runs beside other work
 
-    paths = [_place(item, folder / FOLDER).relative_to(folder).as_posix() for item in data]
+    paths = [place(item, folder / FOLDER).relative_to(folder).as_posix() for item in data]
     try:
         profiles = intake.profile_files(folder, paths, seed=seed) if paths else []
     except intake.IntakeError as error:
@@ -100,7 +100,7 @@ def _metric(name: str) -> str:
     return named[0]
 
 
-def _place(item: Data, folder: Path) -> Path:
+def place(item: Data, folder: Path) -> Path:
     folder.mkdir(exist_ok=True)
     if not isinstance(item, str | os.PathLike):
         return _save_frame(item, _free_name(folder, "table.parquet"))

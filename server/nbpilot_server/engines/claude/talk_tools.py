@@ -74,7 +74,7 @@ class RegenerateStep(Input):
 
 
 class SearchKnowledgeBase(Input):
-    """Search our guides and concept cards, and the user's own pages."""
+    """Search our guides and concept cards, and the user's own pages. Technical terms find most."""
 
     query: str
 
