@@ -1,0 +1,87 @@
+"""The driver's side of one job: it gives each attempt its orders, and takes in its files."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from nbpilot_client.batch.jobs import Job
+from nbpilot_client.batch.line import HungUp
+from nbpilot_client.batch.mirror import Original
+from nbpilot_client.batch.work import Orders
+from nbpilot_client.kernels.reserved import INPUTS
+from nbpilot_client.runner import inputs, placement
+from nbpilot_client.store.folder import LOCK, RunFolder
+
+_FLAGS_OF_RESUME = (
+    *("max_cost", "server", "kernel", "jupyter_url", "backend_url"),
+    *("sandbox", "memory_limit", "cell_timeout"),
+)
+_FILE_CALLS = ("read", "write", "remove", "extend_journal")
+_LOCK_SECONDS = 10
+
+
+class Desk:
+    """With `is_shipped`, workers cannot see `folder`, and work on a copy."""
+
+    def __init__(self, job: Job, folder: Path, is_shipped: bool) -> None:
+        self._job, self._folder, self._is_shipped = job, folder, is_shipped
+        self._held = ExitStack()
+        self._original: Original | None = None
+
+    def orders(self, max_cost: float, neighbours: int) -> Orders:
+        """Starts the job, or resumes whatever an earlier attempt left."""
+        job, folder = self._job, self._folder
+        self.close()
+        self._held.enter_context(placement.made(folder))
+        _await_release(folder)
+        arguments, data = job.arguments | {"max_cost": max_cost}, []
+        if resumes := placement.holds_run(folder):
+            arguments = {name: arguments[name] for name in _FLAGS_OF_RESUME if name in arguments}
+        else:
+            placement.require_unused(folder)
+            data = [f"{INPUTS}/{inputs.place(file, folder / INPUTS).name}" for file in job.data]
+        orders = Orders(
+            command=["resume" if resumes else "run", "--no-interactive", *_flags(arguments)],
+            problem=None if resumes else job.problem,
+            data=data,
+            folder=str(folder),
+            knowledge=str(job.knowledge) if job.knowledge else None,
+            files=None,
+            neighbours=neighbours,
+        )
+        if self._is_shipped:
+            self._held.enter_context(RunFolder(folder))
+            self._original = Original(folder, job.knowledge)
+            self._held.callback(self._original.close)
+            orders["files"], orders["folder"] = list(self._original.offered), "run"
+            orders["knowledge"] = orders["knowledge"] and "knowledge"
+        return orders
+
+    def file_call(self, method: str) -> Callable[..., Any]:
+        if self._original is None or method not in _FILE_CALLS:
+            raise HungUp(f"unexpected call {method!r}; is nbpilot the same version everywhere?")
+        call: Callable[..., Any] = getattr(self._original, method)
+        return call
+
+    def close(self) -> None:
+        self._held.close()
+
+
+def _await_release(folder: Path) -> None:
+    """A run that was just cancelled may still be saving."""
+    with FileLock(folder / LOCK, timeout=_LOCK_SECONDS):
+        pass
+
+
+def _flags(arguments: dict[str, Any]) -> Iterator[str]:
+    for name, value in arguments.items():
+        flag = name.replace("_", "-")
+        if name == "sandbox":
+            yield f"--{flag}" if value else f"--no-{flag}"
+        else:
+            yield from (
+                f"--{flag}={one}" for one in (value if isinstance(value, list) else [value])
+            )

@@ -1,0 +1,46 @@
+"""Where a job stands, as its folder tells."""
+
+from pathlib import Path
+
+from nbpilot_client.arguments import run_options
+from nbpilot_client.batch.jobs import Job
+from nbpilot_client.errors import InputError
+from nbpilot_client.runner import inputs, placement
+from nbpilot_client.store.files import sha256
+from nbpilot_client.store.folder import RESULT
+from nbpilot_client.store.journal import read_journal
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.records import Started
+
+
+def ledger_in(folder: Path) -> Ledger | None:
+    return Ledger.of(*read_journal(folder)) if placement.holds_run(folder) else None
+
+
+def is_done(ledger: Ledger, folder: Path) -> bool:
+    """A kill can fall between the journal's last record and the files written from it."""
+    return ledger.is_finished and (folder / RESULT).exists()
+
+
+def require_same(job: Job, started: Started, folder: Path) -> None:
+    """Skipping or resuming another job's run would give a wrong answer under this one's name."""
+    if difference := _difference(job, started):
+        raise InputError(
+            f"{job.place}: {folder} holds a run that differs in its {difference}; "
+            "rename the job, or move that folder away"
+        )
+
+
+def _difference(job: Job, started: Started) -> str | None:
+    if job.problem != started.run.problem:
+        return "problem"
+    if set(map(sha256, job.data)) != set(started.inputs.values()):
+        return "data"
+    try:
+        options = inputs.resolved(run_options(job.arguments), started.run.files)
+    except InputError:
+        return "options"
+    free = {"cores", "max_cost", *(["engine"] if options.engine == "auto" else [])}
+    before = started.run.options.model_dump(exclude=free)
+    now = options.model_dump(exclude=free)
+    return next((name for name in now if now[name] != before[name]), None)
