@@ -48,10 +48,10 @@ def mutated(data: bytes) -> bytes:
 
 def transitions() -> None:
     file = json.loads((EXAMPLES / "idle.json").read_text())
-    for document in DOCUMENTS[: random.randint(0, 4)]:
+    done = random.randint(0, 4)
+    for document in DOCUMENTS[:done]:
         file = applied(file, document)
-    for _ in range(3):
-        file = applied(file, mutated(random.choice(DOCUMENTS)))
+    applied(file, mutated(random.choice([DOCUMENTS[done], random.choice(DOCUMENTS)])))
 
 
 def applied(file: dict, document: bytes) -> dict:

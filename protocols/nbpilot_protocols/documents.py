@@ -3,19 +3,19 @@
 from typing import Self
 
 from nbpilot_protocols.observation import Artifact
-from nbpilot_protocols.plan import Behavior, Stage, Step
+from nbpilot_protocols.plan import Behavior, Distinct, Stage, Step
 from nbpilot_protocols.request import Check, Feedback
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import Wire
 
 
 class StagesDocument(Wire):
-    stages: list[Stage]
+    stages: Distinct[Stage]
     focus: str = ""
 
 
 class StepsDocument(Wire):
-    steps: list[Step]
+    steps: Distinct[Step]
     focus: str = ""
     goals: str = ""
 

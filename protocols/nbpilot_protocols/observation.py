@@ -1,17 +1,15 @@
 """Where a run stands and what it holds. Every known shape is read into this one model."""
 
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Generic, Literal, Self
 
 from pydantic import AliasChoices, Field, model_validator
 
-from nbpilot_protocols.plan import Behavior, Entry, Stage, Step, StepsUpdate, WorkflowUpdate
+from nbpilot_protocols.plan import Behavior, EntryT, Stage, Step, StepsUpdate, WorkflowUpdate
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import Sparse, Wire
 
 LevelName = Literal["stages", "steps", "behaviors"]
 LEVELS: dict[LevelName, str] = {"stages": "stage", "steps": "step", "behaviors": "behavior"}
-
-EntryT = TypeVar("EntryT", bound=Entry)
 
 
 class Artifact(Wire):

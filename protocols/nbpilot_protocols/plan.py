@@ -1,8 +1,8 @@
 """A workflow of stages, each of steps, each done by behaviors."""
 
-from typing import Any, Self
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasChoices, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, Field, model_validator
 
 from nbpilot_protocols.wire import Sparse, Wire
 
@@ -18,6 +18,21 @@ class Entry(Wire):
     @classmethod
     def _from_id(cls, data: Any) -> Any:
         return {"id": data} if isinstance(data, str) else data
+
+
+EntryT = TypeVar("EntryT", bound=Entry)
+
+
+def _distinct(entries: list[EntryT]) -> list[EntryT]:
+    seen: set[str] = set()
+    for entry in entries:
+        if entry.id in seen:
+            raise ValueError(f"the id {entry.id!r} is used twice")
+        seen.add(entry.id)
+    return entries
+
+
+Distinct = Annotated[list[EntryT], AfterValidator(_distinct)]
 
 
 class Planned(Entry):
@@ -43,12 +58,7 @@ class Step(Planned):
 
 class Stage(Planned):
     id: str = Field(validation_alias=AliasChoices("stage_id", "id"))
-    steps: list[Step] = []
-
-    @model_validator(mode="after")
-    def _steps_differ(self) -> Self:
-        require_distinct(self.steps)
-        return self
+    steps: Distinct[Step] = []
 
 
 class Behavior(Entry):
@@ -65,12 +75,7 @@ class Behavior(Entry):
 class Workflow(Wire):
     name: str = ""
     description: Sparse[str | None] = None
-    stages: list[Stage]
-
-    @model_validator(mode="after")
-    def _stages_differ(self) -> Self:
-        require_distinct(self.stages)
-        return self
+    stages: Distinct[Stage]
 
 
 class WorkflowUpdate(Wire):
@@ -80,17 +85,4 @@ class WorkflowUpdate(Wire):
 
 class StepsUpdate(Wire):
     stage_id: str
-    steps: list[Step]
-
-    @model_validator(mode="after")
-    def _steps_differ(self) -> Self:
-        require_distinct(self.steps)
-        return self
-
-
-def require_distinct(entries: list[Step] | list[Stage]) -> None:
-    seen: set[str] = set()
-    for entry in entries:
-        if entry.id in seen:
-            raise ValueError(f"the id {entry.id!r} is used twice")
-        seen.add(entry.id)
+    steps: Distinct[Step]

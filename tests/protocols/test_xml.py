@@ -86,6 +86,7 @@ def test_every_truncation_is_refused():
         (holding("<variable>x</variable>"), "has no name"),
         (holding('<variable name="v">'), "still open"),
         (holding("") * 2, "goes on after"),
+        ('<steps><step id="a"/><step id="a"/></steps>', "used twice"),
         ("<stages></stages>", "holds no <stage>"),
         ("<stages>" + "<a>" * 5000, "nested"),
         ("x" * 5_000_000, "longer than"),

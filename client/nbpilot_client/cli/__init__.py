@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from nbpilot_client.cli import batch, conversation, files, runs, servers
+from nbpilot_client.cli import batch, conversation, files, runs, servers, studio
 from nbpilot_client.errors import InputError
 
 app = typer.Typer(
@@ -14,14 +14,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (
-    runs.commands,
-    conversation.commands,
-    batch.commands,
-    files.commands,
-    servers.commands,
-):
-    app.add_typer(commands)
+for module in (runs, conversation, batch, files, studio, servers):
+    app.add_typer(module.commands)
 
 
 def main() -> None:
