@@ -84,7 +84,7 @@ async def _judged(engine: Engine, request: Request) -> PlanningReply:
         case State.STAGE_COMPLETED | State.WORKFLOW_COMPLETED:
             return PlanningReply(target_achieved=not progress.stages.remaining)
     feedback = _feedback(request)
-    reply = await engine.plan(request.replace(behavior_feedback=feedback))
+    reply = await engine.plan(request.replace(behavior_feedback=_doubted(feedback, request)))
     if feedback is None or reply.stop or reply.clarification or reply.tool_calls or reply.reply:
         return reply
     reply = reply.concluding(reply.achieved and feedback.passed)
@@ -97,13 +97,17 @@ def _reflection(reply: PlanningReply, feedback: Feedback) -> str:
 
 
 def _feedback(request: Request) -> Feedback | None:
-    """The feedback, corrected for clients that report success whatever happened."""
-    observation, feedback = request.observation, request.behavior_feedback
-    if feedback is None and observation.state in (State.ACTION_COMPLETED, State.BEHAVIOR_COMPLETED):
-        feedback = Feedback()
-    if feedback is None or request.understands(Capability.ACCEPTANCE):
-        return feedback
-    code_cells = [cell for cell in observation.context.notebook.cells if cell.type == "code"]
-    if code_cells and any(output.output_type == "error" for output in code_cells[-1].outputs):
+    has_acted = request.observation.state in (State.ACTION_COMPLETED, State.BEHAVIOR_COMPLETED)
+    return request.behavior_feedback or (Feedback() if has_acted else None)
+
+
+def _doubted(feedback: Feedback | None, request: Request) -> Feedback | None:
+    """The reference client reports success whatever happened, so its last cell has to tell.
+
+    That cell may be older than the behavior, so this is for the engine to weigh, and no veto.
+    """
+    cells = [cell for cell in request.observation.context.notebook.cells if cell.type == "code"]
+    raised = cells and any(output.output_type == "error" for output in cells[-1].outputs)
+    if feedback and raised and not request.understands(Capability.ACCEPTANCE):
         return feedback.replace(last_action_result="error")
     return feedback

@@ -109,6 +109,17 @@ def test_with_no_profile_the_files_are_loaded_and_described(client, tmp_path, ca
     assert "2 rows, 2 columns" in capsys.readouterr().out
 
 
+def test_an_error_in_the_last_cell_counts_only_if_the_cell_can_be_ours(client):
+    def reply(files):
+        request = body("behavior_completed", files, feedback={"last_action_result": "success"})
+        failed = {"type": "code", "outputs": [{"output_type": "error", "content": "…"}]}
+        request["observation"]["context"]["notebook"] = {"cells": [failed]}
+        return client.post("/planning", json=request).json()
+
+    assert reply(None)["targetAchieved"] is True
+    assert reply(["gone.csv"]) == {"error": "The files could not be loaded: gone.csv"}
+
+
 def test_reflecting_claims_nothing_before_a_behavior_has_run(client):
     def complete(state):
         return read_reflection(client.post("/reflecting", json=body(state)).text).complete

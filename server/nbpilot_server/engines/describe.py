@@ -62,7 +62,7 @@ class DescribeEngine:
     async def plan(self, request: Request) -> PlanningReply:
         observation, feedback = request.observation, request.behavior_feedback
         stage_id, steps = observation.location.current.stage_id, observation.location.progress.steps
-        if feedback and not feedback.passed:
+        if feedback and not feedback.passed and _paths(request):
             message = f"The files could not be loaded: {', '.join(_paths(request))}"
             return PlanningReply(target_achieved=False, stop=Stop(status="failed", message=message))
         if feedback:
