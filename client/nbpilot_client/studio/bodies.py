@@ -1,0 +1,85 @@
+"""What requests may hold. Keys that are not named here are ignored."""
+
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from starlette.requests import Request
+
+from nbpilot_client.arguments import MAX_TEXT_CHARACTERS
+from nbpilot_client.store.records import UserAction
+
+MAX_FILES = 50
+MAX_SOURCE_CHARACTERS = 200_000
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+B = TypeVar("B", bound=Body)
+
+
+class File(Body):
+    name: str
+    content: str
+
+
+class NewSession(Body):
+    problem: str
+    files: list[File] = Field([], max_length=MAX_FILES)
+    hitl_enabled: bool = False
+    time_budget: float | None = Field(None, gt=0, le=1e6)
+    target: str | None = None
+    metric: str | None = None
+    split: str | None = None
+    exclude: list[str] | None = None
+    positive_class: str | None = None
+    seed: int | None = None
+    max_cost: float | None = None
+    share: Literal["samples", "schema"] | None = None
+
+    def arguments(self) -> dict[str, Any]:
+        flags = self.model_dump(exclude={"problem", "files", "hitl_enabled"})
+        return flags | {"interactive": self.hitl_enabled}
+
+
+class Action(Body):
+    action: Literal[UserAction, "step_in", "cancel", "resume", "restore"]
+    decision_id: str | None = None
+    feedback: str = Field("", max_length=MAX_TEXT_CHARACTERS)
+    candidate_id: str = ""
+    step_id: str = ""
+    cell_id: str = ""
+    source: str = Field("", max_length=MAX_SOURCE_CHARACTERS)
+    version: int = 0
+    hitl_enabled: bool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, data: Any) -> Any:
+        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+
+
+class Edits(Body):
+    files: list[File]
+    decision_id: str | None = None
+
+
+class Search(Body):
+    tool: Literal["search_knowledge_base", "lookup_concept_card", "search_wikipedia"]
+    query: str = Field(max_length=500, pattern=r"\S")
+
+
+class Question(Body):
+    message: str
+    conversation_id: str = Field(alias="conversationId")
+
+
+class Bookmark(Body):
+    """Where a reader of messages left off."""
+
+    after: int = Field(0, ge=0)
+
+
+async def read(request: Request, shape: type[B]) -> B:
+    return shape.model_validate_json(await request.body() or b"{}")

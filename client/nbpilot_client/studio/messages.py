@@ -1,0 +1,60 @@
+"""What the message pane shows. It follows from the journal, so ids are the same after a restart."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from nbpilot_client.export.report import STATUS_LABELS
+from nbpilot_client.runner.decisions import Decision
+from nbpilot_client.runner.events import Event, narrate
+from nbpilot_client.store import records as r
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.work import Talk
+from nbpilot_client.studio.cells import prose_html
+from nbpilot_protocols.conversation import ToolResult
+
+Json = dict[str, Any]
+
+_TYPES = {
+    **dict.fromkeys(("why", "thinking", "reply"), "explanation"),
+    **dict.fromkeys(("prompt", "decision", "asked"), "action"),
+    "tool": "tool_status",
+}
+
+
+def applied(record: r.Record, ledger: Ledger) -> Iterator[Json]:
+    """Applies the record, and gives its messages."""
+    was, talks = ledger.state.location.current, len(ledger.talks)
+    ledger.apply(record)
+    yield from map(_of_event, narrate(record, ledger, was))
+    match record:
+        case r.Asked() | r.Restored() if ledger.turn:
+            yield _message("asked", ledger.turn.message)
+        case r.Answered(answer=answer):
+            yield _message("decision", f"answer: {answer.answer}")
+        case r.Ended() if len(ledger.talks) > talks:
+            talk = ledger.talks[-1]
+            yield _message("reply", talk.reply, html=prose_html(talk.reply), **talk_details(talk))
+        case r.Ended(status=status):
+            yield _message("ended", record.message or f"{STATUS_LABELS[status]}.", status=status)
+
+
+def prompt(decision: Decision) -> Json:
+    text = f"Step {decision.position}: {decision.title}" if decision.kind == "code" else ""
+    offer = decision.model_dump(include={"actions", "candidates", "options"})
+    return _message("prompt", text or decision.why, decision_id=decision.id, **offer)
+
+
+def talk_details(talk: Talk) -> Json:
+    return talk.model_dump(include={"status", "sources", "version"}) | {"diff": talk.diff}
+
+
+def tool_details(result: ToolResult) -> Json:
+    return {"tool": result.name, "arguments": result.arguments, "status": result.status}
+
+
+def _of_event(event: Event) -> Json:
+    return _message(event.kind, event.text, **(tool_details(event.tool) if event.tool else {}))
+
+
+def _message(kind: str, text: str, **details: Any) -> Json:
+    return {"type": _TYPES.get(kind, "status"), "kind": kind, "text": text, **details}

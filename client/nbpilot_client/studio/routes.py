@@ -1,0 +1,154 @@
+"""The API."""
+
+import asyncio
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from nbpilot_client import startup
+from nbpilot_client.arguments import checked_text
+from nbpilot_client.errors import InputError
+from nbpilot_client.store.records import Asked
+from nbpilot_client.store.work import Talk
+from nbpilot_client.studio import bodies, exports, streams, uploads, views
+from nbpilot_client.studio.cells import prose_html
+from nbpilot_client.studio.job import Job
+from nbpilot_client.studio.messages import talk_details, tool_details
+from nbpilot_client.studio.run import OpenRun, raise_fault
+from nbpilot_client.studio.runs import Runs
+
+_SESSION = "/api/sessions/{id}"
+
+
+class Api:
+    def __init__(self, runs: Runs, wikipedia: bool) -> None:
+        self._runs, self._wikipedia = runs, wikipedia
+        upload_limit = uploads.MAX_UPLOAD_BYTES
+        self.routes = [
+            Route("/health", self.health),
+            Route("/api/studio", self.describe),
+            Route("/api/sessions", self.list_sessions),
+            Route("/api/sessions", self.start, methods=["POST"], max_body_size=upload_limit),
+            Route(_SESSION, self.show),
+            Route(f"{_SESSION}/actions", self.act, methods=["POST"]),
+            Route(f"{_SESSION}/files", self.edit, methods=["PUT"]),
+            Route(f"{_SESSION}/events", self.events),
+            Route(f"{_SESSION}/cells", self.cells),
+            Route(f"{_SESSION}/variables", self.variables),
+            Route(f"{_SESSION}/tools", self.search, methods=["POST"]),
+            Route(f"{_SESSION}/export/{{form}}", self.export),
+            Route(f"{_SESSION}/versions/{{number:int}}", self.version),
+            Route(f"{_SESSION}/artifacts/{{name}}", self.artifact),
+            Route("/api/conversation", self.converse, methods=["POST"]),
+            Route("/api/conversation/stream", self.converse_streaming, methods=["POST"]),
+        ]
+
+    async def health(self, _: Request) -> Response:
+        return JSONResponse({"status": "ok"})
+
+    async def describe(self, _: Request) -> Response:
+        terms = await asyncio.to_thread(startup.terms)
+        return JSONResponse(
+            {**await self._runs.planner(), "wikipedia": self._wikipedia, "terms": terms}
+        )
+
+    async def list_sessions(self, _: Request) -> Response:
+        return JSONResponse({"sessions": self._runs.listing()})
+
+    async def start(self, request: Request) -> Response:
+        async with uploads.received(request) as (asked, files):
+            return JSONResponse(views.session_view(await self._runs.start(asked, files)))
+
+    async def show(self, request: Request) -> Response:
+        after = bodies.Bookmark.model_validate(request.query_params).after
+        return JSONResponse(views.session_view(self._run(request), after))
+
+    async def act(self, request: Request) -> Response:
+        asked = await bodies.read(request, bodies.Action)
+        await self._run(request).act(asked, self._runs.engine)
+        return JSONResponse(views.session_view(self._run(request)))
+
+    async def edit(self, request: Request) -> Response:
+        asked = await bodies.read(request, bodies.Edits)
+        run = self._run(request)
+        shown = views.cells_of(run, run.require("edit", asked.decision_id))
+        cells = {each.file: each.cell for each in shown}
+        if unknown := [file.name for file in asked.files if file.name not in cells]:
+            raise InputError(f"{unknown[0][:100]!r} is not one of the virtual files")
+        changed = [file for file in asked.files if file.content != cells[file.name].source]
+        if len(changed) > 1:
+            raise InputError("change one file at a time: an edit redoes the cells after it")
+        for file in changed:
+            edit = bodies.Action(action="edit", cell_id=cells[file.name].id, source=file.content)
+            await run.act(edit, self._runs.engine)
+        return JSONResponse(views.session_view(run))
+
+    async def events(self, request: Request) -> Response:
+        last = request.headers.get("last-event-id") or request.query_params.get("after", "0")
+        after = bodies.Bookmark.model_validate({"after": last}).after
+        return streams.run_events(self._runs, self._run(request).folder.name, after)
+
+    async def cells(self, request: Request) -> Response:
+        run, wanted = self._run(request), request.query_params.getlist("key")
+        shown = {each.key: each for each in views.cells_of(run, run.standing())}
+        return JSONResponse({key: shown[key].content() for key in wanted or shown if key in shown})
+
+    async def variables(self, request: Request) -> Response:
+        name = request.query_params.get("name", "")
+        return JSONResponse({"text": await self._run(request).look(name)})
+
+    async def search(self, request: Request) -> Response:
+        asked = await bodies.read(request, bodies.Search)
+        own = self._run(request).transcript.ledger.run.pages
+        result = await startup.look_up(asked.tool, asked.query, own, wikipedia=self._wikipedia)
+        pages = [page.model_dump() | {"html": prose_html(page.text)} for page in result.pages]
+        found = {"type": "tool_status", "text": result.text, "pages": pages}
+        return JSONResponse(found | tool_details(result))
+
+    async def export(self, request: Request) -> Response:
+        run, form = self._run(request), request.path_params["form"]
+        content = exports.exported(run.transcript.committed, run.folder, form)
+        return _download(content, "report" if form == "html" else "notebook", form)
+
+    async def version(self, request: Request) -> Response:
+        number = request.path_params["number"]
+        content = exports.exported_version(self._run(request).transcript.committed, number)
+        return _download(content, f"version-{number}", "ipynb")
+
+    async def artifact(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        if (path := views.artifacts_in(self._run(request).folder).get(name)) is None:
+            raise HTTPException(404, f"the run has no file {name[:100]!r}")
+        return FileResponse(path, media_type="application/octet-stream", filename=name)
+
+    async def converse(self, request: Request) -> Response:
+        id, job = await self._ask(request)
+        await asyncio.wait([job.task])
+        raise_fault(job)
+        if not isinstance(talk := job.outcome, Talk):
+            talk = Talk(message="", reply=streams.CANCELLED, status="cancelled")
+        said = {"conversationId": id, "reply": talk.reply, **talk_details(talk)}
+        return JSONResponse(said | {"tools": list(map(tool_details, talk.tools))})
+
+    async def converse_streaming(self, request: Request) -> Response:
+        _, job = await self._ask(request)
+        return streams.conversation_events(job)
+
+    async def _ask(self, request: Request) -> tuple[str, Job]:
+        asked = await bodies.read(request, bodies.Question)
+        turn = Asked(message=checked_text(asked.message, "message"), wikipedia=self._wikipedia)
+        run = self._runs.get(asked.conversation_id)
+        run.require("ask")
+        return asked.conversation_id, run.follow_up(turn, self._runs.engine)
+
+    def _run(self, request: Request) -> OpenRun:
+        run = self._runs.get(request.path_params["id"])
+        run.transcript.catch_up()
+        return run
+
+
+def _download(content: bytes, stem: str, form: str) -> Response:
+    disposition = {"Content-Disposition": f'attachment; filename="{stem}.{form}"'}
+    return Response(content, headers=disposition, media_type=exports.MEDIA_TYPES[form])

@@ -1,0 +1,129 @@
+// Controls for exactly the actions that are possible now.
+
+import { describeDecision } from "./decision.js";
+import { $, el, fill, sentence, toast, whenChanged } from "./dom.js";
+import { cause } from "./messages.js";
+import { editProposedCode } from "./notebook.js";
+import { openVariables } from "./variables.js";
+
+const dock = $("#dock");
+const activity = el("p.activity");
+const controls = el("fieldset");
+const drawer = el("div.drawer");
+const drafts = new Map(); // what was typed and not yet sent, by run and purpose
+dock.append(activity, controls);
+
+let run;
+
+export function showDock(changed) {
+  run = changed;
+  const { actions, decision, result, fault, note, step } = run.state;
+  const isActive = run.task.status === "active";
+  const doing = step ? `Step ${step.position}: ${step.title}` : result ? "Working on your follow-up" : "Planning";
+  activity.textContent = isActive ? note || doing : "";
+  const ending = result ? cause(result.message) : !isActive && note;
+  draw({ id: run.id, status: run.task.status, isStepped: run.task.hitl_enabled, actions, decision, fault, ending });
+}
+
+const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending }) => {
+  const offered = (action, control) => actions.includes(action) && control;
+  const plain = (action, label, key, style) => offered(action, button(label, key, () => act(action), style));
+  const isWaiting = status === "waiting";
+  const isPlan = decision?.kind === "plan";
+  const hadFocus = dock.contains(document.activeElement);
+  drawer.replaceChildren();
+  fill(
+    controls,
+    fault && el("p.error", { role: "alert" }, sentence(fault)),
+    isWaiting && describeDecision(decision, act),
+    offered("resume", ending && el(status === "failed" ? "p.ending.error" : "p.ending", {}, ending)),
+    offered("answer", writing("answer", "Your answer", "Answer", (feedback) => run.act("answer", { feedback }))),
+    offered("ask", writing("ask", "Ask about this notebook, or ask for a change", "Send", ask, "m")),
+    el(
+      "div.buttons",
+      {},
+      plain("accept", isPlan ? "Accept the change" : "Accept and run", "a", "primary"),
+      plain("reject", "Keep the plan", "k"),
+      plain("resume", status === "failed" ? "Try again" : "Resume", "a", "primary"),
+      isWaiting && offered("edit", button("Edit", "e", editProposedCode)),
+      offered("regenerate", button("Regenerate", "r", () => open(regenerating()))),
+      plain("skip", "Skip", "s"),
+      offered("reset", button("Go back", "b", () => open(goingBack(decision)))),
+      isWaiting && isStepped && button("Variables", "v", () => openVariables(run)),
+      plain("continue", "Continue unattended", "c"),
+      plain("step_in", "Step in", "i"),
+      plain("quit", "Pause", "q"),
+      plain("cancel", "Stop"),
+    ),
+    drawer,
+  );
+  if (hadFocus) dock.focus({ preventScroll: true }); // not a button: a second Enter must not accept unread code
+});
+dock.tabIndex = -1;
+
+function button(label, key, onclick, style = "") {
+  return el(`button.${style}`, { type: "button", onclick, data: { key } }, label, key && el("kbd", { ariaHidden: "true" }, key));
+}
+
+async function busy(work) {
+  if (controls.disabled) return;
+  if (dock.contains(document.activeElement)) dock.focus({ preventScroll: true });
+  controls.disabled = true;
+  await work().catch(toast);
+  controls.disabled = false;
+}
+
+const act = (action, details) => busy(() => run.act(action, details));
+
+function open(form) {
+  form.append(el("button", { type: "button", onclick: () => drawer.replaceChildren(), data: { cancel: "true" } }, "Cancel"));
+  drawer.replaceChildren(form);
+  form.elements[0].focus();
+}
+
+/** The turn may take minutes, during which Stop has to work. So this does not wait for it. */
+async function ask(message) {
+  const asked = run;
+  asked.ask(message).catch((error) => {
+    toast(error);
+    drafts.set(`${asked.id} ask`, message);
+    if (asked === run && $("textarea", controls)) $("textarea", controls).value = message;
+  });
+}
+
+function writing(purpose, placeholder, label, submit, key) {
+  const draft = `${run.id} ${purpose}`;
+  const value = drafts.get(draft) ?? "";
+  const text = el("textarea", { value, placeholder, ariaLabel: placeholder, required: true, rows: 2, data: { key } });
+  const form = el("form.writing", {}, text, el("button.primary", {}, label));
+  text.oninput = () => drafts.set(draft, text.value);
+  text.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    form.requestSubmit();
+  };
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    busy(async () => {
+      await submit(text.value);
+      drafts.delete(draft);
+      text.value = "";
+    });
+  };
+  return form;
+}
+
+const regenerating = () =>
+  writing("regenerate", "What should change?", "Write it again", (feedback) => run.act("regenerate", { feedback }));
+
+function goingBack({ earlier_steps }) {
+  const options = Object.entries(earlier_steps).map(([value, title]) => el("option", { value }, title));
+  const steps = el("select", { ariaLabel: "Step to go back to" }, options);
+  steps.selectedIndex = options.length - 1;
+  const onsubmit = (event) => {
+    event.preventDefault();
+    act("reset", { step_id: steps.value });
+  };
+  return el("form.writing", { onsubmit }, steps, el("button.primary", {}, "Redo from there"));
+}

@@ -1,0 +1,53 @@
+// The open run's stages, files and versions.
+
+import { $, counted, el, fill, toast, whenChanged } from "./dom.js";
+import { reveal } from "./notebook.js";
+
+const [stages, files, versions] = [el("div"), el("div"), el("div")];
+$("#outline").append(stages, files, versions);
+
+let run;
+
+export function showOutline(changed) {
+  run = changed;
+  const { inputs, artifacts, actions } = run.state;
+  drawStages(run.task.stages);
+  drawFiles({ inputs, artifacts });
+  drawVersions({ all: run.state.versions, canRestore: actions.includes("restore") });
+}
+
+const drawStages = whenChanged((all) => {
+  const step = ({ id, title, status }) => {
+    const onclick = () => reveal((cell) => cell.step === id);
+    const properties = { onclick, disabled: status === "ahead", ariaCurrent: status === "current" ? "step" : null };
+    return el("li", {}, el(`button.step.${status}`, properties, title));
+  };
+  const stage = ({ title, steps }) => [el("h3", {}, title), el("ul", {}, steps.map(step))];
+  fill(stages, all.length && el("h2", {}, "Stages"), all.map(stage));
+});
+
+const drawFiles = whenChanged(({ inputs, artifacts }) => {
+  const input = ({ name, rows, width, columns }) => {
+    const column = ({ name, kind }) => el("li", {}, el("span", {}, name), el("small", {}, kind));
+    const more = width > columns.length && el("li.muted", {}, `and ${width - columns.length} more`);
+    const size = el("small", { title: `${counted(rows, "row")}, ${counted(width, "column")}` }, `${rows.toLocaleString("en")} × ${width}`);
+    return el("details.input", {}, el("summary", {}, el("span", {}, name), size), el("ul", {}, columns.map(column), more));
+  };
+  const artifact = (name) => el("div.file", {}, downloading(name, `artifacts/${encodeURIComponent(name)}`, name));
+  fill(files, inputs.length + artifacts.length && el("h2", {}, "Files"), inputs.map(input), artifacts.map(artifact));
+});
+
+const drawVersions = whenChanged(({ all, canRestore }) => {
+  const item = ({ version, label, complete }) => {
+    const onclick = () => run.act("restore", { version }).catch(toast);
+    const isOffered = canRestore && complete && version < all.length;
+    const restore = isOffered && el("button.link", { onclick, ariaLabel: `Restore version ${version}` }, "Restore");
+    return el("div.file", {}, downloading(`${version}. ${label}`, `versions/${version}`, `version-${version}.ipynb`), restore);
+  };
+  const isOnlyTheNotebook = all.length === 1 && all[0].complete;
+  fill(versions, all.length && !isOnlyTheNotebook && [el("h2", {}, "Versions"), all.map(item)]);
+});
+
+function downloading(label, part, name) {
+  return el("button.download", { title: `Download ${name}`, onclick: () => run.download(part, name).catch(toast) }, label);
+}

@@ -1,0 +1,127 @@
+"""A run as JSON."""
+
+from pathlib import Path
+
+import nbpilot_fsm as fsm
+from nbpilot_client.export.ipynb import title_of
+from nbpilot_client.runner.events import step_count
+from nbpilot_client.store import journal
+from nbpilot_client.store.folder import NOTEBOOK, REPORT, STATE
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.outcome import result_of
+from nbpilot_client.studio.cells import Shown, shown_cells
+from nbpilot_client.studio.messages import Json
+from nbpilot_client.studio.run import OpenRun, Standing
+from nbpilot_protocols.goals import METRICS
+from nbpilot_protocols.markdown import number
+from nbpilot_protocols.plan import Stage
+from nbpilot_protocols.profile import FileProfile
+
+MAX_COLUMNS = 200
+MAX_ARTIFACTS = 50
+
+
+def session_view(run: OpenRun, after: int = 0) -> Json:
+    now = run.standing()
+    cells = cells_of(run, now)
+    return {
+        "task": task_view(run, now),
+        "messages": run.transcript.messages[after:],
+        "state": _state(run, now, cells),
+        "virtual_files": [
+            {"name": shown.file, "content": shown.cell.source} for shown in cells if shown.file
+        ],
+    }
+
+
+def task_view(run: OpenRun, now: Standing) -> Json:
+    ledger = run.transcript.committed
+    stages = fsm.plan_of(ledger.state)
+    return {
+        "session_id": run.folder.name,
+        "problem": ledger.run.problem,
+        "title": title_of(ledger),
+        "engine": ledger.started.engine,
+        "status": now.status,
+        "hitl_enabled": ledger.setup.interactive,
+        "stages": [_stage(stage, ledger) for stage in stages],
+        "current_stage": ledger.state.location.current.stage_id,
+        "completed_stages": [stage.id for stage in stages if stage.completion_status],
+        "revision": revision_of(run, now),
+    }
+
+
+def revision_of(run: OpenRun, now: Standing) -> str:
+    """Differs whenever the view does."""
+    progress = run.job.changes if run.job else len(run.fault)
+    return f"{run.transcript.offset}.{progress}.{now.status}.{len(now.actions)}"
+
+
+def cells_of(run: OpenRun, now: Standing) -> list[Shown]:
+    return list(shown_cells(run.transcript.committed, now.decision, run.job))
+
+
+def artifacts_in(folder: Path) -> dict[str, Path]:
+    """What the run made, beside the exports. A link, which a cell may have left, is not ours."""
+    hidden = (journal.FILE, NOTEBOOK, REPORT, STATE)
+    files = (path for path in sorted(folder.iterdir()) if path.is_file() and not path.is_symlink())
+    listed = [
+        p for p in files if p.name not in hidden and p.name.isprintable() and p.name[0] != "."
+    ]
+    return {path.name: path for path in listed[:MAX_ARTIFACTS]}
+
+
+def _state(run: OpenRun, now: Standing, cells: list[Shown]) -> Json:
+    ledger, step = run.transcript.committed, run.transcript.committed.current_step
+    has_ended = ledger.ended and (now.status == ledger.ended.status or ledger.is_finished)
+    return {
+        "name": ledger.state.state,
+        "step": step and {"id": step.id, "title": step.label, "position": step_count(ledger)},
+        "actions": now.actions,
+        "decision": now.decision and now.decision.model_dump(),
+        "note": now.note,
+        "fault": run.fault,
+        "cells": [shown.outline() for shown in cells],
+        "inputs": [_input(file) for file in ledger.run.files],
+        "artifacts": list(artifacts_in(run.folder)),
+        "versions": [
+            {"version": n, "label": version.label, "complete": version.is_complete}
+            for n, version in enumerate(ledger.versions, 1)
+        ],
+        "result": _result(ledger, run.folder) if has_ended else None,
+        "usage": ledger.run.spent.model_dump(),
+    }
+
+
+def _result(ledger: Ledger, folder: Path) -> Json:
+    result = result_of(ledger, folder)
+    figures = {
+        METRICS[name].label if name in METRICS else name: number(value)
+        for name, value in result.metrics.items()
+    }
+    return result.model_dump(mode="json") | {"figures": figures}
+
+
+def _stage(stage: Stage, ledger: Ledger) -> Json:
+    here = ledger.state.location.current
+
+    def status(step_id: str, is_done: bool) -> str:
+        if is_done:
+            return "skipped" if step_id in ledger.skipped else "done"
+        return "current" if (stage.id, step_id) == (here.stage_id, here.step_id) else "ahead"
+
+    steps = [
+        {
+            "id": step.id,
+            "title": step.label,
+            "status": status(step.id, bool(step.completion_status)),
+        }
+        for step in stage.steps
+    ]
+    return {"id": stage.id, "title": stage.label, "steps": steps}
+
+
+def _input(file: FileProfile) -> Json:
+    columns = [{"name": column.name, "kind": column.kind} for column in file.columns[:MAX_COLUMNS]]
+    name = Path(file.path).name
+    return {"name": name, "rows": file.rows, "width": len(file.columns), "columns": columns}
