@@ -1,18 +1,21 @@
 """Whole batches, through the command."""
 
 import json
+import re
 import signal
 
 import psutil
 import pytest
 from joblib import cpu_count
+from typer.testing import CliRunner
 
 from batch.batching import cluster, jobs_file, listening, statuses_in, summary_in
-from support.claude import FARES, MEAN, answer, plan, standing_in, write
+from nbpilot_client import InputError
+from nbpilot_client.cli.batch import commands
+from support.claude import FARES
 from support.runs import journal_of, notebook_in, result_in
 from support.scripted import Script, code, step
 from support.serving import nbpilot, serving, started, wait_for
-from support.standin import StandIn
 
 NOTE_SURROUNDINGS = """
 import json, os, pathlib
@@ -53,6 +56,12 @@ def steps_written(script, problem):
     return [request["observation"]["location"]["current"]["step_id"] for request in requests]
 
 
+def refusal(command):
+    error = CliRunner().invoke(commands, [*map(str, command[1:])]).exception
+    assert isinstance(error, InputError)
+    return str(error)
+
+
 def is_at_gate(folder):
     journal = folder / "journal.jsonl"
     return journal.exists() and "time.sleep" in journal.read_text()
@@ -66,7 +75,7 @@ def test_a_local_batch_is_stopped_resumed_and_then_skipped(tmp_path, out):
         with started(*command) as batch:
             wait_for(lambda: is_at_gate(out / "slow") and statuses_in(out)["quick"] != "pending")
             assert listening(batch.pid) == {"127.0.0.1"}
-            assert "another batch" in nbpilot(*command).stderr
+            assert "another batch" in refusal(command)
             batch.send_signal(signal.SIGINT)
             _, said = batch.communicate()
         assert batch.returncode == 130 and "Traceback" not in said, said
@@ -88,9 +97,7 @@ def test_a_local_batch_is_stopped_resumed_and_then_skipped(tmp_path, out):
     assert steps_written(script, "-quick") == ["first", "second"]
 
     (tmp_path / "fares.csv").write_text(FARES + "first,9,Flo\n")
-    changed = nbpilot(*command)
-    assert changed.returncode == 2
-    assert "line 1" in changed.stderr and "differs in its data" in changed.stderr
+    assert re.search("line 1: .* differs in its data", refusal(command))
 
 
 def test_a_cluster_loses_a_worker(tmp_path, out):
@@ -124,34 +131,26 @@ def test_a_cluster_loses_a_worker(tmp_path, out):
 
 
 def test_one_cost_cap_covers_the_batch(tmp_path, out):
-    turns = [plan(), write(MEAN), answer()]
-    one, two = job("one", sandbox=False), job("two", sandbox=False)
-    command = ["batch", tmp_path / "jobs.jsonl", "--out", out]
-    with standing_in(StandIn(*turns, *turns)) as model:
-        jobs_file(tmp_path, one)
-        assert nbpilot(*command).returncode == 0
-        spent = result_in(out / "one")["usage"]["cost_usd"]
-
-        jobs_file(tmp_path, one, two)
-        assert nbpilot(*command, f"--max-cost={spent + 1e-6}").returncode == 3
-        assert statuses_in(out) == {"one": "completed", "two": "paused"}
-        assert len(model.requests) == len(turns)
-
-        assert nbpilot(*command, "--max-cost=1").returncode == 0
-    assert model.script == []
-    assert float(summary_in(out)["one"]["cost_usd"]) == pytest.approx(spent, abs=1e-6)
-
-
-def test_a_job_held_back_gets_what_the_others_left(tmp_path, out):
     def judge(request):
-        if problem_of(request) == "-dear" and request["run"]["options"]["max_cost"] < 0.9:
+        """Any job costs 0.25 to plan, and `dear` needs a limit of 0.7 to go on."""
+        if request["observation"]["location"]["current"]["stage_id"] is not None:
+            return None
+        if problem_of(request) == "-dear" and request["run"]["options"]["max_cost"] < 0.7:
             return {"targetAchieved": False, "stop": {"status": "paused", "message": "No money."}}
-        return None
+        return script._plan(request) | {"usage": {"cost_usd": 0.25}}
+
+    def limits(name):
+        asked = (r["run"] for r in script.plannings if problem_of(r) == f"-{name}")
+        return list(dict.fromkeys(run["options"]["max_cost"] for run in asked))
 
     script = Script(step("only", code("pass")), judge=judge)
     with serving(script.app) as url:
-        file = jobs_file(tmp_path, job("dear", server=url), job("cheap", server=url))
-        done = nbpilot("batch", file, "--out", out, "--workers=2", "--max-cost=1")
-    assert done.returncode == 0, done.stderr
-    limits = {(problem_of(r), r["run"]["options"]["max_cost"]) for r in script.plannings}
-    assert limits == {("-dear", 0.5), ("-cheap", 0.5), ("-dear", 1)}
+        jobs = [job("dear", server=url), job("cheap", server=url)]
+        command = ["batch", jobs_file(tmp_path, *jobs), "--out", out, "--workers=2", "--max-cost=1"]
+        assert nbpilot(*command).returncode == 0
+        assert (limits("dear"), limits("cheap")) == ([0.5, 0.75], [0.5])
+
+        jobs_file(tmp_path, *jobs, job("late", server=url, problem="-dear"))
+        assert nbpilot(*command).returncode == 3
+    assert script.plannings[-1]["run"]["options"]["max_cost"] == 0.5
+    assert [float(row["cost_usd"]) for row in summary_in(out).values()] == [0.25, 0.25, 0]

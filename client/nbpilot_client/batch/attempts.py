@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from distributed import Client, KilledWorker, Queue
-from distributed.comm import get_address_host
+from distributed.comm.addressing import get_address_host
 
 from nbpilot_client.batch.desk import Desk
 from nbpilot_client.batch.line import HungUp, answer_calls

@@ -11,7 +11,9 @@ from nbpilot_client.errors import InputError
 
 _LOOPBACK = "127.0.0.1"
 # Dask serves pages even without its dashboard, and they would show the logs to any local user.
-_NO_PAGES = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+_NO_PAGES: dict[str, list[str]] = {
+    f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")
+}
 
 
 @asynccontextmanager
@@ -20,9 +22,10 @@ async def connected(scheduler: str | None, workers: int) -> AsyncIterator[Client
         if scheduler is None:
             stack.enter_context(dask.config.set(_NO_PAGES))
             address = await stack.enter_async_context(_local_cluster(workers))
+        client = Client(scheduler or address, asynchronous=True, set_as_default=False)
+        stack.push_async_callback(client.close)  # Also if it never connects.
         try:
-            client = Client(scheduler or address, asynchronous=True, set_as_default=False)
-            await stack.enter_async_context(client)
+            await client
         except (OSError, ValueError, TypeError) as error:
             raise InputError(f"--scheduler: cannot connect to {scheduler}: {error}") from None
         yield client

@@ -4,12 +4,12 @@ import asyncio
 import math
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
 
 from distributed import Client
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 from joblib import cpu_count
 
 from nbpilot_client.arguments import run_options
@@ -44,13 +44,13 @@ class Batch:
         self._budget = Budget(math.inf if max_cost is None else max_cost)
         self._held_back: list[tuple[Job, float]] = []  # with what each had left unspent
 
-    async def run(self, scheduler: str | None, workers: int | None) -> None:
-        """Cancelling it stops the jobs, which the next call resumes."""
+    async def run(self, scheduler: str | None, workers: int | None) -> int:
+        """Gives the number of jobs that were due. Cancelling it stops them, to be resumed."""
         with _locked(self._out):
             due = [job for job in self._jobs if self._is_due(job)]
             self._summarise()
             if not due:
-                return
+                return 0
             async with connected(scheduler, min(len(due), workers or cpu_count())) as client:
                 try:
                     await self._run_all(client, deque(due), bool(scheduler), workers or math.inf)
@@ -60,6 +60,7 @@ class Batch:
                             await self._run_all(client, deque([job]), bool(scheduler), 1)
                 except* OSError as errors:  # The scheduler is gone, or the disk is full.
                     self._tell("", "note", f"The batch cannot go on: {errors.exceptions[0]}")
+        return len(due)
 
     def _is_due(self, job: Job) -> bool:
         folder = self._out / job.name
@@ -153,7 +154,7 @@ async def _threads(client: Client) -> int:
     return sum(threads.values())
 
 
-def _locked(out: Path) -> AcquireReturnProxy:
+def _locked(out: Path) -> AbstractContextManager[object]:
     try:
         out.mkdir(parents=True, exist_ok=True)
         return FileLock(out / ".batch.lock").acquire(blocking=False)

@@ -50,5 +50,6 @@ async def answer_calls(
             reply = [None, await handle(attempt, method, arguments)]
         except (HungUp, OSError, ValueError) as error:
             reply = [str(error) or type(error).__name__, None]
+        assert client.scheduler
         with suppress(KeyError):  # The task has given up, and its queue is gone.
             await client.scheduler.queue_put(name=attempt, data=reply)

@@ -15,7 +15,7 @@ from nbpilot_client.errors import InputError
 
 commands = typer.Typer()
 
-_WORST_FIRST = ("cancelled", "failed", "needs_input", "paused", "goal_not_met", "completed")
+_WORST_FIRST = ("failed", "cancelled", "needs_input", "paused", "goal_not_met", "completed")
 
 
 @commands.command()
@@ -41,18 +41,17 @@ def batch(
     listed = read_jobs(jobs)
     with BatchProgress(len(listed)) as progress:
         work = Batch(listed, out, max_cost, progress.show)
-        until_signalled(work.run(scheduler, workers))
+        was_stopped = until_signalled(work.run(scheduler, workers)) is None
 
-    width, statuses = max(map(len, work.results)), set()
+    width = max(map(len, work.results))
     for name, result in work.results.items():
-        statuses.add(result.status if result else "cancelled")
-        status, said = (
-            (result.status, result.message or result.answer) if result else ("pending", "")
-        )
-        print(harmless(f"{name:{width}}  {status:12}  {' '.join(said.split())[:200]}").rstrip())
+        said = " ".join((result.message or result.answer).split()) if result else ""
+        status = result.status if result else "pending"
+        print(harmless(f"{name:{width}}  {status:12}  {said[:200]}").rstrip())
     cost = sum(result.usage.cost_usd for result in work.results.values() if result)
     print(f"Cost:    US$ {cost:.2f}\nSummary: {out / SUMMARY}")
-    worst = min(statuses, key=_WORST_FIRST.index)
+    statuses = {result.status if result else "failed" for result in work.results.values()}
+    worst = "cancelled" if was_stopped else min(statuses, key=_WORST_FIRST.index)
     if worst not in ("completed", "goal_not_met"):
         print("Run the same command again to go on with the unfinished jobs.", file=sys.stderr)
     raise typer.Exit(EXIT_CODES[worst])
