@@ -100,6 +100,16 @@ def test_one_late_cell_counts(save: Save, shrink: Shrink, usual: str, late: str)
     assert_same_as_whole(save(column(usual, late)), shrink)
 
 
+def test_numbers_that_turn_into_words_stay_text(save: Save, shrink: Shrink) -> None:
+    def cell(n: int) -> str:
+        return f"word{n}" if n >= 800 or 300 <= n < 305 else f"{n}.5" if n < 600 else str(n)
+
+    file = save("id,value\n" + "".join(f"{n},{cell(n)}\n" for n in range(ROWS)))
+    shrink()
+    value = profile_file(file).columns[1]
+    assert (value.dtype, value.missing) == ("str", 0)
+
+
 LAYOUTS = {
     "title and total": "Sales report\n\n" + table() + "Total,123,\n",
     "strays": table({LATE: "id,amount,shop", 900: ",,", 1100: "# note", 1300: "1,2,a,b,c"}),

@@ -4,8 +4,9 @@ from collections import defaultdict
 
 import pandas as pd
 
+from nbpilot_client.intake.cells import is_word
 from nbpilot_client.intake.columns import examine_alone
-from nbpilot_client.intake.finding import Finding
+from nbpilot_client.intake.finding import Finding, distinct
 from nbpilot_client.intake.raw import Expected
 
 
@@ -17,19 +18,30 @@ class Evidence:
         """By the column's position."""
         self._hints = expected.spellings
         self._seen: defaultdict[int, set[str]] = defaultdict(set)
+        self._labels: dict[int, pd.Series] = {}  # Of columns that began with few, all readable.
 
     def add(self, chunk: pd.DataFrame, names: list[str]) -> None:
         if chunk.empty:
             return
         for position, name in enumerate(names):
             column = chunk.iloc[:, position]
-            traits = _traits(examine_alone(name, column, self._hints.get(name)))
+            if position in self._labels and distinct(column).isin(self._labels[position]).all():
+                continue
+            finding = examine_alone(name, column, self._hints.get(name))
+            if position not in self._seen and column.dtype.kind in "OU" and not finding.failures:
+                labels = distinct(column)
+                if len(labels) <= len(column) / 20:
+                    self._labels[position] = labels
+            traits = _traits(finding, column)
             if not traits <= self._seen[position]:
                 self._seen[position] |= traits
                 self.kept[position].append(column.copy())
 
 
-def _traits(finding: Finding) -> set[str]:
+def _traits(finding: Finding, column: pd.Series) -> set[str]:
     reading = (finding.spelling, finding.conversion, finding.marks, finding.dtype, finding.is_open)
     doubts = (len(finding.warnings), bool(finding.failures))
-    return {repr((reading, doubts)), *finding.gaps, *finding.kept}
+    # A chunk of words must count against reading numbers, even after one with only a few.
+    probe = column.iloc[:: max(1, len(column) // 100)] if finding.spelling.holds == "text" else []
+    is_wordy = sum(is_word(str(cell)) for cell in probe) > len(probe) / 2
+    return {repr((reading, doubts, is_wordy)), *finding.gaps, *finding.kept}
