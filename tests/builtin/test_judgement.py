@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from builtin.synthetic import amounts, classes, completed, kinds, run, warned
+from builtin.synthetic import amounts, classes, completed, kinds, run, saved, warned
 from nbpilot_server.engines.builtin import prediction
 from support.runs import prose_of
 
@@ -119,3 +119,11 @@ def test_what_cannot_be_learned_is_refused_with_the_reason(tmp_path, table, reas
     result = run(tmp_path, table)
     assert result.status == "failed"
     assert reason in result.message
+
+
+def test_of_a_file_too_large_to_load_the_sample_and_the_whole_are_told_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr("nbpilot_client.intake.size.SAMPLE_ROWS", (200, 200))
+
+    result = completed(tmp_path, saved(tmp_path, large=amounts(1500)))
+
+    assert warned(result, "exact, from all 1,500 rows. The rest uses a random sample")

@@ -59,15 +59,11 @@ def weigh(facts: Facts, design: Design, rows: int) -> Verdicts:
 
 
 def _evidence(facts: Facts, design: Design, name: str, row: dict[str, Any]) -> str | None:
-    column, target = facts.table.columns[name], facts.table.columns[facts.problem.target]
     correlation = row.get("rank correlation") or 0
     # In a series, yesterday's value is honestly close to today's.
     if abs(correlation) > (0.99999 if design.kind == "temporal" else 0.997):
         return f"it moves in step with the target (rank correlation {correlation:.4f})"
-    is_relabelling = facts.problem.kind == "classification" and (
-        column.distinct <= target.distinct + 1 or column.missing > 0.05 * facts.table.rows
-    )
-    needed = _NEAR_COPY if is_relabelling else _EXACT
+    needed = _NEAR_COPY if _mirrors_classes(facts, name) else _EXACT
     if correlation:  # an amount beside an amount: steps cannot tell close from exact
         needed = 0.999
     if row["explains target"] > needed:
@@ -75,6 +71,18 @@ def _evidence(facts: Facts, design: Design, name: str, row: dict[str, Any]) -> s
     if (row.get("set by target") or 0) > _EXACT:
         return f"cuts on the target reproduce {row['set by target']:.1%} of its variation"
     return None
+
+
+def _mirrors_classes(facts: Facts, name: str) -> bool:
+    """Whether the column has about one value for each class, or gaps the size of a class."""
+    counts, column = list(facts.series("class_counts").values()), facts.table.columns[name]
+    if not counts:
+        return False
+    empty, shares = column.missing / facts.table.rows, [count / sum(counts) for count in counts]
+    has_such_gaps = any(
+        min(abs(empty - s), abs(1 - empty - s)) < 0.15 * min(s, 1 - s) for s in shares
+    )
+    return has_such_gaps or column.distinct <= len(counts) + 1
 
 
 def _explains(row: dict[str, Any]) -> str:

@@ -142,7 +142,7 @@ def _blend(study: Study) -> Iterator[Action]:
         f"Cross-validated {study.metric_label} is {scores['baseline']} for the baseline,",
         f"{scores['small tree']} for the small tree, {best} for",
         f"the best single model ({value('board.index[0]')}) and {scores['blend']} for the blend.",
-        "The weights were chosen on these same predictions, so the last figure is a little hopeful.",
+        "Its weights were chosen on these same predictions, so its figure is a little hopeful.",
     )
     if study.is_binary and study.metric in ("f1", "precision", "recall", "balanced_accuracy"):
         metric = study.metric if study.metric == "balanced_accuracy" else "f1"

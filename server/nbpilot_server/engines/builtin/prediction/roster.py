@@ -18,11 +18,12 @@ def boosters(study: Study) -> list[Member]:
     leaf = min(10, max(2, study.rows_in("train") // 60))
     # With few columns, a tree that sees half of them misses most interactions.
     share = 0.5 if len(study.features) > 5 else 0.8 if len(study.features) > 2 else 1.0
+    leaves = 16 if study.rows_in("train") < 40_000 else 40
     small_leaves = {"min_child_samples": min(leaf, 5)}
     median = {"objective": "l1"} if study.metric in ("mae", "mape") else {}
     ordered = "ordered" if study.typed["categories"] else "for_trees"
     kinds: list[tuple[str, str, Mapping[str, object]]] = [
-        ("", "with_score", {"num_leaves": 16, "colsample_bytree": share, **small_leaves}),
+        ("", "with_score", {"num_leaves": leaves, "colsample_bytree": share, **small_leaves}),
         ("deep ", "for_trees", {"colsample_bytree": share, "min_child_samples": leaf}),
         (
             "cautious ",

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from nbpilot_protocols.request import RunOptions
 
 _FEWEST_ROUNDS, _ENOUGH_ROUNDS, _MOST_ROUNDS = 80, 900, 2500
+_BRIEF = 20  # seconds
+_MOST_CORES = 16
 _LEARNING_SHARE = 0.52  # of the budget; the rest is for start-up, plots, explanation and slack
 
 
@@ -30,7 +32,7 @@ class Sizes:
     cores: int
     folds: int
     tuning_folds: int
-    """None are used when the budget, not overfitting, limits the trees."""
+    """How many folds early stopping watches."""
     boosters: int
     rounds: int
     learning_rate: float
@@ -50,7 +52,7 @@ class Sizes:
 def most_rows(options: RunOptions, columns: int, classes: int) -> int:
     """The most rows on which a short run of boosting still fits the budget."""
     outputs = classes if 2 < classes <= 100 else 1
-    per_row = (250 * _per_row_round(min(columns, 300)) * outputs + 4e-6 * columns) * 6
+    per_row = (250 * _per_row_round(min(columns, 300)) * outputs + 2e-6 * columns) * 6
     return max(5000, int(round(_work(options) / per_row, -3)))
 
 
@@ -59,58 +61,85 @@ def most_features(options: RunOptions) -> int:
 
 
 def sizes(options: RunOptions, shape: Shape) -> Sizes:
-    work, is_brief = _work(options), options.time_budget < 20
-    folds = 3 if is_brief or shape.rows > 12_000 else 5
-    copies = 1 if is_brief or shape.rows > 12_000 else 6
-    # A candidate is fitted in each fold and, if it earns a weight, on `train` and on all rows.
-    fits = folds - 1 + 2.25 * (0.7 if copies == 1 else 1.1)
-    each = work / fits - _encoding(shape)
-    per_round = 1e-4 + 6e-6 * shape.features + shape.rows * _per_row_round(shape.features)
-    per_round *= shape.outputs
-    affordable = (0.6 * work / (fits + 1) - _encoding(shape)) / per_round
-    boosters = 1 if is_brief else int(min(5, max(1, affordable // _ENOUGH_ROUNDS)))
-    rounds = int(min(_MOST_ROUNDS, max(_FEWEST_ROUNDS, round(affordable / boosters, -1))))
-    rounds = min(rounds, 150) if is_brief else rounds
-    per_epoch = shape.rows * (3.5e-6 + 1.1e-8 * shape.width)
-    epochs = int(
-        min(100, max(12, 150_000 / shape.rows), (0.15 * each - _encoding(shape)) / per_epoch)
-    )
-    landmarks = int(min(500, shape.rows / 4, 0.12 * each / (shape.rows * 3e-7 * shape.outputs)))
-    forest = 100 * (shape.rows * (shape.features + 10) * 4e-6 + _encoding(shape) < 0.08 * each)
-    is_roomy = not is_brief and shape.rows >= 300
-    per_prediction = (
-        2e-5 + boosters * min(rounds, 1000) * shape.outputs * 5e-8 + 1e-6 * shape.features
+    return _brief(options, shape) if options.time_budget < _BRIEF else _full(options, shape)
+
+
+def _brief(options: RunOptions, shape: Shape) -> Sizes:
+    """One short run of boosting and a linear model. Workers would take too long to start."""
+    rounds = _within(
+        _work(options) / 5 / _per_round(shape), _FEWEST_ROUNDS // shape.outputs + 20, 150
     )
     return Sizes(
-        cores=1 if is_brief or shape.rows < 150 else min(options.cores, 16),
+        cores=1,
+        folds=3,
+        tuning_folds=0,
+        boosters=1,
+        rounds=rounds,
+        learning_rate=round(min(0.15, 10 / rounds), 3),
+        is_additive=False,
+        epochs=0,
+        landmarks=0,
+        forest=0,
+        copies=1,
+        resamples=100,
+        probe_rows=_probe_rows(options, shape, rounds),
+        stability_rows=1000,
+        variants=2,
+    )
+
+
+def _full(options: RunOptions, shape: Shape) -> Sizes:
+    work, rows, is_large = _work(options), shape.rows, shape.rows > 12_000
+    folds = 3 if is_large else 5
+    # In fits on all training rows: one for each fold, then on `train` and on all rows.
+    fits = folds - 1 + 2.25 * (0.7 if is_large else 1.1)
+    affordable = (0.6 * work / (fits + 1) - _encoding(shape)) / _per_round(shape)
+    boosters = _within(affordable / _ENOUGH_ROUNDS, 1, 5)
+    rounds = _within(round(affordable / boosters, -1), _FEWEST_ROUNDS, _MOST_ROUNDS)
+    # At worst, every copy goes to the slowest candidate.
+    copies = _within(0.09 * work / (rounds * _per_round(shape) + _encoding(shape)), 1, 6)
+
+    def seconds(share: float) -> float:
+        return share * work / fits - _encoding(shape)
+
+    epochs = seconds(0.16) / (rows * (3.5e-6 + 1.1e-8 * shape.width))
+    epochs = _within(min(epochs, max(12, 150_000 / rows)), 0, 100)
+    landmarks = _within(min(rows / 4, seconds(0.14) / (rows * 3e-7 * shape.outputs)), 0, 500)
+    return Sizes(
+        cores=min(options.cores, _MOST_CORES) if rows >= 150 else 1,
         folds=folds,
-        tuning_folds=0
-        if is_brief
-        else folds
-        if shape.rows < 1500
-        else 2
-        if shape.rows < 12_000
-        else 1,
+        tuning_folds=folds if rows < 1500 else 1 if is_large else 2,
         boosters=boosters,
         rounds=rounds,
-        learning_rate=round(min(0.15, max(0.035, (10 if is_brief else 50) / rounds)), 3),
-        is_additive=not is_brief
-        and shape.rows * shape.width**2 * 2e-10 + _encoding(shape) < 0.1 * each,
-        epochs=epochs if is_roomy and epochs >= 8 else 0,
-        landmarks=landmarks
-        if not is_brief and landmarks >= min(200, max(15, shape.rows // 4))
-        else 0,
-        forest=0 if is_brief else forest,
+        learning_rate=round(min(0.15, max(0.035, 50 / rounds)), 3),
+        is_additive=rows * shape.width**2 * 2e-10 < seconds(0.1),
+        epochs=epochs if epochs >= 8 and rows >= 300 else 0,
+        landmarks=landmarks if landmarks >= _within(rows / 4, 15, 200) else 0,
+        forest=100 if rows * (shape.features + 10) * 4e-6 < seconds(0.08) else 0,
         copies=copies,
-        resamples=60 if is_brief else 300 if shape.rows < 12_000 else 150,
-        probe_rows=int(0.04 * options.time_budget / per_prediction),
-        stability_rows=1000 if is_brief else 4000 // shape.outputs + 500,
-        variants=2 if is_brief else 4,
+        resamples=150 if is_large else 300,
+        probe_rows=_probe_rows(options, shape, max(boosters, copies) * min(rounds, 1000)),
+        stability_rows=4000 // shape.outputs + 500,
+        variants=4,
     )
+
+
+def _within(amount: float, least: int, most: int) -> int:
+    return int(min(most, max(least, amount)))
+
+
+def _probe_rows(options: RunOptions, shape: Shape, rounds: int) -> int:
+    per_row = 2e-5 + rounds * shape.outputs * 5e-8 + 1e-6 * shape.features
+    return int(0.04 * options.time_budget / per_row)
+
+
+def _per_round(shape: Shape) -> float:
+    per_tree = 1e-4 + 6e-6 * shape.features + shape.rows * _per_row_round(shape.features)
+    return per_tree * shape.outputs
 
 
 def _work(options: RunOptions) -> float:
-    cores = 1 if options.time_budget < 20 else min(options.cores, 16)
+    cores = 1 if options.time_budget < _BRIEF else min(options.cores, _MOST_CORES)
     return _LEARNING_SHARE * options.time_budget * float(cores**0.85)
 
 

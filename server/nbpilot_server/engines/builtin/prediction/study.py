@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.goals import METRICS
+from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.result import Task
 from nbpilot_server.engines.builtin.prediction import columns, leaks, sizing
 from nbpilot_server.engines.builtin.prediction.splits import Design, choose_design
@@ -154,15 +155,11 @@ class Study:
         """The columns that are left out whatever they say about the target, with the reasons."""
         reasons = {name: f"identifier: {why}" for name, why in self.identifiers.items()}
         if self.design.kind == "grouped" and self.design.column:
-            reasons[self.design.column] = (
-                "identifier: it names the groups that the split keeps apart"
-            )
+            reasons[self.design.column] = "identifier: it names the groups of the split"
         if test := self.table.test:
             for column in self.table.main.columns:
                 if column.name != self.target and not test.column(column.name):
-                    reasons[column.name] = (
-                        "leak: the test file lacks it, so it is not known in time"
-                    )
+                    reasons[column.name] = "leak: the test file lacks it"
         return reasons | dict.fromkeys(self.problem.excluded, "requested: left out as asked")
 
     @cached_property
@@ -259,5 +256,5 @@ def studied(function: Callable[[Study], T]) -> Callable[[Facts], T]:
     return lambda facts: function(Study(facts))
 
 
-def _has_values(column: Any, rows: int) -> bool:
-    return bool(column) and column.missing < rows
+def _has_values(column: ColumnProfile | None, rows: int) -> bool:
+    return column is not None and column.missing < rows

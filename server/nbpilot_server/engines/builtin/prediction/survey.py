@@ -101,12 +101,23 @@ def _judge_target(study: Study) -> Iterator[Action]:
         f"Half of the training rows have {study.target_name} between {low} and {high}; the median",
         f"is {value('actual.median()')} and the range {value('actual.min()')} to",
         f"{value('actual.max()')}.",
-        f"It is skewed ({value('skewness.iloc[0]', '.1f')}, against "
-        f"{value('skewness.iloc[1]', '.1f')} for its logarithm), so some models will learn it on "
-        "a log scale. All are scored in its own units."
-        if study.is_skewed
-        else "",
+        _skew(study),
     )
+
+
+def _skew(study: Study) -> str:
+    skew = value('skewness["raw"]', ".1f")
+    if study.is_skewed:
+        return (
+            f"It is skewed ({skew}, against {value('skewness.iloc[1]', '.1f')} for its logarithm), "
+            "so some models will learn it on a log scale. All are scored in its own units."
+        )
+    if abs(study.facts.series("skewness").get("raw") or 0) > 1.5:
+        return (
+            f"It is skewed ({skew}) in a way that a logarithm cannot mend, so a few rows will "
+            "weigh heavily in RMSE; MAE describes the typical row better."
+        )
+    return ""
 
 
 def _gaps(study: Study) -> Iterator[Action]:
