@@ -15,7 +15,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from intake.reading import Save, read, warns
+from nbpilot_client import run
 from nbpilot_client.intake import IntakeError, profile_file, profile_files, read_like, size, skim
+from nbpilot_client.kernels import sandbox
 from nbpilot_protocols.profile import FileProfile
 
 ROWS, LATE = 2100, 1750  # Chunks have 200 rows, so LATE is far from any chunk's edge.
@@ -244,3 +246,12 @@ def test_new_rows_read_in_chunks_are_the_same(save: Save, shrink: Shrink) -> Non
     chunked, chunked_warnings = read_like(file, trained, required)
     assert_frame_equal(chunked, whole)
     assert chunked_warnings == warnings and warns(warnings, "not seen", "'new'")
+
+
+def test_a_confined_run_answers_from_every_row(save: Save, shrink: Shrink, tmp_path: Path) -> None:
+    file, confined = save(table()), not sandbox.unavailable()
+    shrink()
+    result = run("What is the total amount?", file, out=tmp_path / "run", seed=3, sandbox=confined)
+    assert result.status == "completed", result.message
+    assert f"{pd.read_csv(file)['amount'].sum():,.0f}" in result.answer
+    assert warns(result.warnings, "random sample", "2,100 rows", "seed 3")

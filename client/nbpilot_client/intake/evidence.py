@@ -42,6 +42,7 @@ def _traits(finding: Finding, column: pd.Series) -> set[str]:
     reading = (finding.spelling, finding.conversion, finding.marks, finding.dtype, finding.is_open)
     doubts = (len(finding.warnings), bool(finding.failures))
     # A chunk of words must count against reading numbers, even after one with only a few.
-    probe = column.iloc[:: max(1, len(column) // 100)] if finding.spelling.holds == "text" else []
-    is_wordy = sum(is_word(str(cell)) for cell in probe) > len(probe) / 2
+    probe = column.iloc[:: max(1, len(column) // 100)]
+    is_text = finding.spelling.holds == "text"
+    is_wordy = is_text and sum(is_word(str(cell)) for cell in probe) > len(probe) / 2
     return {repr((reading, doubts, is_wordy)), *finding.gaps, *finding.kept}
