@@ -52,15 +52,13 @@ def checked_text(text: str, name: str) -> str:
 
 
 def run_options(arguments: Mapping[str, Any]) -> RunOptions:
-    from joblib import cpu_count  # it heeds affinity and a container's quota
-
     given = _among(arguments, RunOptions.model_fields)
     if isinstance(given.get("exclude"), str):
         given["exclude"] = [given["exclude"]]
     if "positive_class" in given:
         given["positive_class"] = str(given["positive_class"])
     try:
-        return RunOptions(**given, cores=cpu_count())
+        return RunOptions(**given)
     except ValidationError as error:
         fault = faults(error)[0]
         forms = "expected random, grouped:COLUMN or temporal:COLUMN"

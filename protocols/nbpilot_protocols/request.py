@@ -87,6 +87,7 @@ class RunOptions(Wire):
     max_cost: float = Field(5, ge=0, description="US dollars for the whole run.")
     share: Literal["samples", "schema"] = "samples"
     wikipedia: bool = False
+    lightgbm: bool = Field(True, description="False if it cannot be loaded in the kernel.")
 
 
 class Answer(Wire):

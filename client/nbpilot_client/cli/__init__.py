@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs as it runs, so that `--help` is quick."""
 
+import gc
 import sys
 
 import typer
@@ -19,6 +20,7 @@ for module in (runs, conversation, batch, files, studio, servers):
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and requests make many objects, and hardly any garbage
     try:
         app(prog_name="nbpilot")
     except InputError as error:

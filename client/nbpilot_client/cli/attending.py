@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 import signal
 import sys
@@ -42,7 +41,6 @@ def attend(
         session.pilot, progress.shows_outputs = TerminalPilot(progress), True
     if progress.console.is_terminal and session.settings.log_level != "DEBUG":
         logging.getLogger("nbpilot_server.calls").setLevel(logging.WARNING)  # they are for machines
-    gc.set_threshold(50_000)  # requests make many short-lived objects, and hardly any cycles
     with progress:
         return session, until_signalled(work(session))
 

@@ -34,6 +34,7 @@ class Progress:
     def __init__(self) -> None:
         self.console = Console(stderr=True, highlight=False)
         self.shows_outputs = False
+        self._last_line: Event | None = None
         self._spinner = self.console.status("Starting") if self.console.is_terminal else None
 
     def __enter__(self) -> Self:
@@ -59,7 +60,8 @@ class Progress:
         if event.output and self.shows_outputs:
             text = harmless(shortened(text_of(event.output), 3000)).rstrip()
             self.console.print(Padding(Text(text, no_wrap=True), (0, 0, 0, 4), expand=False))
-        if event.kind in _LINES:
+        if event.kind in _LINES and event != self._last_line:
+            self._last_line = event
             indent, style = _LINES[event.kind]
             if self._spinner:
                 line = Text(harmless(event.text), style)

@@ -16,6 +16,7 @@ from nbpilot_client.kernels.outputs import text_of
 
 # No images: a page that loads one from outside tells its host who is reading.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table"]).disable(["image"])
+_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 _TAGS = {
     *("table", "thead", "tbody", "tfoot", "tr", "th", "td", "caption", "div", "span", "p", "br"),
     *("b", "strong", "i", "em", "code", "pre", "ul", "ol", "li", "sub", "sup", "h3", "h4", "h5"),
@@ -28,7 +29,7 @@ def markdown_html(source: str) -> Markup:
 
 
 def code_html(source: str) -> Markup:
-    tokens = highlight(source, PythonLexer(), HtmlFormatter(nowrap=True))
+    tokens = highlight(source, _LEXER, _FORMATTER)
     return Markup(f'<pre class="code">{tokens.rstrip()}</pre>')
 
 

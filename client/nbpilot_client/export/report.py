@@ -25,7 +25,10 @@ STATUS_LABELS = {
 def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
     assert ledger.ended
     cells = [cell | {"source": "".join(cell["source"])} for cell in notebook["cells"][1:]]
+    # The notebook's own summary, if it opens with one, says more than the plain answer.
+    has_summary = result.answer and cells and "template" in cells[0]["metadata"]["nbpilot"]
     return _template().render(
+        summary=cells.pop(0)["source"] if has_summary else None,
         title=title_of(ledger),
         problem=ledger.run.problem,
         status=STATUS_LABELS[result.status],

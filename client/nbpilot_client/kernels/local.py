@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hmac
 import os
 import signal
 import subprocess
@@ -155,7 +156,7 @@ class LocalKernel(MessagingKernel):
     async def _pump(self, channel: Any) -> None:
         while True:
             with contextlib.suppress(ValueError, LookupError, TypeError):  # a malformed message
-                self._deliver(await channel.get_msg())
+                self._deliver(_decoded(await channel.socket.recv_multipart(), channel.session))
             await asyncio.sleep(0)  # a flood of output must not starve the time-out
 
 
@@ -173,6 +174,15 @@ class _OneSpec(KernelSpecManager):
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         return self._spec
+
+
+def _decoded(frames: list[bytes], session: Any) -> Message:
+    """`Session.deserialize` also looks for dates in every header, which is slow."""
+    signature, *parts = session.feed_identities(frames)[1][:5]
+    if not hmac.compare_digest(signature, session.sign(parts)):
+        raise ValueError("the message is not signed with the kernel's key")
+    header, parent, _, content = map(session.unpack, parts)
+    return {"header": header, "parent_header": parent, "content": content}
 
 
 def _kernel_spec(name: str | None) -> KernelSpec:

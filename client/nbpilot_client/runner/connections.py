@@ -1,9 +1,11 @@
 """Brings up a run's planner and kernel. What is opened here closes with the stack."""
 
 import asyncio
+import ctypes
 import re
 from contextlib import AsyncExitStack
 from importlib.metadata import requires
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -125,6 +127,19 @@ async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) ->
     ]
     if lacking:
         raise InputError(f"the kernel lacks {', '.join(lacking)}: install that there first")
+
+
+def lightgbm_loads(setup: Setup) -> bool:
+    """Its wheel needs an OpenMP library of the system's, which a bare machine may not have."""
+    spec = find_spec("lightgbm")
+    if setup.is_remote or setup.kernel or not (spec and spec.origin):
+        return spec is not None
+    try:
+        for library in Path(spec.origin).parent.glob("*/lib_lightgbm.*"):
+            ctypes.CDLL(str(library))
+    except OSError:
+        return False
+    return True
 
 
 def _numbers(version: str) -> list[int]:

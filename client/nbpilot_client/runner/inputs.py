@@ -74,6 +74,7 @@ def resolved(options: RunOptions, files: list[FileProfile]) -> RunOptions:
     names = [column.name for file in files for column in file.columns]
     kind, _, split_column = (options.split or "").partition(":")
     return options.replace(
+        cores=_cores() if files else options.cores,
         target=options.target and _column(options.target, "--target", names),
         exclude=[_column(name, "--exclude", names) for name in options.exclude],
         split=f"{kind}:{_column(split_column, '--split', names)}"
@@ -81,6 +82,12 @@ def resolved(options: RunOptions, files: list[FileProfile]) -> RunOptions:
         else options.split,
         metric=options.metric and _metric(options.metric),
     )
+
+
+def _cores() -> int:
+    from joblib import cpu_count  # it heeds affinity and a container's quota, and is slow to load
+
+    return int(cpu_count())
 
 
 def _column(name: str, flag: str, names: list[str]) -> str:

@@ -66,6 +66,8 @@ class Session:
             launch = connections.launch_kernel(stack, folder.path, setup, self.settings, None)
             files, hashes = await inputs.take_in(data, folder.path, run.options.seed)
             options = inputs.resolved(run.options, files)
+            if files:
+                options = options.replace(lightgbm=connections.lightgbm_loads(setup))
             if engine in _ENGINES:
                 options = options.replace(engine=engine)  # so that `resume` keeps to it
             run = run.replace(files=files, options=options)

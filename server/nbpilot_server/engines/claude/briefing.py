@@ -83,6 +83,7 @@ def _problem(run: Run, tokens: int) -> str:
     }
     lines += [f"The user set the {name}: {_json(value)}" for name, value in chosen.items() if value]
     lines.append(f"Seed: {options.seed}. Cores: {options.cores}.")
+    lines += ["lightgbm does not load in this kernel."] * (not options.lightgbm)
     lines += [
         f"Goal: {goal.text} (`{goal.metric}`). nbpilot measures it once; it is no acceptance."
         for goal in run.goals
