@@ -86,8 +86,9 @@ class Runs:
 
     def _holds(self, id: str) -> bool:
         path = self.root / id
-        with suppress(OSError, ValueError):
-            return path.resolve().parent == self.root and path.name == id and holds_run(path)
+        with suppress(OSError, RuntimeError):  # a name too long, or links in a loop
+            is_ours = id.isprintable() and path.name == id and path.resolve().parent == self.root
+            return is_ours and holds_run(path)
         return False
 
     def _launch(self, work: Work) -> Job:

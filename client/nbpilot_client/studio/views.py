@@ -99,7 +99,7 @@ def _result(ledger: Ledger, folder: Path) -> Json:
         METRICS[name].label if name in METRICS else name: number(value)
         for name, value in result.metrics.items()
     }
-    return result.model_dump(mode="json") | {"figures": figures}
+    return result.model_dump(mode="json") | {"figures": figures, "message": result.message}
 
 
 def _stage(stage: Stage, ledger: Ledger) -> Json:

@@ -10,8 +10,8 @@ export async function request(path, { headers, ...options } = {}) {
   let response;
   try {
     response = await fetch(path, { ...options, headers: { ...authorization, ...headers } });
-  } catch (error) {
-    throw options.signal?.aborted ? error : new Error("The studio does not answer. Is it running?");
+  } catch {
+    throw Object.assign(new Error("The studio does not answer. Is it running?"), { status: 0 });
   }
   if (response.ok) return response;
   if (response.status === 401) askForToken();
@@ -35,5 +35,5 @@ export async function download(path, name) {
 }
 
 export function showConnection(error) {
-  $("#offline").hidden = !error || Boolean(error.status);
+  $("#offline").hidden = error?.status !== 0;
 }

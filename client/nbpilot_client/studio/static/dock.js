@@ -69,7 +69,7 @@ async function busy(work) {
   if (controls.disabled) return;
   if (dock.contains(document.activeElement)) dock.focus({ preventScroll: true });
   controls.disabled = true;
-  await work().catch(toast);
+  await work().catch((error) => error.message === run.state.fault || toast(error));
   controls.disabled = false;
 }
 

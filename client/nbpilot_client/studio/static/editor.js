@@ -15,7 +15,7 @@ export function openEditor(run, cell, element) {
 
   function close() {
     form.remove();
-    if (!run.state.cells.some(({ key }) => key === cell.key)) element.remove();
+    if (!run.cells.some(({ key }) => key === cell.key)) element.remove();
     $(".edit", element).focus();
   }
 

@@ -17,7 +17,11 @@ export function showMessages(changed) {
   const fresh = changed.messages.slice(isAnother ? 0 : shown);
   [run, shown] = [changed, changed.messages.length];
   // The dock shows a prompt for as long as it stands, and the outline shows the stages.
-  pane.append(...fresh.filter(({ kind }) => !["prompt", "stage"].includes(kind)).map(build));
+  for (const message of fresh.filter(({ kind }) => !["prompt", "stage"].includes(kind))) {
+    const last = pane.lastElementChild;
+    if (message.kind === "check" && last?.matches(".check")) last.remove(); // the same checks, later
+    pane.append(build(message));
+  }
   follow(isAnother || fresh.some(({ kind }) => ["asked", "decision"].includes(kind)) || undefined);
 }
 

@@ -22,8 +22,12 @@ export function showNotebook(changed) {
   scroll(isAnother);
 }
 
+$("#toggle-code").onclick = ({ target }) => {
+  target.textContent = notebook.classList.toggle("without-code") ? "Show code" : "Hide code";
+};
+
 export function reveal(isWanted) {
-  const cell = run.state.cells.find(isWanted);
+  const cell = run.cells.find(isWanted);
   const element = elements.get(cell?.key);
   showPane("notebook");
   follow(false);
@@ -38,7 +42,7 @@ export function editProposedCode() {
 }
 
 function arrange(isAnother) {
-  const cells = run.state.cells.filter((cell) => run.contents.has(cell.key));
+  const { cells } = run;
   const keys = new Set(cells.map((cell) => cell.key));
   for (const key of elements.keys()) if (!keys.has(key)) elements.delete(key);
   for (const cell of cells) if (!elements.has(cell.key)) elements.set(cell.key, build(cell));
@@ -57,7 +61,7 @@ function arrange(isAnother) {
 }
 
 function build(cell) {
-  const { html, criteria } = run.contents.get(cell.key);
+  const { html, criteria } = cell.content;
   const element = el(`section.cell.is-${cell.kind}.${cell.status}`, { data: { cell: cell.id } });
   if (criteria) element.append(checks(criteria));
   else if (cell.kind === "code") element.append(rendered("div.body", html));
@@ -76,7 +80,7 @@ function checks(criteria) {
 }
 
 function scroll(isAnother) {
-  const { decision, result, cells } = run.state;
+  const { decision, result } = run.state;
   const isFinished = ["completed", "goal_not_met"].includes(result?.status);
   const awaited = run.task.status === "waiting" ? decision.id : null;
   if (isFinished && (isAnother || !wasFinished)) {
@@ -84,10 +88,10 @@ function scroll(isAnother) {
     $("#center").scrollTo(0, 0);
   } else if (awaited && (isAnother || awaited !== lastDecision) && !$(".editor", notebook)) {
     showFromTop($(".pending", notebook));
-  } else if (isAnother || (lastDecision && !awaited)) {
-    follow(!cells.some((cell) => cell.status === "stale"));
+  } else if (run.cells.some((cell) => cell.status === "stale")) {
+    follow(false); // the end is what was gone back over, not where the work is
   } else {
-    follow();
+    follow(isAnother || Boolean(lastDecision && !awaited) || undefined);
   }
   [lastDecision, wasFinished] = [awaited, isFinished];
 }

@@ -6,9 +6,12 @@ import { reveal } from "./notebook.js";
 const [stages, files, versions] = [el("div"), el("div"), el("div")];
 $("#outline").append(stages, files, versions);
 
+const unfolded = new Map(); // the user's wish for a stage; else only the current one is open
+
 let run;
 
 export function showOutline(changed) {
+  if (changed !== run) unfolded.clear();
   run = changed;
   const { inputs, artifacts, actions } = run.state;
   drawStages(run.task.stages);
@@ -22,7 +25,13 @@ const drawStages = whenChanged((all) => {
     const properties = { onclick, disabled: status === "ahead", ariaCurrent: status === "current" ? "step" : null };
     return el("li", {}, el(`button.step.${status}`, properties, title));
   };
-  const stage = ({ title, steps }) => [el("h3", {}, title), el("ul", {}, steps.map(step))];
+  const stage = ({ id, title, steps }) => {
+    const done = steps.filter(({ status }) => ["done", "skipped"].includes(status)).length;
+    const count = done && done === steps.length ? el("small.added", {}, "✓") : el("small", {}, `${done}/${steps.length}`);
+    const open = unfolded.get(id) ?? steps.some(({ status }) => status === "current");
+    const summary = el("summary", { onclick: () => unfolded.set(id, !summary.parentNode.open) }, el("span", { title }, title), count);
+    return el("details.fold", { open }, summary, el("ul", {}, steps.map(step)));
+  };
   fill(stages, all.length && el("h2", {}, "Stages"), all.map(stage));
 });
 
@@ -31,7 +40,7 @@ const drawFiles = whenChanged(({ inputs, artifacts }) => {
     const column = ({ name, kind }) => el("li", {}, el("span", {}, name), el("small", {}, kind));
     const more = width > columns.length && el("li.muted", {}, `and ${width - columns.length} more`);
     const size = el("small", { title: `${counted(rows, "row")}, ${counted(width, "column")}` }, `${rows.toLocaleString("en")} × ${width}`);
-    return el("details.input", {}, el("summary", {}, el("span", {}, name), size), el("ul", {}, columns.map(column), more));
+    return el("details.fold.input", {}, el("summary", {}, el("span", {}, name), size), el("ul", {}, columns.map(column), more));
   };
   const artifact = (name) => el("div.file", {}, downloading(name, `artifacts/${encodeURIComponent(name)}`, name));
   fill(files, inputs.length + artifacts.length && el("h2", {}, "Files"), inputs.map(input), artifacts.map(artifact));

@@ -7,14 +7,15 @@ const KEYS_PER_REQUEST = 100;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-export const isUnderWay = (task) => ["active", "waiting"].includes(task.status);
+const isUnderWay = (task) => ["active", "waiting"].includes(task?.status);
 
 export class Run {
   messages = [];
-  contents = new Map(); // of each cell, by its key
+  cells = [];
   #closing = new AbortController();
-  #refreshing = null;
-  #isBehind = false;
+  #lastLoad = Promise.resolve();
+  #nextLoad = null;
+  #isListening = false;
 
   constructor(id, { onChange, onLost }) {
     Object.assign(this, { id, path: sessionPath(id), onChange, onLost });
@@ -48,9 +49,11 @@ export class Run {
 
   /** However many events come at once, one request is under way, and one more follows it. */
   refresh() {
-    this.#isBehind = true;
-    this.#refreshing ??= this.#catchUp().finally(() => (this.#refreshing = null));
-    return this.#refreshing;
+    this.#nextLoad ??= this.#lastLoad.then(() => {
+      this.#nextLoad = null;
+      return this.#load().catch((error) => this.#report(error));
+    });
+    return (this.#lastLoad = this.#nextLoad);
   }
 
   async #change(sending) {
@@ -61,44 +64,41 @@ export class Run {
     }
   }
 
-  async #catchUp() {
+  #report(error) {
+    if (this.#closing.signal.aborted) return;
+    showConnection(error);
+    if ([404, 422].includes(error.status)) this.onLost(error);
+    if (error.status === undefined) reportError(error);
+  }
+
+  async #load() {
     const { signal } = this.#closing;
-    try {
-      while (this.#isBehind) {
-        this.#isBehind = false;
-        await this.#load(signal);
-      }
-      showConnection(null);
-    } catch (error) {
-      if (signal.aborted) return;
-      showConnection(error);
-      if ([404, 422].includes(error.status)) this.onLost(error);
-    }
-  }
-
-  async #load(signal) {
-    const view = await get(`${this.path}?after=${this.messages.length}`, { signal });
-    const keys = view.state.cells.map((cell) => cell.key);
-    const missing = keys.filter((key) => !this.contents.has(key));
-    if (view.task.revision === this.task?.revision && !missing.length) return;
-    while (missing.length) {
-      const query = new URLSearchParams(missing.splice(0, KEYS_PER_REQUEST).map((key) => ["key", key]));
-      const found = await get(`${this.path}/cells?${query}`, { signal });
-      for (const [key, content] of Object.entries(found)) this.contents.set(key, content);
-    }
-    for (const key of this.contents.keys()) if (!keys.includes(key)) this.contents.delete(key);
-    this.messages.push(...view.messages);
-    Object.assign(this, { task: view.task, state: view.state, files: view.virtual_files });
+    const { task, state, messages, virtual_files } = await get(`${this.path}?after=${this.messages.length}`, { signal });
+    showConnection(null);
+    if (task.revision === this.task?.revision) return;
+    const cells = await this.#withContents(state.cells);
     signal.throwIfAborted();
+    this.messages.push(...messages);
+    Object.assign(this, { task, state, cells, files: virtual_files });
     this.onChange(this);
-    if (isUnderWay(this.task)) this.#listen();
+    this.#listen();
   }
 
-  #isListening = false;
+  /** Fetches only what is new. A cell that has changed again meanwhile stays as it last was. */
+  async #withContents(outlines) {
+    const known = Object.fromEntries(this.cells.map(({ key, content }) => [key, content]));
+    const missing = outlines.filter(({ key }) => !known[key]).map(({ key }) => ["key", key]);
+    while (missing.length) {
+      const query = new URLSearchParams(missing.splice(0, KEYS_PER_REQUEST));
+      Object.assign(known, await get(`${this.path}/cells?${query}`, { signal: this.#closing.signal }));
+    }
+    const asBefore = ({ id }) => this.cells.find((cell) => cell.id === id && cell.status !== "stale") ?? [];
+    return outlines.flatMap((cell) => (known[cell.key] ? { ...cell, content: known[cell.key] } : asBefore(cell)));
+  }
 
   async #listen() {
     // A browser allows six connections to a host, so a tab in the background gives its own up.
-    if (this.#isListening || document.hidden) return;
+    if (this.#isListening || document.hidden || !isUnderWay(this.task)) return;
     this.#isListening = true;
     try {
       const headers = { "Last-Event-ID": String(this.messages.length) };
@@ -115,7 +115,7 @@ export class Run {
   async #watch() {
     while (!this.#closing.signal.aborted) {
       await this.refresh();
-      if (this.task && isUnderWay(this.task)) this.#listen();
+      this.#listen();
       await pause(POLL_MS);
     }
   }

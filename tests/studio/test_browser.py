@@ -1,0 +1,159 @@
+"""The page in a real Chromium."""
+
+import random
+import re
+import shutil
+from contextlib import contextmanager
+
+import nbformat
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from studio.driving import HOSTILE, TOKEN, planned_by, studio_on, three_steps
+from support.runs import journal_of
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PATIENCE_MS = 180_000
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH")
+
+
+@contextmanager
+def browsing(address):
+    """Within one test: while Playwright lives, no other event loop can run in its thread."""
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        faults = []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "console", lambda said: "Content Security" in said.text and faults.append(said.text)
+        )
+        page.goto(address)
+        yield page
+    assert faults == []
+
+
+def decide(page, choose):
+    """Makes a choice, and waits for the next decision."""
+    id = page.locator(".awaited").get_attribute("data-decision")
+    choose()
+    expect(page.locator(f"fieldset:enabled .awaited:not([data-decision='{id}'])")).to_be_visible()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def sales():
+    """`paid` gives `price` away, so the engine has a judgement to offer."""
+    rng = random.Random(0)
+    sizes = [rng.uniform(1, 9) for _ in range(120)]
+    prices = [3 * size + rng.gauss(0, 3) for size in sizes]
+    rows = (f"{s:.2f},{1.2 * p:.3f},{p:.2f}" for s, p in zip(sizes, prices, strict=True))
+    return "\n".join([f"{HOSTILE},paid,price", *rows]).encode()
+
+
+def test_from_an_upload_to_a_downloaded_notebook(tmp_path):
+    with studio_on(tmp_path / "runs") as studio, browsing(f"{studio.url}/#token={TOKEN}") as page:
+        assert TOKEN not in page.url
+        upload = {"name": "sales.csv", "mimeType": "text/csv", "buffer": sales()}
+        page.set_input_files("#files", upload)
+        page.get_by_label("Your question").fill("Predict price")
+        page.get_by_text("Options").click()
+        page.get_by_label("Time budget").fill("5")
+        page.get_by_label("Ask me before each step runs").check()
+        button(page, "Start").click()
+
+        button(page, "Edit").click()
+        editor = page.get_by_label("Cell source")
+        editor.fill(editor.input_value() + "\nprint('edited', 6 * 7)")
+        decide(page, lambda: editor.press("Control+Enter"))
+        while not page.locator(".option").count():
+            decide(page, lambda: page.keyboard.press("a"))
+        other = page.locator(".option[aria-pressed=false]").first
+        picked = other.locator("b").inner_text()
+        decide(page, other.click)
+
+        page.reload()
+        expect(page.locator(".option[aria-pressed=true] b")).to_have_text(picked)
+        expect(page.locator("#notebook")).to_contain_text("edited 42")
+        decide(page, button(page, "Accept and run").click)
+        button(page, "Go back").click()
+        decide(page, button(page, "Redo from there").click)
+        expect(page.locator(".cell.stale").first).to_be_attached()
+
+        button(page, "Continue unattended").click()
+        expect(page.locator("#status")).to_have_text("Running")
+        page.reload()
+        expect(page.locator("#status")).to_have_text("Completed")
+        expect(page.locator(".findings")).to_contain_text("acceptance checks passed")
+        expect(page.locator(".cell.stale")).to_have_count(0)
+        expect(page.locator("img.plot").first).to_be_attached()
+
+        page.locator("#notebook .term", has_text="RMSE").first.click()
+        expect(page.locator("#pages")).to_contain_text("root mean squared error")
+        page.keyboard.press("Escape")
+
+        for name, saved in (("Notebook", "notebook.ipynb"), ("Report", "report.html")):
+            button(page, "Export").click()
+            with page.expect_download() as download:
+                page.locator("#exports").get_by_text(name).click()
+            download.value.save_as(tmp_path / saved)
+        expect(page.locator("#outline")).to_contain_text(HOSTILE)
+        shows_the_column_as_text(page)
+        page.goto((tmp_path / "report.html").as_uri())
+        shows_the_column_as_text(page)
+
+    [run] = (tmp_path / "runs").iterdir()
+    notebook = nbformat.read(tmp_path / "notebook.ipynb", 4)
+    assert notebook == nbformat.read(run / "notebook.ipynb", 4)
+    assert any("print('edited', 6 * 7)" in cell.source for cell in notebook.cells)
+    actions = [record["action"] for record in journal_of(run, "decided")]
+    assert [a for a in actions if a != "accept"] == [
+        "edit",
+        "select_candidate",
+        "reset",
+        "continue",
+    ]
+
+
+def shows_the_column_as_text(page):
+    expect(page.locator("th", has_text=HOSTILE).first).to_be_attached()
+    assert page.locator("img[src=x]").count() == 0
+    assert page.evaluate("() => window.pwned") is None
+
+
+def test_a_narrow_window_with_no_token_and_no_event_stream(tmp_path):
+    with planned_by(three_steps()), studio_on(tmp_path) as studio:
+        id = studio.start(problem=HOSTILE, hitl_enabled=True)
+        with browsing(f"{studio.url}/#run={id}") as page:
+            page.set_viewport_size({"width": 390, "height": 780})
+            page.route("**/events", lambda route: route.abort())
+            page.get_by_label("Link or token").fill(f"{studio.url}/#token={TOKEN}")
+            button(page, "Unlock").click()
+            expect(page.locator(".question")).to_have_text(HOSTILE)
+            expect(page.locator("#dock .buttons button")).to_have_text(
+                [
+                    re.compile(f"^{n}")
+                    for n in ("Acc", "Edit", "Reg", "Skip", "Var", "Cont", "Pause")
+                ]
+            )
+            assert page.evaluate("() => document.documentElement.scrollWidth") == 390
+
+            # What is typed outlives a decision that was taken elsewhere, and is not applied to it.
+            button(page, "Edit").click()
+            page.get_by_label("Cell source").fill("x = 5")
+            decide(page, lambda: studio.act(id, "accept"))
+            button(page, "Save").click()
+            expect(page.locator(".editor .error")).to_contain_text("moved on")
+            expect(page.get_by_label("Cell source")).to_have_value("x = 5")
+            button(page, "Cancel").click()
+
+            button(page, "Continue unattended").click()
+            expect(page.locator("#status")).to_have_text("Completed")
+            expect(page.locator("#notebook")).to_contain_text("z is 20")
+            button(page, "Messages").click()
+            expect(page.locator(".message.ended")).to_be_visible()
+            expect(page.locator("#notebook")).to_be_hidden()
