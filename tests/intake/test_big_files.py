@@ -16,7 +16,15 @@ from pandas.testing import assert_frame_equal
 
 from intake.reading import Save, read, warns
 from nbpilot_client import run
-from nbpilot_client.intake import IntakeError, profile_file, profile_files, read_like, size, skim
+from nbpilot_client.intake import (
+    IntakeError,
+    profile_file,
+    profile_files,
+    read_like,
+    size,
+    skim,
+    spool,
+)
 from nbpilot_client.kernels import sandbox
 from nbpilot_protocols.profile import FileProfile
 
@@ -138,7 +146,8 @@ def test_compressed_legacy_text(save: Save, shrink: Shrink) -> None:
     assert_same_as_whole(save(gzip.compress(text), "table.csv.gz"), shrink)
 
 
-def test_parquet_types(tmp_path: Path, shrink: Shrink) -> None:
+def test_parquet_types(tmp_path: Path, shrink: Shrink, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(spool, "_GROUP_COLUMNS", 4)
     counts, gap = np.arange(ROWS), np.arange(ROWS) == LATE
     columns = {
         "small": pa.array(counts, pa.int32(), mask=gap),

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,16 +20,16 @@ if TYPE_CHECKING:
 
 _MEMORY_LIMIT = "400MB"  # Past this, DuckDB works on disk.
 _FIRST_VALUES = 50_000
+_GROUP_COLUMNS = 20  # Each query pays for all the columns of its files.
 
 
 class Spool:
-    """One Parquet file for each chunk. Columns are stored by position: SQL ignores case."""
+    """A Parquet file for each chunk and group of columns, named by position: SQL ignores case."""
 
     def __init__(self) -> None:
         self.dtypes: dict[str, str] = {}
         self._folder = Path(tempfile.mkdtemp(prefix="nbpilot-table-"))
-        self._files: list[str] = []
-        self._rows = 0
+        self._chunks = self._rows = 0
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
 
     def __len__(self) -> int:
@@ -44,20 +45,31 @@ class Spool:
                 self.dtypes[str(name)] = "float64"
         arrays = [pa.array(column, from_pandas=True) for _, column in chunk.items()]
         table = pa.table(arrays, names=[f"c{position}" for position in range(len(arrays))])
-        self._files.append(file := str(self._folder / f"{len(self._files)}.parquet"))
         try:
-            pq.write_table(table, file, use_dictionary=False, write_statistics=False)
+            for group, first in enumerate(range(0, len(arrays), _GROUP_COLUMNS)):
+                part = table.select(table.column_names[first : first + _GROUP_COLUMNS])
+                file = self._file(self._chunks, group)
+                pq.write_table(part, file, use_dictionary=False, write_statistics=False)
         except OSError as error:
             raise Refusal(f"{self._folder.parent} has no room for it; set TMPDIR") from error
+        self._chunks += 1
         self._rows += len(chunk)
 
     def chunks(self, names: list[str] | None = None) -> Iterator[pd.DataFrame]:
-        stored = {name: f"c{position}" for position, name in enumerate(self.dtypes)}
-        dtypes = {name: self.dtypes[name] for name in (stored if names is None else names)}
-        for path in self._files:
-            with pq.ParquetFile(path) as file:
-                chunk = file.read([stored[name] for name in dtypes]).to_pandas()
-            yield chunk.set_axis(list(dtypes), axis="columns").astype(dtypes)
+        wanted = {at: name for at, name in enumerate(self.dtypes) if not names or name in names}
+        for number in range(self._chunks):
+            arrays = []
+            for group, positions in groupby(wanted, lambda at: at // _GROUP_COLUMNS):
+                with pq.ParquetFile(self._file(number, group)) as file:
+                    arrays += file.read([f"c{at}" for at in positions]).columns
+            chunk = pa.table(arrays, names=list(wanted.values())).to_pandas()
+            for name, dtype in chunk.dtypes.items():
+                if str(dtype) != self.dtypes[name]:
+                    chunk[name] = chunk[name].astype(self.dtypes[name])
+            yield chunk
+
+    def _file(self, chunk: int, group: int) -> str:
+        return str(self._folder / f"{chunk}-{group}.parquet")
 
     def equals(self, other: object) -> bool:
         if not isinstance(other, Spool) or (len(self), self.dtypes) != (len(other), other.dtypes):
@@ -77,23 +89,22 @@ class Spool:
         }
         with duckdb.connect(config=settings) as database:
             database.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true")
-            database.read_parquet(self._files, union_by_name=True).create_view("cells")
             for position, dtype in enumerate(self.dtypes.values()):
+                group, place = divmod(position, _GROUP_COLUMNS)
+                if place == 0:
+                    files = [self._file(chunk, group) for chunk in range(self._chunks)]
+                    database.read_parquet(files, union_by_name=True).create_view("cells")
                 yield _tally(database, f"c{position}", dtype)
 
 
-def in_chunks(
-    table: pd.DataFrame | Spool, names: list[str] | None = None
-) -> Iterator[pd.DataFrame]:
-    if isinstance(table, Spool):
-        return table.chunks(names)
-    return iter([table if names is None else table[names]])
+def in_chunks(table: pd.DataFrame | Spool) -> Iterator[pd.DataFrame]:
+    return table.chunks() if isinstance(table, Spool) else iter([table])
 
 
 def _tally(database: "DuckDBPyConnection", column: str, dtype: str) -> Tally:
     def fetch(query: str) -> pd.DataFrame:
         found: pd.DataFrame = database.sql(query).to_arrow_table().to_pandas()
-        return found.astype({"value": dtype})
+        return found if found["value"].dtype == dtype else found.astype({"value": dtype})
 
     present = f"SELECT {column} AS value FROM cells WHERE {column} IS NOT NULL"
     database.execute(
