@@ -1,6 +1,8 @@
 import asyncio
 import json
+import re
 import signal
+import socket
 import threading
 
 import httpx2
@@ -9,7 +11,9 @@ from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from nbpilot_server.guard import Guard
-from support.serving import nbpilot, serving, started
+from support.claude import standing_in, write
+from support.serving import nbpilot, serving, started, wait_for
+from support.standin import PAUSE, StandIn, turn
 
 
 def status(guard, path="/planning", **headers):
@@ -81,3 +85,45 @@ def test_serve_answers_and_stops_on_a_signal():
         )
         server.send_signal(signal.SIGINT)
         assert "Traceback" not in server.communicate(timeout=60)[1]
+
+
+def test_shutdown_drains_an_open_stream():
+    signalled = threading.Event()
+    pausing = turn(write("1", f"{PAUSE}2"), pause=lambda: asyncio.to_thread(signalled.wait))
+    request = {
+        "observation": {"location": {"current": {"step_id": "s"}}},
+        "options": {"stream": True, "capabilities": ["done"]},
+        "run": {"problem": "Go"},
+    }
+    with standing_in(StandIn(pausing)), started("serve", "--port", "0") as server:
+        url = server.stderr.readline().split()[-1]
+        with httpx2.stream(
+            "POST", f"{url}/generating", json=request, trust_env=False, timeout=60
+        ) as reply:
+            lines = reply.iter_lines()
+            next(lines)
+            server.send_signal(signal.SIGTERM)
+            wait_for(lambda: not is_listening(url))
+            signalled.set()
+            assert "done" in json.loads(list(lines)[-1])
+        server.communicate(timeout=60)
+
+
+def is_listening(url):
+    with socket.socket() as caller:
+        return caller.connect_ex(("127.0.0.1", int(url.rpartition(":")[2]))) == 0
+
+
+@pytest.mark.parametrize("command", ["backend", "studio"])
+def test_what_executes_code_makes_a_token_and_keeps_it_beyond_loopback(command):
+    refused = nbpilot(command, "--host", "0.0.0.0", "--no-token")
+    assert (refused.returncode, "only for loopback" in refused.stderr) == (2, True)
+    with started(command, "--port", "0") as server:
+        said = ""
+        while "http://" not in said:
+            said += server.stderr.readline() or pytest.fail(said)
+        url = re.search(r"http://[\d.:]+", said)[0]
+        assert re.search(r"(?i)token=[\w-]{20}", said)
+        assert httpx2.post(f"{url}/execute", trust_env=False, timeout=60).status_code == 401
+        server.terminate()
+        server.communicate(timeout=60)
