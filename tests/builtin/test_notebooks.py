@@ -95,9 +95,14 @@ def test_rare_classes_text_and_many_valued_categories(tmp_path):
     assert runs_again(result.folder)
 
 
-def test_a_tiny_table_whose_second_class_has_two_rows(tmp_path):
-    result = completed(tmp_path, amounts(20).assign(y=[1, 1] + [0] * 18))
+def test_a_tiny_table_with_a_two_row_class_where_lightgbm_does_not_load(tmp_path, monkeypatch):
+    monkeypatch.setattr("nbpilot_client.runner.connections.lightgbm_loads", lambda _: False)
+    table = amounts(20).assign(y=[1, 1] + [0] * 18, once=[2.5] + [np.nan] * 19)
 
+    result = completed(tmp_path, table)
+
+    assert warned(result, "LightGBM does not load")
+    assert "lightgbm" not in "".join(sources(result.folder))
     assert result.excluded_columns == {}
     assert warned(result, "Rare classes")
     assert warned(result, "ROC AUC cannot be measured")
@@ -140,8 +145,9 @@ def test_parts_are_stacked_look_ups_joined_and_the_test_file_predicted(tmp_path)
     test = table[700:].drop(columns="y")
     files = saved(tmp_path, train1=table[:400], train2=table[400:700], test=test, shops=shops)
 
-    result = completed(tmp_path, files, "Build a model with F1 > 0.8", positive_class="leaves")
+    result = completed(tmp_path, files, "Build a model with F1 > 0.85", positive_class="leaves")
 
+    assert "could go the other way" in prose_of(result.folder)
     assert "700 rows" in prose_of(result.folder)
     assert "The positive class is `leaves`" in prose_of(result.folder)
     assert any("shops_a" in source for source in sources(result.folder))
@@ -169,6 +175,7 @@ def test_a_labelled_test_file_is_the_holdout_and_a_missed_goal_stays_missed(tmp_
 
     assert result.status == "goal_not_met"
     assert result.task.metric == "mae"
+    assert "could go the other way" not in prose_of(result.folder)
     assert result.goals[0].value == result.metrics["rmse"] > 0.6
     assert "On 130 rows that it never saw" in result.answer
     assert warned(result, "30 rows are duplicates")

@@ -121,7 +121,7 @@ JOIN = Recipe(
     [_join],
     lambda facts: [
         *(f"{file.variable}.index.is_unique" for file in facts.table.having("lookup")),
-        f"df.shape == {(facts.table.rows, len(facts.table.columns))}",
+        f"len(df) == shape_before[0] and df.shape[1] == {len(facts.table.columns)}",
     ],
     is_essential=True,
 )

@@ -15,5 +15,6 @@ def add_lookups(table):
     return table.join(slot[last.variable], on=slot[last.on], validate="many_to_one")
 
 
+shape_before = df.shape
 df = add_lookups(df)
 df.head()

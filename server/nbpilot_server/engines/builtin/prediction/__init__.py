@@ -35,7 +35,7 @@ def chapters(facts: Facts) -> list[Chapter]:
         ),
         Chapter("method", "Method", [method.FEATURES, method.EVALUATION]),
         Chapter("fit", "Models", [models.SIMPLE, models.ENCODE, models.COMPARE, models.BLEND]),
-        Chapter("validate", "The holdout", [assessment.SCORE, *errors]),
+        Chapter("validate", "Validation", [assessment.SCORE, *errors]),
         Chapter(
             "explain",
             "Explanation",

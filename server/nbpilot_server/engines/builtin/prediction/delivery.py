@@ -142,6 +142,17 @@ def _next_steps(study: Study) -> list[str]:
     ]
 
 
+def _close_goals(study: Study) -> Iterator[str]:
+    for goal in study.facts.run.goals:
+        row = study.facts.frame("scores").get(goal.metric, {})
+        low, high = row.get("95% from"), row.get("95% to")
+        if low is not None and high is not None and low < goal.threshold < high:
+            yield (
+                f"The goal {markdown.text(goal.text)} lies inside the holdout's 95% interval, so "
+                "on other rows the verdict could go the other way."
+            )
+
+
 def _trust(study: Study) -> list[str]:
     facts = study.facts
     by_step = {
@@ -156,6 +167,7 @@ def _trust(study: Study) -> list[str]:
         del by_step["intervals"]
     return [
         f"It was tested once, on {_validation(study)}.",
+        *_close_goals(study),
         assessment.concentration(study) if is_concentrated else "",
         *(sentence for step, sentence in by_step.items() if step in facts.done),
         *warnings,
@@ -211,7 +223,7 @@ PREDICT = Recipe(
     [studied(_predict_test_file)],
     studied(
         lambda study: [
-            f'pd.read_csv("{PREDICTIONS_FILE}").shape[0] == {file.rows}'
+            f'pd.read_csv("{PREDICTIONS_FILE}").shape[0] == len({file.variable})'
             for file in filter(None, [study.unlabelled_file])
         ]
     ),

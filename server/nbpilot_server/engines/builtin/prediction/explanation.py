@@ -157,6 +157,7 @@ def _vary(study: Study) -> Iterator[Action]:
     yield from cell(
         "prediction/stability",
         metric=study.metric,
+        has_lightgbm=study.facts.run.options.lightgbm,
         rounds=min(100, study.sizes.rounds // 4),
         leaders=leaders,
     )

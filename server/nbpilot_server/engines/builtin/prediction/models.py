@@ -7,7 +7,7 @@ from nbpilot_protocols.goals import METRICS
 from nbpilot_server.engines.builtin.prediction import roster
 from nbpilot_server.engines.builtin.prediction.layout import bar_height, score_format
 from nbpilot_server.engines.builtin.prediction.study import Study, studied
-from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value
+from nbpilot_server.engines.builtin.recipe import Recipe, cell, say, section, value, warn
 from nbpilot_server.engines.builtin.render import Source, literal
 from nbpilot_server.engines.builtin.wording import names
 
@@ -86,6 +86,11 @@ def _compare(study: Study) -> Iterator[Action]:
         "Models of different kinds make different mistakes, which a blend can cancel. Their sizes",
         f"were set for a budget of {study.facts.run.options.time_budget:g} seconds.",
     )
+    if not study.facts.run.options.lightgbm:
+        yield from warn(
+            "LightGBM does not load here (install libgomp1, or libomp on macOS), so "
+            "scikit-learn's boosting is used."
+        )
     if sizes.landmarks:
         yield from cell("prediction/relevance", is_regression=study.is_regression)
     if sizes.epochs:
@@ -93,6 +98,7 @@ def _compare(study: Study) -> Iterator[Action]:
     yield from cell(
         "prediction/candidates",
         is_regression=study.is_regression,
+        has_lightgbm=study.facts.run.options.lightgbm,
         rate=sizes.learning_rate,
         rounds=sizes.rounds,
         landmarks=sizes.landmarks,

@@ -37,6 +37,13 @@ def boosters(study: Study) -> list[Member]:
             {"extra_trees": True, "colsample_bytree": 0.7, **small_leaves},
         ),
     ]
+    if not study.facts.run.options.lightgbm:
+        # scikit-learn's boosting fails on a column that is empty in a fold.
+        filled = ", filled" if study.has_numeric else ""
+        kinds = [
+            ("", f"with_score{filled}", {"max_leaf_nodes": leaves, "min_samples_leaf": leaf}),
+            ("shallow ", f"for_trees{filled}", {"max_leaf_nodes": 5, "min_samples_leaf": leaf}),
+        ]
     members = []
     for rank, (kind, encoder, settings) in enumerate(kinds[: study.sizes.boosters]):
         arguments = ", ".join(f"{name}={literal(setting)}" for name, setting in settings.items())

@@ -3,7 +3,7 @@
 Costs are in seconds of one core, fitted to timings of each learner on public tables.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbpilot_protocols.request import RunOptions
 
@@ -61,7 +61,20 @@ def most_features(options: RunOptions) -> int:
 
 
 def sizes(options: RunOptions, shape: Shape) -> Sizes:
-    return _brief(options, shape) if options.time_budget < _BRIEF else _full(options, shape)
+    sized = _brief(options, shape) if options.time_budget < _BRIEF else _full(options, shape)
+    if options.lightgbm:
+        return sized
+    # scikit-learn's boosting is slower, and early stopping and the kernel model use LightGBM.
+    rounds = min(sized.rounds, 250)
+    return replace(
+        sized,
+        boosters=min(sized.boosters, 2),
+        rounds=rounds,
+        learning_rate=round(min(0.15, 12 / rounds), 3),
+        tuning_folds=0,
+        landmarks=0,
+        copies=min(sized.copies, 2),
+    )
 
 
 def _brief(options: RunOptions, shape: Shape) -> Sizes:

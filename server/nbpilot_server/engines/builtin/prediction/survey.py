@@ -87,7 +87,8 @@ def _exclusion_criteria(study: Study) -> list[str]:
     """No column that explains the whole target goes on unremarked."""
     remarked = {*study.excluded, *study.verdicts.suspects, study.design.column}
     known = [name for name in study.facts.series("strongest") if name in remarked]
-    return [f"strongest{f'.drop({literal(known)})' if known else ''}.lt(0.999).all()"]
+    rest = f'strongest.drop({literal(known)}, errors="ignore")' if known else "strongest"
+    return [f"{rest}.lt(0.999).all()"]
 
 
 def _describe_target(study: Study) -> Iterator[Action]:

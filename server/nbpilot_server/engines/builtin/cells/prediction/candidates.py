@@ -1,7 +1,12 @@
 import warnings
 
 from lightgbm import LGBMClassifier, LGBMRegressor
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+)
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, RidgeCV
@@ -11,12 +16,22 @@ warnings.simplefilter("ignore", ConvergenceWarning)
 
 
 def boosted(**settings):
+    # % if not has_lightgbm
+    shared = {"max_features": 0.5, "l2_regularization": 1, "learning_rate": slot[rate]}
+    settings |= {"max_iter": slot[rounds], "early_stopping": False, "random_state": SEED}
+    # % if is_regression
+    return HistGradientBoostingRegressor(**shared, **settings)
+    # % else
+    return HistGradientBoostingClassifier(**shared, **settings)
+    # % endif
+    # % else
     shared = {"subsample": 0.8, "subsample_freq": 1, "reg_lambda": 1, "learning_rate": slot[rate]}
     repeatable = {"random_state": SEED, "n_jobs": 1, "force_col_wise": True, "verbose": -1}
     # % if is_regression
     return LGBMRegressor(n_estimators=slot[rounds], **shared | settings, **repeatable)
     # % else
     return LGBMClassifier(n_estimators=slot[rounds], **shared | settings, **repeatable)
+    # % endif
     # % endif
 
 

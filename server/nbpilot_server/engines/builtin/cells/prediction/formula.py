@@ -20,4 +20,5 @@ amounts = sample[[TARGET, *honest]].select_dtypes("number").astype(float)
 amounts = amounts.loc[:, amounts.notna().mean() > 0.9]
 logs = np.log(amounts.loc[:, amounts.min() > 0])
 formula = {"sum": exact_terms(amounts), "product": exact_terms(logs)}
-formula
+terms = {f"exact {kind} of": ", ".join(found) or "no columns" for kind, found in formula.items()}
+pd.Series(terms).to_frame(TARGET)

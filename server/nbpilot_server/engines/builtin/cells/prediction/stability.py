@@ -1,5 +1,9 @@
 stand_in = clone(candidates["boosted trees"])
+# % if has_lightgbm
 stand_in.pipeline[-1].set_params(n_estimators=slot[rounds], learning_rate=0.12)
+# % else
+stand_in.pipeline[-1].set_params(max_iter=slot[rounds], learning_rate=0.12)
+# % endif
 
 
 def conclusions(rows):
