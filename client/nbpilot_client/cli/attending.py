@@ -38,7 +38,7 @@ def attend(
             raise InputError("stepping through a run (--interactive) needs a terminal")
         from nbpilot_client.cli.stepping import TerminalPilot
 
-        session.pilot, progress.shows_outputs = TerminalPilot(progress), True
+        session.pilot, progress.is_stepping = TerminalPilot(progress), True
     if progress.console.is_terminal and session.settings.log_level != "DEBUG":
         logging.getLogger("nbpilot_server.calls").setLevel(logging.WARNING)  # they are for machines
     with progress:

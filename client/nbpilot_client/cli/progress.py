@@ -33,7 +33,7 @@ _LINES = {
 class Progress:
     def __init__(self) -> None:
         self.console = Console(stderr=True, highlight=False)
-        self.shows_outputs = False
+        self.is_stepping = False
         self._last_line: Event | None = None
         self._spinner = self.console.status("Starting") if self.console.is_terminal else None
 
@@ -57,10 +57,11 @@ class Progress:
             self.__enter__()
 
     def show(self, event: Event) -> None:
-        if event.output and self.shows_outputs:
+        if event.output and self.is_stepping:
             text = harmless(shortened(text_of(event.output), 3000)).rstrip()
             self.console.print(Padding(Text(text, no_wrap=True), (0, 0, 0, 4), expand=False))
-        if event.kind in _LINES and event != self._last_line:
+        is_in_decision = self.is_stepping and event.kind in ("step", "why")
+        if event.kind in _LINES and event != self._last_line and not is_in_decision:
             self._last_line = event
             indent, style = _LINES[event.kind]
             if self._spinner:

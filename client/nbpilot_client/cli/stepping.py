@@ -45,6 +45,7 @@ class TerminalPilot:
                 if choice and (reason := refusal(choice, decision, ledger)):
                     self._say(reason[0].upper() + reason[1:] + ".", "red")
                 elif choice:
+                    self._progress.is_stepping = choice.action != "continue"
                     return choice
 
     def _present(self, decision: Decision) -> None:

@@ -56,7 +56,7 @@ class Session:
         placement.require_unused(path)
         async with AsyncExitStack() as stack:
             server = None if adopt else await self._server(stack, setup, run.options.engine)
-            engine = server.engine if server else run.options.engine
+            engine = server.engine if server else run.options.engine.replace("auto", "external")
             if engine == "builtin" and not data:
                 raise InputError("the built-in engine needs data: give a table with --data")
             setup, notices = _settled(setup, engine, server, run.options.share)
