@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import orjson
-from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -14,25 +13,19 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from nbpilot_protocols.request import CAPABILITIES_HEADER, ENGINE_HEADER, Capability, Request
-from nbpilot_protocols.wire import explain, faults
 from nbpilot_server import rules
 from nbpilot_server.engines.choice import Engines, EngineUnavailable
 from nbpilot_server.engines.engine import Engine
 from nbpilot_server.openapi import openapi_document
+from nbpilot_server.parsing import InvalidRequest, parse
 from nbpilot_server.streaming import ActionStream, collect, while_connected
 
 MAX_BODY_BYTES = 32 * 2**20
-MAX_NESTING = 64
-
-
-class InvalidRequest(Exception):
-    def __init__(self, status: int, message: str, fields: list[dict[str, str]]) -> None:
-        self.status, self.body = status, {"error": message, "fields": fields}
 
 
 def create_app(engines: Engines) -> Starlette:
     async def read(http: HttpRequest) -> tuple[Request, Engine, dict[str, str]]:
-        request = _parse(await http.body())
+        request = parse(await http.body())
         name, engine = engines.choose(request)
         engines.metrics.request(http.url.path, name)
         agreed = ",".join(known for known in Capability if request.understands(known))
@@ -83,33 +76,6 @@ def create_app(engines: Engines) -> Starlette:
         lifespan=lifespan,
         max_body_size=MAX_BODY_BYTES,
     )
-
-
-def _parse(body: bytes) -> Request:
-    try:
-        data = orjson.loads(body)
-    except orjson.JSONDecodeError as error:
-        fault = {"field": "body", "message": f"not JSON: {error}"}
-        raise InvalidRequest(400, f"body: {fault['message']}", [fault]) from None
-    if _is_too_deep(data):
-        fault = {"field": "body", "message": f"nested more than {MAX_NESTING} deep"}
-        raise InvalidRequest(422, f"body: {fault['message']}", [fault])
-    try:
-        return Request.model_validate(data)
-    except ValidationError as error:
-        raise InvalidRequest(422, explain(error), faults(error)) from None
-
-
-def _is_too_deep(data: Any) -> bool:
-    level = [data] if isinstance(data, dict | list) else []
-    for _ in range(MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-    return bool(level)
 
 
 _ANSWERED = (

@@ -66,9 +66,10 @@ def test_health_and_the_openapi_document(client):
         ("{}", 422, "observation"),
         (json.dumps(body("asleep")), 422, "observation.context.FSM.state"),
         (json.dumps(body(stream="often")), 422, "options.stream"),
+        (json.dumps(body() | {"run": {"problem": "", "files": [{}]}}), 422, "run.files.0.path"),
         ("[" * 100 + "]" * 100, 422, "body"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_request_gets_a_4xx_that_names_the_field(client, path, content, status, field):
     response = client.post(path, content=content)
