@@ -145,6 +145,8 @@ def test_a_narrow_window_with_no_token_and_no_event_stream(tmp_path):
             # What is typed outlives a decision that was taken elsewhere, and is not applied to it.
             button(page, "Edit").click()
             page.get_by_label("Cell source").fill("x = 5")
+            button(page, "Accept and run").click()
+            expect(page.locator("#toast")).to_have_text("Save or cancel your edit first.")
             decide(page, lambda: studio.act(id, "accept"))
             button(page, "Save").click()
             expect(page.locator(".editor .error")).to_contain_text("moved on")

@@ -50,6 +50,7 @@ def test_stepping_through_with_edits_and_going_back(tmp_path):
         back = studio.act(id, "reset", step_id="two")
         statuses = [cell["status"] for cell in back["state"]["cells"] if cell["kind"] == "code"]
         assert statuses == ["ran", "pending", "stale"]
+        assert "Go back to: two" in [message["text"] for message in back["messages"]]
         assert "y is 5" in studio.get(id, "/versions/1").text
 
         assert studio.act(id, "quit")["state"]["actions"] == ["resume", "edit", "reset"]
@@ -110,6 +111,7 @@ def test_a_failed_run_says_why_and_changed_data_is_refused(tmp_path):
         view = studio.settled(id)
         assert view["task"]["status"] == "failed"
         assert "ZeroDivisionError" in view["state"]["result"]["message"]
+        assert {m["source"] for m in view["messages"] if m["kind"] == "failure"} == {"1 / 0"}
         (tmp_path / id / "data" / "table.csv").write_text("other")
         refused = studio.post_action(id, "resume")
         assert refused.status_code == 422 and "not the file" in refused.json()["error"]

@@ -15,7 +15,7 @@ from nbpilot_client.studio.messages import Json
 from nbpilot_protocols.wire import ProtocolError
 
 _RECORD: TypeAdapter[r.Record] = TypeAdapter(r.Record)
-_MAY_PROMPT = (r.Generated, r.Proposed, r.Planned, r.Decided, r.Resumed)
+_MAY_PROMPT = (r.Generated, r.Proposed, r.Planned, r.Decided, r.Resumed, r.Ended)
 
 
 class Transcript:
@@ -82,7 +82,9 @@ class Transcript:
             self.ledger = Ledger(record)
             return
         told = list(messages.applied(record, self.ledger))
-        decision = self.awaited() if isinstance(record, (*_MAY_PROMPT, r.Ended)) else None
+        decision = self.awaited() if isinstance(record, _MAY_PROMPT) else None
+        if decision and isinstance(record, r.Ended):
+            told = []  # only its process ended: to the user, the run is still waiting
         if decision and decision.id != self._prompted:
             self._prompted = decision.id
             told.append(messages.prompt(decision))

@@ -99,7 +99,14 @@ def _result(ledger: Ledger, folder: Path) -> Json:
         METRICS[name].label if name in METRICS else name: number(value)
         for name, value in result.metrics.items()
     }
-    return result.model_dump(mode="json") | {"figures": figures, "message": result.message}
+    first = next(iter(ledger.draft.cells.values()), None)
+    return result.model_dump(mode="json") | {
+        "message": result.message,
+        "figures": figures,
+        "opens_with_summary": bool(first and first.template),
+        "verdict": ledger.verdict
+        and ledger.verdict.model_dump(include={"passed", "at", "message"}),
+    }
 
 
 def _stage(stage: Stage, ledger: Ledger) -> Json:

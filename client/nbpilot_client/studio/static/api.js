@@ -15,7 +15,9 @@ export async function request(path, { headers, ...options } = {}) {
   }
   if (response.ok) return response;
   if (response.status === 401) askForToken();
-  const { error = `${response.status} ${response.statusText}` } = await response.json().catch(() => ({}));
+  const { error = `${response.status} ${response.statusText}` } = await response
+    .json()
+    .catch(() => ({}));
   throw Object.assign(new Error(error), { status: response.status });
 }
 
@@ -23,7 +25,11 @@ export const get = async (path, options) => (await request(path, options)).json(
 
 export function send(path, body, method = "POST") {
   if (body instanceof FormData) return get(path, { method, body });
-  return get(path, { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } });
+  return get(path, {
+    method,
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json" },
+  });
 }
 
 /** A plain link could not carry the token. */

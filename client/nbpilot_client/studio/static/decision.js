@@ -5,7 +5,11 @@ import { linkTerms } from "./knowledge.js";
 
 export function describeDecision(decision, act) {
   const { kind, position, title, why, acceptance, candidates, options } = decision;
-  const headings = { code: [`Step ${position}`, title], plan: ["A change of plan"], clarification: ["A question for you"] };
+  const headings = {
+    code: [`Step ${position}`, title],
+    plan: ["A change of plan"],
+    clarification: ["A question for you"],
+  };
   const [label, heading] = headings[kind];
   const answer = (feedback, index) =>
     option({ title: feedback }, index, () => act("answer", { feedback }));
@@ -20,19 +24,47 @@ export function describeDecision(decision, act) {
     kind === "plan" && planChange(decision),
     candidates.map(candidate),
     options.map(answer),
-    acceptance.length && el("div.acceptance", {}, el("small.label", {}, "Done when"), acceptance.map((check) => el("code", {}, check))),
+    acceptance.length &&
+      el(
+        "div.acceptance",
+        {},
+        el("small.label", {}, "Done when"),
+        acceptance.map((check) => el("code", {}, check)),
+      ),
   );
 }
 
 function option({ title, rationale, recommended, selected }, index, onclick) {
   const key = index < 9 && String(index + 1);
-  const heading = el("b", {}, title, recommended && el("em", {}, "recommended"));
-  const properties = { type: "button", onclick, ariaPressed: String(Boolean(selected)), data: { key } };
-  return el("button.option", properties, heading, key && el("kbd", { ariaHidden: "true" }, key), rationale && el("small", {}, rationale));
+  const reason = el(
+    "small",
+    {},
+    recommended && el("em", {}, "Recommended. "),
+    rationale && el("span", {}, rationale),
+  );
+  const properties = {
+    type: "button",
+    onclick,
+    ariaPressed: String(Boolean(selected)),
+    data: { key },
+  };
+  return el(
+    "button.option",
+    properties,
+    el("b", {}, title),
+    key && el("kbd", { ariaHidden: "true" }, key),
+    reason,
+  );
 }
 
 function planChange({ steps_now, steps_proposed }) {
   const dropped = steps_now.filter((title) => !steps_proposed.includes(title));
-  const proposed = (title) => el("li", {}, steps_now.includes(title) ? title : el("ins", {}, title));
-  return el("ul.plan", {}, steps_proposed.map(proposed), dropped.map((title) => el("li", {}, el("del", {}, title))));
+  const proposed = (title) =>
+    el("li", {}, steps_now.includes(title) ? title : el("ins", {}, title));
+  return el(
+    "ul.plan",
+    {},
+    steps_proposed.map(proposed),
+    dropped.map((title) => el("li", {}, el("del", {}, title))),
+  );
 }

@@ -14,20 +14,37 @@ const drafts = new Map(); // what was typed and not yet sent, by run and purpose
 dock.append(activity, controls);
 
 let run;
+let isTalking = false;
 
 export function showDock(changed) {
   run = changed;
   const { actions, decision, result, fault, note, step } = run.state;
   const isActive = run.task.status === "active";
-  const doing = step ? `Step ${step.position}: ${step.title}` : result ? "Working on your follow-up" : "Planning";
+  const doing = step
+    ? `Step ${step.position}: ${step.title}`
+    : result
+      ? "Working on your follow-up"
+      : "Planning";
   activity.textContent = isActive ? note || doing : "";
   const ending = result ? cause(result.message) : !isActive && note;
-  draw({ id: run.id, status: run.task.status, isStepped: run.task.hitl_enabled, actions, decision, fault, ending });
+  draw({
+    id: run.id,
+    status: run.task.status,
+    isStepped: run.task.hitl_enabled,
+    actions,
+    decision,
+    fault,
+    ending,
+  });
 }
 
 const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending }) => {
   const offered = (action, control) => actions.includes(action) && control;
-  const plain = (action, label, key, style) => offered(action, button(label, key, () => act(action), style));
+  const plain = (action, label, key, style) =>
+    offered(
+      action,
+      button(label, key, () => act(action), style),
+    );
   const isWaiting = status === "waiting";
   const isPlan = decision?.kind === "plan";
   const hadFocus = dock.contains(document.activeElement);
@@ -36,9 +53,18 @@ const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending 
     controls,
     fault && el("p.error", { role: "alert" }, sentence(fault)),
     isWaiting && describeDecision(decision, act),
-    offered("resume", ending && el(status === "failed" ? "p.ending.error" : "p.ending", {}, ending)),
-    offered("answer", writing("answer", "Your answer", "Answer", (feedback) => run.act("answer", { feedback }))),
-    offered("ask", writing("ask", "Ask about this notebook, or ask for a change", "Send", ask, "m")),
+    offered(
+      "resume",
+      ending && el(status === "failed" ? "p.ending.error" : "p.ending", {}, ending),
+    ),
+    offered(
+      "answer",
+      writing("answer", "Your answer", "Answer", (feedback) => run.act("answer", { feedback })),
+    ),
+    offered(
+      "ask",
+      writing("ask", "Ask about this notebook, or ask for a change", "Send", ask, "m"),
+    ),
     el(
       "div.buttons",
       {},
@@ -46,9 +72,15 @@ const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending 
       plain("reject", "Keep the plan", "k"),
       plain("resume", status === "failed" ? "Try again" : "Resume", "a", "primary"),
       isWaiting && offered("edit", button("Edit", "e", editProposedCode)),
-      offered("regenerate", button("Regenerate", "r", () => open(regenerating()))),
+      offered(
+        "regenerate",
+        button("Regenerate", "r", () => open(regenerating())),
+      ),
       plain("skip", "Skip", "s"),
-      offered("reset", button("Go back", "b", () => open(goingBack(decision)))),
+      offered(
+        "reset",
+        button("Go back", "b", () => open(goingBack(decision))),
+      ),
       isWaiting && isStepped && button("Variables", "v", () => openVariables(run)),
       plain("continue", "Continue unattended", "c"),
       plain("step_in", "Step in", "i"),
@@ -57,12 +89,19 @@ const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending 
     ),
     drawer,
   );
-  if (hadFocus) dock.focus({ preventScroll: true }); // not a button: a second Enter must not accept unread code
+  // Never a button, since a second Enter would accept code that nobody has read.
+  if (hadFocus) ((isTalking && $("textarea", controls)) || dock).focus({ preventScroll: true });
+  isTalking &&= !actions.includes("ask");
 });
 dock.tabIndex = -1;
 
 function button(label, key, onclick, style = "") {
-  return el(`button.${style}`, { type: "button", onclick, data: { key } }, label, key && el("kbd", { ariaHidden: "true" }, key));
+  return el(
+    `button.${style}`,
+    { type: "button", onclick, data: { key } },
+    label,
+    key && el("kbd", { ariaHidden: "true" }, key),
+  );
 }
 
 async function busy(work) {
@@ -73,10 +112,20 @@ async function busy(work) {
   controls.disabled = false;
 }
 
-const act = (action, details) => busy(() => run.act(action, details));
+function act(action, details) {
+  const isEditing = ["accept", "continue"].includes(action) && $(".pending .editor");
+  if (isEditing) toast(new Error("Save or cancel your edit first."));
+  else busy(() => run.act(action, details));
+}
 
 function open(form) {
-  form.append(el("button", { type: "button", onclick: () => drawer.replaceChildren(), data: { cancel: "true" } }, "Cancel"));
+  form.append(
+    el(
+      "button",
+      { type: "button", onclick: () => drawer.replaceChildren(), data: { cancel: "true" } },
+      "Cancel",
+    ),
+  );
   drawer.replaceChildren(form);
   form.elements[0].focus();
 }
@@ -84,6 +133,7 @@ function open(form) {
 /** The turn may take minutes, during which Stop has to work. So this does not wait for it. */
 async function ask(message) {
   const asked = run;
+  isTalking = true;
   asked.ask(message).catch((error) => {
     toast(error);
     drafts.set(`${asked.id} ask`, message);
@@ -94,7 +144,14 @@ async function ask(message) {
 function writing(purpose, placeholder, label, submit, key) {
   const draft = `${run.id} ${purpose}`;
   const value = drafts.get(draft) ?? "";
-  const text = el("textarea", { value, placeholder, ariaLabel: placeholder, required: true, rows: 2, data: { key } });
+  const text = el("textarea", {
+    value,
+    placeholder,
+    ariaLabel: placeholder,
+    required: true,
+    rows: 2,
+    data: { key },
+  });
   const form = el("form.writing", {}, text, el("button.primary", {}, label));
   text.oninput = () => drafts.set(draft, text.value);
   text.onkeydown = (event) => {
@@ -115,10 +172,14 @@ function writing(purpose, placeholder, label, submit, key) {
 }
 
 const regenerating = () =>
-  writing("regenerate", "What should change?", "Write it again", (feedback) => run.act("regenerate", { feedback }));
+  writing("regenerate", "What should change?", "Write it again", (feedback) =>
+    run.act("regenerate", { feedback }),
+  );
 
 function goingBack({ earlier_steps }) {
-  const options = Object.entries(earlier_steps).map(([value, title]) => el("option", { value }, title));
+  const options = Object.entries(earlier_steps).map(([value, title]) =>
+    el("option", { value }, title),
+  );
   const steps = el("select", { ariaLabel: "Step to go back to" }, options);
   steps.selectedIndex = options.length - 1;
   const onsubmit = (event) => {

@@ -58,7 +58,8 @@ export function followEnd(pane) {
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 let toastTimer;
 

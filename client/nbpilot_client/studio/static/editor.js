@@ -9,7 +9,12 @@ export function openEditor(run, cell, element) {
   const isRedone = cell.kind === "code" && !isPending;
   // A proposed cell's name means another cell at the next decision.
   const decisionId = isPending ? run.state.decision.id : undefined;
-  const text = el("textarea", { value: content, spellcheck: false, ariaLabel: "Cell source", wrap: cell.kind === "code" ? "off" : "soft" });
+  const text = el("textarea", {
+    value: content,
+    spellcheck: false,
+    ariaLabel: "Cell source",
+    wrap: cell.kind === "code" ? "off" : "soft",
+  });
   const problem = el("p.error", { role: "alert" });
   const save = el("button.primary", {}, isRedone ? "Save and redo from here" : "Save");
 
@@ -32,9 +37,21 @@ export function openEditor(run, cell, element) {
     save.disabled = false;
   }
 
-  const cancel = el("button", { type: "button", onclick: close, data: { cancel: "true" } }, "Cancel");
-  const advice = isRedone ? "What follows is redone. The notebook as it is now is kept as a version." : "";
-  const form = el("form.editor", { onsubmit }, text, problem, el("div.row", {}, el("small.muted", {}, advice), cancel, save));
+  const cancel = el(
+    "button",
+    { type: "button", onclick: close, data: { cancel: "true" } },
+    "Cancel",
+  );
+  const advice = isRedone
+    ? "What follows is redone. The notebook as it is now is kept as a version."
+    : "";
+  const form = el(
+    "form.editor",
+    { onsubmit },
+    text,
+    problem,
+    el("div.row", {}, el("small.muted", {}, advice), cancel, save),
+  );
   text.oninput = () => {
     text.rows = Math.min(text.value.split("\n").length + 2, 30);
     cancel.toggleAttribute("data-cancel", text.value === content); // Esc discards no changes

@@ -18,7 +18,8 @@ export function setUpKnowledge({ terms, wikipedia }) {
   const longestFirst = [...cards.keys()].sort((a, b) => b.length - a.length);
   const escaped = longestFirst.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   pattern = new RegExp(`(?<![\\p{L}\\d_])(${escaped.join("|")})(?![\\p{L}\\d_])`, "iu");
-  if (wikipedia) Object.assign($("[value=search_wikipedia]"), { disabled: false, textContent: "Wikipedia" });
+  if (wikipedia)
+    Object.assign($("[value=search_wikipedia]"), { disabled: false, textContent: "Wikipedia" });
   document.querySelectorAll(".with-terms").forEach(linkTerms);
 }
 
@@ -52,16 +53,28 @@ async function search(tool, query) {
   const status = $("#search-status");
   status.textContent = "Searching…";
   $("#pages").replaceChildren();
-  const found = await run.search(tool, query).catch((error) => ({ status: "error", text: error.message, pages: [] }));
+  const found = await run
+    .search(tool, query)
+    .catch((error) => ({ status: "error", text: error.message, pages: [] }));
   if (mine !== searches) return;
-  status.textContent = found.status === "ok" ? `Found ${counted(found.pages.length, "page")}.` : sentence(found.text);
+  status.textContent =
+    found.status === "ok" ? `Found ${counted(found.pages.length, "page")}.` : sentence(found.text);
   status.classList.toggle("error", found.status === "error");
   fill($("#pages"), found.pages.map(page));
 }
 
 function page({ title, kind, html, url }) {
-  const link = url?.startsWith("https://") && el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, "Read the article");
-  return el("article", {}, el("small.label", {}, KINDS[kind]), el("h2", {}, title), rendered("div.cell", html), link);
+  const link =
+    url?.startsWith("https://") &&
+    el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, "Read the article");
+  return el(
+    "article",
+    {},
+    el("small.label", {}, KINDS[kind]),
+    el("h2", {}, title),
+    rendered("div.cell", html),
+    link,
+  );
 }
 
 $("#open-knowledge").onclick = () => dialog.showModal();

@@ -12,6 +12,10 @@ export const STATUSES = {
   damaged: "Unreadable",
 };
 
-export const ENGINES = { builtin: "the built-in engine", claude: "Claude", external: "a planning server" };
+export const ENGINES = {
+  builtin: "the built-in engine",
+  claude: "Claude",
+  external: "a planning server",
+};
 
 export const TOOL_STATUSES = { ok: "done", no_result: "nothing found", error: "failed" };

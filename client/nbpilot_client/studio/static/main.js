@@ -29,7 +29,8 @@ function show(changed) {
   $("#bar-title").textContent = title;
   document.title = `${status === "waiting" ? "● " : ""}${title} · nbpilot`;
   document.body.dataset.view = "run";
-  for (const draw of [showDock, showSummary, showOutline, showMessages, showNotebook]) draw(changed);
+  for (const draw of [showDock, showSummary, showOutline, showMessages, showNotebook])
+    draw(changed);
 }
 
 function lose(error) {

@@ -1,6 +1,6 @@
 // The message pane.
 
-import { $, el, followEnd, rendered, sentence } from "./dom.js";
+import { $, el, followEnd, rendered } from "./dom.js";
 import { linkTerms, lookUp } from "./knowledge.js";
 import { TOOL_STATUSES } from "./labels.js";
 import { reveal } from "./notebook.js";
@@ -16,29 +16,53 @@ export function showMessages(changed) {
   if (isAnother) pane.replaceChildren();
   const fresh = changed.messages.slice(isAnother ? 0 : shown);
   [run, shown] = [changed, changed.messages.length];
-  // The dock shows a prompt for as long as it stands, and the outline shows the stages.
-  for (const message of fresh.filter(({ kind }) => !["prompt", "stage"].includes(kind))) {
+  for (const message of fresh.filter(isWorthShowing)) {
     const last = pane.lastElementChild;
     if (message.kind === "check" && last?.matches(".check")) last.remove(); // the same checks, later
     pane.append(build(message));
   }
+  if (!isAnother && fresh.at(-1)?.kind === "reply") {
+    follow(false); // a long reply is read from its question down
+    [...pane.querySelectorAll(".asked")].at(-1).scrollIntoView({ block: "start" });
+    return;
+  }
   follow(isAnother || fresh.some(({ kind }) => ["asked", "decision"].includes(kind)) || undefined);
 }
+
+/** The dock shows a prompt while it stands, the outline shows stages, and notes recur at each turn. */
+function isWorthShowing({ id, kind, text, actions }) {
+  if (kind === "note") return run.messages.find((other) => other.text === text).id === id;
+  return kind === "prompt" ? actions.includes("answer") : kind !== "stage";
+}
+
+const gist = (given) =>
+  Object.values(given)
+    .filter((value) => typeof value === "string")
+    .join(", ")
+    .slice(0, 80);
 
 function build(message) {
   const { kind, text, status } = message;
   const line = (...parts) => el(`div.message.${kind}.${status ?? ""}`, {}, parts);
   switch (kind) {
     case "reply":
-      return line(linkTerms(rendered("div.cell.with-terms", message.html)), change(message), sources(message));
+      return line(
+        linkTerms(rendered("div.cell.with-terms", message.html)),
+        change(message),
+        sources(message),
+      );
     case "tool":
-      return line(el("code", {}, message.tool), ` ${Object.values(message.arguments).join(", ").slice(0, 80)} `, el("b", {}, TOOL_STATUSES[status]));
+      return line(
+        el("code", {}, message.tool),
+        ` ${gist(message.arguments)} `,
+        el("b", {}, TOOL_STATUSES[status]),
+      );
     case "why":
       return line(linkTerms(el("span.with-terms", {}, text)));
     case "check":
       return el(`div.message.check.${/^(\d+) of \1 /.test(text) ? "ok" : "error"}`, {}, text);
-    case "decision":
-      return line(sentence(text));
+    case "failure":
+      return line(text, message.source && attempt(message));
     case "ended":
       return line(cause(text));
     default:
@@ -49,17 +73,37 @@ function build(message) {
 /** Without its last line, which says how to go on in a terminal. */
 export const cause = (ending) => ending.replace(/\n(Go on|Answer) with: nbpilot .*$/, "");
 
+/** A failed cell is taken out of the notebook, so this is the one place to see it. */
+function attempt({ source, traceback }) {
+  const summary = el("summary", {}, "The cell and its traceback");
+  return el(
+    "details.diff",
+    {},
+    summary,
+    el("pre", {}, source),
+    traceback && el("pre", {}, traceback),
+  );
+}
+
 function sources(message) {
   const source = ({ kind, id, title, url }) => {
-    if (url?.startsWith("https://")) return el("a.chip", { href: url, target: "_blank", rel: "noopener noreferrer" }, title || id);
+    if (url?.startsWith("https://"))
+      return el("a.chip", { href: url, target: "_blank", rel: "noopener noreferrer" }, title || id);
     const onclick = () => (kind === "cell" ? reveal((cell) => cell.id === id) : lookUp(id));
     return el("button.chip", { onclick }, title || id);
   };
-  return message.sources.length && el("div.sources", {}, el("small.muted", {}, "Sources"), message.sources.map(source));
+  return (
+    message.sources.length &&
+    el("div.sources", {}, el("small.muted", {}, "Sources"), message.sources.map(source))
+  );
 }
 
 function change({ version, diff }) {
-  const line = (text) => el(`span.${{ "+": "added", "-": "removed", "@": "muted" }[text[0]] ?? ""}`, {}, `${text}\n`);
+  const line = (text) =>
+    el(`span.${{ "+": "added", "-": "removed", "@": "muted" }[text[0]] ?? ""}`, {}, `${text}\n`);
   const lines = el("pre", {}, diff.split("\n").map(line));
-  return version && el("details.diff", { open: true }, el("summary", {}, `Now version ${version}`), lines);
+  return (
+    version &&
+    el("details.diff", { open: true }, el("summary", {}, `Now version ${version}`), lines)
+  );
 }

@@ -57,7 +57,8 @@ function arrange(isAnother) {
   }
   // Moving an element takes its focus away, so that is done only if the order has changed.
   const shown = [...notebook.children].filter((element) => wanted.includes(element)).reverse();
-  if (shown.some((element, index) => element !== wanted[index])) notebook.append(...wanted.reverse());
+  if (shown.some((element, index) => element !== wanted[index]))
+    notebook.append(...wanted.reverse());
 }
 
 function build(cell) {
@@ -68,14 +69,25 @@ function build(cell) {
   else element.append(linkTerms(rendered("div.body.with-terms", html)));
   if (cell.file) {
     const onclick = () => openEditor(run, cell, element);
-    element.prepend(el("button.edit", { onclick, ariaLabel: `Edit this ${cell.kind === "code" ? "code" : "text"}` }, "Edit"));
+    element.prepend(
+      el(
+        "button.edit",
+        { onclick, ariaLabel: `Edit this ${cell.kind === "code" ? "code" : "text"}` },
+        "Edit",
+      ),
+    );
   }
   return element;
 }
 
 function checks(criteria) {
   const item = ({ expression, passed, superseded }) =>
-    el(passed ? "li.passed" : "li.missed", {}, el("code", {}, expression), superseded && " failed, and was then replaced");
+    el(
+      passed ? "li.passed" : "li.missed",
+      {},
+      el("code", {}, expression),
+      superseded && " failed, and was then replaced",
+    );
   return el("ul.verdicts", { ariaLabel: "Checked in the kernel" }, criteria.map(item));
 }
 
@@ -101,5 +113,7 @@ function showFromTop(element) {
   const show = () => element?.scrollIntoView({ block: "start" });
   show();
   // The plots above have their height only once they are decoded.
-  Promise.allSettled([...notebook.querySelectorAll("img")].map((image) => image.decode())).then(show);
+  Promise.allSettled([...notebook.querySelectorAll("img")].map((image) => image.decode())).then(
+    show,
+  );
 }

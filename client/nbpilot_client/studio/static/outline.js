@@ -22,14 +22,26 @@ export function showOutline(changed) {
 const drawStages = whenChanged((all) => {
   const step = ({ id, title, status }) => {
     const onclick = () => reveal((cell) => cell.step === id);
-    const properties = { onclick, disabled: status === "ahead", ariaCurrent: status === "current" ? "step" : null };
+    const properties = {
+      onclick,
+      disabled: status === "ahead",
+      ariaCurrent: status === "current" ? "step" : null,
+    };
     return el("li", {}, el(`button.step.${status}`, properties, title));
   };
   const stage = ({ id, title, steps }) => {
     const done = steps.filter(({ status }) => ["done", "skipped"].includes(status)).length;
-    const count = done && done === steps.length ? el("small.added", {}, "✓") : el("small", {}, `${done}/${steps.length}`);
+    const count =
+      done && done === steps.length
+        ? el("small.added", {}, "✓")
+        : el("small", {}, `${done}/${steps.length}`);
     const open = unfolded.get(id) ?? steps.some(({ status }) => status === "current");
-    const summary = el("summary", { onclick: () => unfolded.set(id, !summary.parentNode.open) }, el("span", { title }, title), count);
+    const summary = el(
+      "summary",
+      { onclick: () => unfolded.set(id, !summary.parentNode.open) },
+      el("span", { title }, title),
+      count,
+    );
     return el("details.fold", { open }, summary, el("ul", {}, steps.map(step)));
   };
   fill(stages, all.length && el("h2", {}, "Stages"), all.map(stage));
@@ -39,24 +51,50 @@ const drawFiles = whenChanged(({ inputs, artifacts }) => {
   const input = ({ name, rows, width, columns }) => {
     const column = ({ name, kind }) => el("li", {}, el("span", {}, name), el("small", {}, kind));
     const more = width > columns.length && el("li.muted", {}, `and ${width - columns.length} more`);
-    const size = el("small", { title: `${counted(rows, "row")}, ${counted(width, "column")}` }, `${rows.toLocaleString("en")} × ${width}`);
-    return el("details.fold.input", {}, el("summary", {}, el("span", {}, name), size), el("ul", {}, columns.map(column), more));
+    const size = el(
+      "small",
+      { title: `${counted(rows, "row")}, ${counted(width, "column")}` },
+      `${rows.toLocaleString("en")} × ${width}`,
+    );
+    return el(
+      "details.fold.input",
+      {},
+      el("summary", {}, el("span", {}, name), size),
+      el("ul", {}, columns.map(column), more),
+    );
   };
-  const artifact = (name) => el("div.file", {}, downloading(name, `artifacts/${encodeURIComponent(name)}`, name));
-  fill(files, inputs.length + artifacts.length && el("h2", {}, "Files"), inputs.map(input), artifacts.map(artifact));
+  const artifact = (name) =>
+    el("div.file", {}, downloading(name, `artifacts/${encodeURIComponent(name)}`, name));
+  fill(
+    files,
+    inputs.length + artifacts.length && el("h2", {}, "Files"),
+    inputs.map(input),
+    artifacts.map(artifact),
+  );
 });
 
 const drawVersions = whenChanged(({ all, canRestore }) => {
   const item = ({ version, label, complete }) => {
     const onclick = () => run.act("restore", { version }).catch(toast);
     const isOffered = canRestore && complete && version < all.length;
-    const restore = isOffered && el("button.link", { onclick, ariaLabel: `Restore version ${version}` }, "Restore");
-    return el("div.file", {}, downloading(`${version}. ${label}`, `versions/${version}`, `version-${version}.ipynb`), restore);
+    const restore =
+      isOffered &&
+      el("button.link", { onclick, ariaLabel: `Restore version ${version}` }, "Restore");
+    return el(
+      "div.file",
+      {},
+      downloading(`${version}. ${label}`, `versions/${version}`, `version-${version}.ipynb`),
+      restore,
+    );
   };
   const isOnlyTheNotebook = all.length === 1 && all[0].complete;
   fill(versions, all.length && !isOnlyTheNotebook && [el("h2", {}, "Versions"), all.map(item)]);
 });
 
 function downloading(label, part, name) {
-  return el("button.download", { title: `Download ${name}`, onclick: () => run.download(part, name).catch(toast) }, label);
+  return el(
+    "button.download",
+    { title: `Download ${name}`, onclick: () => run.download(part, name).catch(toast) },
+    label,
+  );
 }

@@ -32,7 +32,9 @@ export class Run {
   }
 
   edit(name, content, decision_id) {
-    return this.#change(send(`${this.path}/files`, { files: [{ name, content }], decision_id }, "PUT"));
+    return this.#change(
+      send(`${this.path}/files`, { files: [{ name, content }], decision_id }, "PUT"),
+    );
   }
 
   /** Resolves when the turn has ended. Its progress and its reply come as messages. */
@@ -73,7 +75,10 @@ export class Run {
 
   async #load() {
     const { signal } = this.#closing;
-    const { task, state, messages, virtual_files } = await get(`${this.path}?after=${this.messages.length}`, { signal });
+    const { task, state, messages, virtual_files } = await get(
+      `${this.path}?after=${this.messages.length}`,
+      { signal },
+    );
     showConnection(null);
     if (task.revision === this.task?.revision) return;
     const cells = await this.#withContents(state.cells);
@@ -90,10 +95,16 @@ export class Run {
     const missing = outlines.filter(({ key }) => !known[key]).map(({ key }) => ["key", key]);
     while (missing.length) {
       const query = new URLSearchParams(missing.splice(0, KEYS_PER_REQUEST));
-      Object.assign(known, await get(`${this.path}/cells?${query}`, { signal: this.#closing.signal }));
+      Object.assign(
+        known,
+        await get(`${this.path}/cells?${query}`, { signal: this.#closing.signal }),
+      );
     }
-    const asBefore = ({ id }) => this.cells.find((cell) => cell.id === id && cell.status !== "stale") ?? [];
-    return outlines.flatMap((cell) => (known[cell.key] ? { ...cell, content: known[cell.key] } : asBefore(cell)));
+    const asBefore = ({ id }) =>
+      this.cells.find((cell) => cell.id === id && cell.status !== "stale") ?? [];
+    return outlines.flatMap((cell) =>
+      known[cell.key] ? { ...cell, content: known[cell.key] } : asBefore(cell),
+    );
   }
 
   async #listen() {
@@ -102,7 +113,10 @@ export class Run {
     this.#isListening = true;
     try {
       const headers = { "Last-Event-ID": String(this.messages.length) };
-      const response = await request(`${this.path}/events`, { headers, signal: this.#closing.signal });
+      const response = await request(`${this.path}/events`, {
+        headers,
+        signal: this.#closing.signal,
+      });
       const reader = response.body.getReader();
       while (!(await reader.read()).done && !document.hidden) this.refresh();
       await reader.cancel();

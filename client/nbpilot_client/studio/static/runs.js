@@ -4,7 +4,12 @@ import { get, showConnection } from "./api.js";
 import { $, el, fill, whenChanged } from "./dom.js";
 import { STATUSES } from "./labels.js";
 
-const TIME = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const TIME = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
 
 let openId;
 
@@ -12,7 +17,13 @@ export async function refreshRuns(id) {
   openId = id;
   try {
     const { sessions } = await get("/api/sessions");
-    draw(sessions.map(({ updated, ...run }) => ({ ...run, time: TIME.format(new Date(updated)), isOpen: run.session_id === openId })));
+    draw(
+      sessions.map(({ updated, ...run }) => ({
+        ...run,
+        time: TIME.format(new Date(updated)),
+        isOpen: run.session_id === openId,
+      })),
+    );
     showConnection(null);
   } catch (error) {
     showConnection(error);
@@ -28,6 +39,11 @@ const draw = whenChanged((runs) => {
 function item({ session_id, problem, status, time, isOpen }) {
   const href = `#${new URLSearchParams({ run: session_id })}`;
   const details = el("small", {}, el(`i.dot.${status}`), `${STATUSES[status]} · ${time}`);
-  const link = el("a", { href, title: session_id, ariaCurrent: isOpen ? "page" : null }, el("span", {}, problem), details);
+  const link = el(
+    "a",
+    { href, title: session_id, ariaCurrent: isOpen ? "page" : null },
+    el("span", {}, problem),
+    details,
+  );
   return el("li", {}, link);
 }

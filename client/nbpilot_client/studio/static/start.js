@@ -9,6 +9,7 @@ const chosen = new Map();
 
 export function showEngine({ engine, notice }) {
   form.dataset.engine = engine;
+  $("#engine").classList.toggle("error", !engine);
   const who = engine && `Runs are planned by ${ENGINES[engine] ?? engine}.`;
   const privacy = "Your data stays on the machine that runs the studio.";
   $("#engine").textContent = `${who ?? ""} ${sentence(notice ?? privacy)}`;
@@ -18,14 +19,19 @@ function choose(files) {
   for (const file of files) chosen.set(file.name, file);
   const chip = (file) => {
     const onclick = () => chosen.delete(file.name) && choose([]);
-    const remove = el("button.quiet", { type: "button", ariaLabel: `Remove ${file.name}`, onclick }, "×");
+    const remove = el(
+      "button.quiet",
+      { type: "button", ariaLabel: `Remove ${file.name}`, onclick },
+      "×",
+    );
     return el("li", {}, el("span", {}, file.name), el("small", {}, sizeOf(file.size)), remove);
   };
   fill($("#chosen"), [...chosen.values()].map(chip));
   if (files.length) form.problem.focus();
 }
 
-const sizeOf = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`);
+const sizeOf = (bytes) =>
+  bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 
 $("#files").onchange = ({ target }) => {
   choose([...target.files]);

@@ -9,24 +9,55 @@ export function showSummary({ task: { title, problem, engine }, state: { result,
 }
 
 const draw = whenChanged(({ title, problem, engine, result, usage }) => {
-  const cost = usage.model_calls ? `: ${counted(usage.model_calls, "call")}, US$ ${usage.cost_usd.toFixed(2)}` : "";
+  const cost = usage.model_calls
+    ? `: ${counted(usage.model_calls, "call")}, US$ ${usage.cost_usd.toFixed(2)}`
+    : "";
   const byline = el("p.muted.small", {}, `Written by ${ENGINES[engine] ?? engine}${cost}`);
   const isFinished = ["completed", "goal_not_met"].includes(result?.status);
-  fill($("#summary"), el("h1", {}, title), el("p.question", {}, problem), byline, isFinished && findings(result));
+  fill(
+    $("#summary"),
+    el("h1", {}, title),
+    el("p.question", {}, problem),
+    byline,
+    isFinished && findings(result),
+  );
 });
 
-function findings({ answer, figures, goals, criteria, warnings }) {
-  const figure = ([label, value]) => el("div", {}, el("dt", {}, `Holdout ${label}`), el("dd", {}, value));
+function findings({
+  answer,
+  figures,
+  goals,
+  criteria,
+  warnings,
+  opens_with_summary,
+  verdict: verified,
+}) {
+  const figure = ([label, value]) =>
+    el("div", {}, el("dt", {}, `Holdout ${label}`), el("dd", {}, value));
   const verdict = (isGood, text) => el(isGood ? "li.passed" : "li.missed", {}, text);
   const passed = criteria.filter((check) => check.passed).length;
   const verdicts = el(
     "ul.verdicts",
     {},
-    goals.filter(({ value }) => value !== null).map(({ goal, met }) => verdict(met, `Goal ${goal}: ${met ? "met" : "missed"}.`)),
-    verdict(passed === criteria.length, `${passed} of ${criteria.length} acceptance checks passed in the kernel.`),
+    goals
+      .filter(({ value }) => value !== null)
+      .map(({ goal, met }) => verdict(met, `Goal ${goal}: ${met ? "met" : "missed"}.`)),
+    verdict(
+      passed === criteria.length,
+      `${passed} of ${criteria.length} acceptance checks passed in the kernel.`,
+    ),
+    verified &&
+      verdict(
+        verified.passed,
+        `${verified.passed ? "Verified" : "Failed verification"} on ${verified.at}. ${verified.message}`,
+      ),
     warnings.map((warning) => el("li.warning", {}, warning)),
   );
   const numbers = Object.entries(figures).map(figure);
-  const parts = [answer && el("p.answer", {}, answer), numbers.length && el("dl.figures", {}, numbers), verdicts];
+  const parts = [
+    !opens_with_summary && answer && el("p.answer", {}, answer),
+    numbers.length && el("dl.figures", {}, numbers),
+    verdicts,
+  ];
   return linkTerms(el("section.findings.with-terms", { ariaLabel: "Findings" }, parts));
 }

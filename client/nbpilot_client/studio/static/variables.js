@@ -9,7 +9,9 @@ export function openVariables(run) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     $("#variable").textContent = "Asking the kernel…";
-    const seen = await run.variable(form.variable.value.trim()).catch((error) => ({ text: sentence(error.message) }));
+    const seen = await run
+      .variable(form.variable.value.trim())
+      .catch((error) => ({ text: sentence(error.message) }));
     $("#variable").textContent = seen.text;
   };
   form.reset();
