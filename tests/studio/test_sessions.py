@@ -129,7 +129,7 @@ def test_a_bad_start_is_explained_and_leaves_nothing(studio, body, cause):
         ("GET", "/made/events?after=-1", b"", 422),
         ("GET", "/made/export/pdf", b"", 404),
         ("GET", "/made/versions/2", b"", 404),
-        ("GET", "/made/variables", b"", 409),
+        ("POST", "/made/variables", b"", 409),
         ("POST", "/made/actions", b'{"action": "dance"}', 422),
         ("POST", "/made/actions", b'{"action": "accept"}', 409),
         ("POST", "/made/actions", b'{"action": "reset", "step_id": "none"}', 422),

@@ -42,7 +42,8 @@ def test_stepping_through_with_edits_and_going_back(tmp_path):
             clicks = pool.map(lambda _: studio.post_action(id, "accept", **clicked), range(4))
         assert sorted(click.status_code for click in clicks) == [200, 409, 409, 409]
         assert decision_in(studio.settled(id))["title"] == "two"
-        assert "4" in studio.get(id, "/variables?name=x").json()["text"]
+        seen = studio.http.post(f"/api/sessions/{id}/variables", json={"name": "x"})
+        assert "4" in seen.json()["text"]
 
         studio.act(id, "regenerate", feedback="Shorter")
         assert script.generatings[-1]["run"]["guidance"] == [{"step": "two", "text": "Shorter"}]
@@ -92,6 +93,30 @@ def test_a_question_is_asked_in_place(tmp_path, hitl_enabled):
         view = studio.act(id, "answer", feedback="p", decision_id=asked["id"])
     assert view["task"]["status"] == ("waiting" if hitl_enabled else "completed")
     assert script.plannings[-1]["run"]["answers"] == [{"question": "Which?", "answer": "p"}]
+
+
+def test_a_bare_accept_takes_the_recommended_candidate_and_another_can_be_named(tmp_path):
+    def chosen(request):
+        return (request["run"].get("choices") or ["a"])[-1]
+
+    def offer(request):
+        if request["observation"]["location"]["current"]["step_id"] is None:
+            return None
+        ways = [
+            {"id": id, "title": id, "recommended": id == "a", "selected": id == chosen(request)}
+            for id in "ab"
+        ]
+        is_start = "behavior_feedback" not in request
+        return {"targetAchieved": False, "candidates": ways} if is_start else None
+
+    steps = [step(id, lambda request: code(repr(chosen(request)))) for id in ("one", "two")]
+    with planned_by(Script(*steps, judge=offer)), studio_on(tmp_path) as studio:
+        id = studio.start(hitl_enabled=True)
+        studio.settled(id)
+        assert studio.post_action(id, "select_candidate", candidate_id="c").status_code == 422
+        studio.act(id, "accept", candidate_id=None)
+        assert studio.act(id, "accept", candidate_id="b")["task"]["status"] == "completed"
+    assert sources(tmp_path / id) == ["'a'", "'b'"]
 
 
 def test_stepping_in_keeps_the_kernel(tmp_path):

@@ -70,6 +70,10 @@ class Search(Body):
     query: str = Field(max_length=500, pattern=r"\S")
 
 
+class Variable(Body):
+    name: str = Field("", max_length=500)
+
+
 class Question(Body):
     message: str
     conversation_id: str = Field(alias="conversationId")

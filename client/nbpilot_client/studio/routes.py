@@ -36,7 +36,7 @@ class Api:
             Route(f"{_SESSION}/files", self.edit, methods=["PUT"]),
             Route(f"{_SESSION}/events", self.events),
             Route(f"{_SESSION}/cells", self.cells),
-            Route(f"{_SESSION}/variables", self.variables),
+            Route(f"{_SESSION}/variables", self.variables, methods=["POST"]),
             Route(f"{_SESSION}/tools", self.search, methods=["POST"]),
             Route(f"{_SESSION}/export/{{form}}", self.export),
             Route(f"{_SESSION}/versions/{{number:int}}", self.version),
@@ -96,7 +96,8 @@ class Api:
         return JSONResponse({key: shown[key].content() for key in wanted or shown if key in shown})
 
     async def variables(self, request: Request) -> Response:
-        name = request.query_params.get("name", "")
+        # A POST, since it can start a kernel, and browsers send no Origin with a plain GET.
+        name = (await bodies.read(request, bodies.Variable)).name
         return JSONResponse({"text": await self._run(request).look(name)})
 
     async def search(self, request: Request) -> Response:

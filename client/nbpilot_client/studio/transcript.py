@@ -3,7 +3,7 @@
 import copy
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.runner.decisions import Decision, decision_of
@@ -39,7 +39,7 @@ class Transcript:
         for line in lines:
             try:
                 self._take(_RECORD.validate_json(line))
-            except (ValidationError, ProtocolError):
+            except (ValueError, LookupError, AssertionError):  # no record, or one out of place
                 journal.read_journal(self._path.parent)  # which names the line
                 raise InputError(f"the journal of {self._path.parent.name} is damaged") from None
             self.offset += len(line) + 1

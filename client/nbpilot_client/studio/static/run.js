@@ -45,7 +45,7 @@ export class Run {
 
   search = (tool, query) => send(`${this.path}/tools`, { tool, query });
 
-  variable = (name) => get(`${this.path}/variables?${new URLSearchParams({ name })}`);
+  variable = (name) => send(`${this.path}/variables`, { name });
 
   download = (part, name) => download(`${this.path}/${part}`, name);
 

@@ -6,6 +6,7 @@ import { ENGINES } from "./labels.js";
 
 const form = $("#start");
 const chosen = new Map();
+const MAX_UPLOAD_BYTES = 2 ** 30; // a refusal in mid-upload would reach us only as a cut connection
 
 export function showEngine({ engine, notice }) {
   form.dataset.engine = engine;
@@ -63,6 +64,11 @@ form.onsubmit = async (event) => {
   Object.assign(button, { disabled: true, textContent: "Reading the data…" });
   $("#start-error").textContent = "";
   try {
+    if ([...chosen.values()].reduce((sum, file) => sum + file.size, 0) > MAX_UPLOAD_BYTES) {
+      throw new Error(
+        "The files exceed 1 GB. Use nbpilot run for those; its run can be watched here.",
+      );
+    }
     const { task } = await send("/api/sessions", body);
     form.reset();
     chosen.clear();
