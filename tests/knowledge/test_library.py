@@ -64,6 +64,11 @@ def test_our_pages_are_still_found_beside_the_users():
     assert ids(Library([DICTIONARY]).search("What does the RMSE mean?", limit=1)) == ["card/rmse"]
 
 
+def test_a_users_word_is_found_though_our_phrasings_use_it_too():
+    page = Page(id="user/terms.md", title="Terms", text="A refund is money sent back in 30 days.")
+    assert Library([page]).search("What counts as a refund?")[0] == page
+
+
 def test_asking_what_a_term_means_is_not_asking_about_the_mean():
     assert "card/median" not in ids(Library().search("What does AUC mean?"))
     assert "card/median" in ids(Library().search("What does the mean tell me?"))

@@ -27,6 +27,10 @@ def test_guides_are_short_and_say_which_steps_they_fit():
     assert [e.page.id for e in GUIDES if len(e.page.text.split()) >= 250 or not e.steps] == []
 
 
+def test_each_page_is_asked_for_in_8_to_15_ways():
+    assert [e.page.id for e in shipped() if not 8 <= len(set(e.asked)) <= 15] == []
+
+
 def test_no_name_belongs_to_two_cards():
     owners = Counter(name for entry in CARDS for name in set(map(spelling, entry.names)))
     assert [name for name, count in owners.items() if count > 1] == []

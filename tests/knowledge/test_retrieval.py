@@ -28,10 +28,14 @@ def test_27_of_30_on_questions_that_the_pages_were_tuned_on(name):
     assert answered(name) >= 27
 
 
-def test_23_of_30_on_questions_that_they_were_not():
-    assert answered("everyday_4") >= 23
+def test_27_of_30_on_questions_that_they_were_not():
+    assert answered("everyday_4") >= 27
 
 
 @pytest.mark.parametrize("name", ["off_topic_1", "off_topic_2"])
 def test_18_of_20_off_topic_questions_find_nothing(name):
     assert sum(not Library().search(question) for question in questions(name)) >= 18
+
+
+def test_44_of_50_off_topic_questions_that_share_our_words_find_nothing():
+    assert sum(not Library().search(question) for question in questions("off_topic_3")) >= 44

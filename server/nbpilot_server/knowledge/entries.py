@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Literal
 
 from nbpilot_protocols.conversation import Page
-from nbpilot_server.knowledge.words import phrase, phrases, words
+from nbpilot_server.knowledge.words import phrase, phrases, wording, words
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Entry:
     terms: tuple[str, ...] = ()  # names that mean this wherever they stand
     aliases: tuple[str, ...] = ()  # names that may also be everyday words
     everyday: tuple[str, ...] = ()  # how people put it who lack the name
+    asked: tuple[str, ...] = ()  # whole questions and situations, in varied settings
     steps: tuple[str, ...] = ()  # phrases that mark a step as needing this guide
 
     @property
@@ -40,8 +41,9 @@ class Entry:
         """What is indexed. Repeats are weights, as BM25 knows no fields."""
         names = sorted({*words(" ".join(self.names))})
         whole_names = sorted({f"={phrase(name)}" for name in self.names})
-        pairs = sorted(_pairs(*self.everyday))
-        everyday = words(" ".join(self.everyday))
+        phrasings = (*self.everyday, *self.asked)
+        pairs = sorted(_pairs(*phrasings).union(*map(wording, phrasings)))
+        everyday = words(" ".join(phrasings))
         return (whole_names + names) * 3 + everyday * 2 + pairs + words(self.page.text)
 
 

@@ -19,7 +19,7 @@ class Index:
 
         logging.getLogger("bm25s").setLevel(logging.WARNING)  # It sets its own level to DEBUG.
         self._entries = entries
-        self._bm25 = bm25s.BM25(b=0.5)
+        self._bm25 = bm25s.BM25(k1=2.0, b=0.5)
         self._bm25.index([entry.tokens for entry in entries], show_progress=False)
 
     def hits(self, query: Query) -> list[Hit]:

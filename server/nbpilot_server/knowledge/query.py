@@ -6,11 +6,13 @@ from functools import cache
 from importlib.resources import files
 
 from nbpilot_server.knowledge.entries import shipped
-from nbpilot_server.knowledge.words import phrases, words
+from nbpilot_server.knowledge.words import phrases, wording, words
 
 MAX_CHARACTERS = 2000
-SYNONYM_WEIGHT = 0.7
-PHRASE_WEIGHT = 0.5  # on top of its words
+SYNONYM_WEIGHT = 0.6
+NAME_WEIGHT = 0.8  # on top of its words, as are the next two
+PAIR_WEIGHT = 0.25
+WORDING_WEIGHT = 0.35
 
 # "What does X mean?" is not about averages.
 _ASKS_MEANING = re.compile(
@@ -28,6 +30,7 @@ class Query:
         text = _ASKS_MEANING.sub(r"\1", text[:MAX_CHARACTERS])
         self.words = {*words(text)}
         self.phrases = phrases(text)
+        self.wording = wording(text)
         self.foreign_words = self.words - _our_words()
 
     def parts(self) -> list[Alternatives]:
@@ -37,15 +40,18 @@ class Query:
                 for word in sorted(self.words)
             ),
             *(
-                {f"={phrase}": PHRASE_WEIGHT} | ({phrase: PHRASE_WEIGHT} if " " in phrase else {})
+                {f"={phrase}": NAME_WEIGHT} | ({phrase: PAIR_WEIGHT} if " " in phrase else {})
                 for phrase in sorted(self.phrases)
             ),
+            *({pair: WORDING_WEIGHT} for pair in sorted(self.wording)),
         ]
 
 
 @cache
 def _our_words() -> set[str]:
-    return {token for entry in shipped() for token in entry.tokens} | _synonyms().keys()
+    """Leaves out `asked`, whose settings bring in words from every walk of life."""
+    texts = (" ".join([*entry.names, *entry.everyday, entry.page.text]) for entry in shipped())
+    return {word for text in texts for word in words(text)} | _synonyms().keys()
 
 
 @cache

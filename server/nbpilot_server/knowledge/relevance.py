@@ -9,6 +9,8 @@ from nbpilot_server.knowledge.words import phrase, words
 
 CLEAR_SCORE = 3.0  # above what one or two chance words earn
 FAIR_SCORE = 1.5  # enough when the question is plainly about data
+ANSWER_SCORE = 2.9  # enough for any other question, once its foreign words are paid for
+FOREIGN_WORD_COST = 0.6
 RUNNER_UP_SHARE = 0.4
 HOUSE_RULES_CHARACTERS = 4000
 
@@ -16,8 +18,9 @@ _SUBJECT_WORDS = frozenset(
     words(
         "accuracy algorithm analysis average category cell chart classifier column correlation"
         " data dataset distribution estimate experiment feature fraction graph metric model"
-        " notebook percent plot prediction probability regression result row sample score"
-        " spreadsheet statistics survey variable"
+        " input median notebook numeric outcome percent percentage plot prediction predictor"
+        " probability proportion regression result row sample score significant spreadsheet"
+        " statistics survey variable"
     )
 )
 
@@ -52,16 +55,19 @@ def house_rules(user_pages: Sequence[Page]) -> list[Page]:
 
 
 def _answers(hit: Hit, query: Query) -> bool:
-    if _is_named(hit, query) or (hit.score >= FAIR_SCORE and query.words & _SUBJECT_WORDS):
+    if _is_named(hit, query) or phrase(hit.entry.page.title) in query.phrases:
+        return True
+    if hit.score >= FAIR_SCORE and query.words & _SUBJECT_WORDS:
         return True
     shared, foreign = query.words.intersection(hit.entry.tokens), query.foreign_words
-    if foreign and len(shared & foreign) >= len(foreign) / 2:  # the user's own vocabulary
+    if hit.entry.page.kind == "user":
+        if foreign and len(shared & foreign) >= len(foreign) / 2:  # the user's own vocabulary
+            return True
+        if not foreign and len(shared) >= len(query.words) * 2 / 3:
+            return True
+    elif shared and shared == query.words:
         return True
-    if not foreign and len(shared) >= len(query.words) * 2 / 3:
-        return True
-    is_on_subject = len(foreign) < len(query.words) / 2
-    has_title = phrase(hit.entry.page.title) in query.phrases
-    return has_title or (is_on_subject and hit.score >= CLEAR_SCORE)
+    return hit.score - FOREIGN_WORD_COST * len(foreign) >= ANSWER_SCORE
 
 
 def _bears_on(hit: Hit, step: Query) -> bool:

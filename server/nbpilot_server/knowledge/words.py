@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 
 import Stemmer
 
@@ -48,6 +48,12 @@ def phrases(text: str, longest: int = 4) -> set[str]:
         for length in range(1, longest + 1)
         for start in range(len(stems) - length + 1)
     }
+
+
+def wording(text: str) -> set[str]:
+    """Each two words in a row, stop words too: "how far" and "too good" say what is asked."""
+    stems = (_stem(part.casefold()) for part in chain.from_iterable(_tokens(text)))
+    return {f"{first}+{second}" for first, second in pairwise(stems)}
 
 
 def spelling(term: str) -> str:
