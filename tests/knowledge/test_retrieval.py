@@ -28,8 +28,9 @@ def test_27_of_30_on_questions_that_the_pages_were_tuned_on(name):
     assert answered(name) >= 27
 
 
-def test_27_of_30_on_questions_that_they_were_not():
-    assert answered("everyday_4") >= 27
+@pytest.mark.parametrize("name", ["blind_1", "blind_2", "everyday_4"])
+def test_27_of_30_on_questions_that_they_were_not(name):
+    assert answered(name) >= 27
 
 
 @pytest.mark.parametrize("name", ["off_topic_1", "off_topic_2"])
