@@ -1,5 +1,6 @@
 """What several benchmarks share. They use the tests' servers and stand-ins."""
 
+import compileall
 import os
 import socket
 import subprocess
@@ -13,6 +14,10 @@ ROOT = Path(__file__).resolve().parents[1]
 NBPILOT = [sys.executable, str(ROOT / "main.py")]
 
 sys.path.insert(0, str(ROOT / "tests"))
+
+# As pip leaves an installed package, also where Python is told to write no bytecode.
+for package in ("protocols", "fsm", "server", "client"):
+    compileall.compile_dir(ROOT / package, quiet=1)
 
 
 def free_port() -> int:

@@ -2,9 +2,9 @@
 
 from typing import Self
 
+from nbpilot_protocols.feedback import Check, Feedback
 from nbpilot_protocols.observation import Artifact
 from nbpilot_protocols.plan import Behavior, Distinct, Stage, Step
-from nbpilot_protocols.request import Check, Feedback
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import Wire
 

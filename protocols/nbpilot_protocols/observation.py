@@ -174,3 +174,13 @@ class Observation(Wire):
         if position.step_id:
             return State.STEP_RUNNING
         return State.STAGE_RUNNING if position.stage_id else State.IDLE
+
+
+def with_context_inside(data: Any) -> Any:
+    """State files, and later reference clients, keep the context in a top-level `state`."""
+    match data:
+        case {"observation": dict(observation), "state": context, **rest} if (
+            "context" not in observation
+        ):
+            return rest | {"observation": observation | {"context": context}}
+    return data

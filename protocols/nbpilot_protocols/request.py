@@ -6,8 +6,9 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from nbpilot_protocols.conversation import Conversation, Page, ToolResult
+from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.goals import Goal
-from nbpilot_protocols.observation import Observation
+from nbpilot_protocols.observation import Observation, with_context_inside
 from nbpilot_protocols.plan import Stage, Step
 from nbpilot_protocols.profile import FileProfile
 from nbpilot_protocols.result import Findings, Usage
@@ -35,43 +36,6 @@ class Capability(StrEnum):
 class Options(Wire):
     stream: bool = False
     capabilities: Sparse[list[str]] = []
-
-
-class Check(Wire):
-    expression: str
-    passed: bool
-    error: Sparse[str | None] = None
-
-
-class Failure(Wire):
-    """Why a behavior stopped. The client has taken the cell out of the notebook."""
-
-    name: str
-    message: str = ""
-    traceback: str = ""
-    source: str = ""
-
-
-class Feedback(Wire):
-    behavior_id: str | None = None
-    actions_executed: int = 0
-    actions_succeeded: int = 0
-    sections_added: int = 0
-    last_action_result: str | None = "success"
-    criteria: Sparse[list[Check]] = Field(
-        [], description="The step's acceptance, then the filter's `validation_required`."
-    )
-    produced: Sparse[list[str]] = []
-    missing: Sparse[list[str]] = Field([], description="Expected variables that do not exist.")
-    error: Sparse[Failure | None] = None
-    cells_run: int | None = Field(None, description="Code cells that ran well in this step.")
-    failures: Sparse[int] = Field(0, description="Behaviors of this step that ended in an error.")
-
-    @property
-    def passed(self) -> bool:
-        """Whether the kernel has nothing against the step being done."""
-        broke = self.error or self.last_action_result in ("error", "failure")
-        return not broke and all(check.passed for check in self.criteria)
 
 
 class RunOptions(Wire):
@@ -138,13 +102,3 @@ class Request(Wire):
 
     def understands(self, capability: Capability) -> bool:
         return capability in self.options.capabilities
-
-
-def with_context_inside(data: Any) -> Any:
-    """State files, and later reference clients, keep the context in a top-level `state`."""
-    match data:
-        case {"observation": dict(observation), "state": context, **rest} if (
-            "context" not in observation
-        ):
-            return rest | {"observation": observation | {"context": context}}
-    return data

@@ -4,9 +4,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nbpilot_protocols.observation import LEVELS, Context, Level, Location, Observation
+from nbpilot_protocols.observation import (
+    LEVELS,
+    Context,
+    Level,
+    Location,
+    Observation,
+    with_context_inside,
+)
 from nbpilot_protocols.plan import Entry
-from nbpilot_protocols.request import with_context_inside
 from nbpilot_protocols.wire import ProtocolError, explain
 
 Json = dict[str, Any]

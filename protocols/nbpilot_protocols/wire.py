@@ -1,5 +1,6 @@
 """The base of every wire type."""
 
+import inspect
 import operator
 from typing import Annotated, Any, Self, TypeVar
 
@@ -25,6 +26,14 @@ class Wire(BaseModel):
         validate_by_name=True,
         serialize_by_alias=True,
     )
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        """Makes `= []` and `= {}` factories, since pydantic's way of copying a default is slow."""
+        super().__init_subclass__(**settings)
+        for name in inspect.get_annotations(cls):
+            default = vars(cls).get(name)
+            if default in ([], {}):
+                setattr(cls, name, Field(default_factory=type(default)))
 
     def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -15,9 +15,9 @@ from nbpilot_protocols.documents import (
     StagesDocument,
     StepsDocument,
 )
+from nbpilot_protocols.feedback import Check
 from nbpilot_protocols.observation import Artifact
 from nbpilot_protocols.plan import Behavior, Stage, Step
-from nbpilot_protocols.request import Check
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError, explain
 

@@ -7,8 +7,9 @@ from contextlib import aclosing
 from nbpilot_protocols import actions
 from nbpilot_protocols.actions import Done, Line, StreamError
 from nbpilot_protocols.documents import Reflection
+from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.planning import PlanningReply
-from nbpilot_protocols.request import Capability, Feedback, Request
+from nbpilot_protocols.request import Capability, Request
 from nbpilot_protocols.states import State
 from nbpilot_protocols.xml_writer import write_reflection
 from nbpilot_server.engines.engine import Engine

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nbpilot_protocols.documents import OutputsTracked, Reflection
+from nbpilot_protocols.feedback import Check
 from nbpilot_protocols.observation import Artifact
-from nbpilot_protocols.request import Check
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError
 from nbpilot_protocols.xml_reader import read_document, read_reflection

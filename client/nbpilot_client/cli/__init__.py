@@ -26,3 +26,5 @@ def main() -> None:
     except InputError as error:
         print(f"nbpilot: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or Python, on its way out, searches all those objects for garbage

@@ -1,7 +1,5 @@
 """Commands that serve."""
 
-import secrets
-import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -40,6 +38,8 @@ def backend(
     no_token: NoToken = False,
 ) -> None:
     """Serve kernels to runs on other machines."""
+    import tempfile
+
     from nbpilot_client.arguments import memory_size
     from nbpilot_client.backend import create_app
     from nbpilot_client.startup import serve_executor
@@ -54,5 +54,7 @@ def backend(
 
 def executor_token(no_token: bool) -> tuple[str | None, bool]:
     """Whatever executes code needs a token. Returns it, and whether it was made up just now."""
+    import secrets
+
     known = configured().nbpilot_token
     return (None, False) if no_token else (known or secrets.token_urlsafe(24), not known)

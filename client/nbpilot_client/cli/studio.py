@@ -26,7 +26,6 @@ def studio(
     no_token: NoToken = False,
 ) -> None:
     """Start, watch and steer runs in the browser."""
-    import gc
     import logging
 
     from nbpilot_client.startup import serve_executor
@@ -36,7 +35,6 @@ def studio(
         raise InputError(f"--runs: {runs} is a file, not a folder")
     token, is_new = executor_token(no_token)
     logging.getLogger("nbpilot_server.calls").setLevel(logging.WARNING)  # they are for machines
-    gc.set_threshold(50_000)  # requests make many short-lived objects, and hardly any cycles
     # Browsers send the fragment to no server. A token of the user's own stays out of logs.
     fragment = f"#token={quote(token)}" if token and is_new else ""
     hint = "\nThe page will ask for your NBPILOT_TOKEN." if token and not is_new else ""

@@ -8,6 +8,7 @@ a server's rate limit. And it makes up for what a poor connection loses.
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections import deque
 from typing import Any
@@ -29,7 +30,7 @@ class Tap:
         self._send, self._session.send = self._session.send, self._pass_on
         self._tames_all = self._keeps_log = self._is_taming = self._is_relaying = False
         self._announced: str | None = None
-        self._flushes_left = PROMPT_FLUSHES
+        self._flushes_left, self._pid = PROMPT_FLUSHES, os.getpid()
         self._log: deque[tuple[str, str, dict[str, Any], int]] = deque()
         self._replies: deque[tuple[str, dict[str, Any]]] = deque(maxlen=100)
         self._log_size = self._count = 0
@@ -71,17 +72,30 @@ class Tap:
 
     def _ration_flushes(self, stream: Any) -> None:
         flush = stream.flush
+        announce_text: Any = getattr(stream, "_schedule_flush", None)  # called by each write
+        may_hold_text = True
+
+        def note_text() -> None:
+            nonlocal may_hold_text
+            may_hold_text = True
+            announce_text()
 
         def rationed() -> None:
             """Past the ration, text waits for the stream's timer: a fifth of a second."""
+            nonlocal may_hold_text
+            if not may_hold_text and os.getpid() == self._pid:
+                return  # ipykernel flushes six times a cell, and waits for a thread each time
             caller = sys._getframe(1).f_globals.get("__name__") or ""
             if self._is_taming and not caller.startswith(("ipykernel", "IPython")):
                 self._flushes_left -= 1
                 if self._flushes_left < 0:
                     return
+            may_hold_text = announce_text is None
             flush()
 
         stream.flush = rationed
+        if announce_text:
+            stream._schedule_flush = note_text
 
     def _pass_on(
         self, socket: Any, message: Any, content: Any = None, parent: Any = None, *a: Any, **k: Any

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from nbpilot_client.kernels.output_source import LEFT_OUT
-from nbpilot_protocols.request import Failure
+from nbpilot_protocols.feedback import Failure
 
 Output = dict[str, Any]
 

@@ -10,7 +10,7 @@ from nbpilot_client.kernels.kernel import Kernel, KernelDied
 from nbpilot_client.kernels.outputs import Outputs, text_of
 from nbpilot_client.kernels.probe_source import MARK
 from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
-from nbpilot_protocols.request import Check, Failure
+from nbpilot_protocols.feedback import Check, Failure
 
 GRACE_SECONDS = 5.0
 _MODULE = "_nbpilot_probe"

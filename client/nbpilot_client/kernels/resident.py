@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from nbpilot_protocols.request import Failure
+from nbpilot_protocols.feedback import Failure
 
 
 class Resident:

@@ -16,8 +16,8 @@ from nbpilot_client.store.privacy import is_private
 from nbpilot_client.store.views import generating_request
 from nbpilot_protocols.actions import Action, Done, Exec, Heading, Retract, StreamError
 from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
+from nbpilot_protocols.feedback import Failure, Feedback
 from nbpilot_protocols.planning import ContextFilter
-from nbpilot_protocols.request import Failure, Feedback
 
 MAX_ACTIONS = 2000  # in one behavior: a server that streams without end is at fault
 

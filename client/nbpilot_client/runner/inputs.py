@@ -51,11 +51,13 @@ async def take_in(
 def _take_in(
     data: Sequence[Data], folder: Path, seed: int
 ) -> tuple[list[FileProfile], dict[str, str]]:
+    if not data:
+        return [], {}
     from nbpilot_client import intake  # pandas, which takes a while: this runs beside other work
 
     paths = [place(item, folder / FOLDER).relative_to(folder).as_posix() for item in data]
     try:
-        profiles = intake.profile_files(folder, paths, seed=seed) if paths else []
+        profiles = intake.profile_files(folder, paths, seed=seed)
     except intake.IntakeError as error:
         raise InputError(str(error)) from None
     return profiles, {path: sha256(folder / path) for path in paths}

@@ -15,8 +15,8 @@ from nbpilot_client.store.views import planning_request
 from nbpilot_fsm import Event
 from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.documents import Reflection
+from nbpilot_protocols.feedback import Check, Feedback
 from nbpilot_protocols.planning import ContextUpdate, PlanningReply
-from nbpilot_protocols.request import Check, Feedback
 from nbpilot_protocols.states import State
 from nbpilot_protocols.xml_reader import read_reflection
 from nbpilot_protocols.xml_writer import write_reflection

@@ -18,7 +18,7 @@ from nbpilot_client.runner.events import Event
 from nbpilot_client.runner.scribe import Scribe
 from nbpilot_client.store import records as r
 from nbpilot_client.store.cells import Cell
-from nbpilot_protocols.request import Failure
+from nbpilot_protocols.feedback import Failure
 
 DEATHS_TOLERATED = 3
 

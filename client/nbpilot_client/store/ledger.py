@@ -19,10 +19,10 @@ from nbpilot_client.store.work import (
     effects,
 )
 from nbpilot_fsm import Event
+from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.observation import Observation
 from nbpilot_protocols.plan import Step
 from nbpilot_protocols.planning import ContextUpdate, PlanningReply
-from nbpilot_protocols.request import Feedback
 from nbpilot_protocols.result import Criterion, Usage
 from nbpilot_protocols.states import State
 

@@ -9,8 +9,9 @@ from typing import Any
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.conversation import ToolResult
+from nbpilot_protocols.feedback import Check, Failure, Feedback
 from nbpilot_protocols.profile import ColumnProfile, FileProfile, Sample
-from nbpilot_protocols.request import Check, Failure, Feedback, Run
+from nbpilot_protocols.request import Run
 from nbpilot_protocols.result import Findings
 
 WITHHELD = "(withheld)"

@@ -8,8 +8,9 @@ from nbpilot_client.store.cells import Cell
 from nbpilot_fsm import Event
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.conversation import Page, ToolResult
+from nbpilot_protocols.feedback import Check, Failure, Feedback
 from nbpilot_protocols.planning import PlanningReply
-from nbpilot_protocols.request import Answer, Check, Failure, Feedback, Run
+from nbpilot_protocols.request import Answer, Run
 from nbpilot_protocols.result import Status as Status
 from nbpilot_protocols.result import Usage
 from nbpilot_protocols.wire import Sparse, Wire

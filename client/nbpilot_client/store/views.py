@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -150,7 +151,8 @@ def _cells(ledger: Ledger, private: bool) -> list[CellView]:
         return [_in_full(cell.replace(source=cell.template or cell.source)) for cell in step]
     outlined = max(len(cells) - CELLS_IN_FULL, 0)
     prose = SOURCE_CHARACTERS if ledger.turn else OUTLINE_CHARACTERS
-    return [*(_outline(cell, prose) for cell in cells[:outlined]), *map(_in_full, cells[outlined:])]
+    outlines = [_outline(c.id, c.kind, c.step, c.source, prose) for c in cells[:outlined]]
+    return [*outlines, *map(_in_full, cells[outlined:])]
 
 
 def _for_editing(cell: Cell) -> Cell:
@@ -168,9 +170,10 @@ def _in_full(cell: Cell) -> CellView:
     return CellView(id=cell.id, type=cell.kind, content=source, outputs=outputs, step=cell.step)
 
 
-def _outline(cell: Cell, prose_characters: int) -> CellView:
+@lru_cache(maxsize=2 * CELLS_IN_OUTLINE)  # a cell is in many requests
+def _outline(id: str, kind: str, step: str | None, source: str, prose_characters: int) -> CellView:
     """The opening of prose; of code, the lines that define something."""
-    content = cell.source[:prose_characters]
-    if cell.kind == "code":
-        content = ("\n".join(_DEFINITION.findall(cell.source)) or content)[:OUTLINE_CHARACTERS]
-    return CellView(id=cell.id, type=cell.kind, content=content, outline=True, step=cell.step)
+    content = source[:prose_characters]
+    if kind == "code":
+        content = ("\n".join(_DEFINITION.findall(source)) or content)[:OUTLINE_CHARACTERS]
+    return CellView(id=id, type=kind, content=content, outline=True, step=step)

@@ -8,9 +8,9 @@ from nbpilot_client.store import records as r
 from nbpilot_client.store.cells import Draft
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.conversation import Exchange, Source, ToolResult
+from nbpilot_protocols.feedback import Failure, Feedback
 from nbpilot_protocols.observation import Observation
 from nbpilot_protocols.planning import Candidate, ContextFilter, OutputsTracking
-from nbpilot_protocols.request import Failure, Feedback
 from nbpilot_protocols.result import Status
 
 MAX_EFFECTS = 20

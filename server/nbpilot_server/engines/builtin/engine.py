@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from pydantic import BaseModel, JsonValue
 
 from nbpilot_protocols.actions import Heading, Line, StreamError
+from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.plan import Stage, Step, Workflow, WorkflowUpdate
 from nbpilot_protocols.planning import (
     ContextFilter,
@@ -13,7 +14,7 @@ from nbpilot_protocols.planning import (
     PlanningReply,
     Stop,
 )
-from nbpilot_protocols.request import Feedback, Request
+from nbpilot_protocols.request import Request
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError
 from nbpilot_server.engines.builtin import exploration, prediction

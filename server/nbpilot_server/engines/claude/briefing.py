@@ -5,11 +5,12 @@ from itertools import takewhile
 from typing import Any
 
 from nbpilot_protocols.conversation import Page, ToolResult
+from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.observation import CellView
 from nbpilot_protocols.plan import Step
 from nbpilot_protocols.profile import ColumnProfile, FileProfile
-from nbpilot_protocols.request import Feedback, Request, Run
+from nbpilot_protocols.request import Request, Run
 from nbpilot_server.engines.claude.budget import tokens_in
 from nbpilot_server.engines.claude.history import history_text
 from nbpilot_server.engines.claude.memory import Memory

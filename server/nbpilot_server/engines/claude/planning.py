@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.goals import metrics_named
 from nbpilot_protocols.plan import StepsUpdate, Workflow, WorkflowUpdate
 from nbpilot_protocols.planning import (
@@ -13,7 +14,7 @@ from nbpilot_protocols.planning import (
     PlanningReply,
     ProgressUpdate,
 )
-from nbpilot_protocols.request import Capability, Feedback
+from nbpilot_protocols.request import Capability
 from nbpilot_protocols.result import Clarification, Task
 from nbpilot_protocols.states import State
 from nbpilot_server.engines.claude import plans, tools

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import cached_property
 
 from nbpilot_protocols.conversation import Page, ToolResult
+from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.goals import read_goals
-from nbpilot_protocols.request import Capability, Feedback, Request, Run
+from nbpilot_protocols.request import Capability, Request, Run
 from nbpilot_server.engines.claude import talk_tools, tools
 from nbpilot_server.engines.claude.briefing import prompt_for
 from nbpilot_server.engines.claude.budget import Budget
