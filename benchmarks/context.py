@@ -52,7 +52,7 @@ def hundred_behaviors() -> list:
     steps = [planned(f"s{n}", f"len(part_{n}) > 0") for n in range(100)]
     cells = [
         write(
-            f"part_{n} = df.iloc[{n}::100]\npart_{n}['price'].describe()",
+            f"part_{n} = df[['price', 'area']][{n}::100]\npart_{n}['price'].describe()",
             text(f"Its median is {{{{part_{n}['price'].median()}}}}."),
         )
         for n in range(100)

@@ -1,7 +1,10 @@
+import gc
 import os
 
 import pytest
 from hypothesis import settings
+
+gc.set_threshold(50_000)  # as the command does
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,6 +39,7 @@ def no_settings_of_the_developer(tmp_path_factory):
         patch.setenv("NBPILOT_WIKIPEDIA_URL", "http://127.0.0.1:9")
         # Tests run side by side, and OpenMP's threads spin while they wait for a busy core.
         patch.setenv("OMP_WAIT_POLICY", "passive")
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

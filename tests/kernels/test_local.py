@@ -132,6 +132,17 @@ async def test_exit_is_blamed_on_its_own_cell_and_open_files_are_flushed(tmp_pat
     assert (tmp_path / "note").read_text() == "kept"
 
 
+async def test_closing_finalises_what_only_a_cycle_holds(tmp_path: Path) -> None:
+    code = """
+class Log:
+    def __del__(self, open=open):
+        with open('note', 'w') as file: file.write('kept')
+log = Log(); log.itself = log"""
+    async with started(LocalKernel(tmp_path)) as kernel:
+        await run(kernel, code)
+    assert (tmp_path / "note").read_text() == "kept"
+
+
 @both
 async def test_the_memory_limit_counts_what_cells_start(tmp_path: Path, sandbox: bool) -> None:
     async with started(LocalKernel(tmp_path, sandbox=sandbox, memory_limit=200 * 2**20)) as kernel:

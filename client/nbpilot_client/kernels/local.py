@@ -28,6 +28,21 @@ from nbpilot_client.kernels.scratch import Scratch
 START_SECONDS = 120
 STOP_SECONDS = 3
 _HAS_KEEPER = os.name == "posix"
+# As `-m ipykernel_launcher`, but a quarter sooner: no debugger, no collecting while it imports.
+_LAUNCHER = """
+import gc, sys
+if sys.path[0] == "": del sys.path[0]
+gc.disable(); sys.modules["debugpy"] = None
+import ipykernel.debugger, ipykernel.kernelapp
+gc.freeze(); gc.enable(); del sys.modules["debugpy"]
+ipykernel.kernelapp.launch_new_instance()
+"""
+# The cells' objects are finalised. Freezing the rest spares the search for garbage among them.
+_EXIT = """
+__import__("IPython").get_ipython().reset(new_session=False)
+__import__("gc").freeze()
+__import__("IPython").get_ipython().ask_exit()
+"""
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGBUS")
 
 
@@ -125,7 +140,7 @@ class LocalKernel(MessagingKernel):
         """An idle kernel gets the time to flush the files that cells left open."""
         if self._is_idle and await manager.is_alive():
             # Not a shutdown_request, on which ipykernel's threads now and then deadlock.
-            client.execute("__import__('IPython').get_ipython().ask_exit()", silent=True)
+            client.execute(_EXIT, silent=True)
             await _ended(manager)
 
     def _command(self, argv: list[str], spec: KernelSpec, scratch: Path) -> list[str]:
@@ -187,7 +202,7 @@ def _decoded(frames: list[bytes], session: Any) -> Message:
 
 def _kernel_spec(name: str | None) -> KernelSpec:
     if name is None:
-        launcher = [sys.executable, "-Xfrozen_modules=off", "-m", "ipykernel_launcher"]
+        launcher = [sys.executable, "-Xfrozen_modules=off", "-c", _LAUNCHER]
         argv = [*launcher, "-f", "{connection_file}", "--HistoryManager.enabled=False"]
         return KernelSpec(argv=argv, language="python")
     specs = KernelSpecManager()
