@@ -40,6 +40,7 @@ ipykernel.kernelapp.launch_new_instance()
 # The cells' objects are finalised. Freezing the rest spares the search for garbage among them.
 _EXIT = """
 __import__("IPython").get_ipython().reset(new_session=False)
+__import__("gc").collect()
 __import__("gc").freeze()
 __import__("IPython").get_ipython().ask_exit()
 """
