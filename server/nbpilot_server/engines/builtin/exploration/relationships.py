@@ -65,6 +65,7 @@ class Relationships(Step):
         yield from cell(
             "exploration/leading",
             twin_strength=_TWIN_STRENGTH,
+            has_mixed_pairs=len(lists) > 1,
             most=_MOST_LEADING,
             focus=screen.focus,
         )
@@ -187,8 +188,8 @@ class Stability(Step):
         holding = "Each leading relationship keeps its direction and at least half its strength in"
         if fragile:
             text = (
-                "Treat these as leads only, since they keep half their strength in just a part "
-                f"{halves}: {listing(fragile)}."
+                "Treat these as leads only, since they have enough rows and keep half their "
+                f"strength in just a part {halves}: {listing(fragile)}."
             )
         elif all(pair["holds"] == 1 for pair in pairs):
             text = f"{holding} every one {halves}."

@@ -18,6 +18,7 @@ PREDICTIONS_FILE = "predictions.csv"
 _ASKS_FOR_HORIZON = re.compile(
     r"(?is)forecast.*\b(?:next|coming|ahead)\b|\bfor the (?:next|coming)\b"
 )
+_WEAK_SKILL = 0.1
 
 
 def _save(study: Study) -> Iterator[Action]:
@@ -114,12 +115,19 @@ def _finding(study: Study) -> str:
     if not study.beats_baseline:
         lead = f"No model predicted {study.target_name} clearly better than the baseline."
         return f"{lead} {assessment.headline(study)}"
-    reliance = f", relying most on {names(study.drivers[:3])}" if study.drivers else ""
-    return (
-        f"The model predicts {study.target_name} from {count(len(study.features), 'column')}"
-        f"{reliance}. {assessment.headline(study)} It also scores "
-        f"{_scores(study, study.metrics[1:3])}."
+    inputs = count(len(study.features), "column")
+    if len(study.features) == 1:
+        inputs = f"{names(study.features)} alone"
+    elif study.drivers:
+        inputs += f", relying most on {names(study.drivers[:3])}"
+    finding = (
+        f"The model predicts {study.target_name} from {inputs}. {assessment.headline(study)} "
+        f"It also scores {_scores(study, study.metrics[1:3])}."
     )
+    if study.facts.frame("scores")["skill"]["model"] >= _WEAK_SKILL:
+        return finding
+    skill = value('scores.loc["skill", "model"]', ".0%")
+    return f"{finding} It is a weak model: it removes {skill} of the baseline's {study.loss_label}."
 
 
 def _next_steps(study: Study) -> list[str]:

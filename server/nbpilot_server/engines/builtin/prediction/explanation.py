@@ -1,5 +1,6 @@
 """What the model relies on, where it errs, and whether that survives other choices."""
 
+import textwrap
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
@@ -59,7 +60,7 @@ def _effects(study: Study) -> Iterator[Action]:
         "prediction/effect_plots",
         grid=shown.grid,
         height=shown.height,
-        label=f"mean predicted {_outcome(study)}",
+        label=textwrap.fill(f"mean predicted {_outcome(study)}", 30),
     )
     yield say(
         effects(study, len(shown.names))
@@ -108,12 +109,20 @@ def _segments(study: Study) -> Iterator[Action]:
         fewest=_SMALLEST_SEGMENT,
         label=_error_label(study),
     )
-    yield say(
-        weakest_segment(study), "As the worst of many, it is likely to be somewhat overstated."
-    )
+
+
+def _judge_segments(study: Study) -> Iterator[Action]:
+    caveat = "As the worst of many, it is likely to be somewhat overstated."
+    yield say(weakest_segment(study), caveat if _has_weak_segment(study) else "")
+
+
+def _has_weak_segment(study: Study) -> bool:
+    return bool(study.facts.kept.get("stands_out", True))
 
 
 def weakest_segment(study: Study) -> str:
+    if not _has_weak_segment(study):
+        return f"No segment's {_error_label(study)} is clearly above the overall one."
     spec = "" if study.is_regression else ".0%"
     worst = value('segments["mean"].iloc[0]', spec)
     return (
@@ -205,8 +214,9 @@ SEGMENTS = Recipe(
     "segments",
     "Find where the model errs most",
     "A good average can hide a group that is served badly.",
-    [studied(_segments)],
+    [studied(_segments), studied(_judge_segments)],
     [f'len(segments) > 0 and segments["size"].min() >= {_SMALLEST_SEGMENT}'],
+    keeps=["stands_out"],
     needed=studied(_has_segments),
 )
 STABILITY = Recipe(

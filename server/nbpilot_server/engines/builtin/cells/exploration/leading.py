@@ -1,5 +1,11 @@
 clear = pairs[(pairs["adjusted p"] < 0.05) & (pairs["strength"].abs() >= 0.1)]
 is_twin = clear["strength"].abs() >= slot[twin_strength]  # one all but determines the other
+# % if has_mixed_pairs
+for index, a, b in clear.loc[clear["strength"] > 0.8, ["a", "b"]].itertuples():
+    if a in categories and b in numbers:  # the category may be just the number, cut into bands
+        spans = sample[b].groupby(sample[a]).agg(["min", "max"]).dropna().sort_values("min")
+        is_twin[index] |= len(spans) > 2 and spans["min"].gt(spans["max"].shift())[1:].all()
+# % endif
 twins = clear[is_twin].head(20)
 # % if focus
 leading = clear[~is_twin].head(slot[most])

@@ -11,11 +11,15 @@ shown = shapes.index
 # % endif
 fig, axes = plt.subplots(slot[grid[0]], slot[grid[1]], figsize=slot[size], squeeze=False)
 for ax, name in zip(axes.flat, shown, strict=False):
-    values = data[name].dropna()
+    values = data[name].dropna().astype(float)
     # % if trims
     values = values[values.between(*values.quantile([0.005, 0.995], "nearest"))]
     # % endif
-    ax.hist(values, bins=min(values.nunique(), slot[bins]))
+    bins = min(values.nunique(), slot[bins])
+    if values.mod(1).eq(0).all() and values.abs().max() < 1e4:  # each bar spans as many values
+        width = np.ceil((np.ptp(values) + 1) / slot[bins])
+        bins = np.arange(values.min() - 0.5, values.max() + width, width)
+    ax.hist(values, bins=bins)
     ax.set(xlabel=f"{name:.32}", ylabel="rows")
     ax.locator_params(nbins=4)
 fig.suptitle(slot[title])

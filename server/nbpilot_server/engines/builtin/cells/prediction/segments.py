@@ -8,4 +8,5 @@ by_column = {name: error.groupby(bands(holdout[name], 4)) for name in columns}
 segments = pd.concat({name: each.agg(["size", "mean", "sem"]) for name, each in by_column.items()})
 segments = segments[segments["size"] >= slot[fewest]]
 segments = segments.sort_values("mean", ascending=False, kind="stable").rename_axis([None, None])
+stands_out = bool(segments["mean"].iloc[0] - segments["sem"].iloc[0] > error.mean())
 segments.head(6).set_axis(["rows", slot[label], "standard error"], axis=1)
