@@ -20,6 +20,7 @@ from nbpilot_protocols.result import Result, Usage
 
 STALE = "**⚠ Stale:** the numbers typed in this text are from the earlier data."
 STALE_NOTE = " (typed numbers are from the earlier data)"
+_ROW_COUNT = re.compile(r'((?:\blen\(\w+\)|\.shape(?:\[0\])?|\["rows"\]\.max\(\)) == \(?)(\d+)\b')
 
 
 async def rerun(
@@ -34,7 +35,9 @@ async def rerun(
         cells = [to_run_again(cell) for cell in earlier.draft.cells.values()]
         for old, new in zip(earlier.run.files, run.files, strict=True):
             cells = _on_file(cells, old, new)
-        return Adopted(title=earlier.draft.title, cells=[*map(_marked, cells)])
+        counts = dict(zip(_row_counts(earlier.run.files), _row_counts(run.files), strict=True))
+        cells = [_marked(_recounted(cell, counts)) for cell in cells]
+        return Adopted(title=earlier.draft.title, cells=cells)
 
     run = earlier.run.replace(files=[], spent=Usage(), behaviors=0, engine_state=None)
     return await session.start(run, data, out, earlier.setup.elsewhere().changed(changes), adopt)
@@ -62,23 +65,33 @@ def _on_file(cells: list[Cell], old: FileProfile, new: FileProfile) -> list[Cell
             raise InputError(f"{new.path} has no column {column.name!r}, which the notebook uses")
     old_code, new_code = old.load_code.strip(), new.load_code.strip()
     new_code = re.sub(rf"(?<![\w\"'/]){new.variable}(?![\w\"'])", old.variable, new_code)
-    loading = {cell.step for cell in cells if cell.kind == "code" and old_code in cell.source}
-    if not loading and old.path in code and old.path != new.path:
+    if old_code not in code and old.path in code and old.path != new.path:
         raise InputError(f"the notebook reads {old.path} in its own way: give the file that name")
 
     def moved(cell: Cell) -> Cell:
-        if cell.kind == "code":
-            return cell.replace(source=cell.source.replace(old_code, new_code))
-        if cell.step not in loading:
-            return cell
-        # That every row arrived is checked against the new file's count.
-        criteria = [
-            c.replace(expression=re.sub(rf"\b{old.rows}\b", str(new.rows), c.expression, count=1))
-            for c in cell.criteria
-        ]
-        return cell.replace(criteria=criteria)
+        is_code = cell.kind == "code"
+        return cell.replace(source=cell.source.replace(old_code, new_code)) if is_code else cell
 
     return [moved(cell) for cell in cells]
+
+
+def _recounted(cell: Cell, counts: dict[int, int]) -> Cell:
+    """That every row is there is checked against the new files' counts."""
+
+    def recount(match: re.Match[str]) -> str:
+        return f"{match[1]}{counts.get(int(match[2]), match[2])}"
+
+    criteria = [c.replace(expression=_ROW_COUNT.sub(recount, c.expression)) for c in cell.criteria]
+    return cell.replace(criteria=criteria)
+
+
+def _row_counts(files: list[FileProfile]) -> list[int]:
+    """Of each file and of the stacked table, whole and as loaded."""
+    counts = []
+    for view in (files, [file.as_loaded() for file in files]):
+        counts += [file.rows for file in view]
+        counts.append(sum(file.rows for file in view if file.role in ("main", "part")))
+    return counts
 
 
 def _marked(cell: Cell) -> Cell:

@@ -62,7 +62,7 @@ def test_a_bad_line_is_refused_before_any_work(tmp_path, line, cause):
 def test_the_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     error = CliRunner().invoke(commands, ["jobs.jsonl", f"--out={tmp_path}"]).exception
-    assert isinstance(error, InputError) and "nbpilot[batch]" in str(error)
+    assert isinstance(error, InputError) and ".[batch]" in str(error)
 
 
 def test_limits_never_add_up_to_more_than_the_cap():

@@ -11,6 +11,7 @@ from scipy import stats
 import nbpilot_client
 from nbpilot_protocols.result import Result
 from support.runs import notebook_in, prose_of, runs_again, sources
+from support.serving import nbpilot
 
 IMAGE = "<img src=x onerror=alert(1)>"
 
@@ -77,6 +78,29 @@ def test_an_exploration_finds_what_was_planted_and_runs_again(
     assert result.task and result.task.kind == "exploration"
     assert result.excluded_columns == {"order_id": "identifier"}
     assert runs_again(result.folder)
+
+
+def test_bands_of_a_number_are_no_discovery(shop: pd.DataFrame, tmp_path: Path) -> None:
+    size = pd.qcut(shop["height"], 3, labels=["short", "medium", "tall"]).astype(str)
+    summary = summary_of(run("Explore", shop[["height", "fare"]].assign(size=size), tmp_path))
+    assert "all but determines the other: `size` with `height`" in summary
+    assert "differs by `size`" not in summary
+
+
+def test_a_rerun_keeps_each_figure_with_its_columns(shop: pd.DataFrame, tmp_path: Path) -> None:
+    table = shop[["height", "weight", "fare", "wait", "rating"]]
+    first = run("What is the mean rating? Explore the data", table, tmp_path)
+    # Fewer rows, no outlier, and another pair that is now the strongest.
+    later = table[200:].assign(fare=lambda table: table["wait"] + table["fare"] / 20)
+    later.to_csv(tmp_path / "later.csv", index=False)
+    out = tmp_path / "later"
+
+    done = nbpilot("rerun", first.folder, "--data", tmp_path / "later.csv", "--out", out)
+
+    assert done.returncode == 0, done.stderr
+    rho = stats.spearmanr(later["height"], later["weight"]).statistic
+    assert f"`weight` rises with `height` (very strong: Spearman {rho:.2f})" in prose_of(out)
+    assert "`wait` has one far-out value, n/a at index n/a" in prose_of(out)
 
 
 def test_questions_get_estimates_and_tests(shop: pd.DataFrame, tmp_path: Path) -> None:

@@ -1,10 +1,15 @@
 """Each kind of trap in a table, in a real kernel. The plan is cut after the integrity checks."""
 
+import asyncio
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from builtin.synthetic import amounts, classes, completed, kinds, run, saved, warned
+from nbpilot_client import api
+from nbpilot_client.runner.session import Session
+from nbpilot_client.store.records import Decided
 from nbpilot_server.engines.builtin import prediction
 from support.runs import prose_of
 
@@ -82,6 +87,24 @@ def test_parts_of_the_target_leak_but_a_column_named_as_an_input_stays(tmp_path)
 
     assert kinds(result) == {"members": "leak", "guests": "leak"}
     assert warned(result, "`quote` is kept")
+
+
+def test_whoever_steps_through_is_asked_about_a_leak_and_can_keep_it(tmp_path):
+    offered = []
+
+    class Keeper:
+        async def decide(self, decision, ledger, look):
+            offered.extend(candidate.id for candidate in decision.candidates)
+            keep = "leak:keep:twin" if "leak:keep:twin" in offered[-2:] else ""
+            return Decided(action="accept", candidate_id=keep)
+
+    table = amounts(200).assign(twin=lambda table: 2 * table["y"])
+    options = {"out": tmp_path, "engine": "builtin"}
+    result = asyncio.run(api.start(Session(pilot=Keeper()), "Predict y", table, options))
+
+    assert offered == ["leak:drop:twin", "leak:keep:twin"]
+    assert (result.status, result.excluded_columns) == ("completed", {})
+    assert warned(result, "`twin` is kept")
 
 
 def test_a_sample_is_stated_and_rows_equal_by_chance_are_kept(tmp_path):

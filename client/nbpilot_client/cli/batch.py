@@ -30,7 +30,7 @@ def batch(
 ) -> None:
     """Run many jobs on a Dask cluster. A second call goes on with what is unfinished."""
     if not (find_spec("distributed") and find_spec("cryptography")):
-        raise InputError("batch needs the extra of that name: pip install 'nbpilot[batch]'")
+        raise InputError("batch needs Dask: in nbpilot's clone, run pip install '.[batch]'")
     if max_cost is not None and math.isnan(max_cost):
         raise InputError("--max-cost: expected a number")
     from nbpilot_client.batch.driver import Batch

@@ -72,13 +72,14 @@ class Probe:
         except ProbeFailed as error:
             return checks(expressions, [{"error": str(error)}] * len(expressions))
 
-    async def values(self, expressions: list[str]) -> dict[str, Any]:
+    async def values(self, expressions: list[str], *, lenient: bool = False) -> dict[str, Any]:
+        """With `lenient`, an expression that raises gives None."""
         distinct = list(dict.fromkeys(expressions))
         results = await self.call("evaluate", distinct) if distinct else []
         for expression, result in zip(distinct, results, strict=True):
-            if "error" in result:
+            if "error" in result and not lenient:
                 raise ProbeFailed(f"{expression} could not be evaluated: {result['error']}")
-        return {key: result["value"] for key, result in zip(distinct, results, strict=True)}
+        return {key: result.get("value") for key, result in zip(distinct, results, strict=True)}
 
     async def look(self, rules: dict[str, str]) -> dict[str, Any]:
         seen: dict[str, Any] = {}

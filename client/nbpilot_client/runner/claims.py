@@ -7,13 +7,16 @@ from nbpilot_protocols.actions import Report
 from nbpilot_protocols.result import Findings
 
 
-async def evaluated(claim: Cell, probe: Probe) -> Cell:
-    """The claim with the kernel's present values. Raises ProbeFailed if there are none."""
+async def evaluated(claim: Cell, probe: Probe, *, lenient: bool) -> Cell:
+    """The claim with the kernel's present values. Raises ProbeFailed if there are none.
+
+    With `lenient`, a placeholder that has no value shows as missing.
+    """
     claim = claim.replace(status="ran")
     if claim.report:
-        return claim.replace(findings=await _findings(claim.report, probe))
+        return claim.replace(findings=await _findings(claim.report, probe, lenient))
     if claim.template is not None:
-        [source] = await filled([claim.template], probe, plain=False)
+        [source] = await filled([claim.template], probe, plain=False, lenient=lenient)
         return claim.replace(source=source)
     standing = [criterion.expression for criterion in claim.criteria if not criterion.superseded]
     passed = {check.expression: check.passed for check in await probe.check(standing)}
@@ -26,8 +29,9 @@ def broken_criteria(claim: Cell) -> list[str]:
     return [c.expression for c in claim.criteria if not c.passed and not c.superseded]
 
 
-async def _findings(report: Report, probe: Probe) -> Findings:
-    answer, *warnings = await filled([report.answer or "", *report.warnings], probe, plain=True)
+async def _findings(report: Report, probe: Probe, lenient: bool) -> Findings:
+    texts = [report.answer or "", *report.warnings]
+    answer, *warnings = await filled(texts, probe, plain=True, lenient=lenient)
     return Findings(
         answer=answer,
         task=report.task,
@@ -46,8 +50,11 @@ async def _metrics(expression: str, probe: Probe) -> dict[str, float]:
     return {name: value for name, value in metrics.items() if value is not None}
 
 
-async def filled(templates: list[str], probe: Probe, *, plain: bool) -> list[str]:
-    values = await probe.values([e for text in templates for e in markdown.expressions(text)])
+async def filled(
+    templates: list[str], probe: Probe, *, plain: bool, lenient: bool = False
+) -> list[str]:
+    expressions = [e for text in templates for e in markdown.expressions(text)]
+    values = await probe.values(expressions, lenient=lenient)
     try:
         return [markdown.fill(template, values, plain=plain) for template in templates]
     except ValueError as error:

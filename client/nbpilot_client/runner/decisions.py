@@ -78,7 +78,9 @@ def decision_of(ledger: Ledger) -> Decision | None:
             kind="clarification", actions=actions, why=asked.question, options=asked.options
         )
     cells = pending_cells(ledger)
-    if step is None or ledger.behavior.accepted or all(cell.kind != "code" for cell in cells):
+    has_code = any(cell.kind == "code" for cell in cells)
+    opens_a_choice = cells and ledger.step.candidates and not ledger.step.feedback
+    if step is None or ledger.behavior.accepted or not (has_code or opens_a_choice):
         return None
     choosing = ["select_candidate"] if ledger.step.candidates else []
     return decision.replace(

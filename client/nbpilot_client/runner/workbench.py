@@ -142,14 +142,14 @@ class Workbench:
 
     async def _fill_claims(self) -> None:
         here = self._history[-1].id if self._history else None
+        # A rerun goes to the end, and then names every criterion that the new data breaks.
+        is_rerunning = self._ledger.is_rerun and not self._ledger.turn
         for claim in [c for c in self._ledger.draft.unfilled.values() if c.after == here]:
             try:
-                filled = await claims.evaluated(claim, self._probe)
+                filled = await claims.evaluated(claim, self._probe, lenient=is_rerunning)
             except ProbeFailed as error:
                 failure = Failure(name="PlaceholderError", message=f"in {claim.id}: {error}")
                 raise CellFailed(claim, failure) from None
-            # A rerun goes to the end, and then names every criterion that the new data breaks.
-            is_rerunning = self._ledger.is_rerun and not self._ledger.turn
             if (broken := claims.broken_criteria(filled)) and not is_rerunning:
                 message = f"{broken[0]}, of the step {claim.step}, no longer holds"
                 raise CellFailed(claim, Failure(name="CriterionBroken", message=message))

@@ -129,11 +129,8 @@ class Selection(Answer):
         if self.ask.where:
             rows = f"{self._table}.loc[rows.index]"
             return [f"({condition.source(rows)}).all()" for condition in self.ask.where]
-        if table.having("lookup"):
-            return [f"len({self._table}) == {table.rows}"]
-        gaps = [table.columns[name].missing for name in self.ask.columns]
-        most, least = table.rows - max(gaps, default=0), max(0, table.rows - sum(gaps))
-        return [f"len(rows) == {most}" if most == least else f"{least} <= len(rows) <= {most}"]
+        gaps = f"{self._table}[rows.columns].isna().any(axis=1).sum()"
+        return [f"len({self._table}) == {table.rows}", f"len(rows) + {gaps} == len({self._table})"]
 
     def findings(self) -> Iterator[Finding]:
         ask, name, used = self.ask, self.keeps[0], self.facts.series(self.keeps[0])

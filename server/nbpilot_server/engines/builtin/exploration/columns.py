@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report, code
-from nbpilot_server.engines.builtin.exploration.step import Finding, Step, Work, bins, grid
+from nbpilot_server.engines.builtin.exploration.step import Finding, Step, Work, bins, grid, located
 from nbpilot_server.engines.builtin.exploration.survey import FEWEST_ROWS
 from nbpilot_server.engines.builtin.recipe import cell, say, section, value
-from nbpilot_server.engines.builtin.render import render
+from nbpilot_server.engines.builtin.render import literal, render
 from nbpilot_server.engines.builtin.table import holds_numbers
 from nbpilot_server.engines.builtin.wording import count, names
 
@@ -57,11 +57,10 @@ class Overview(Step):
         )
 
     def acceptance(self) -> list[str]:
-        columns = self.survey.columns.values()
-        criteria = [f"len(overview) == {len(columns)}"]
-        if not self.facts.table.having("lookup"):
-            criteria.append(f'overview["missing"].sum() == {sum(c.missing for c in columns)}')
-        return criteria
+        return [
+            f"overview.index.size == {len(self.survey.columns)}",
+            '(overview["missing"] + data.count()).eq(len(df)).all()',
+        ]
 
     def findings(self) -> Iterator[Finding]:
         survey, kept = self.survey, self.facts.kept
@@ -133,7 +132,7 @@ class Numbers(Step):
         shapes = list(self.facts.frame("shapes").items())
 
         def at(place: int, key: str, spec: str = "") -> str:
-            return value(f'shapes["{key}"].iloc[{place}]', spec)
+            return value(located("shapes", shapes[place][0], key), spec)
 
         spiked = list(self.facts.series("spiked"))
         skewed = [
@@ -154,10 +153,11 @@ class Numbers(Step):
                 advice=f"Summarise {name} by its median rather than its mean.",
             )
         if spiked:
-            mode = value("data[spiked.index[0]].mode()[0]")
+            mode = value(f"data[{literal(spiked[0])}].mode()[0]")
+            share = value(located("spiked", spiked[0]), ".1%")
             yield Finding(
-                f"{markdown.code(spiked[0])} is {mode} in {value('spiked.iloc[0]', '.1%')} of its "
-                "rows." + f" Others like it include {names(spiked[1:])}." * (len(spiked) > 1),
+                f"{markdown.code(spiked[0])} is {mode} in {share} of its rows."
+                + f" Others like it include {names(spiked[1:])}." * (len(spiked) > 1),
                 0.25,
             )
         if not skewed and not spiked:
@@ -188,7 +188,8 @@ class Categories(Step):
     def findings(self) -> Iterator[Finding]:
         levels = self.facts.frame("levels")
         first, *others = [name for name in levels if levels[name]["share"] >= 0.9] or [*levels][:1]
-        label, share = value("levels.iloc[0, 1]", "code"), value("levels.iloc[0, 2]", ".1%")
+        label = value(located("levels", first, "commonest"), "code")
+        share = value(located("levels", first, "share"), ".1%")
         yield Finding(
             f"The most lopsided category is {markdown.code(first)}, where {label} fills {share}."
             + (f" Also nearly all one value: {names(others, 4)}." if others else ""),

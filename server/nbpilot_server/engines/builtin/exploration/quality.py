@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.engines.builtin.exploration.step import SIGNIFICANT, Finding, Step
+from nbpilot_server.engines.builtin.exploration.step import SIGNIFICANT, Finding, Step, located
 from nbpilot_server.engines.builtin.exploration.survey import FEWEST_ROWS
 from nbpilot_server.engines.builtin.recipe import cell, say, section, value
 from nbpilot_server.engines.builtin.render import Source
@@ -36,7 +36,8 @@ class Missing(Step):
 
     def findings(self) -> Iterator[Finding]:
         worst, share = next(iter(self.facts.series("worst_gaps").items()))
-        name, part = markdown.code(worst), value("gaps.iloc[0]", ".1%" if share > 1e-3 else ".4%")
+        name = markdown.code(worst)
+        part = value(located("gaps", worst), ".1%" if share > 1e-3 else ".4%")
         text = f"{name} is missing in {part} of rows"
         if others := self.facts.kept.get("together", [])[1:]:
             text += f", the very same rows as {names(others, 4)}"
@@ -77,8 +78,8 @@ class GapLinks(Step):
 
     def findings(self) -> Iterator[Finding]:
         links = [
-            (place, markdown.code(link["gaps in"]), markdown.code(link["go with"]))
-            for place, link in enumerate(self.facts.frame("links").values())
+            (link["gaps in"], link["go with"])
+            for link in self.facts.frame("links").values()
             if link["adjusted p"] < SIGNIFICANT and link["strength"] >= 0.1
         ]
         if not links:
@@ -86,10 +87,12 @@ class GapLinks(Step):
                 f"The gaps in {names(self.names)} go with none of the columns compared. They may "
                 "still depend on the missing value itself, which no data can show."
             )
-        for rank, (place, gaps, other) in enumerate(links[:3]):
+        for rank, link in enumerate(links[:3]):
+            gaps, other = map(markdown.code, link)
+            strength = located('links.set_index(["gaps in", "go with"])', link, "strength")
             yield Finding(
                 f"The gaps in {gaps} are not random: they go with {other} (strength "
-                f"{value(f'links.iloc[{place}, 2]', '.2f')}).",
+                f"{value(strength, '.2f')}).",
                 0.55 * (rank == 0),
                 advice=f"Do not just drop the rows that lack {gaps}: that would shift {other}.",
             )
@@ -116,7 +119,7 @@ class Outliers(Step):
         if not found and "outliers" in self.survey.reading.topics:
             yield Finding("No number has a value that lies far outside its quartiles.")
         for place, (column, outlier) in enumerate(found[:3]):
-            at = {key: f'outliers["{key}"].iloc[{place}]' for key in outlier}
+            at = {key: located("outliers", column, key) for key in outlier}
             name, row = markdown.code(column), value(at["row"], "d")
             lead = f"{value(at['values'])} far-out values, the farthest being"
             lead = lead if outlier["values"] > 1 else "one far-out value,"

@@ -12,6 +12,7 @@ from nbpilot_server.engines.builtin.exploration.step import (
     degree,
     grid,
     group_label,
+    located,
 )
 from nbpilot_server.engines.builtin.exploration.survey import FEWEST_ROWS, SHORTLIST
 from nbpilot_server.engines.builtin.recipe import cell, say, section, value
@@ -21,6 +22,10 @@ from nbpilot_server.engines.builtin.wording import listing, names
 _MOST_LEADING = 6
 _TWIN_STRENGTH = 0.98
 _HOLDS = 0.9
+
+
+def _of_pair(table: str, pair: dict[str, Any], key: str) -> str:
+    return located(f'{table}.set_index(["a", "b"])', (pair["a"], pair["b"]), key)
 
 
 class Relationships(Step):
@@ -97,7 +102,7 @@ class Relationships(Step):
             is_fragile = stability.get(index, {}).get("holds", 1) < _HOLDS
             weight = (0.4 + 0.6 * abs(pair["strength"])) * 0.7**place * (0.5 if is_fragile else 1)
             is_new = {pair["a"], pair["b"]} not in asked
-            yield Finding(self._describe(place, pair), weight * is_new, trust)
+            yield Finding(self._describe(pair), weight * is_new, trust)
         if twins:
             shown = listing(" with ".join(markdown.code(t[e]) for e in "ab") for t in twins[:3])
             shown += f", of {value('is_twin.sum()')} such pairs" * (len(twins) > 3)
@@ -114,9 +119,9 @@ class Relationships(Step):
                 trust + " Weak links, and curves that rise and fall, can escape this screen.",
             )
 
-    def _describe(self, place: int, pair: dict[str, Any]) -> str:
+    def _describe(self, pair: dict[str, Any]) -> str:
         a, b, word = markdown.code(pair["a"]), markdown.code(pair["b"]), degree(pair["strength"])
-        strength = value(f"leading.iloc[{place}, 2]", ".2f")
+        strength = value(_of_pair("pairs", pair, "strength"), ".2f")
         x, y = (f"sample[{literal(pair[end])}]" for end in "ab")
         match self._kind(pair):
             case "numbers":
@@ -181,8 +186,8 @@ class Stability(Step):
         halves = f"of {value('len(strengths)')} random halves of the rows"
         fragile = [
             f"{markdown.code(pair['a'])} with {markdown.code(pair['b'])} in "
-            + value(f'stability["holds"].iloc[{place}]', ".0%")
-            for place, pair in enumerate(pairs)
+            + value(_of_pair("stability", pair, "holds"), ".0%")
+            for pair in pairs
             if pair["holds"] < _HOLDS
         ]
         holding = "Each leading relationship keeps its direction and at least half its strength in"

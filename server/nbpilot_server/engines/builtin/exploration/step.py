@@ -9,6 +9,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.engines.builtin.exploration.survey import Survey
 from nbpilot_server.engines.builtin.recipe import Behavior, Recipe, say, value
+from nbpilot_server.engines.builtin.render import literal
 
 Work = Callable[[], Iterable[Action]]
 
@@ -102,3 +103,8 @@ def grid(panels: int) -> dict[str, object]:
 
 def bins(rows: int) -> int:
     return max(5, min(40, round(2 * rows ** (1 / 3))))
+
+
+def located(table: str, *labels: object) -> str:
+    """By name, not by place: on other data, the place may hold another column's figure."""
+    return f"{table}.loc[{', '.join(map(literal, labels))}]"

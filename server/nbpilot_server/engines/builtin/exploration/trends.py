@@ -13,6 +13,7 @@ from nbpilot_server.engines.builtin.exploration.step import (
     Finding,
     Step,
     Work,
+    located,
     p_value,
 )
 from nbpilot_server.engines.builtin.recipe import cell, say, section, value
@@ -61,10 +62,9 @@ def period_of(clock: ColumnProfile, asked: str = "") -> Period:
     return next((p for p in _PERIODS if 0 < span / p.seconds <= most), _PERIODS[-1])
 
 
-def _slope(table: str, place: int, period: Period, is_share: bool = False) -> str:
+def _slope(row: str, period: Period, is_share: bool = False) -> str:
     slope, low, high = (
-        value(f'{"100 * " * is_share}{table}["{key}"].iloc[{place}]')
-        for key in ("slope", "low", "high")
+        value(f'{"100 * " * is_share}{row}["{key}"]') for key in ("slope", "low", "high")
     )
     return f"{slope}{' points' * is_share} per {period.name}, 95% interval {low} to {high}"
 
@@ -166,7 +166,9 @@ class Trend(Answer):
             text += f", with a {word} of {extreme} in {self._when(f'{series}.idx{end}()')}"
         if fit.get("p") is None:
             return Finding(f"{text}.", 1, "There are too few periods or changes to test a trend.")
-        evidence = _slope(self.answer, place, self.period, self.ask.statistic == "share")
+        evidence = _slope(
+            f"{self.answer}.iloc[{place}]", self.period, self.ask.statistic == "share"
+        )
         evidence += ", " + p_value(f'{self.answer}["p"].iloc[{place}]', fit["p"])
         way = "**rises**" if fit["slope"] > 0 else "**falls**"
         verdict = f"Overall it {way}" if fit["p"] < SIGNIFICANT else "There is **no clear trend**"
@@ -226,10 +228,11 @@ class Trends(Step):
                 "No number has a steady trend beyond chance, allowing for how many were tried."
             )
         for place, name in enumerate(clear[:3]):
+            slope = _slope(located("trends", name), self.period)
             yield Finding(
                 f"The mean of {markdown.code(name)} "
                 f"{'rises' if fits[name]['slope'] > 0 else 'falls'} over "
-                f"{markdown.code(self.survey.clock)} ({_slope('trends', place, self.period)}).",
+                f"{markdown.code(self.survey.clock)} ({slope}).",
                 (0.5 + 0.4 * fits[name]["fit"]) * 0.7**place,
                 "Columns that both drift over time look related even if they are not."
                 if len(clear) > 1

@@ -99,7 +99,7 @@ def _card(study: Study) -> Iterator[Action]:
         "Predicts": f"{study.target_name}: {output}",
         "From": f"{count(len(study.features), 'column')}: {names(ranked, 6)}",
         "Left out": names(study.excluded) or "nothing",
-        "Method": f"a weighted blend: {value('list(weights.index)')}",
+        "Method": f"{value('list(weights.index)')}, weighted by cross-validation",
         "Learned from": f"{value('len(data)')} rows, those of the holdout included",
         "Tested on": f"{_validation(study)} ({value('len(holdout)')} rows)",
         "Scores": _scores(study, study.metrics),

@@ -11,7 +11,7 @@ def loss_increase(predict, rows, names):
 
 probed = holdout.sample(min(len(holdout), slot[rows]), random_state=SEED)[[*FEATURES, TARGET]]
 # % if shortlist
-shortlist = strongest[FEATURES].nlargest(slot[shortlist]).index
+shortlist = strongest.reindex(FEATURES).nlargest(slot[shortlist]).index
 increase = loss_increase(blend.predict, probed, shortlist)
 # % else
 increase = loss_increase(blend.predict, probed, FEATURES)
