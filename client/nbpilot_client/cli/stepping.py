@@ -108,9 +108,9 @@ class TerminalPilot:
         labels |= {
             id: f"(ran; redoes what follows) {_gist(source)}" for id, source in earlier.items()
         }
-        first = next(iter(pending))
+        first = next(iter(labels), None)
         cell_id = (
-            first if len(labels) == 1 else await self._pick(labels, "Cell (Enter: 1): ", first)
+            first if len(labels) <= 1 else await self._pick(labels, "Cell (Enter: 1): ", first)
         )
         if cell_id is None:
             return None

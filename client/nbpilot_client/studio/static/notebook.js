@@ -37,7 +37,9 @@ export function reveal(isWanted) {
 }
 
 export function editProposedCode() {
-  const element = reveal((cell) => cell.status === "pending" && cell.kind === "code");
+  const element =
+    reveal((cell) => cell.status === "pending" && cell.kind === "code") ??
+    reveal((cell) => cell.status === "pending");
   element?.querySelector(".edit").click();
 }
 
