@@ -29,6 +29,10 @@ SETTINGS = (
 )
 
 
+def pytest_xdist_auto_num_workers():
+    return os.cpu_count() + 1  # a test spends part of its time waiting for a kernel
+
+
 @pytest.fixture(scope="session", autouse=True)
 def no_settings_of_the_developer(tmp_path_factory):
     """No key, server or `.env` from outside reaches a test, so none can call a real service."""

@@ -17,6 +17,7 @@ AMES = ROOT / "examples" / "ames" / "housing.csv"
     ],
     ids=["jupyter", "backend"],
 )
+@pytest.mark.long
 def test_a_model_is_made_on_a_remote_kernel(tmp_path, server, flag, variable):
     (tmp_path / "remote").mkdir()
     data, houses = tmp_path / "houses.csv", pd.read_csv(AMES)
