@@ -18,13 +18,11 @@ AMES = ROOT / "examples" / "ames" / "housing.csv"
     ids=["jupyter", "backend"],
 )
 @pytest.mark.long
-def test_a_model_is_made_on_a_remote_kernel(tmp_path, server, flag, variable):
+def test_ames_on_a_remote_kernel(tmp_path, server, flag, variable):
     (tmp_path / "remote").mkdir()
-    data, houses = tmp_path / "houses.csv", pd.read_csv(AMES)
-    houses.loc[::8, ["price", "area", "Overall.Qual", "Neighborhood"]].to_csv(data, index=False)
-    arguments = ["Predict price", "--data", data, "--out", tmp_path / "run", "--time-budget", 3]
+    arguments = ["Predict price", "--data", AMES, "--out", tmp_path / "run", "--time-budget", 3]
     with server(tmp_path / "remote") as remote:
         done = nbpilot("run", *arguments, flag, remote.url, env={variable: remote.token})
     assert done.returncode == 0, done.stderr
     nbpilot("predict", tmp_path / "run", AMES, "--output", tmp_path / "out.csv")
-    assert pd.read_csv(tmp_path / "out.csv")["prediction"].corr(houses["price"]) > 0.85
+    assert pd.read_csv(tmp_path / "out.csv")["prediction"].corr(pd.read_csv(AMES)["price"]) > 0.9

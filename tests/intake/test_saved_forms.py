@@ -1,6 +1,5 @@
 """However a table was saved, it reads the same as the clean file, dtypes included."""
 
-import ast
 import bz2
 import gzip
 import io
@@ -142,10 +141,12 @@ def test_a_format_changes_nothing(tmp_path: Path, name: str) -> None:
     assert_frame_equal(read(tmp_path / name)[0], EXPECTED)
 
 
-def test_a_clean_file_loads_with_no_option_and_no_warning(save: Save) -> None:
-    file = save("a,b,c\n1,x,0.125\n2,NA,1.375\n")
+def test_a_clean_file_loads_in_one_line_with_no_warning(save: Save, monkeypatch) -> None:
+    saved = save("a,b,c\n1,x,0.125\n2,NA,1.375\n")
+    monkeypatch.chdir(saved.parent)  # a long path would be wrapped
+    file = Path(saved.name)
     table, profile = read(file)
-    assert ast.unparse(ast.parse(profile.load_code)) == f"df = pd.read_csv('{file}')"
+    assert profile.load_code == f'df = pd.read_csv("{file}")'
     assert (profile.warnings, profile.read_options) == ([], {})
     assert_frame_equal(table, pd.read_csv(file))
 
