@@ -58,6 +58,7 @@ class Overview(Step):
 
     def acceptance(self) -> list[str]:
         return [
+            # Not `len(...)`, which a rerun may take for a count of the data's rows.
             f"overview.index.size == {len(self.survey.columns)}",
             '(overview["missing"] + data.count()).eq(len(df)).all()',
         ]

@@ -17,6 +17,11 @@ def score(metric: str, column: str = "model") -> str:
     return value(f"scores.loc[{literal(metric)}, {literal(column)}]", score_format(metric))
 
 
+def loss_removed(study: Study) -> str:
+    skill = value('scores.loc["skill", "model"]', ".0%")
+    return f"{skill} of the baseline's {study.loss_label}"
+
+
 def headline(study: Study) -> str:
     metric = study.metric
     return (
@@ -42,12 +47,9 @@ def _score(study: Study) -> Iterator[Action]:
 def _judge_scores(study: Study) -> Iterator[Action]:
     row = study.facts.frame("scores")[study.metric]
     is_expected = (row["95% from"] or 0) <= (row["cross-validated"] or 0) <= (row["95% to"] or 0)
-    skill = value('scores.loc["skill", "model"]', ".0%")
     yield say(
         headline(study),
-        f"That removes {skill} of the baseline's {study.loss_label} (`skill` above)."
-        if study.beats_baseline
-        else "",
+        f"That removes {loss_removed(study)} (`skill` above)." if study.beats_baseline else "",
         f"Cross-validation gave {score(study.metric, 'cross-validated')},",
         "within that interval."
         if is_expected

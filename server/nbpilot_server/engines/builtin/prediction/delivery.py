@@ -126,8 +126,7 @@ def _finding(study: Study) -> str:
     )
     if study.facts.frame("scores")["skill"]["model"] >= _WEAK_SKILL:
         return finding
-    skill = value('scores.loc["skill", "model"]', ".0%")
-    return f"{finding} It is a weak model: it removes {skill} of the baseline's {study.loss_label}."
+    return f"{finding} It is a weak model: it removes {assessment.loss_removed(study)}."
 
 
 def _next_steps(study: Study) -> list[str]:
