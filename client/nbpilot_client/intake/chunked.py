@@ -52,15 +52,17 @@ def chunks_of(source: str) -> Iterator[pd.DataFrame]:
         raise Irregular("its chunks cannot all be read alike") from error
 
 
-def spooled(source: str, dtypes: dict[str, str | None]) -> tuple[Spool, list[str], list[str]]:
-    """Runs a generator. Also gives the columns that need their dtype set, and those with `inf`.
+def spooled(
+    chunks: Iterator[pd.DataFrame], dtypes: dict[str, str | None]
+) -> tuple[Spool, list[str], list[str]]:
+    """Also gives the columns that need their dtype set, and those with `inf`.
 
     A dtype of None is for numbers, which are integers only if every chunk's are.
     """
     spool = Spool()
     seen: dict[str, set[str]] = {name: set() for name in dtypes}
     infinite = set()
-    for chunk in chunks_of(source):
+    for chunk in chunks:
         for name, wanted in dtypes.items():
             column = chunk[name]
             seen[name].add(dtype := str(column.dtype))

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from nbpilot_client.intake import size
+from nbpilot_client.intake.ahead import read_ahead
 from nbpilot_client.intake.code import Reader
 from nbpilot_client.intake.dialect import detect_dialect, sample_rows
 from nbpilot_client.intake.errors import Refusal, counted, listed
@@ -116,7 +117,8 @@ def _grid(
             if skimmer is None:
                 grid, evidence = reader.run(source.path, **options), None
             else:
-                with reader.run(source.path, **options, chunksize=skimmer.chunk_rows) as chunks:
+                file = reader.run(source.path, **options, chunksize=skimmer.chunk_rows)
+                with file, read_ahead(file) as chunks:
                     grid, evidence = skimmer.skim(chunks)
         except pd.errors.ParserError as error:
             if unclosed := re.search(r"EOF inside string starting at row (\d+)", str(error)):

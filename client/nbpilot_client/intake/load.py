@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from nbpilot_client.intake.ahead import read_ahead
 from nbpilot_client.intake.cells import PANDAS_MARKERS
-from nbpilot_client.intake.chunked import LOAD_WHOLE, generator, spooled
+from nbpilot_client.intake.chunked import LOAD_WHOLE, chunks_of, generator, spooled
 from nbpilot_client.intake.code import Conversion, Reader, Script, literal, wrapped
 from nbpilot_client.intake.columns import examine
 from nbpilot_client.intake.errors import Refusal, listed
@@ -103,7 +104,8 @@ def _read_in_chunks(
         for name, dtype in zip(findings, script.table.dtypes, strict=True)
     }
     function = generator(reader, source.path, script, skimmed.portions.chunk_rows)
-    spool, unsettled, infinite = spooled(function, dtypes)
+    with read_ahead(chunks_of(function)) as chunks:
+        spool, unsettled, infinite = spooled(chunks, dtypes)
     _check_rows(len(spool), skimmed.rows)
     if unsettled:
         script.run(f"df = df.astype({wrapped({name: spool.dtypes[name] for name in unsettled})})")
