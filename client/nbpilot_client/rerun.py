@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from nbpilot_client.errors import InputError
+from nbpilot_client.recount import recounted
 from nbpilot_client.runner.inputs import Data
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.journal import read_journal
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.records import Adopted
+from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Report
 from nbpilot_protocols.numbers import typed_numbers
 from nbpilot_protocols.profile import FileProfile
@@ -20,7 +22,10 @@ from nbpilot_protocols.result import Result, Usage
 
 STALE = "**⚠ Stale:** the numbers typed in this text are from the earlier data."
 STALE_NOTE = " (typed numbers are from the earlier data)"
-_ROW_COUNT = re.compile(r'((?:\blen\(\w+\)|\.shape(?:\[0\])?|\["rows"\]\.max\(\)) == \(?)(\d+)\b')
+_CAUTION = (
+    "This notebook was written for earlier data. Its figures are new, but its choices and its "
+    "wording, such as “rises” or “strong”, were not revised."
+)
 
 
 async def rerun(
@@ -32,12 +37,13 @@ async def rerun(
         raise InputError(f"--data: give one file for each of {names}, in that order")
 
     def adopt(run: Run) -> Adopted:
-        cells = [to_run_again(cell) for cell in earlier.draft.cells.values()]
+        cautions = _cautions(run.files)
+        own = earlier.draft.cells.keys() - {cell.id for cell in cautions}
+        cells = [to_run_again(cell) for cell in earlier.draft.cells.values() if cell.id in own]
         for old, new in zip(earlier.run.files, run.files, strict=True):
             cells = _on_file(cells, old, new)
-        counts = dict(zip(_row_counts(earlier.run.files), _row_counts(run.files), strict=True))
-        cells = [_marked(_recounted(cell, counts)) for cell in cells]
-        return Adopted(title=earlier.draft.title, cells=cells)
+        cells = [_marked(_recounted(cell, earlier.run.files, run.files)) for cell in cells]
+        return Adopted(title=earlier.draft.title, cells=cautions + cells)
 
     run = earlier.run.replace(files=[], spent=Usage(), behaviors=0, engine_state=None)
     return await session.start(run, data, out, earlier.setup.elsewhere().changed(changes), adopt)
@@ -65,6 +71,8 @@ def _on_file(cells: list[Cell], old: FileProfile, new: FileProfile) -> list[Cell
             raise InputError(f"{new.path} has no column {column.name!r}, which the notebook uses")
     old_code, new_code = old.load_code.strip(), new.load_code.strip()
     new_code = re.sub(rf"(?<![\w\"'/]){new.variable}(?![\w\"'])", old.variable, new_code)
+    if old.sample and not new.sample:  # later cells ask for its chunks
+        new_code += f"\n\n\ndef {old.variable}_chunks(rows={old.variable}):\n    yield rows"
     if old_code not in code and old.path in code and old.path != new.path:
         raise InputError(f"the notebook reads {old.path} in its own way: give the file that name")
 
@@ -75,23 +83,20 @@ def _on_file(cells: list[Cell], old: FileProfile, new: FileProfile) -> list[Cell
     return [moved(cell) for cell in cells]
 
 
-def _recounted(cell: Cell, counts: dict[int, int]) -> Cell:
-    """That every row is there is checked against the new files' counts."""
-
-    def recount(match: re.Match[str]) -> str:
-        return f"{match[1]}{counts.get(int(match[2]), match[2])}"
-
-    criteria = [c.replace(expression=_ROW_COUNT.sub(recount, c.expression)) for c in cell.criteria]
+def _recounted(cell: Cell, old: list[FileProfile], new: list[FileProfile]) -> Cell:
+    criteria = [c.replace(expression=recounted(c.expression, old, new)) for c in cell.criteria]
     return cell.replace(criteria=criteria)
 
 
-def _row_counts(files: list[FileProfile]) -> list[int]:
-    """Of each file and of the stacked table, whole and as loaded."""
-    counts = []
-    for view in (files, [file.as_loaded() for file in files]):
-        counts += [file.rows for file in view]
-        counts.append(sum(file.rows for file in view if file.role in ("main", "part")))
-    return counts
+def _cautions(files: list[FileProfile]) -> list[Cell]:
+    """For the top of the notebook, and for the result's warnings."""
+    text = f"**Caution:** {_CAUTION}"
+    if notes := [f"- {markdown.text(note)}" for file in files for note in file.warnings]:
+        text += "\n\nNoted while reading the new data:\n\n" + "\n".join(notes)
+    return [
+        Cell(id="rerun-caution", kind="markdown", source=text),
+        Cell(id="rerun-warning", kind="report", status="new", report=Report(warnings=[_CAUTION])),
+    ]
 
 
 def _marked(cell: Cell) -> Cell:

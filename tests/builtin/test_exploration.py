@@ -152,6 +152,18 @@ def test_plain_questions_get_exact_answers_even_if_the_file_is_sampled(
     assert "Patterns" not in prose_of(result.folder)
 
 
+def test_a_rerun_of_a_sampled_table_takes_a_small_one_with_other_gaps(
+    shop: pd.DataFrame, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr("nbpilot_client.intake.size.SAMPLE_ROWS", (100, 100))
+    first, later, out = run("Mean rating?", shop, tmp_path), shop[:300], tmp_path / "later"
+    later.to_csv(tmp_path / "later.csv", index=False)
+    done = nbpilot("rerun", first.folder, "--data", tmp_path / "later.csv", "--out", out)
+    assert done.returncode == 0, done.stderr
+    assert f"{later['rating'].mean():.3f}" in done.stdout
+    assert f'✓ `whole["rating"].isna().sum() == {later["rating"].isna().sum()}`' in prose_of(out)
+
+
 def test_an_unreadable_question_is_refused(shop: pd.DataFrame, tmp_path: Path) -> None:
     result = nbpilot_client.run(
         "What is the mean fare for students of law?", data=[shop], out=tmp_path, engine="builtin"

@@ -88,6 +88,8 @@ def test_a_rerun_fills_in_the_new_numbers_and_marks_the_typed_ones(run, tmp_path
     assert "june.csv" in sources(tmp_path / "june")[0]
     assert "Sales come to 14.0.\n" in prose_of(tmp_path / "june")
     assert "That is 3 shops.\n\n**⚠ Stale" in prose_of(tmp_path / "june")
+    assert "written for earlier data" in sources(tmp_path / "june", "markdown")[1]
+    assert "written for earlier data" in result["warnings"][0]
     assert nbpilot("verify", tmp_path / "june").returncode == 0
 
 
@@ -95,6 +97,7 @@ def test_a_rerun_fills_in_the_new_numbers_and_marks_the_typed_ones(run, tmp_path
     ("content", "exit_code", "said"),
     [
         ("shop,sales\na,-1\nb,2\n", 1, "(df['sales'] > 0).all()"),
+        ("shop,sales\na,few\nb,many\n", 1, "`nbpilot run` writes a notebook for it"),
         ("shop,x\na,1\nb,2\n", 2, "'sales'"),
     ],
 )

@@ -82,6 +82,11 @@ def _stopped(scribe: Scribe, status: r.Status, cause: str) -> r.Ended:
         ledger.reply and ledger.reply.stop and ledger.engine == "builtin" and not ledger.draft.cells
     ):
         advice = ""  # it has refused the problem, and would again
+    elif ledger.is_rerun and status == "failed":
+        advice = (
+            "If the new data is the cause, `nbpilot run` writes a notebook for it. "
+            f"If not, go on with: {command}"
+        )
     else:
         advice = f"Go on with: {command}{' --interactive' * ledger.setup.interactive}"
     return r.Ended(status=status, message=f"{cause.rstrip()}\n{advice}".strip())

@@ -129,8 +129,13 @@ class Selection(Answer):
         if self.ask.where:
             rows = f"{self._table}.loc[rows.index]"
             return [f"({condition.source(rows)}).all()" for condition in self.ask.where]
-        gaps = f"{self._table}[rows.columns].isna().any(axis=1).sum()"
-        return [f"len({self._table}) == {table.rows}", f"len(rows) + {gaps} == len({self._table})"]
+        gaps = [
+            f"{self._table}[{literal(name)}].isna().sum() == {table.columns[name].missing}"
+            for name in self.ask.columns
+            if table.main.column(name)  # a look-up's gaps depend on the matches
+        ]
+        dropped = f"{self._table}[rows.columns].isna().any(axis=1).sum()"
+        return [*gaps, f"len(rows) + {dropped} == len({self._table}) == {table.rows}"]
 
     def findings(self) -> Iterator[Finding]:
         ask, name, used = self.ask, self.keeps[0], self.facts.series(self.keeps[0])

@@ -57,11 +57,14 @@ class Overview(Step):
         )
 
     def acceptance(self) -> list[str]:
-        return [
-            # Not `len(...)`, which a rerun may take for a count of the data's rows.
-            f"overview.index.size == {len(self.survey.columns)}",
-            '(overview["missing"] + data.count()).eq(len(df)).all()',
-        ]
+        table, excluded = self.facts.table, list(self.facts.problem.excluded)
+        # Not `len(...)`, which a rerun may take for a count of the data's rows.
+        criteria = [f"overview.index.size == {len(self.survey.columns)}"]
+        if not table.having("lookup"):  # rows with no match have gaps that intake did not count
+            left_out = f" + df[{literal(excluded)}].isna().sum().sum()" if excluded else ""
+            counted = sum(column.missing for column in table.columns.values())
+            criteria.append(f'overview["missing"].sum(){left_out} == {counted}')
+        return criteria
 
     def findings(self) -> Iterator[Finding]:
         survey, kept = self.survey, self.facts.kept
