@@ -3,6 +3,7 @@
     python benchmarks/big_tables.py [--rows 500000 5000000] [--formats csv parquet]
 
 Memory is the largest sum of resident sets over the command's process tree, the kernel included.
+A command that passes 4 GB is stopped, and the benchmark fails.
 """
 
 import argparse
@@ -23,6 +24,7 @@ import pyarrow.parquet
 
 NBPILOT = [sys.executable, "-c", "from nbpilot_client.cli import main; main()"]
 BATCH_ROWS = 500_000
+CAP_BYTES = 4 * 10**9
 WRITERS = {"csv": pyarrow.csv.CSVWriter, "parquet": pyarrow.parquet.ParquetWriter}
 
 
@@ -70,6 +72,9 @@ def measure(*arguments: str | Path) -> Cost:
         process = psutil.Popen([*NBPILOT, *arguments], stdout=log, stderr=subprocess.STDOUT)
         while process.poll() is None:
             cost.peak_bytes = max(cost.peak_bytes, sum(resident_sets(process)))
+            if cost.peak_bytes > CAP_BYTES:
+                process.terminate()
+                sys.exit(f"nbpilot {arguments[0]} passed the cap of {CAP_BYTES / 1e9:.0f} GB")
             time.sleep(0.1)
         if process.returncode:
             log.seek(0)
@@ -106,8 +111,8 @@ def profile(file: Path) -> Cost:
 
 
 def run(file: Path, *flags: str) -> Cost:
-    out = f"{file}.run"
-    return measure("run", "Predict price", "--data", file, "--out", out, "--engine=builtin", *flags)
+    flags += (f"--out={file}.run", "--engine=builtin", "--memory-limit=4GB")
+    return measure("run", "Predict price", "--data", file, *flags)
 
 
 def predict(file: Path) -> Cost:

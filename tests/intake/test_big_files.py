@@ -3,8 +3,10 @@
 import gzip
 import tempfile
 from collections.abc import Callable
+from contextvars import copy_context
 from decimal import Decimal
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,7 @@ from pandas.testing import assert_frame_equal
 from intake.reading import Save, read, warns
 from nbpilot_client import run
 from nbpilot_client.intake import (
+    STOP,
     IntakeError,
     profile_file,
     profile_files,
@@ -264,3 +267,13 @@ def test_a_confined_run_answers_from_every_row(save: Save, shrink: Shrink, tmp_p
     assert result.status == "completed", result.message
     assert f"{pd.read_csv(file)['amount'].sum():,.0f}" in result.answer
     assert warns(result.warnings, "random sample", "2,100 rows", "seed 3")
+
+
+def test_a_long_read_can_be_stopped(save: Save, shrink: Shrink) -> None:
+    file, stop, context = save(table()), Event(), copy_context()
+    context.run(STOP.set, stop)
+    shrink()
+    assert context.run(profile_file, file).rows == ROWS
+    stop.set()
+    with pytest.raises(IntakeError, match="cancelled"):
+        context.run(profile_file, file)

@@ -7,8 +7,9 @@ A big file (`size`) takes the same path with the rows that `skim` and `evidence`
 chunk by chunk (`chunked`) into a `spool` on disk, and `sampling` makes that code draw a sample.
 """
 
+from nbpilot_client.intake.ahead import STOP
 from nbpilot_client.intake.errors import IntakeError
 from nbpilot_client.intake.like import chunks_like, read_like
 from nbpilot_client.intake.profiles import profile_file, profile_files
 
-__all__ = ["IntakeError", "chunks_like", "profile_file", "profile_files", "read_like"]
+__all__ = ["STOP", "IntakeError", "chunks_like", "profile_file", "profile_files", "read_like"]

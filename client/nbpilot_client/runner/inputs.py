@@ -5,8 +5,10 @@ import filecmp
 import os
 import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, TypeAlias
 
 from nbpilot_client.errors import InputError
@@ -39,28 +41,42 @@ async def take_in(
     data: Sequence[Data], folder: Path, seed: int
 ) -> tuple[list[FileProfile], dict[str, str]]:
     """The profile and the SHA-256 of each input, now under `data/`."""
-    working = asyncio.ensure_future(asyncio.to_thread(_take_in, data, folder, seed))
+    stop = Event()
+    working = asyncio.ensure_future(asyncio.to_thread(_take_in, data, folder, seed, stop))
     try:
         return await asyncio.shield(working)
     except asyncio.CancelledError:
-        # A thread cannot be cancelled, so wait for it before its files are cleared away.
-        await asyncio.gather(working, return_exceptions=True)
+        stop.set()
+        await asyncio.gather(working, return_exceptions=True)  # before its files are cleared away
         raise
 
 
 def _take_in(
-    data: Sequence[Data], folder: Path, seed: int
+    data: Sequence[Data], folder: Path, seed: int, stop: Event
 ) -> tuple[list[FileProfile], dict[str, str]]:
     if not data:
         return [], {}
-    from nbpilot_client import intake  # pandas, which takes a while: this runs beside other work
-
     paths = [place(item, folder / FOLDER).relative_to(folder).as_posix() for item in data]
-    try:
-        profiles = intake.profile_files(folder, paths, seed=seed)
-    except intake.IntakeError as error:
-        raise InputError(str(error)) from None
-    return profiles, {path: sha256(folder / path) for path in paths}
+    with ThreadPoolExecutor(1) as thread:
+        hashes = thread.map(sha256, [folder / path for path in paths])
+        from nbpilot_client import intake  # pandas takes a while: this runs beside other work
+
+        intake.STOP.set(stop)
+        try:
+            profiles = intake.profile_files(folder, paths, seed=seed)
+        except intake.IntakeError as error:
+            raise InputError(str(error)) from None
+        return profiles, dict(zip(paths, hashes, strict=True))
+
+
+def slow_reads(data: Sequence[Data]) -> list[str]:
+    """A notice for each file that takes long enough to read for the user to wonder."""
+    files = (Path(item) for item in data if isinstance(item, str | os.PathLike))
+    return [
+        f"Reading {file.name} ({size / 1e6:,.0f} MB)"
+        for file in files
+        if (size := file.stat().st_size) >= LINK_FROM_BYTES
+    ]
 
 
 def changed(folder: Path, hashes: dict[str, str]) -> list[str]:

@@ -12,7 +12,7 @@ from nbpilot_client.runner import connections, inputs, placement
 from nbpilot_client.runner.connections import BUILT_IN_NEEDS, Launch, Server
 from nbpilot_client.runner.decisions import Pilot, decision_of, refusal
 from nbpilot_client.runner.driver import drive
-from nbpilot_client.runner.events import Listener
+from nbpilot_client.runner.events import Event, Listener
 from nbpilot_client.runner.scribe import Scribe
 from nbpilot_client.settings import Settings, load_settings
 from nbpilot_client.store import records as r
@@ -64,6 +64,8 @@ class Session:
             folder = stack.enter_context(RunFolder(path))
             placement.require_unused(path)  # another process may have come first
             launch = connections.launch_kernel(stack, folder.path, setup, self.settings, None)
+            for notice in inputs.slow_reads(data):
+                self.listener(Event("note", notice))
             files, hashes = await inputs.take_in(data, folder.path, run.options.seed)
             options = inputs.resolved(run.options, files)
             if files:
