@@ -49,7 +49,7 @@ def start_up(work: Path) -> list[list[object]]:
             f"`{name}`, beside importing pydantic, lxml and typer",
             lambda _, name=name, rest=rest: [*NBPILOT, name, *rest],
             peer,
-            repeats=15,
+            repeats=41,
         )
         for name, rest in commands.items()
     ]

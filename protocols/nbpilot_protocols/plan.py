@@ -52,7 +52,8 @@ class Step(Planned):
     id: str = Field(validation_alias=AliasChoices("step_id", "id"))
     pcs_considerations: Sparse[dict[str, str]] = {}
     acceptance: Sparse[list[str]] = Field(
-        [], description="Python expressions that are true in the kernel once the step is done."
+        default_factory=list,
+        description="Python expressions that are true in the kernel once the step is done.",
     )
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+from collections.abc import Callable
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -10,6 +11,9 @@ T = TypeVar("T")
 
 Sparse = Annotated[T, Field(exclude_if=operator.not_)]
 """A field that is left out of the JSON while it is empty."""
+
+# Not `list` and `dict`: pydantic reads each factory's signature, which is slow for a built-in.
+_FACTORIES: dict[type, Callable[[], Any]] = {list: lambda: [], dict: lambda: {}}  # noqa: PIE807
 
 
 class ProtocolError(ValueError):
@@ -33,7 +37,7 @@ class Wire(BaseModel):
         for name in inspect.get_annotations(cls):
             default = vars(cls).get(name)
             if default in ([], {}):
-                setattr(cls, name, Field(default_factory=type(default)))
+                setattr(cls, name, Field(default_factory=_FACTORIES[type(default)]))
 
     def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs as it runs, so that `--help` is quick."""
 
 import gc
+import os
 import sys
 
 import typer
@@ -21,6 +22,8 @@ for module in (runs, conversation, batch, files, studio, servers):
 
 def main() -> None:
     gc.set_threshold(50_000)  # imports and requests make many objects, and hardly any garbage
+    if sys.argv[1:2] == ["apply-transition"]:  # other commands would hand this on to kernels
+        os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # the search for them is a tenth of its time
     try:
         app(prog_name="nbpilot")
     except InputError as error:
