@@ -1,5 +1,6 @@
 """Starts servers. The only client module that imports the server."""
 
+import errno
 import secrets
 import socket
 import sys
@@ -70,7 +71,9 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return hosting.listen(host, port)
     except OSError as error:
-        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+        is_taken = error.errno == errno.EADDRINUSE
+        cause = "the port is in use; choose another with --port" if is_taken else error.strerror
+        raise InputError(f"cannot listen on {host}:{port}: {cause}") from None
 
 
 def _engines(engine: EngineName) -> Engines:

@@ -80,9 +80,11 @@ def test_the_summary_is_text_in_spreadsheets(tmp_path):
     result = Result(
         status="failed", engine="builtin", answer=" =A1", message="-2+3", metrics={"r2": -0.5}
     )
+    result = result.replace(warnings=["@one, two", "three"])
     write_summary(tmp_path / "summary.csv", {"one": result, "two": None})
     one, two = summary_in(tmp_path).values()
     assert (one["answer"], one["message"], one["r2"]) == ("' =A1", "'-2+3", "-0.5")
+    assert one["warnings"] == "'@one, two\nthree"
     assert (two["status"], two["r2"]) == ("pending", "")
 
 

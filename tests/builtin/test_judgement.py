@@ -77,6 +77,18 @@ def test_leaks_of_a_class_in_any_form(tmp_path):
     assert kinds(completed(tmp_path, table)) == dict.fromkeys(leaks, "leak")
 
 
+def test_two_columns_that_dwarf_the_rest_are_kept_with_a_warning(tmp_path):
+    rng, table = np.random.default_rng(1), amounts(600)
+    joined = rng.random(600) < 0.6
+    spent = rng.lognormal(4, 1, 600) * (joined & (rng.random(600) < 0.98))
+    table = table.assign(y=joined, spent=spent, monthly=spent / rng.integers(1, 12, 600))
+
+    result = completed(tmp_path, table)
+
+    assert kinds(result) == {}
+    assert warned(result, "`spent` is kept") and warned(result, "`monthly` is kept")
+
+
 def test_parts_of_the_target_leak_but_a_column_named_as_an_input_stays(tmp_path):
     rng, table = np.random.default_rng(1), amounts(300)
     table["members"], table["guests"] = rng.poisson(40, 300), rng.poisson(30, 300)

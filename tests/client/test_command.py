@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import socket
 import subprocess
 import sys
+import tomllib
 
 import pandas as pd
 import pytest
@@ -50,6 +52,23 @@ def test_bad_input_is_named_and_leaves_nothing_behind(table, tmp_path, arguments
     with pytest.raises(InputError, match=cause):
         nbpilot_client.run(**given)
     assert list(tmp_path.iterdir()) == [table]
+
+
+def test_an_unreadable_file_is_named_as_the_user_gave_it(tmp_path):
+    (tmp_path / "paper.csv").write_text("%PDF-1.7")
+    done = nbpilot("run", "Go", "--data", "paper.csv", cwd=tmp_path)
+    assert done.stderr == "nbpilot: Cannot read paper.csv: it is a PDF document.\n"
+
+
+def test_a_port_in_use_is_exit_2_with_a_way_out():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = nbpilot("serve", "--port", taken.getsockname()[1])
+    assert (done.returncode, "choose another with --port" in done.stderr) == (2, True)
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert nbpilot("--version").stdout == f"nbpilot {project['version']}\n"
 
 
 def test_an_unreachable_server_is_exit_2_without_a_traceback(table, tmp_path):

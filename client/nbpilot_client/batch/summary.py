@@ -14,14 +14,15 @@ def write_summary(file: Path, results: dict[str, Result | None]) -> None:
     """One row for each job, in order. None is a job that has not ended."""
     ended = [result for result in results.values() if result]
     metrics = list(dict.fromkeys(name for result in ended for name in result.metrics))
-    header = ["name", "status", "engine", *metrics, "cost_usd", "answer", "message"]
+    header = ["name", "status", "engine", *metrics, "cost_usd", "answer", "message", "warnings"]
     rows: list[list[object]] = [[*header]]
     for name, result in results.items():
         if result is None:
             rows.append([name, "pending", *[None] * (len(header) - 2)])
             continue
         figures = [*map(result.metrics.get, metrics), round(result.usage.cost_usd, 6)]
-        rows.append([name, result.status, result.engine, *figures, result.answer, result.message])
+        texts = [result.answer, result.message, "\n".join(result.warnings)]
+        rows.append([name, result.status, result.engine, *figures, *texts])
     text = io.StringIO()
     csv.writer(text).writerows(map(_as_text, row) for row in rows)
     write_atomically(file, text.getvalue().encode(errors="replace"))

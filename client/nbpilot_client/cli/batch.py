@@ -4,6 +4,7 @@ import math
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated
 
 import typer
@@ -24,8 +25,8 @@ def batch(
         Path, Argument(metavar="JOBS.jsonl", help="One {name, problem, data, ...} on each line.")
     ],
     out: Annotated[Path, flag("DIR", "Gets a run folder for each job, and summary.csv.")],
-    scheduler: Annotated[str | None, flag("ADDRESS", "A Dask cluster (a local one).")] = None,
-    workers: Annotated[int | None, flag("N", "Jobs at a time (one per core).", min=1)] = None,
+    scheduler: Annotated[str | None, flag("ADDRESS", "A Dask scheduler.", "a local one")] = None,
+    workers: Annotated[int | None, flag("N", "Jobs at a time.", "one per core", min=1)] = None,
     max_cost: Annotated[float | None, flag("USD", "A cap for all jobs together.", min=0)] = None,
 ) -> None:
     """Run many jobs on a Dask cluster. A second call goes on with what is unfinished."""
@@ -45,9 +46,11 @@ def batch(
 
     width = max(map(len, work.results))
     for name, result in work.results.items():
-        said = " ".join((result.message or result.answer).split()) if result else ""
+        said = shorten(result.message or result.answer, 200, placeholder=" …") if result else ""
         status = result.status if result else "pending"
-        print(harmless(f"{name:{width}}  {status:12}  {said[:200]}").rstrip())
+        print(harmless(f"{name:{width}}  {status:12}  {said}").rstrip())
+    if warned := sum(bool(result and result.warnings) for result in work.results.values()):
+        print(f"Warnings: for {warned} of the jobs, in the summary")
     cost = sum(result.usage.cost_usd for result in work.results.values() if result)
     print(f"Cost:    US$ {cost:.2f}\nSummary: {out / SUMMARY}")
     statuses = {result.status if result else "failed" for result in work.results.values()}

@@ -23,7 +23,7 @@ def ask(
     message: Annotated[str, Argument(help="A question, or a change to make.")],
     engine: f.EngineFlag = f.Engine.AUTO,
     knowledge: f.Knowledge = None,
-    wikipedia: Annotated[bool, Option("--wikipedia", help="Let Claude search it.")] = False,
+    wikipedia: Annotated[bool, Option("--wikipedia", help="Let Claude search Wikipedia.")] = False,
     max_cost: f.MaxCost = None,
     server: f.Server = None,
     sandbox: f.Sandbox = None,

@@ -44,7 +44,7 @@ def apply_transition(
     output: Annotated[Path, Option(help="Where to write the new state.")],
     format: Annotated[Format, Option(help="json is one line.")] = Format.PRETTY,
 ) -> None:
-    """Apply a Reflection, or another transition, to a state file."""
+    """Apply a transition, such as a Reflection, to a state."""
     from nbpilot_client.transition import apply_transition as apply
 
     before, after = apply(state_file, transition_file, output, indent=format is Format.PRETTY)

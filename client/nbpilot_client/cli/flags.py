@@ -13,29 +13,40 @@ class Engine(StrEnum):
     CLAUDE = "claude"
 
 
-def flag(metavar: str, text: str, **limits: Any) -> Any:
-    return Option(metavar=metavar, help=text, show_default=False, **limits)
+def flag(metavar: str, text: str, default: object = None, **limits: Any) -> Any:
+    """`default` is only shown: what a flag that is not given means is settled elsewhere."""
+    shown = text if default is None else f"{text}  [default: {default}]"
+    return Option(metavar=metavar, help=shown, show_default=False, **limits)
 
 
 EngineFlag = Annotated[Engine, Option(help="auto is claude when ANTHROPIC_API_KEY is set.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
 Interactive = Annotated[
-    bool | None, Option("--interactive/--no-interactive", help="Step through.", show_default=False)
+    bool | None,
+    Option("--interactive/--no-interactive", help="Ask before each step runs.", show_default=False),
 ]
 Knowledge = Annotated[Path | None, flag("DIR", "Your own .md and .txt pages, for Claude.")]
-MaxCost = Annotated[float | None, flag("USD", "Pause once the run has cost this (5).", min=0)]
+MaxCost = Annotated[float | None, flag("USD", "Pause once the run has cost this.", 5, min=0)]
 MaxSteps = Annotated[int | None, flag("N", "Pause after this many actions.", min=0)]
 Server = Annotated[str | None, flag("URL", "A planning server, instead of the run's own.")]
 KernelName = Annotated[str | None, flag("NAME", "A Jupyter kernel, instead of this Python.")]
-JupyterUrl = Annotated[str | None, flag("URL", "Run cells on a Jupyter server (JUPYTER_TOKEN).")]
+JupyterUrl = Annotated[
+    str | None, flag("URL", "Run cells on a Jupyter server, with JUPYTER_TOKEN.")
+]
 BackendUrl = Annotated[str | None, flag("URL", "Run cells on an execution backend.")]
 Sandbox = Annotated[
     bool | None,
-    Option("--sandbox/--no-sandbox", help="Confine cells (on for Claude's).", show_default=False),
+    Option(
+        "--sandbox/--no-sandbox",
+        help="Confine cells, as Claude's are by default.",
+        show_default=False,
+    ),
 ]
-MemoryLimit = Annotated[str | None, flag("SIZE", "For a local kernel, such as 4GB.")]
-CellTimeout = Annotated[float | None, flag("SECONDS", "Interrupt a cell after this (1800).")]
+MemoryLimit = Annotated[
+    str | None, flag("SIZE", "End a local kernel that passes this, such as 4GB.")
+]
+CellTimeout = Annotated[float | None, flag("SECONDS", "Interrupt a cell after this.", 1800)]
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:

@@ -24,15 +24,19 @@ class Share(StrEnum):
 def run(
     problem: Annotated[str, Argument(help="What you want to know or predict, with any goals.")],
     data: Annotated[list[Path] | None, flag("FILE", "A table. Repeat it for several.")] = None,
-    out: Annotated[Path | None, flag("DIR", "The run folder (a new one under runs/).")] = None,
+    out: Annotated[Path | None, flag("DIR", "The run folder.", "a new one in runs/")] = None,
     engine: f.EngineFlag = f.Engine.AUTO,
     target: Annotated[str | None, flag("COLUMN", "The column to predict.")] = None,
     metric: Annotated[str | None, flag("M", "The metric that chooses the model.")] = None,
     split: Annotated[str | None, flag("HOW", "random, grouped:COLUMN or temporal:COLUMN.")] = None,
-    exclude: Annotated[list[str] | None, flag("COLUMN", "Leave it out. May be repeated.")] = None,
+    exclude: Annotated[
+        list[str] | None, flag("COLUMN", "A column to leave out. Repeatable.")
+    ] = None,
     positive_class: Annotated[str | None, flag("C", "The class of interest.")] = None,
-    seed: Annotated[int | None, flag("N", "Seeds every random choice (0).")] = None,
-    time_budget: Annotated[float | None, flag("SECONDS", "Sizes built-in work (60).")] = None,
+    seed: Annotated[int | None, flag("N", "Seeds every random choice.", 0)] = None,
+    time_budget: Annotated[
+        float | None, flag("SECONDS", "Sizes the built-in engine's work.", 60)
+    ] = None,
     share: Annotated[Share, Option(help="What Claude may see of the data.")] = Share.SAMPLES,
     knowledge: f.Knowledge = None,
     max_cost: f.MaxCost = None,
@@ -72,7 +76,7 @@ def resume(
     cell_timeout: f.CellTimeout = None,
     json: f.Json = False,
 ) -> None:
-    """Go on with a run that was paused, cancelled or killed, or that failed."""
+    """Go on with a run that stopped or failed."""
     arguments = f.given(locals())
     from nbpilot_client.arguments import setup_changes
     from nbpilot_client.cli.attending import attend, conclude
@@ -118,7 +122,7 @@ def verify(
     cell_timeout: f.CellTimeout = None,
     json: f.Json = False,
 ) -> None:
-    """Check that the notebook is unchanged, and gives the same in a fresh kernel."""
+    """Check that the notebook is unchanged and runs the same."""
     arguments = f.given(locals())
     from nbpilot_client.arguments import setup_changes
     from nbpilot_client.cli.attending import attend, cancelled

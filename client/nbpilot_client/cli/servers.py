@@ -12,8 +12,8 @@ from nbpilot_client.cli.common import configured
 
 commands = typer.Typer()
 
-Host = Annotated[str, Option(help="Any address but loopback needs a token.")]
-Port = Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")]
+Host = Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs a token.")]
+Port = Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")]
 NoToken = Annotated[bool, Option("--no-token", help="Let any local program in. Loopback only.")]
 
 
@@ -31,9 +31,11 @@ def serve(
 def backend(
     host: Host = "127.0.0.1",
     port: Port = 18600,
-    root: Annotated[Path | None, f.flag("DIR", "Holds the kernels' folders (temporary).")] = None,
-    max_kernels: Annotated[int, Option(min=1, help="More are refused.")] = 8,
-    idle_seconds: Annotated[float, Option(min=1, help="Then a kernel is stopped.")] = 3600,
+    root: Annotated[Path | None, f.flag("DIR", "Holds the kernels' folders.", "temporary")] = None,
+    max_kernels: Annotated[int, f.flag("N", "The most kernels at once.", 8, min=1)] = 8,
+    idle_seconds: Annotated[
+        float, f.flag("SECONDS", "Stop a kernel that is idle this long.", 3600, min=1)
+    ] = 3600,
     memory_limit: f.MemoryLimit = None,
     no_token: NoToken = False,
 ) -> None:

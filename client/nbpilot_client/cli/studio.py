@@ -20,9 +20,9 @@ DRAIN_SECONDS = 10
 def studio(
     host: Host = "127.0.0.1",
     port: Port = 28700,
-    runs: Annotated[Path, f.flag("DIR", "Holds the run folders.")] = Path("runs"),
+    runs: Annotated[Path, f.flag("DIR", "Holds the run folders.", "runs")] = Path("runs"),
     engine: f.EngineFlag = f.Engine.AUTO,
-    wikipedia: Annotated[bool, Option("--wikipedia", help="Allow searching it.")] = False,
+    wikipedia: Annotated[bool, Option("--wikipedia", help="Allow searching Wikipedia.")] = False,
     no_token: NoToken = False,
 ) -> None:
     """Start, watch and steer runs in the browser."""

@@ -65,8 +65,17 @@ def _take_in(
         try:
             profiles = intake.profile_files(folder, paths, seed=seed)
         except intake.IntakeError as error:
-            raise InputError(str(error)) from None
+            raise InputError(_as_given(str(error), data, [folder / p for p in paths])) from None
         return profiles, dict(zip(paths, hashes, strict=True))
+
+
+def _as_given(message: str, data: Sequence[Data], copies: list[Path]) -> str:
+    """Names the user's file rather than our copy, which is about to be removed."""
+    for item, copy in zip(data, copies, strict=True):
+        if isinstance(item, str | os.PathLike):
+            is_ours = Path(item).resolve().parent == copy.parent.resolve()  # as in a batch
+            message = message.replace(f"{copy}:", f"{copy.name if is_ours else item}:")
+    return message
 
 
 def slow_reads(data: Sequence[Data]) -> list[str]:

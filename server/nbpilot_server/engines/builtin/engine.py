@@ -112,7 +112,9 @@ def _workflow_update(facts: Facts, chapters: list[Chapter]) -> WorkflowUpdate:
         for chapter in chapters
     ]
     problem = facts.problem
-    name = f"Predict {problem.target} ({problem.kind})" if problem.target else "Explore the data"
+    name = (
+        f"Predict {problem.target} ({problem.kind})" if problem.target else exploration.name(facts)
+    )
     return WorkflowUpdate(workflow=Workflow(name=name, stages=stages))
 
 

@@ -35,6 +35,11 @@ _COLUMNS: list[type[Step]] = [Overview, Missing, Numbers, Outliers, Categories, 
 _PATTERNS: list[type[Step]] = [Relationships, Stability, GapLinks, Trends, Segments]
 
 
+def name(facts: Facts) -> str:
+    reading = Survey(facts).reading
+    return "; ".join(["Explore the data"] * reading.explores + [*map(str, reading.asks)])
+
+
 def chapters(facts: Facts) -> list[Chapter]:
     survey = Survey(facts)
     answers: list[Step] = [
@@ -51,6 +56,6 @@ def chapters(facts: Facts) -> list[Chapter]:
     summary = Summary(survey, [step for steps in parts.values() for step in steps])
     return [
         Chapter("data", "The data", loading.recipes(facts)),
-        *(Chapter(*name, [s.recipe() for s in steps]) for name, steps in parts.items() if steps),
+        *(Chapter(*part, [s.recipe() for s in steps]) for part, steps in parts.items() if steps),
         Chapter("closing", "Closing check", [summary.recipe()]),
     ]

@@ -41,8 +41,10 @@ def _judge_rows(study: Study) -> Iterator[Action]:
     if counts["with a target"] < counts["loaded"]:
         lost = value('row_counts["loaded"] - row_counts["with a target"]')
         yield from warn(
-            f"{lost} rows have a missing {study.target_name} and were left out. If they differ "
-            "from the rest, the results do not cover them."
+            f"{lost} row has a missing {study.target_name} and was left out."
+            if counts["loaded"] - counts["with a target"] == 1
+            else f"{lost} rows have a missing {study.target_name} and were left out. If they "
+            "differ from the rest, the results do not cover them."
         )
     if study.sample:
         drawn, whole = (value(f'row_counts["{key}"]') for key in ("sampled", "with a target"))
@@ -51,18 +53,19 @@ def _judge_rows(study: Study) -> Iterator[Action]:
             f"the {whole} rows loaded. A larger `--time-budget` uses more."
         )
     found, chance = value('repeats["found"]'), value('repeats["by chance"]')
+    rows_are = "row is a duplicate" if repeats["found"] == 1 else "rows are duplicates"
     if not repeats["found"]:
         yield say("No row repeats another.")
     elif repeats["by chance"] <= repeats["found"] / 10:
         yield from warn(
-            f"{found} rows are duplicates of another, where chance would give {chance}. One of "
+            f"{found} {rows_are} of another, where chance would give {chance}. One of "
             "each is kept, so that no row is both learned from and tested on."
         )
         yield from cell("prediction/duplicates")
     else:
         yield say(
-            f"{found} rows equal another, but with so few possible values even shuffled columns",
-            f"give {chance}. They are taken as separate observations, and kept.",
+            f"{found} {rows_are} of another, but with so few possible values even shuffled",
+            f"columns give {chance}. They are taken as separate observations, and kept.",
         )
 
 

@@ -36,8 +36,7 @@ def judge(facts: Facts, design: Design, rows: int) -> Verdicts:
 
 def weigh(facts: Facts, design: Design, rows: int) -> Verdicts:
     verdicts, notable = Verdicts(), facts.frame("notable")
-    # Several strong columns mean an easy target; one that stands alone is odd.
-    is_lone = sum(row["explains target"] > 0.85 for row in notable.values()) == 1
+    is_odd = _stand_apart(list(facts.series("strongest").values()))
     counts = list(facts.series("class_counts").values())
     exceptions = sum(counts[1:]) if counts else rows
     for name, row in notable.items():
@@ -46,7 +45,7 @@ def weigh(facts: Facts, design: Design, rows: int) -> Verdicts:
         evidence = _evidence(facts, design, name, row)
         if evidence and rows >= _FEWEST_ROWS and exceptions >= _FEWEST_EXCEPTIONS:
             verdicts.leaks[name] = evidence
-        elif evidence or row["explains target"] > (0.9 if is_lone else 0.97):
+        elif evidence or row["explains target"] > (0.9 if is_odd else 0.97):
             verdicts.suspects[name] = evidence or _explains(row)
     for operation, terms in facts.kept.get("formula", {}).items():
         evidence = f"the target is an exact {operation} of {', '.join(terms)}"
@@ -56,6 +55,12 @@ def weigh(facts: Facts, design: Design, rows: int) -> Verdicts:
             verdicts.leaks.setdefault(name, evidence)
             verdicts.suspects.pop(name, None)
     return verdicts
+
+
+def _stand_apart(strengths: list[float]) -> bool:
+    """Many strong columns mean an easy target. One is odd; so is a pair far above all others."""
+    first, second, third, *_ = [*sorted(strengths, reverse=True), 0, 0, 0]
+    return second <= 0.85 or third < first / 2
 
 
 def _evidence(facts: Facts, design: Design, name: str, row: dict[str, Any]) -> str | None:
