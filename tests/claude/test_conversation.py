@@ -223,3 +223,11 @@ def test_with_no_key_the_answer_is_cards_and_findings_cited(run):
     assert "Twice the mean fare is 84.0." in talk["reply"]
     assert "needs one" in talk["reply"]
     assert (talk["version"], journal_of(run, "asked")[0]["engine"]) == (None, "builtin")
+
+
+@pytest.mark.parametrize(
+    ("message", "is_change"),
+    [("Leave out the fare", True), ("Could you plot it?", True), ("Use mean or median?", False)],
+)
+def test_with_no_key_a_change_is_declined_rather_than_searched_for(run, message, is_change):
+    assert nbpilot("ask", run, message).stdout.startswith("Nothing was changed") == is_change

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from nbpilot_client.export.html import code_html, markdown_html, output_html
+from nbpilot_client.export.html import code_html, markdown_html, output_html, sentence_html
 from nbpilot_client.export.ipynb import title_of
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.goals import METRICS
@@ -57,6 +57,7 @@ def _template() -> Template:
     )
     environment.filters |= {
         "markdown": markdown_html,
+        "sentence": sentence_html,
         "code": code_html,
         "output": output_html,
         "number": number,

@@ -1,5 +1,6 @@
 """Follow-ups with no model: the pages and the run's own findings that match best, cited."""
 
+import re
 from collections.abc import AsyncGenerator
 
 from nbpilot_protocols import markdown
@@ -15,6 +16,15 @@ _LIMITS = (
     "*This was found by search, with no model. Changing the notebook by conversation, or "
     "working out something new, needs one: set ANTHROPIC_API_KEY.*"
 )
+_UNCHANGED = (
+    "Nothing was changed: changing a notebook by conversation needs a model, so set "
+    "ANTHROPIC_API_KEY. Without one, start a new run with the change in its problem or flags, or "
+    "in the studio go back to a step, and edit or regenerate it."
+)
+_CHANGE = re.compile(
+    r"(?is)\s*(?:(?:can|could|would) you |(?![^?]*\?))(?:(?:please|now) )*"
+    r"(?:add|change|delete|drop|exclude|leave out|plot|re(?:do|fit|move|name|place|run|train)|use) "
+)
 
 
 class LibrarianEngine:
@@ -22,6 +32,8 @@ class LibrarianEngine:
         run = request.run
         assert run and run.conversation
         question = run.conversation.message
+        if _CHANGE.match(question):  # pages that share a word with it would be no answer
+            return PlanningReply(target_achieved=True, reply=Reply(text=_UNCHANGED))
         search = await lookups.look_up(
             "search_knowledge_base", question, run.pages, wikipedia=False
         )

@@ -23,6 +23,9 @@ const draw = whenChanged(({ title, problem, engine, result, usage }) => {
   );
 });
 
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", {}, part) : part));
+
 function findings({
   answer,
   figures,
@@ -51,7 +54,7 @@ function findings({
         verified.passed,
         `${verified.passed ? "Verified" : "Failed verification"} on ${verified.at}. ${verified.message}`,
       ),
-    warnings.map((warning) => el("li.warning", {}, warning)),
+    warnings.map((warning) => el("li.warning", {}, withCode(warning))),
   );
   const numbers = Object.entries(figures).map(figure);
   const parts = [

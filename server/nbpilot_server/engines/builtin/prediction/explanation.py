@@ -89,8 +89,9 @@ def _effect(study: Study, name: str) -> str:
     may_be_year = (
         study.is_amount(name) and isinstance(largest, int | float) and 1000 < largest < 3000
     )
+    place = "code" if study.table.columns[name].dtype == "str" else "g" * may_be_year
     first, last = (
-        f"{value(f'{ends}.iloc[{i}]', spec)} at {value(f'{ends}.index[{i}]', 'g' * may_be_year)}"
+        f"{value(f'{ends}.iloc[{i}]', spec)} at {value(f'{ends}.index[{i}]', place)}"
         for i in (0, 1)
     )
     return f"{markdown.code(name)}: from {first} to {last}"

@@ -54,7 +54,7 @@ def _exclude(study: Study) -> Iterator[Action]:
     by_reason: dict[str, list[str]] = {}
     for name, reason in excluded.items():
         by_reason.setdefault(reason, []).append(name)
-    lines = [f"{names(group)} ({markdown.text(reason)})" for reason, group in by_reason.items()]
+    lines = [f"{names(group)} – {markdown.text(reason)}" for reason, group in by_reason.items()]
     if lines:
         yield say("Left out:\n\n" + bullets(lines[:20]))
         yield Report(excluded_columns=excluded)
