@@ -127,6 +127,7 @@ def test_a_cluster_loses_a_worker(tmp_path, out):
     assert journal_of(out / "quick")[0]["run"]["pages"][0]["text"] == "Fares are in pounds."
     for folder in (out / "slow", out / "quick"):
         assert result_in(folder)["folder"] == str(folder)
+        assert journal_of(folder, "noted")[0]["text"].endswith(f" in {folder}")
         assert notebook_in(folder).cells and (folder / "report.html").exists()
         assert (folder / "data" / "fares.csv").read_text() == FARES
 

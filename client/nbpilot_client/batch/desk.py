@@ -13,7 +13,7 @@ from nbpilot_client.batch.mirror import Original
 from nbpilot_client.batch.work import Orders
 from nbpilot_client.kernels.reserved import INPUTS
 from nbpilot_client.runner import inputs, placement
-from nbpilot_client.store.folder import LOCK, RunFolder
+from nbpilot_client.store.folder import LOCK, RunFolder, as_typed
 
 _FLAGS_OF_RESUME = (
     *("max_cost", "server", "kernel", "jupyter_url", "backend_url"),
@@ -48,6 +48,7 @@ class Desk:
             problem=None if resumes else job.problem,
             data=data,
             folder=str(folder),
+            shown=as_typed(folder),
             knowledge=str(job.knowledge) if job.knowledge else None,
             files=None,
             neighbours=neighbours,

@@ -13,6 +13,7 @@ from distributed import get_worker
 
 from nbpilot_client.batch.line import HungUp, Line
 from nbpilot_client.batch.mirror import Sender, fetch
+from nbpilot_client.store.folder import SHOWN_AS
 
 REPORT_SECONDS = 1
 _GRACE_SECONDS = 20
@@ -30,6 +31,8 @@ class Orders(TypedDict):
     data: list[str]
     """Relative to the run folder."""
     folder: str
+    shown: str
+    """The folder, as the user knows it."""
     knowledge: str | None
     files: list[str] | None
     """What to fetch, if the worker cannot see `folder` and `knowledge`: they are then relative."""
@@ -61,13 +64,14 @@ def work(desk: str) -> tuple[int, str]:
 def _attend(orders: Orders, scratch: Path, report: Callable[[str], bool]) -> tuple[int, str]:
     """`report` tells whether to go on."""
     log = scratch / "log"
+    threads = dict.fromkeys(_THREAD_LIMITS, str(_cores(orders["neighbours"])))
     with log.open("wb") as said:
         child = subprocess.Popen(
             [sys.executable, "-P", "-m", "nbpilot_client.batch.child", *_command(orders, scratch)],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=said,
-            env=os.environ | dict.fromkeys(_THREAD_LIMITS, str(_cores(orders["neighbours"]))),
+            env=os.environ | threads | {SHOWN_AS: orders["shown"]},
             start_new_session=True,  # Ctrl-C is the driver's to act on.
         )
     try:

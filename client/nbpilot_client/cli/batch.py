@@ -49,10 +49,10 @@ def batch(
         said = shorten(result.message or result.answer, 200, placeholder=" …") if result else ""
         status = result.status if result else "pending"
         print(harmless(f"{name:{width}}  {status:12}  {said}").rstrip())
-    if warned := sum(bool(result and result.warnings) for result in work.results.values()):
-        print(f"Warnings: for {warned} of the jobs, in the summary")
     cost = sum(result.usage.cost_usd for result in work.results.values() if result)
     print(f"Cost:    US$ {cost:.2f}\nSummary: {out / SUMMARY}")
+    if warned := [name for name, result in work.results.items() if result and result.warnings]:
+        print(f"It has warnings for {shorten(', '.join(warned), 200, placeholder=' …')}")
     statuses = {result.status if result else "failed" for result in work.results.values()}
     worst = "cancelled" if was_stopped else min(statuses, key=_WORST_FIRST.index)
     if worst not in ("completed", "goal_not_met"):

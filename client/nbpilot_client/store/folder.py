@@ -1,6 +1,7 @@
 """The run folder. All but the journal and the inputs is written from the ledger, atomically."""
 
 import itertools
+import os
 from pathlib import Path
 from typing import Self
 
@@ -19,6 +20,8 @@ from nbpilot_protocols.shapes import as_state_file
 NOTEBOOK, REPORT, RESULT, STATE = "notebook.ipynb", "report.html", "result.json", "state.json"
 TRANSITIONS, LOCK, REQUIREMENTS = "transitions", ".lock", "requirements.txt"
 VERSIONS = "versions"
+SHOWN_AS = "NBPILOT__SHOWN_AS"
+"""Set by a batch's worker, whose copy of the folder is gone when the user reads of it."""
 _MODEL_ASIDE = f"{VERSIONS}/last-{MODEL_FILE}"
 
 
@@ -40,8 +43,7 @@ class RunFolder:
     @property
     def shown(self) -> str:
         """Its path as the user would type it here."""
-        here = Path.cwd()
-        return str(self.path.relative_to(here) if self.path.is_relative_to(here) else self.path)
+        return os.environ.get(SHOWN_AS) or as_typed(self.path)
 
     def __enter__(self) -> Self:
         return self
@@ -114,6 +116,11 @@ class RunFolder:
             path = self.path / TRANSITIONS / f"{index + 1:04}.xml"
             write_atomically(path, reflections[index].encode())
         self._reflections_written = len(reflections)
+
+
+def as_typed(path: Path) -> str:
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
 def model_path(folder: Path) -> Path:
