@@ -60,6 +60,12 @@ def test_an_unreadable_file_is_named_as_the_user_gave_it(tmp_path):
     assert done.stderr == "nbpilot: Cannot read paper.csv: it is a PDF document.\n"
 
 
+def test_letters_that_the_terminal_lacks_are_escaped(tmp_path):
+    (tmp_path / "t.csv").write_text("größe,b\n1,x\n2,y\n", encoding="utf-8")
+    done = nbpilot("profile", tmp_path / "t.csv", env={"PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, r"gr\xf6\xdfe" in done.stdout) == (0, True)
+
+
 def test_a_port_in_use_is_exit_2_with_a_way_out():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = nbpilot("serve", "--port", taken.getsockname()[1])

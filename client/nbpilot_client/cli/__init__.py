@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs as it runs, so that `--help` is quick."""
 
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -41,8 +42,11 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(50_000)  # imports and requests make many objects, and hardly any garbage
-    if sys.argv[1:2] == ["apply-transition"]:  # other commands would hand this on to kernels
+    if sys.argv[1:2] == ["apply-transition"]:  # it is brief, and starts no kernel to inherit this
+        gc.disable()
         os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"  # the search for them is a tenth of its time
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the data's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="nbpilot")
     except InputError as error:

@@ -1,6 +1,5 @@
 """What several commands share."""
 
-import logging
 import re
 import sys
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,8 @@ if TYPE_CHECKING:
 
 def configured() -> "Settings":
     """Reads the settings, and sends our log to stderr at their level."""
+    import logging
+
     from nbpilot_client.settings import load_settings
 
     settings = load_settings()
