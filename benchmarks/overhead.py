@@ -43,11 +43,12 @@ def start_up(work: Path) -> list[list[object]]:
     examples = ROOT / "examples" / "states"
     files = ["--state-file", examples / "idle.json", "--transition-file", examples / "1-stages.xml"]
     commands = {"--help": [], "apply-transition": [*files, "--output", work / "state.json"]}
+    installed = Path(sys.executable).with_name("nbpilot")
     peer = [sys.executable, "-c", "import pydantic, lxml.etree, typer"]
     return [
         side_by_side(
             f"`{name}`, beside importing pydantic, lxml and typer",
-            lambda _, name=name, rest=rest: [*NBPILOT, name, *rest],
+            lambda _, name=name, rest=rest: [installed, name, *rest],
             peer,
             repeats=41,
         )

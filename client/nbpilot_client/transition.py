@@ -3,7 +3,7 @@
 import codecs
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 from pydantic_core import from_json
@@ -12,11 +12,13 @@ import nbpilot_fsm as fsm
 from nbpilot_client.errors import InputError
 from nbpilot_client.store.files import write_atomically
 from nbpilot_protocols.documents import Document
-from nbpilot_protocols.planning import PlanningReply
 from nbpilot_protocols.shapes import read_state_file, rewrite_state_file
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError, explain
 from nbpilot_protocols.xml_reader import read_document
+
+if TYPE_CHECKING:
+    from nbpilot_protocols.planning import PlanningReply
 
 MAX_BYTES = 256 * 2**20
 
@@ -44,10 +46,12 @@ def apply_transition(
     return before.state, after.state
 
 
-def _transition(text: str) -> Document | PlanningReply:
+def _transition(text: str) -> "Document | PlanningReply":
     unfenced = text.strip().removeprefix("```json").removesuffix("```").strip()
     if not unfenced.startswith(("{", "[")):
         return read_document(text)
+    from nbpilot_protocols.planning import PlanningReply  # slow, and of no use for XML
+
     reply = _json(unfenced)
     if isinstance(reply, dict) and reply.keys() & {"transition", "context_update"}:
         reply = {"targetAchieved": False} | reply  # the reference client's files may omit it

@@ -1,6 +1,6 @@
 """Applies a document or a planning reply, as a series of events from the table."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nbpilot_fsm import hierarchy
 from nbpilot_fsm.machine import fire, propose, with_context, with_progress
@@ -16,9 +16,11 @@ from nbpilot_protocols.documents import (
 )
 from nbpilot_protocols.observation import Artifact, LevelName, Observation, Progress
 from nbpilot_protocols.plan import Behavior, StepsUpdate, Workflow, WorkflowUpdate
-from nbpilot_protocols.planning import ContextUpdate, PlanningReply
 from nbpilot_protocols.states import State
 from nbpilot_protocols.xml_reader import read_reflection
+
+if TYPE_CHECKING:  # `apply-transition` starts sooner without these
+    from nbpilot_protocols.planning import ContextUpdate, PlanningReply
 
 # The way up from each state: the event that completes the work under way there.
 _COMPLETING = {
@@ -38,7 +40,7 @@ _LEVEL_ACHIEVED = {
 }
 
 
-def apply(state: Observation, document: Document | PlanningReply) -> Observation:
+def apply(state: Observation, document: "Document | PlanningReply") -> Observation:
     """The state after `document`. Raises ProtocolError if it does not fit."""
     after = _apply(state, document)
     machine = after.context.machine
@@ -48,10 +50,8 @@ def apply(state: Observation, document: Document | PlanningReply) -> Observation
     return with_context(after, machine=machine.replace(previous_state=state.state.value))
 
 
-def _apply(state: Observation, document: Document | PlanningReply) -> Observation:
+def _apply(state: Observation, document: "Document | PlanningReply") -> Observation:
     match document:
-        case PlanningReply():
-            return _apply_reply(state, document)
         case Reflection():
             return _apply_reflection(state, document)
         case StageReflection():
@@ -63,11 +63,14 @@ def _apply(state: Observation, document: Document | PlanningReply) -> Observatio
             return _apply_steps(state, document)
         case Behavior():
             return _apply_behavior(state, document)
+        case reply:
+            return _apply_reply(state, reply)
 
 
-def _apply_reply(state: Observation, reply: PlanningReply) -> Observation:
+def _apply_reply(state: Observation, reply: "PlanningReply") -> Observation:
     before = state.state
-    state = _update_context(state, reply.context_update or ContextUpdate())
+    if reply.context_update:
+        state = _update_context(state, reply.context_update)
     if reply.acceptance is not None and (step := state.location.progress.steps.current):
         state = _with_level(state, "steps", current=step.replace(acceptance=reply.acceptance))
     if reply.reflection:
@@ -82,7 +85,7 @@ def _apply_reply(state: Observation, reply: PlanningReply) -> Observation:
     return state
 
 
-def _update_context(state: Observation, update: ContextUpdate) -> Observation:
+def _update_context(state: Observation, update: "ContextUpdate") -> Observation:
     if update.workflow_update and state.state is State.IDLE:
         state = _start(state, update.workflow_update)
     elif update.workflow_update:
