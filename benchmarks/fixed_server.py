@@ -4,6 +4,7 @@ The problem names the script: "trivial STEPS CELLS" or "stateful".
 """
 
 import asyncio
+import gc
 import sys
 from collections.abc import AsyncGenerator
 
@@ -73,6 +74,7 @@ def stateful(step: int, iteration: int) -> list[Line]:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # as `nbpilot serve` does
     hosting.serve(
         Guard(create_app(Fixed("builtin"))), hosting.listen("127.0.0.1", int(sys.argv[1]))
     )

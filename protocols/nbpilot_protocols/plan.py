@@ -1,10 +1,14 @@
 """A workflow of stages, each of steps, each done by behaviors."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, AliasChoices, Field, model_validator
 
 from nbpilot_protocols.wire import Sparse, Wire
+
+_LONGEST_CACHED_ID = 200
 
 
 class Entry(Wire):
@@ -14,10 +18,17 @@ class Entry(Wire):
     completion_status: Sparse[str | None] = None
     artifacts_produced: Sparse[list[str]] = []
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _from_id(cls, data: Any) -> Any:
-        return {"id": data} if isinstance(data, str) else data
+    def _from_id(cls, data: Any, read: Callable[[Any], Any]) -> Any:
+        if not isinstance(data, str):
+            return read(data)
+        return _bare(cls, data) if len(data) <= _LONGEST_CACHED_ID else read({"id": data})
+
+
+@lru_cache(maxsize=4096)  # each request of a run lists all of its steps again
+def _bare(kind: type[Entry], id: str) -> Entry:
+    return kind(id=id)
 
 
 EntryT = TypeVar("EntryT", bound=Entry)
