@@ -63,7 +63,7 @@ def hundred_behaviors() -> list:
 if __name__ == "__main__":
     session = tomllib.loads((SESSIONS / "modelling.toml").read_text(encoding="utf-8"))
     runs = {
-        "Ames, the recorded modelling session": (
+        "Ames, a modelling job": (
             session["problem"],
             [call(**r) for r in session["reply"]],
         ),

@@ -1,6 +1,6 @@
 """The whole loop beside nbclient on the same cells, start-up time, and the probe's cost.
 
-python benchmarks/overhead.py [--repeats 3]
+python benchmarks/overhead.py [--repeats 5]
 """
 
 import argparse
@@ -78,7 +78,7 @@ async def probe_cost(work: Path) -> list[object]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     repeats = parser.parse_args().repeats
     script = str(Path(__file__).with_name("fixed_server.py"))
     with tempfile.TemporaryDirectory() as folder, server([sys.executable, script]) as (url, _):
