@@ -20,8 +20,9 @@ from nbpilot_protocols.profile import FileProfile
 from nbpilot_protocols.request import Run
 from nbpilot_protocols.result import Result, Usage
 
-STALE = "**⚠ Stale:** the numbers typed in this text are from the earlier data."
-STALE_NOTE = " (typed numbers are from the earlier data)"
+# Stored runs are searched for these, so that a second rerun marks nothing twice.
+STALE = "**⚠ Stale:** the numbers typed in this text are from the earlier data"
+STALE_NOTE = "typed numbers are from the earlier data"
 _CAUTION = (
     "This notebook was written for earlier data. Its figures are new, but its choices and its "
     "wording, such as “rises” or “strong”, were not revised."
@@ -102,22 +103,24 @@ def _cautions(files: list[FileProfile]) -> list[Cell]:
 def _marked(cell: Cell) -> Cell:
     if cell.report:
         return cell.replace(report=_marked_report(cell.report))
-    if cell.kind != "markdown" or not _has_typed_number(cell.template or cell.source):
+    text = cell.template or cell.source
+    if cell.kind != "markdown" or not (numbers := _unmarked_numbers(text)):
         return cell
-    if cell.template:
-        return cell.replace(template=f"{cell.template}\n\n{STALE}")
-    return cell.replace(source=f"{cell.source}\n\n{STALE}")
+    marked = f"{text}\n\n{STALE}: {numbers}."
+    return cell.replace(template=marked) if cell.template else cell.replace(source=marked)
 
 
 def _marked_report(report: Report) -> Report:
     def marked(text: str) -> str:
-        return text + STALE_NOTE * _has_typed_number(text)
+        numbers = _unmarked_numbers(text)
+        return f"{text} ({STALE_NOTE}: {numbers})" if numbers else text
 
     answer = report.answer and marked(report.answer)
     return report.replace(answer=answer, warnings=[*map(marked, report.warnings)])
 
 
-def _has_typed_number(template: str) -> bool:
+def _unmarked_numbers(template: str) -> str:
+    """Listed, since a reader cannot tell a typed number from one that was filled in."""
     if STALE in template or STALE_NOTE in template:
-        return False
-    return bool(typed_numbers(template))
+        return ""
+    return ", ".join(dict.fromkeys(match[0] for match in typed_numbers(template)))
