@@ -154,9 +154,14 @@ def _close_goals(study: Study) -> Iterator[str]:
         row = study.facts.frame("scores").get(goal.metric, {})
         low, high = row.get("95% from"), row.get("95% to")
         if low is not None and high is not None and low < goal.threshold < high:
+            # Worded by the kernel, since a rerun on other data has another interval.
+            ends = (f'scores.loc["{goal.metric}", "95% {end}"]' for end in ("from", "to"))
+            is_inside = f" < {goal.threshold} < ".join(ends)
+            side = value(f'"inside" if {is_inside} else "outside"')
+            could = value(f'"could" if {is_inside} else "is unlikely to"')
             yield (
-                f"The goal {markdown.text(goal.text)} lies inside the holdout's 95% interval, so "
-                "on other rows the verdict could go the other way."
+                f"The goal {markdown.text(goal.text)} lies {side} the holdout's 95% interval, so "
+                f"on other rows the verdict {could} go the other way."
             )
 
 
