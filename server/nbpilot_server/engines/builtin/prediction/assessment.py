@@ -13,12 +13,16 @@ from nbpilot_server.engines.builtin.wording import count
 _FEW_ROWS = 50
 
 
+def score_source(metric: str, column: str = "model") -> str:
+    return f"scores.loc[{literal(metric)}, {literal(column)}]"
+
+
 def score(metric: str, column: str = "model") -> str:
-    return value(f"scores.loc[{literal(metric)}, {literal(column)}]", score_format(metric))
+    return value(score_source(metric, column), score_format(metric))
 
 
 def loss_removed(study: Study) -> str:
-    skill = value('scores.loc["skill", "model"]', ".0%")
+    skill = value(score_source("skill"), ".0%")
     return f"{skill} of the baseline's {study.loss_label}"
 
 

@@ -155,7 +155,7 @@ def _close_goals(study: Study) -> Iterator[str]:
         low, high = row.get("95% from"), row.get("95% to")
         if low is not None and high is not None and low < goal.threshold < high:
             # Worded by the kernel, since a rerun on other data has another interval.
-            ends = (f'scores.loc["{goal.metric}", "95% {end}"]' for end in ("from", "to"))
+            ends = (assessment.score_source(goal.metric, end) for end in ("95% from", "95% to"))
             is_inside = f" < {goal.threshold} < ".join(ends)
             side = value(f'"inside" if {is_inside} else "outside"')
             could = value(f'"could" if {is_inside} else "is unlikely to"')
