@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 
-from nbpilot_client.rerun import STALE
 from support.runs import prose_of, result_in, sources
 from support.scripted import Script, code, prose, step
 from support.serving import nbpilot
@@ -88,13 +87,14 @@ def test_a_rerun_fills_in_the_new_numbers_and_marks_the_typed_ones(run, tmp_path
     }
     assert "june.csv" in sources(tmp_path / "june")[0]
     assert "Sales come to 14.0.\n" in prose_of(tmp_path / "june")
-    assert f"That is 3 shops.\n\n{STALE}: 3." in prose_of(tmp_path / "june")
+    stale = "**⚠ Stale:** the numbers typed in this text are from the earlier data"
+    assert f"That is 3 shops.\n\n{stale}: 3." in prose_of(tmp_path / "june")
     assert "written for earlier data" in sources(tmp_path / "june", "markdown")[1]
     assert "written for earlier data" in result["warnings"][0]
     assert nbpilot("verify", tmp_path / "june").returncode == 0
 
     nbpilot("rerun", tmp_path / "june", "--data", tmp_path / "june.csv", "--out", tmp_path / "july")
-    assert prose_of(tmp_path / "july").count(STALE) == 1
+    assert prose_of(tmp_path / "july").count(stale) == 1
 
 
 @pytest.mark.parametrize(
