@@ -6,7 +6,7 @@ import re
 from nbpilot_protocols.profile import FileProfile
 
 _ROWS = re.compile(r'((?:\blen\(\w+\)|\.shape(?:\[0\])?|\["rows"\]\.max\(\)) == \(?)(\d+)\b')
-_ALL_GAPS = re.compile(r'((?:\["missing"\]|\.isna\(\)\.sum\(\))\.sum\(\) == )(\d+)\b')
+_ALL_GAPS = re.compile(r'^(overview\["missing"\]\.sum\(\)(?: \+ .+)? == )(\d+)$')
 _STRING = "|".join(rf"{quote}(?:\\.|[^{quote}\\])*{quote}" for quote in "'\"")
 _COLUMN_GAPS = re.compile(rf"(\b(df|whole)\[({_STRING})\]\.isna\(\)\.sum\(\) == )(\d+)\b")
 

@@ -26,6 +26,7 @@ NEW = [file(900, 30, 40, sample=SAMPLE), file(25, 0, 2, role="part"), file(6, 0,
         ("df.shape == ({}, 2)", 110, 115),
         ("len(test_df) == {}", 5, 6),
         ('overview["missing"].sum() == {}', 8, 9),
+        ('overview["missing"].sum() + df[["age"]].isna().sum().sum() == {}', 8, 9),
         ('df["age"].isna().sum() == {}', 0, 3),
         ('whole["age"].isna().sum() == {}', 0, 30),
         ("""df['a "b"'].isna().sum() == {}""", 8, 6),
@@ -41,3 +42,8 @@ def test_what_intake_counted_is_counted_anew(expression, old, new):
 )
 def test_any_other_number_stays(expression):
     assert recounted(expression, OLD, NEW) == expression
+
+
+def test_a_check_that_no_gap_is_left_stays_though_the_old_file_had_none():
+    expression = "filled.isna().sum().sum() == 0"
+    assert recounted(expression, [file(9, 0, 0)], [file(9, 2, 3)]) == expression
