@@ -46,9 +46,9 @@ def batch(
 
     width = max(map(len, work.results))
     for name, result in work.results.items():
-        said = shorten(result.message or result.answer, 200, placeholder=" …") if result else ""
+        said = " ".join((result.message or result.answer).split()) if result else ""
         status = result.status if result else "pending"
-        print(harmless(f"{name:{width}}  {status:12}  {said}").rstrip())
+        print(harmless(f"{name:{width}}  {status:12}  {said[:200]}").rstrip())
     cost = sum(result.usage.cost_usd for result in work.results.values() if result)
     print(f"Cost:    US$ {cost:.2f}\nSummary: {out / SUMMARY}")
     if warned := [name for name, result in work.results.items() if result and result.warnings]:
