@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 import nbpilot_fsm as fsm
 from nbpilot_client.errors import InputError
-from nbpilot_client.store.files import write_atomically
+from nbpilot_client.files import write_atomically
 from nbpilot_protocols.documents import Document
 from nbpilot_protocols.shapes import read_state_file, rewrite_state_file
 from nbpilot_protocols.states import State

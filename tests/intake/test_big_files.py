@@ -18,16 +18,9 @@ from pandas.testing import assert_frame_equal
 
 from intake.reading import Save, read, warns
 from nbpilot_client import run
-from nbpilot_client.intake import (
-    STOP,
-    IntakeError,
-    profile_file,
-    profile_files,
-    read_like,
-    size,
-    skim,
-    spool,
-)
+from nbpilot_client.intake import STOP, IntakeError, profile_file, profile_files, read_like, size
+from nbpilot_client.intake.chunks import spool
+from nbpilot_client.intake.formats import skim
 from nbpilot_client.kernels import sandbox
 from nbpilot_protocols.profile import FileProfile
 

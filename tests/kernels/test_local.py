@@ -90,7 +90,7 @@ async def test_a_cancelled_start_leaves_nothing(tmp_path: Path, temporary: Path)
     assert working_in(tmp_path) == list(temporary.iterdir()) == []
 
 
-async def test_a_killed_keeper_takes_the_kernel_along(tmp_path: Path) -> None:
+async def test_a_killed_supervisor_takes_the_kernel_along(tmp_path: Path) -> None:
     async with started(LocalKernel(tmp_path)) as kernel:
         process = psutil.Process(int(await printed(kernel, "import os; os.getpid()")))
         os.kill(process.ppid(), 9)

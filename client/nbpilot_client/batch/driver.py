@@ -21,7 +21,7 @@ from nbpilot_client.batch.desk import Desk
 from nbpilot_client.batch.jobs import SUMMARY, Job
 from nbpilot_client.batch.summary import write_summary
 from nbpilot_client.errors import InputError
-from nbpilot_client.store.files import write_json
+from nbpilot_client.files import write_json
 from nbpilot_client.store.folder import RESULT
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of

@@ -5,8 +5,8 @@ from pathlib import Path
 from nbpilot_client.arguments import run_options
 from nbpilot_client.batch.jobs import Job
 from nbpilot_client.errors import InputError
+from nbpilot_client.files import sha256
 from nbpilot_client.runner import inputs, placement
-from nbpilot_client.store.files import sha256
 from nbpilot_client.store.folder import RESULT
 from nbpilot_client.store.journal import read_journal
 from nbpilot_client.store.ledger import Ledger

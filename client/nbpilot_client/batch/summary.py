@@ -4,7 +4,7 @@ import csv
 import io
 from pathlib import Path
 
-from nbpilot_client.store.files import write_atomically
+from nbpilot_client.files import write_atomically
 from nbpilot_protocols.result import Result
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+_MAX_WARNINGS = 100
+
 
 class IntakeError(ValueError):
     """A file cannot be read as a table. The message names the file and the cause."""
@@ -29,6 +31,12 @@ def blaming(file: Path) -> Iterator[None]:
     except BaseException as error:  # A panic in a Rust reader is not an `Exception`.
         detail = cut(" ".join(str(error).split()), 200) or type(error).__name__
         raise IntakeError(f"Cannot read {file}: it is corrupt or malformed ({detail}).") from error
+
+
+def abridged(warnings: list[str]) -> list[str]:
+    if (surplus := len(warnings) - _MAX_WARNINGS) <= 1:
+        return warnings
+    return [*warnings[:_MAX_WARNINGS], f"There are {surplus:,} more warnings about columns."]
 
 
 def cut(text: str, limit: int) -> str:

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from nbpilot_client.intake.describe import abridged
-from nbpilot_client.intake.errors import Refusal, blaming, counted, listed
+from nbpilot_client.intake.chunks.spool import in_chunks
+from nbpilot_client.intake.errors import Refusal, abridged, blaming, counted, listed
 from nbpilot_client.intake.load import load
 from nbpilot_client.intake.raw import Expected
-from nbpilot_client.intake.spool import in_chunks
 from nbpilot_protocols.profile import ColumnProfile, FileProfile
 
 _MAX_UNSEEN = 10_000

@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from nbpilot_client.intake.ahead import read_ahead
 from nbpilot_client.intake.cells import PANDAS_MARKERS
-from nbpilot_client.intake.chunked import LOAD_WHOLE, chunks_of, generator, spooled
+from nbpilot_client.intake.chunks.ahead import read_ahead
+from nbpilot_client.intake.chunks.generator import LOAD_WHOLE, chunks_of, generator, spooled
+from nbpilot_client.intake.chunks.spool import Spool
 from nbpilot_client.intake.code import Conversion, Reader, Script, literal, wrapped
-from nbpilot_client.intake.columns import examine
+from nbpilot_client.intake.columns.examine import examine
+from nbpilot_client.intake.columns.finding import Finding
 from nbpilot_client.intake.errors import Refusal, listed
-from nbpilot_client.intake.finding import Finding
-from nbpilot_client.intake.formats import read_raw
+from nbpilot_client.intake.files.source import Source, identify
+from nbpilot_client.intake.formats.read import read_raw
+from nbpilot_client.intake.formats.typed import rename_columns
 from nbpilot_client.intake.raw import Expected, Skimmed
 from nbpilot_client.intake.size import Irregular, Portions
-from nbpilot_client.intake.source import Source, identify
-from nbpilot_client.intake.spool import Spool
-from nbpilot_client.intake.typed import rename_columns
 from nbpilot_protocols.profile import Spelling
 
 _TRIAL_ROWS = 1000

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pyarrow.parquet as pq
 
-from nbpilot_client.intake.source import Source
+from nbpilot_client.intake.files.source import Source
 
 SAMPLE_CELLS = 5_000_000
 SAMPLE_ROWS = (20_000, 500_000)

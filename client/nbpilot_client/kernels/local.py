@@ -17,7 +17,7 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager, NoSuchKerne
 from jupyter_client.manager import AsyncKernelManager
 
 from nbpilot_client.errors import InputError
-from nbpilot_client.kernels import keeper, sandbox
+from nbpilot_client.kernels import sandbox, supervisor
 from nbpilot_client.kernels.environment import environment
 from nbpilot_client.kernels.kernel import KernelDied
 from nbpilot_client.kernels.messaging import Message, MessagingKernel
@@ -27,7 +27,7 @@ from nbpilot_client.kernels.scratch import Scratch
 
 START_SECONDS = 120
 STOP_SECONDS = 3
-_HAS_KEEPER = os.name == "posix"
+_HAS_SUPERVISOR = os.name == "posix"
 # As `-m ipykernel_launcher`, but a quarter sooner: no debugger, no collecting while it imports.
 _LAUNCHER = """
 import gc, sys
@@ -69,7 +69,7 @@ class LocalKernel(MessagingKernel):
         self._mounted_inputs: set[Path] | None = None  # until the first code runs
 
     async def start(self) -> None:
-        if self._memory_limit and not _HAS_KEEPER:
+        if self._memory_limit and not _HAS_SUPERVISOR:
             raise InputError("a memory limit needs Linux or macOS")
         try:
             await self._start()
@@ -149,10 +149,10 @@ class LocalKernel(MessagingKernel):
             argv = sandbox.wrap(
                 argv, self._folder, writable=[scratch], home=scratch / "home", variables=spec.env
             )
-        if not _HAS_KEEPER:
+        if not _HAS_SUPERVISOR:
             return argv
         settings = (os.getpid(), scratch, self._memory_limit or 0, int(self._is_sandboxed))
-        return [sys.executable, "-P", keeper.__file__, *map(str, settings), *argv]
+        return [sys.executable, "-P", supervisor.__file__, *map(str, settings), *argv]
 
     async def _send(self, message_id: str, kind: str, content: Message) -> None:
         if self._client is None:
@@ -218,11 +218,11 @@ def _kernel_spec(name: str | None) -> KernelSpec:
 
 
 def _cause_of(code: int, memory_limit: int | None) -> KernelDied:
-    if code == keeper.OUT_OF_MEMORY and memory_limit:
+    if code == supervisor.OUT_OF_MEMORY and memory_limit:
         limit = f"{memory_limit / 2**20:,.0f} MiB (--memory-limit)"
         return KernelDied(f"the kernel used more memory than {limit}", by_cell=True)
     number = -code if code < 0 else code - 128
-    if not _HAS_KEEPER or number not in set(signal.Signals):
+    if not _HAS_SUPERVISOR or number not in set(signal.Signals):
         return KernelDied(f"the kernel exited with code {code}", by_cell=True)
     if number == signal.SIGKILL:
         return KernelDied("the kernel was killed, most likely because memory ran out")
@@ -239,9 +239,9 @@ async def _cancel(task: asyncio.Task[None]) -> None:
 async def _stop(manager: AsyncKernelManager) -> None:
     if provisioner := manager.provisioner:
         if process := getattr(provisioner, "process", None):
-            process.terminate()  # the keeper alone, which then ends all the others
+            process.terminate()  # the supervisor alone, which then ends all the others
         await _ended(manager)
-        await provisioner.kill()  # the whole group, should the keeper have been killed
+        await provisioner.kill()  # the whole group, should the supervisor have been killed
         await _ended(manager)
         await provisioner.wait()
     await manager.cleanup_resources()

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from nbpilot_client.errors import InputError
+from nbpilot_client.files import sha256
 from nbpilot_client.kernels import reserved
 from nbpilot_client.kernels.files_source import MAX_LISTED, PARCEL
 from nbpilot_client.kernels.kernel import Kernel, KernelDied
 from nbpilot_client.kernels.outputs import Outputs
 from nbpilot_client.kernels.resident import FILES
-from nbpilot_client.store.files import sha256
 
 PIECE_BYTES = 2 * 2**20
 CALL_SECONDS = 900  # enough to hash a very large file

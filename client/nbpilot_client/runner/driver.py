@@ -4,6 +4,7 @@ import asyncio
 import shlex
 
 from nbpilot_client.errors import InputError, StepFailed, Stopped
+from nbpilot_client.files import write_atomically
 from nbpilot_client.planner import Planner
 from nbpilot_client.runner.claims import broken_criteria
 from nbpilot_client.runner.connections import Launch
@@ -13,7 +14,6 @@ from nbpilot_client.runner.scribe import Scribe
 from nbpilot_client.runner.side_effects import imported_modules
 from nbpilot_client.runner.workbench import Workbench
 from nbpilot_client.store import records as r
-from nbpilot_client.store.files import write_atomically
 from nbpilot_client.store.folder import REQUIREMENTS
 from nbpilot_client.store.outcome import missed_goals
 from nbpilot_protocols.result import MODEL_FILE

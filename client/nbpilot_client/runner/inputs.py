@@ -12,7 +12,7 @@ from threading import Event
 from typing import TYPE_CHECKING, TypeAlias
 
 from nbpilot_client.errors import InputError
-from nbpilot_client.store.files import sha256
+from nbpilot_client.files import sha256
 from nbpilot_protocols.goals import METRICS, metrics_named
 from nbpilot_protocols.profile import FileProfile
 from nbpilot_protocols.request import RunOptions

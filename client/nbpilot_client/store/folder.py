@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.export.ipynb import is_untouched, notebook_of, version_of
-from nbpilot_client.store.files import write_atomically, write_json
+from nbpilot_client.files import write_atomically, write_json
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_client.store.records import FORMAT

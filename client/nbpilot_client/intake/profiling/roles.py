@@ -7,10 +7,10 @@ from pathlib import PurePath
 import pandas as pd
 
 from nbpilot_client.intake.cells import name_key, name_words
+from nbpilot_client.intake.chunks.spool import Spool
 from nbpilot_client.intake.code import with_variable
-from nbpilot_client.intake.joins import find_join
+from nbpilot_client.intake.profiling.joins import find_join
 from nbpilot_client.intake.size import Portions
-from nbpilot_client.intake.spool import Spool
 from nbpilot_protocols.profile import FileProfile, Spelling
 
 _TEST_WORDS = {"test", "testing", "holdout", "valid", "validation", "val", "eval", "unseen"}

@@ -8,8 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbpilot_client.intake.code import Conversion, literal
-from nbpilot_client.intake.errors import listed
-from nbpilot_client.intake.finding import (
+from nbpilot_client.intake.columns.finding import (
     Decimal,
     Finding,
     Habits,
@@ -17,6 +16,7 @@ from nbpilot_client.intake.finding import (
     distinct,
     few_failed,
 )
+from nbpilot_client.intake.errors import listed
 from nbpilot_protocols.profile import Spelling
 
 _CURRENCY = r"(?:US|R|A|C|NZ|HK)?\$|[€£¥￥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|PLN|BRL"

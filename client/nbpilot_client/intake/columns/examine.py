@@ -6,10 +6,15 @@ import pandas as pd
 
 from nbpilot_client.intake.cells import MARKERS, TEXT_MARKERS
 from nbpilot_client.intake.code import Conversion, literal
-from nbpilot_client.intake.dates import as_counted_dates, as_dates, has_date_name
+from nbpilot_client.intake.columns.dates import as_counted_dates, as_dates, has_date_name
+from nbpilot_client.intake.columns.finding import Finding, Habits, about_failures, distinct
+from nbpilot_client.intake.columns.numbers import (
+    as_clean_numbers,
+    as_numbers,
+    as_plain_numbers,
+    is_code,
+)
 from nbpilot_client.intake.errors import listed
-from nbpilot_client.intake.finding import Finding, Habits, about_failures, distinct
-from nbpilot_client.intake.numbers import as_clean_numbers, as_numbers, as_plain_numbers, is_code
 from nbpilot_client.intake.raw import Expected, RawTable
 from nbpilot_protocols.profile import Spelling
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from nbpilot_client.intake.cells import name_key
-from nbpilot_client.intake.describe import describe
 from nbpilot_client.intake.errors import IntakeError, blaming
 from nbpilot_client.intake.load import load
+from nbpilot_client.intake.profiling.describe import describe
+from nbpilot_client.intake.profiling.roles import Described, agree, are_alike, assign, choose_main
+from nbpilot_client.intake.profiling.sampling import with_samples
 from nbpilot_client.intake.raw import Expected
-from nbpilot_client.intake.roles import Described, agree, are_alike, assign, choose_main
-from nbpilot_client.intake.sampling import with_samples
 from nbpilot_protocols.profile import FileProfile, Spelling
 
 

@@ -7,16 +7,16 @@ import pandas as pd
 import pyarrow as pa
 
 from nbpilot_client.intake import size
-from nbpilot_client.intake.ahead import read_ahead
+from nbpilot_client.intake.chunks.ahead import read_ahead
 from nbpilot_client.intake.code import Reader
-from nbpilot_client.intake.dialect import detect_dialect, sample_rows
 from nbpilot_client.intake.errors import Refusal, counted, listed
-from nbpilot_client.intake.evidence import Evidence
-from nbpilot_client.intake.header import Rows, Start, find_start
-from nbpilot_client.intake.layout import Layout, cut_out, rows_of
+from nbpilot_client.intake.files.source import Source
+from nbpilot_client.intake.formats.dialect import detect_dialect, sample_rows
+from nbpilot_client.intake.formats.evidence import Evidence
+from nbpilot_client.intake.formats.header import Rows, Start, find_start
+from nbpilot_client.intake.formats.layout import Layout, cut_out, rows_of
+from nbpilot_client.intake.formats.skim import TextSkimmer
 from nbpilot_client.intake.raw import Expected, RawTable, Skimmed, check_size
-from nbpilot_client.intake.skim import TextSkimmer
-from nbpilot_client.intake.source import Source
 
 _SAMPLE_CHARACTERS = 300_000
 _MAX_WIDENINGS = 8

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from nbpilot_client.intake.evidence import Evidence
-from nbpilot_client.intake.layout import Mask, all_equal
+from nbpilot_client.intake.formats.evidence import Evidence
+from nbpilot_client.intake.formats.layout import Mask, all_equal
 from nbpilot_client.intake.raw import Expected, final_names
 from nbpilot_client.intake.size import Irregular
 

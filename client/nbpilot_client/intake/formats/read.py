@@ -2,13 +2,13 @@
 
 import re
 
-from nbpilot_client.intake.delimited import read_delimited
-from nbpilot_client.intake.encoding import detect_encoding
 from nbpilot_client.intake.errors import Refusal
+from nbpilot_client.intake.files.encoding import detect_encoding
+from nbpilot_client.intake.files.source import Source
+from nbpilot_client.intake.formats.delimited import read_delimited
+from nbpilot_client.intake.formats.typed import looks_like_json, read_columnar, read_json
+from nbpilot_client.intake.formats.workbook import read_workbook
 from nbpilot_client.intake.raw import Expected, RawTable
-from nbpilot_client.intake.source import Source
-from nbpilot_client.intake.typed import looks_like_json, read_columnar, read_json
-from nbpilot_client.intake.workbook import read_workbook
 
 _MARKUP = re.compile(r"(?i)\s*<(\?xml|!doctype|!--|(html|head|body|table|div|meta|script)[\s>])")
 _COMMENTS = re.compile(r"(\s*(//|/\*|#|```).*\n)+")

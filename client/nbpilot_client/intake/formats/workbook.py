@@ -8,10 +8,10 @@ import pandas as pd
 from nbpilot_client.intake.cells import name_key
 from nbpilot_client.intake.code import Reader
 from nbpilot_client.intake.errors import Refusal, counted, listed
-from nbpilot_client.intake.header import find_start
-from nbpilot_client.intake.layout import cut_out, rows_of
+from nbpilot_client.intake.files.source import Source
+from nbpilot_client.intake.formats.header import find_start
+from nbpilot_client.intake.formats.layout import cut_out, rows_of
 from nbpilot_client.intake.raw import Expected, RawTable
-from nbpilot_client.intake.source import Source
 
 # openpyxl is the engine that most people have, but above this size it is too slow.
 _SMALL_BYTES = 500_000

@@ -7,7 +7,13 @@ import pandas as pd
 
 from nbpilot_client.intake.cells import name_words
 from nbpilot_client.intake.code import Conversion
-from nbpilot_client.intake.finding import Finding, Habits, about_failures, distinct, few_failed
+from nbpilot_client.intake.columns.finding import (
+    Finding,
+    Habits,
+    about_failures,
+    distinct,
+    few_failed,
+)
 from nbpilot_protocols.profile import Spelling
 
 _ZONE = r" ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)"

@@ -7,24 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nbpilot_client.intake.errors import cut, listed
-from nbpilot_client.intake.kinds import judge
+from nbpilot_client.intake.errors import abridged, cut, listed
 from nbpilot_client.intake.load import Loaded
-from nbpilot_client.intake.spool import Spool
-from nbpilot_client.intake.tally import ALL_COUNTS, Tally, tally
+from nbpilot_client.intake.profiling.kinds import judge
+from nbpilot_client.intake.profiling.tally import ALL_COUNTS, Tally, tallies, tally
 from nbpilot_protocols.profile import ColumnKind, ColumnProfile, FileProfile, Spelling
 
 _MAX_TEXT = 200
-_MAX_WARNINGS = 100
 _STAND_INS = (-99, -999, -9999, -99999)
 
 
 def describe(loaded: Loaded, path: str) -> FileProfile:
     table = loaded.table
-    tallies = table.tallies() if isinstance(table, Spool) else (tally(c) for _, c in table.items())
     columns: list[ColumnProfile] = []
     doubts = []
-    for (name, spelling), found in zip(loaded.spellings.items(), tallies, strict=True):
+    for (name, spelling), found in zip(loaded.spellings.items(), tallies(table), strict=True):
         kind = judge(name, found, is_first=not columns)
         columns.append(_column(name, kind, spelling, found, len(table)))
         if doubt := _doubt(columns[-1], found.values):
@@ -42,12 +39,6 @@ def describe(loaded: Loaded, path: str) -> FileProfile:
 def describe_sample(sample: pd.DataFrame, whole: list[ColumnProfile]) -> list[ColumnProfile]:
     """Kinds stay the whole table's: a key that repeats there can look unique in a sample."""
     return [_column(c.name, c.kind, c.spelling, tally(sample[c.name]), len(sample)) for c in whole]
-
-
-def abridged(warnings: list[str]) -> list[str]:
-    if (surplus := len(warnings) - _MAX_WARNINGS) <= 1:
-        return warnings
-    return [*warnings[:_MAX_WARNINGS], f"There are {surplus:,} more warnings about columns."]
 
 
 def _column(

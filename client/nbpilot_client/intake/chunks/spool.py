@@ -13,13 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nbpilot_client.intake.errors import Refusal
-from nbpilot_client.intake.tally import EXAMPLES, Tally, counts_listed
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _MEMORY_LIMIT = "400MB"  # Past this, DuckDB works on disk.
-_FIRST_VALUES = 50_000
 _GROUP_COLUMNS = 20  # Each query pays for all the columns of its files.
 
 
@@ -76,8 +74,8 @@ class Spool:
             return False
         return all(map(pd.DataFrame.equals, self.chunks(), other.chunks()))
 
-    def tallies(self) -> Iterator[Tally]:
-        """Exact, for each column in turn."""
+    def columns_in_sql(self) -> Iterator[tuple["DuckDBPyConnection", str, str]]:
+        """For each column: a database whose view `cells` has it, its name there, and its dtype."""
         import duckdb  # Small files should not wait for these.
         from joblib import cpu_count
 
@@ -94,36 +92,8 @@ class Spool:
                 if place == 0:
                     files = [self._file(chunk, group) for chunk in range(self._chunks)]
                     database.read_parquet(files, union_by_name=True).create_view("cells")
-                yield _tally(database, f"c{position}", dtype)
+                yield database, f"c{position}", dtype
 
 
 def in_chunks(table: pd.DataFrame | Spool) -> Iterator[pd.DataFrame]:
     return table.chunks() if isinstance(table, Spool) else iter([table])
-
-
-def _tally(database: "DuckDBPyConnection", column: str, dtype: str) -> Tally:
-    def fetch(query: str) -> pd.DataFrame:
-        found: pd.DataFrame = database.sql(query).to_arrow_table().to_pandas()
-        return found if found["value"].dtype == dtype else found.astype({"value": dtype})
-
-    present = f"SELECT {column} AS value FROM cells WHERE {column} IS NOT NULL"
-    database.execute(
-        "CREATE OR REPLACE TEMP TABLE counts AS "
-        f"SELECT value, count(*) AS n FROM ({present}) GROUP BY value"
-    )
-    [(count, distinct)] = database.sql("SELECT sum(n), count(*) FROM counts").fetchall()
-    values = fetch(f"{present} LIMIT {_FIRST_VALUES}")["value"]
-    top = fetch(f"FROM counts ORDER BY n DESC, value LIMIT {counts_listed(distinct)}")
-    examples = pd.concat([values, top["value"]]).drop_duplicates().head(EXAMPLES).tolist()
-    commonest = list(zip(top["value"], top["n"].tolist(), strict=True))
-    found = Tally(values, count or 0, distinct, examples, commonest)
-    if values.dtype.kind in "if":
-        total = "sum(value::HUGEINT * n)" if values.dtype.kind == "i" else "fsum(value * n)"
-        [(found.sum, found.whole)] = database.sql(
-            f"SELECT coalesce({total}, 0), coalesce(bool_and(value = floor(value)), true) "
-            "FROM counts"
-        ).fetchall()
-    if count and values.dtype.kind in "ifM":
-        ends = fetch("SELECT unnest([min(value), max(value)]) AS value FROM counts")
-        found.min, found.max = ends["value"]
-    return found

@@ -19,7 +19,7 @@ MAX_LOG_BYTES = 2**20
 _SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
 
 
-class Keeper:
+class Supervisor:
     def __init__(self, client: int, memory_limit: int, command: list[str]) -> None:
         self._client, self._memory_limit = client, memory_limit
         self._is_told_to_stop = False
@@ -103,13 +103,13 @@ def _prctl(option: int, value: int) -> None:
 
 
 def main(client: str, scratch: str, memory_limit: str, is_sandboxed: str, *command: str) -> int:
-    keeper = Keeper(int(client), int(memory_limit), list(command))
+    supervisor = Supervisor(int(client), int(memory_limit), list(command))
     if int(is_sandboxed):
-        signal.signal(signal.SIGINT, keeper.forward_interrupt)
+        signal.signal(signal.SIGINT, supervisor.forward_interrupt)
     try:
-        return keeper.watch()
+        return supervisor.watch()
     finally:
-        keeper.end_all()
+        supervisor.end_all()
         shutil.rmtree(scratch, ignore_errors=True)
         if os.getppid() != int(client):  # for systems on which orphans do not come to us
             os.killpg(0, signal.SIGKILL)

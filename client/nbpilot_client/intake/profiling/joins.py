@@ -5,8 +5,8 @@ from pathlib import PurePath
 import pandas as pd
 
 from nbpilot_client.intake.cells import name_key, name_words
-from nbpilot_client.intake.kinds import has_key_name
-from nbpilot_client.intake.spool import Spool
+from nbpilot_client.intake.chunks.spool import Spool
+from nbpilot_client.intake.profiling.kinds import has_key_name
 from nbpilot_protocols.profile import ColumnProfile, FileProfile, Join
 
 _MIN_MATCH = 0.5

@@ -5,8 +5,8 @@ from collections import defaultdict
 import pandas as pd
 
 from nbpilot_client.intake.cells import is_word
-from nbpilot_client.intake.columns import examine_alone
-from nbpilot_client.intake.finding import Finding, distinct
+from nbpilot_client.intake.columns.examine import examine_alone
+from nbpilot_client.intake.columns.finding import Finding, distinct
 from nbpilot_client.intake.raw import Expected
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from nbpilot_client.intake.chunked import LOAD_WHOLE
+from nbpilot_client.intake.chunks.generator import LOAD_WHOLE
+from nbpilot_client.intake.chunks.spool import in_chunks
 from nbpilot_client.intake.code import with_variable
-from nbpilot_client.intake.describe import describe_sample
-from nbpilot_client.intake.roles import Described
-from nbpilot_client.intake.spool import in_chunks
+from nbpilot_client.intake.profiling.describe import describe_sample
+from nbpilot_client.intake.profiling.roles import Described
 from nbpilot_protocols.profile import FileProfile, Sample
 
 _DRAW = """\

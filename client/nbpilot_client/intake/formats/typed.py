@@ -8,13 +8,13 @@ import pandas as pd
 
 from nbpilot_client.intake import size
 from nbpilot_client.intake.cells import is_word
-from nbpilot_client.intake.chunked import chunks_of, generator
+from nbpilot_client.intake.chunks.generator import chunks_of, generator
 from nbpilot_client.intake.code import Conversion, Reader, Script, literal, wrapped
 from nbpilot_client.intake.errors import Refusal, counted, listed
-from nbpilot_client.intake.evidence import Evidence
+from nbpilot_client.intake.files.source import Source
+from nbpilot_client.intake.formats.evidence import Evidence
+from nbpilot_client.intake.formats.skim import skim_parquet
 from nbpilot_client.intake.raw import Expected, RawTable, Skimmed, check_size, final_names
-from nbpilot_client.intake.skim import skim_parquet
-from nbpilot_client.intake.source import Source
 
 # Left to itself, `read_json` turns "02134" into 2134 and rounds the last digit.
 _AS_WRITTEN = {"dtype": False, "precise_float": True}

@@ -14,9 +14,9 @@ import numpy.typing as npt
 import pandas as pd
 
 from nbpilot_client.intake.cells import MARKERS, is_figure, is_word
+from nbpilot_client.intake.columns.numbers import UNIT
 from nbpilot_client.intake.errors import Refusal, counted, listed
-from nbpilot_client.intake.header import Rows, Start, figure_columns
-from nbpilot_client.intake.numbers import UNIT
+from nbpilot_client.intake.formats.header import Rows, Start, figure_columns
 from nbpilot_client.intake.raw import Expected, check_size, final_names
 
 Mask = npt.NDArray[np.bool_]

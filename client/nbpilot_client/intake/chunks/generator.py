@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nbpilot_client.intake.chunks.spool import Spool
 from nbpilot_client.intake.code import Reader, Script, literal, with_variable
 from nbpilot_client.intake.size import Irregular
-from nbpilot_client.intake.spool import Spool
 
 LOAD_WHOLE = "df = pd.concat(df_chunks(), ignore_index=True)"
 

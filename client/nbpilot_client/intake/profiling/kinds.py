@@ -3,7 +3,7 @@
 import numpy as np
 
 from nbpilot_client.intake.cells import name_words
-from nbpilot_client.intake.tally import Tally
+from nbpilot_client.intake.profiling.tally import Tally
 from nbpilot_protocols.profile import ColumnKind
 
 _KEY_WORDS = {"id", "uuid", "guid", "key", "pk", "identifier", "rownames", "rowname", "unnamed"}

@@ -7,7 +7,7 @@ import unicodedata
 import charset_normalizer
 
 from nbpilot_client.intake.errors import Refusal
-from nbpilot_client.intake.source import Source
+from nbpilot_client.intake.files.source import Source
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",

@@ -1,0 +1,1 @@
+"""Holds a table that is too large for memory, one chunk at a time."""

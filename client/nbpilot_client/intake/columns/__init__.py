@@ -1,0 +1,1 @@
+"""Decides what each column of text holds."""

@@ -1,0 +1,1 @@
+"""Cuts the table's cells out of a file of each format."""

@@ -1,0 +1,1 @@
+"""Describes loaded tables, and how several of them relate."""

@@ -1,0 +1,89 @@
+"""A column's statistics, before they are judged and made safe for JSON."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from nbpilot_client.intake.chunks.spool import Spool
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+ALL_COUNTS = 50
+_TOP_COUNTS = 10
+_EXAMPLES = 5
+_FIRST_VALUES = 50_000
+
+
+@dataclass
+class Tally:
+    values: pd.Series
+    """Without the missing ones, in order. Of a big table, only the first."""
+    count: int
+    distinct: int
+    examples: list[Any]
+    commonest: list[tuple[Any, int]]
+    min: Any = None
+    max: Any = None
+    sum: float | int | None = None
+    whole: bool | None = None
+
+
+def _counts_listed(distinct: int) -> int:
+    return distinct if distinct <= ALL_COUNTS else _TOP_COUNTS
+
+
+def tallies(table: pd.DataFrame | Spool) -> Iterator[Tally]:
+    """Exact, for each column in turn."""
+    if isinstance(table, Spool):
+        return (_tally_in_sql(*column) for column in table.columns_in_sql())
+    return (tally(column) for _, column in table.items())
+
+
+def tally(column: pd.Series) -> Tally:
+    values = column.dropna() if column.hasnans else column
+    codes, uniques = values.array.factorize()  # In order of appearance.
+    counts = np.bincount(codes, minlength=len(uniques))
+    top = np.argsort(-counts, kind="stable")[: _counts_listed(len(uniques))]
+    commonest = list(zip(uniques[top], counts[top].tolist(), strict=True))
+    found = Tally(values, len(values), len(uniques), list(uniques[:_EXAMPLES]), commonest)
+    if values.dtype.kind in "if":
+        numbers = values.to_numpy()
+        total = float(numbers.sum(dtype="float64"))
+        is_exact = numbers.dtype.kind == "i" and abs(total) < 2**62
+        found.sum = int(numbers.sum()) if is_exact else total
+        found.whole = bool((numbers == np.floor(numbers)).all())
+    if len(values) and values.dtype.kind in "ifM":
+        found.min, found.max = values.min(), values.max()
+    return found
+
+
+def _tally_in_sql(database: "DuckDBPyConnection", column: str, dtype: str) -> Tally:
+    def fetch(query: str) -> pd.DataFrame:
+        found: pd.DataFrame = database.sql(query).to_arrow_table().to_pandas()
+        return found if found["value"].dtype == dtype else found.astype({"value": dtype})
+
+    present = f"SELECT {column} AS value FROM cells WHERE {column} IS NOT NULL"
+    database.execute(
+        "CREATE OR REPLACE TEMP TABLE counts AS "
+        f"SELECT value, count(*) AS n FROM ({present}) GROUP BY value"
+    )
+    [(count, distinct)] = database.sql("SELECT sum(n), count(*) FROM counts").fetchall()
+    values = fetch(f"{present} LIMIT {_FIRST_VALUES}")["value"]
+    top = fetch(f"FROM counts ORDER BY n DESC, value LIMIT {_counts_listed(distinct)}")
+    examples = pd.concat([values, top["value"]]).drop_duplicates().head(_EXAMPLES).tolist()
+    commonest = list(zip(top["value"], top["n"].tolist(), strict=True))
+    found = Tally(values, count or 0, distinct, examples, commonest)
+    if values.dtype.kind in "if":
+        total = "sum(value::HUGEINT * n)" if values.dtype.kind == "i" else "fsum(value * n)"
+        [(found.sum, found.whole)] = database.sql(
+            f"SELECT coalesce({total}, 0), coalesce(bool_and(value = floor(value)), true) "
+            "FROM counts"
+        ).fetchall()
+    if count and values.dtype.kind in "ifM":
+        ends = fetch("SELECT unnest([min(value), max(value)]) AS value FROM counts")
+        found.min, found.max = ends["value"]
+    return found
