@@ -8,6 +8,7 @@ from pydantic import AliasChoices, Field, TypeAdapter, ValidationError
 
 from nbpilot_protocols.planning import Stop
 from nbpilot_protocols.result import Task, Usage
+from nbpilot_protocols.specs import Section
 from nbpilot_protocols.wire import ProtocolError, Sparse, Wire, explain
 
 LAST_CELL = "lastAddedCellId"
@@ -94,8 +95,19 @@ class DeleteCell(Wire):
     cell_id: str
 
 
+class DeleteSteps(Wire):
+    """Takes out these steps' cells, checks and reports."""
+
+    action: Literal["delete_steps"] = "delete_steps"
+    steps: list[str]
+
+
 class Report(Wire):
-    """Adds to `result.json`. Warnings and excluded columns gather; the other parts replace."""
+    """Adds to `result.json`.
+
+    Warnings, excluded columns, estimates and tables gather, and so do the answers of different
+    sections. The other parts replace.
+    """
 
     action: Literal["report"] = "report"
     answer: str | None = Field(None, description="A template, filled in as plain text.")
@@ -107,6 +119,10 @@ class Report(Wire):
     )
     excluded_columns: Sparse[dict[str, str]] = {}
     warnings: Sparse[list[str]] = Field([], description="Templates, filled in as plain text.")
+    section: Section | None = Field(None, description="Replaces the one with the same number.")
+    rows_used: str | None = Field(None, description="A Python expression for a whole number.")
+    estimates: str | None = Field(None, description="A Python expression for a list of them.")
+    tables: Sparse[dict[str, str]] = Field({}, description="CSV files that cells wrote, by name.")
 
 
 Action = Annotated[
@@ -120,6 +136,7 @@ Action = Annotated[
     | PatchCell
     | MoveCell
     | DeleteCell
+    | DeleteSteps
     | Report,
     Field(discriminator="action"),
 ]

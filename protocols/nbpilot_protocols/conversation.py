@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from nbpilot_protocols.specs import Section
 from nbpilot_protocols.wire import Sparse, Wire
 
 
@@ -52,4 +53,5 @@ class Exchange(Wire):
 class Conversation(Wire):
     message: str
     history: list[Exchange] = []
+    sections: Sparse[list[Section]] = Field([], description="Those reported, oldest first.")
     diff: Sparse[str] = Field("", description="What this turn has changed so far.")

@@ -8,6 +8,7 @@ from nbpilot_protocols.conversation import Reply, ToolResult
 from nbpilot_protocols.observation import Effects, LevelName, Outputs
 from nbpilot_protocols.plan import StepsUpdate, WorkflowUpdate
 from nbpilot_protocols.result import Clarification, Usage
+from nbpilot_protocols.specs import Reading
 from nbpilot_protocols.wire import Sparse, Wire
 
 SummaryRule = Annotated[
@@ -86,6 +87,9 @@ class Stop(Wire):
 
     status: Literal["failed", "paused"]
     message: str
+    go_back: str | None = Field(
+        None, description="A finished step that no longer fits. Going back to it lifts the pause."
+    )
 
 
 class ToolCall(Wire):
@@ -104,6 +108,7 @@ class PlanningReply(Wire):
     reflection: str | None = None
     explanation: str | None = Field(None, description="Why, for the user.")
     user_message: str | None = Field(None, description="What comes next, for the user.")
+    reading: Reading | None = Field(None, description="Comes with the workflow, or instead of it.")
     clarification: Clarification | None = None
     candidates: list[Candidate] | None = Field(
         None, description="Other ways to do this step. An unattended run takes the selected one."

@@ -12,6 +12,7 @@ from nbpilot_protocols.observation import Observation, with_context_inside
 from nbpilot_protocols.plan import Stage, Step
 from nbpilot_protocols.profile import FileProfile
 from nbpilot_protocols.result import Findings, Usage
+from nbpilot_protocols.specs import MOST_SPECS, Spec
 from nbpilot_protocols.wire import Sparse, Wire
 
 CAPABILITIES_HEADER = "X-Nbpilot-Capabilities"
@@ -52,6 +53,7 @@ class RunOptions(Wire):
     share: Literal["samples", "schema"] = "samples"
     wikipedia: bool = False
     lightgbm: bool = Field(True, description="False if it cannot be loaded in the kernel.")
+    duckdb: bool = Field(True, description="False if it cannot be loaded in the kernel.")
 
 
 class Answer(Wire):
@@ -72,6 +74,9 @@ class Run(Wire):
     """Everything about the run that the context filter must not remove."""
 
     problem: str
+    specs: Sparse[list[Spec]] = Field(
+        [], max_length=MOST_SPECS, description="Carried out instead of a reading of `problem`."
+    )
     files: list[FileProfile] = []
     options: RunOptions = Field(default_factory=RunOptions)
     goals: list[Goal] = []

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from nbpilot_protocols.specs import Spec
 from nbpilot_protocols.wire import Sparse, Wire
 
 Status = Literal["completed", "goal_not_met", "failed", "needs_input", "paused", "cancelled"]
@@ -51,6 +52,17 @@ class Clarification(Wire):
     options: list[str] = []
 
 
+class Estimate(Wire):
+    """With its 95% interval."""
+
+    name: str = Field(description="The column, or `column[level]` for a category.")
+    measure: str
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+
+
 class Findings(Wire):
     """What the notebook has reported so far."""
 
@@ -59,6 +71,10 @@ class Findings(Wire):
     metrics: dict[str, float] = {}
     excluded_columns: dict[str, str] = {}
     warnings: list[str] = []
+    specs: list[Spec] = []
+    rows_used: int | None = None
+    estimates: list[Estimate] = []
+    tables: dict[str, str] = Field({}, description="Paths in the run folder, by name.")
 
 
 class Result(Findings):

@@ -22,6 +22,7 @@ _ACTION_NEEDS = {
     actions.PatchCell: Capability.EDITS,
     actions.MoveCell: Capability.EDITS,
     actions.DeleteCell: Capability.EDITS,
+    actions.DeleteSteps: Capability.EDITS,
 }
 _REPLY_NEEDS = {
     "acceptance": Capability.ACCEPTANCE,
