@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from nbpilot_protocols.wire import Wire
+from nbpilot_protocols.wire import Sparse, Wire
 
 ColumnKind = Literal["number", "boolean", "datetime", "category", "text", "identifier"]
 
@@ -36,6 +36,12 @@ class ColumnProfile(Wire):
     whole: bool | None = Field(None, description="Whether all its numbers are whole.")
     counts: list[tuple[Any, int]] | None = Field(
         None, description="The commonest values with their counts; all of them if 50 or fewer."
+    )
+    labels: Sparse[tuple[str, ...]] = Field(
+        (),
+        description="Further labels of a column of text, beyond those in `counts`, commonest "
+        "first, so that one can be recognised in a question. Only short ones are listed, and "
+        "only if the column has at most 2,000. The rarest are left out of a very large profile.",
     )
     spelling: Spelling | None = None
 

@@ -67,7 +67,9 @@ def assert_same_as_whole(file: Path, shrink: Shrink) -> FileProfile:
 
     assert big.rows == small.rows
     for ours, theirs in zip(big.columns, small.columns, strict=True):
-        assert ours.replace(counts=None, sum=None) == theirs.replace(counts=None, sum=None)
+        loose = {"counts", "labels", "sum"}  # ties may come in another order
+        assert ours.model_dump(exclude=loose) == theirs.model_dump(exclude=loose)
+        assert len(ours.labels) == len(theirs.labels)
         assert ours.sum == pytest.approx(theirs.sum)
         assert [n for _, n in ours.counts or []] == [n for _, n in theirs.counts or []]
     assert [warning.replace("at least ", "") for warning in big.warnings[1:]] == small.warnings

@@ -14,6 +14,7 @@ from nbpilot_client.intake.profiling.tally import ALL_COUNTS, Tally, tallies, ta
 from nbpilot_protocols.profile import ColumnKind, ColumnProfile, FileProfile, Spelling
 
 _MAX_TEXT = 200
+_MAX_LABEL = 100
 _STAND_INS = (-99, -999, -9999, -99999)
 
 
@@ -44,6 +45,7 @@ def describe_sample(sample: pd.DataFrame, whole: list[ColumnProfile]) -> list[Co
 def _column(
     name: str, kind: ColumnKind, spelling: Spelling | None, found: Tally, rows: int
 ) -> ColumnProfile:
+    further = (label for label, _ in found.ranked[len(found.commonest) :])
     return ColumnProfile(
         name=name,
         kind=kind,
@@ -52,6 +54,7 @@ def _column(
         distinct=found.distinct,
         examples=_safe(found.examples),
         counts=[(_safe(value), count) for value, count in found.commonest],
+        labels=tuple(label for label in further if len(label) <= _MAX_LABEL),
         min=_safe(found.min),
         max=_safe(found.max),
         sum=_rounded(found.sum),

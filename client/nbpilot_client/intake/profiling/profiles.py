@@ -7,6 +7,7 @@ from nbpilot_client.intake.cells import name_key
 from nbpilot_client.intake.errors import IntakeError, blaming
 from nbpilot_client.intake.load import load
 from nbpilot_client.intake.profiling.describe import describe
+from nbpilot_client.intake.profiling.labels import with_labels_capped
 from nbpilot_client.intake.profiling.roles import Described, agree, are_alike, assign, choose_main
 from nbpilot_client.intake.profiling.sampling import with_samples
 from nbpilot_client.intake.raw import Expected
@@ -14,7 +15,7 @@ from nbpilot_protocols.profile import FileProfile, Spelling
 
 
 def profile_file(file: Path) -> FileProfile:
-    return with_samples([_described(file, str(file), {})], seed=0)[0]
+    return _finished([_described(file, str(file), {})], seed=0)[0]
 
 
 def profile_files(folder: Path, paths: list[str], seed: int = 0) -> list[FileProfile]:
@@ -23,7 +24,7 @@ def profile_files(folder: Path, paths: list[str], seed: int = 0) -> list[FilePro
         raise IntakeError("No data file was given.")
     files = [_described(folder / path, path, {}) for path in paths]
     if len(files) == 1:
-        return with_samples(files, seed)
+        return _finished(files, seed)
     with blaming(folder / paths[0]):
         main = choose_main(files)
         family = [file for file in files if file is not main and are_alike(main, file)]
@@ -37,7 +38,11 @@ def profile_files(folder: Path, paths: list[str], seed: int = 0) -> list[FilePro
         ]
         profiles = assign(files[position], files)
         files = [replace(file, profile=new) for file, new in zip(files, profiles, strict=True)]
-        return with_samples(files, seed)
+        return _finished(files, seed)
+
+
+def _finished(files: list[Described], seed: int) -> list[FileProfile]:
+    return with_labels_capped(with_samples(files, seed))
 
 
 def _described(file: Path, shown: str, spellings: dict[str, Spelling]) -> Described:

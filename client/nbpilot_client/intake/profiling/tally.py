@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 ALL_COUNTS = 50
 _TOP_COUNTS = 10
+_ALL_LABELS = 2000
 _EXAMPLES = 5
 _FIRST_VALUES = 50_000
 
@@ -25,15 +26,21 @@ class Tally:
     count: int
     distinct: int
     examples: list[Any]
-    commonest: list[tuple[Any, int]]
+    ranked: list[tuple[Any, int]]
+    """The commonest values with their counts; of text, all of them if there are few enough."""
     min: Any = None
     max: Any = None
     sum: float | int | None = None
     whole: bool | None = None
 
+    @property
+    def commonest(self) -> list[tuple[Any, int]]:
+        return self.ranked if self.distinct <= ALL_COUNTS else self.ranked[:_TOP_COUNTS]
 
-def _counts_listed(distinct: int) -> int:
-    return distinct if distinct <= ALL_COUNTS else _TOP_COUNTS
+
+def _rank_depth(values: pd.Series, distinct: int) -> int:
+    most = _ALL_LABELS if values.dtype == "str" else ALL_COUNTS
+    return distinct if distinct <= most else _TOP_COUNTS
 
 
 def tallies(table: pd.DataFrame | Spool) -> Iterator[Tally]:
@@ -47,9 +54,9 @@ def tally(column: pd.Series) -> Tally:
     values = column.dropna() if column.hasnans else column
     codes, uniques = values.array.factorize()  # In order of appearance.
     counts = np.bincount(codes, minlength=len(uniques))
-    top = np.argsort(-counts, kind="stable")[: _counts_listed(len(uniques))]
-    commonest = list(zip(uniques[top], counts[top].tolist(), strict=True))
-    found = Tally(values, len(values), len(uniques), list(uniques[:_EXAMPLES]), commonest)
+    top = np.argsort(-counts, kind="stable")[: _rank_depth(values, len(uniques))]
+    ranked = list(zip(uniques[top], counts[top].tolist(), strict=True))
+    found = Tally(values, len(values), len(uniques), list(uniques[:_EXAMPLES]), ranked)
     if values.dtype.kind in "if":
         numbers = values.to_numpy()
         total = float(numbers.sum(dtype="float64"))
@@ -73,10 +80,10 @@ def _tally_in_sql(database: "DuckDBPyConnection", column: str, dtype: str) -> Ta
     )
     [(count, distinct)] = database.sql("SELECT sum(n), count(*) FROM counts").fetchall()
     values = fetch(f"{present} LIMIT {_FIRST_VALUES}")["value"]
-    top = fetch(f"FROM counts ORDER BY n DESC, value LIMIT {_counts_listed(distinct)}")
+    top = fetch(f"FROM counts ORDER BY n DESC, value LIMIT {_rank_depth(values, distinct)}")
     examples = pd.concat([values, top["value"]]).drop_duplicates().head(_EXAMPLES).tolist()
-    commonest = list(zip(top["value"], top["n"].tolist(), strict=True))
-    found = Tally(values, count or 0, distinct, examples, commonest)
+    ranked = list(zip(top["value"], top["n"].tolist(), strict=True))
+    found = Tally(values, count or 0, distinct, examples, ranked)
     if values.dtype.kind in "if":
         total = "sum(value::HUGEINT * n)" if values.dtype.kind == "i" else "fsum(value * n)"
         [(found.sum, found.whole)] = database.sql(
