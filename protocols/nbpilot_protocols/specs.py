@@ -274,6 +274,7 @@ class Section(Wire):
 
     number: int = Field(description="Never used twice in a notebook.")
     spec: Spec
+    place: int = Field(0, description="Its rank in the summary, which a redone section keeps.")
     suffix: str = Field("", description="Tells its files from those of others of its kind.")
     steps: list[str] = []
 

@@ -1,6 +1,8 @@
 """Seeded tables with known structure, and short ways to run the engine on them."""
 
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -37,12 +39,20 @@ def run(folder, data, problem="Predict y", **options):
 
 
 def completed(folder, data, problem="Predict y", **options):
-    """A run that must end well, with nothing on its cells' error stream."""
+    """A run that must end well, with nothing on its cells' error stream, and no lint."""
     result = run(folder, data, problem, **options)
     assert result.status == "completed", result.message
     outputs = [out for cell in notebook_in(result.folder).cells for out in cell.get("outputs", [])]
     assert not [out.text for out in outputs if out.get("name") == "stderr"]
+    assert not lint(Path(result.folder) / "notebook.ipynb")
     return result
+
+
+def lint(notebook):
+    rules = ["--select", "B,C4,E,F,PIE,RET,SIM,UP,W", "--ignore", "B018,E402,E501"]
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--quiet"]
+    checked = subprocess.run([*command, *rules, notebook], capture_output=True, text=True)
+    return checked.stdout + checked.stderr
 
 
 def saved(folder, **tables):

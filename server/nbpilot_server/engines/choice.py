@@ -16,8 +16,8 @@ from nbpilot_server.metrics import Metrics
 if TYPE_CHECKING:
     from nbpilot_server.engines.claude.engine import ClaudeEngine
 
-# What the built-in recipes rely on, beside a profile of the data.
-_RECIPES_NEED = (Capability.ACCEPTANCE, Capability.TEMPLATES, Capability.EDITS, Capability.REPORT)
+# What the built-in analyses rely on, beside a profile of the data.
+_ANALYSES_NEED = (Capability.ACCEPTANCE, Capability.TEMPLATES, Capability.EDITS, Capability.REPORT)
 
 
 class EngineUnavailable(Exception):
@@ -40,10 +40,8 @@ class Engines:
         if wanted != "builtin" and self._config:
             return "claude", self._claude
         if request.run and request.run.conversation:
-            from nbpilot_server.engines.librarian import LibrarianEngine
-
-            return "builtin", LibrarianEngine()
-        if request.run and request.run.files and all(map(request.understands, _RECIPES_NEED)):
+            return "builtin", self._builtin
+        if request.run and request.run.files and all(map(request.understands, _ANALYSES_NEED)):
             return "builtin", self._builtin
         return "builtin", DescribeEngine()
 

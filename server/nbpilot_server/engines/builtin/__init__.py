@@ -1,6 +1,5 @@
-"""The engine that needs no key: recipes that turn facts about a table into notebook cells."""
+"""The engine that needs no key: it reads a problem into specs, and walks their analyses' steps."""
 
-from nbpilot_server.engines.builtin.drafts import DRAFT_TOPICS, draft
 from nbpilot_server.engines.builtin.engine import BuiltinEngine
 
-__all__ = ["DRAFT_TOPICS", "BuiltinEngine", "draft"]
+__all__ = ["BuiltinEngine"]

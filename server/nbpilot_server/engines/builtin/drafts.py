@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from nbpilot_protocols.actions import Add
 from nbpilot_protocols.request import Request
-from nbpilot_server.engines.builtin import loading
-from nbpilot_server.engines.builtin.prediction import (
+from nbpilot_server.analyses.predict import (
     assessment,
     delivery,
     explanation,
@@ -15,10 +14,11 @@ from nbpilot_server.engines.builtin.prediction import (
     models,
     survey,
 )
+from nbpilot_server.analyses.step import Facts, Recipe
+from nbpilot_server.engines.builtin import loading
 from nbpilot_server.engines.builtin.problem import read_problem
-from nbpilot_server.engines.builtin.recipe import Facts, Recipe
-from nbpilot_server.engines.builtin.table import Table
-from nbpilot_server.engines.builtin.target import Unanswerable, Unclear
+from nbpilot_server.errors import Unanswerable, Unclear
+from nbpilot_server.table import Table
 
 DRAFT_TOPICS = {
     "load": "Imports, plot style, and the files with parts stacked and look-ups joined. "

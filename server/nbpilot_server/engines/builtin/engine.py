@@ -1,12 +1,10 @@
-"""Walks the recipes of a plan. It knows the protocol, and nothing about analysis."""
+"""Walks the steps of a notebook's sections. It knows the protocol, and nothing about analysis."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
 
-from pydantic import BaseModel, JsonValue
-
-from nbpilot_protocols.actions import Heading, Line, StreamError
+from nbpilot_protocols.actions import Action, Heading, Line, Report, StreamError, UpdateTitle
 from nbpilot_protocols.feedback import Feedback
-from nbpilot_protocols.plan import Stage, Step, Workflow, WorkflowUpdate
+from nbpilot_protocols.plan import Workflow, WorkflowUpdate
 from nbpilot_protocols.planning import (
     ContextFilter,
     ContextUpdate,
@@ -14,161 +12,202 @@ from nbpilot_protocols.planning import (
     PlanningReply,
     Stop,
 )
-from nbpilot_protocols.request import Request
+from nbpilot_protocols.request import Request, Run
+from nbpilot_protocols.result import Clarification
+from nbpilot_protocols.specs import Reading
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError
-from nbpilot_server.engines.builtin import exploration, prediction
-from nbpilot_server.engines.builtin.acknowledgement import acknowledge
-from nbpilot_server.engines.builtin.problem import read_problem
-from nbpilot_server.engines.builtin.recipe import Chapter, Facts, Recipe
-from nbpilot_server.engines.builtin.table import Table
-from nbpilot_server.engines.builtin.target import Unanswerable, Unclear
+from nbpilot_server.analyses.step import Step, Work
+from nbpilot_server.analyses.summary import Summary
+from nbpilot_server.engines.builtin import follow_up, steering
+from nbpilot_server.engines.builtin.memory import Memory
+from nbpilot_server.engines.builtin.notebook import Notebook, Placed, extended, in_words
+from nbpilot_server.engines.builtin.reading import read_run
+from nbpilot_server.errors import Unanswerable
+from nbpilot_server.table import Table
 
-
-class Memory(BaseModel):
-    """The `engine_state`."""
-
-    kept: dict[str, JsonValue] = {}
-    done: list[str] = []
-    chapter: str | None = None  # the last one whose heading is in the notebook
-    behavior: int = 0  # the next one of the current recipe
+_LOADING = ("load", "join")
 
 
 class BuiltinEngine:
     async def plan(self, request: Request) -> PlanningReply:
         try:
+            if follow_up.is_its_turn(request):
+                return await follow_up.plan(request)
             return _plan(request)
-        except Unclear as unclear:
-            return PlanningReply(target_achieved=False, clarification=unclear.clarification)
         except Unanswerable as reason:
             stop = Stop(status="failed", message=str(reason))
             return PlanningReply(target_achieved=False, stop=stop)
 
     async def generate(self, request: Request) -> AsyncGenerator[Line]:
         try:
-            facts, memory = _recall(request)
-            chapter, recipe = _current(request, _chapters(facts))
-            behavior = recipe.behaviors[min(memory.behavior, len(recipe.behaviors) - 1)]
-            actions = list(behavior(facts))
-        except (Unanswerable, Unclear) as reason:
-            yield StreamError(status="failed", message=str(reason))
-            return
-        if memory.chapter != chapter.id:
-            yield Heading(action="new_chapter", content=chapter.title)
-        for action in actions:
-            yield action
+            write = follow_up.actions if follow_up.is_its_turn(request) else _actions
+            lines: list[Line] = list(write(request))
+        except Unanswerable as reason:
+            lines = [StreamError(status="failed", message=str(reason))]
+        for line in lines:
+            yield line
 
 
 def _plan(request: Request) -> PlanningReply:
-    facts, memory = _recall(request)
-    chapters = _chapters(facts)
+    notebook, reading = _recall(request)
+    if reading and reading.question:
+        asking = Clarification(question=reading.question, options=reading.options)
+        return PlanningReply(target_achieved=False, reading=reading, clarification=asking)
     match request.observation.state:
         case State.IDLE:
-            update = _workflow_update(facts, chapters)
+            update = _workflow(notebook)
             return PlanningReply(
                 target_achieved=False,
+                reading=reading,
                 context_update=ContextUpdate(workflow_update=update),
                 explanation=f"The problem was read as: {update.workflow.name}.",
-                engine_state=Memory().model_dump(),
+                engine_state=notebook.memory.model_dump(mode="json"),
             )
         case State.STAGE_RUNNING:  # ours all have steps, so this one has been emptied
             return PlanningReply(target_achieved=True)
-    chapter, recipe = _current(request, chapters)
+    if reading and not _goes_on_as_it_was(notebook):
+        return _going_back("load", "This run was planned by an earlier release, so it starts over.")
+    step_id = request.observation.location.current.step_id
     if request.behavior_feedback:
-        return _conclude(request, request.behavior_feedback, chapter, recipe, memory)
-    return _start(recipe, chapters, facts, memory)
+        return _conclude(request, request.behavior_feedback, notebook, notebook.find(step_id)[0])
+    return _steer(notebook, step_id or "", is_new=reading is not None)
 
 
-def _recall(request: Request) -> tuple[Facts, Memory]:
+def _recall(request: Request) -> tuple[Notebook, Reading | None]:
+    """The problem is read only while the memory holds no sections."""
     if not (run := request.run) or not run.files:
         raise ProtocolError("the built-in engine needs `run` with at least one file profile")
     table, memory = Table.of(run), Memory.model_validate(run.engine_state or {})
-    return Facts(run, table, read_problem(run, table), memory.kept, memory.done), memory
+    reading = None if memory.sections else read_run(run, table)
+    if reading and not reading.question:
+        memory.asked, memory.notes = extended([], reading.specs, run), reading.notes
+        memory.sections = steering.steer(memory.asked, run, table).sections
+    return Notebook(run, table, memory), reading
 
 
-def _chapters(facts: Facts) -> list[Chapter]:
-    return prediction.chapters(facts) if facts.problem.target else exploration.chapters(facts)
+def _goes_on_as_it_was(notebook: Notebook) -> bool:
+    """A run of the first release has no specs. Its steps still fit a prediction from everything."""
+    [first, *others], memory = notebook.memory.sections, notebook.memory
+    if set(memory.done) <= set(_LOADING) and notebook.run.step and notebook.run.step.id == "load":
+        return True
+    planned, spec = _planned(notebook.run), first.spec
+    is_plain = spec.kind == "predict" and not (others or spec.where or spec.features)
+    return is_plain and set(planned) <= {placed.id for placed in notebook.steps(first)}
 
 
-def _current(request: Request, chapters: list[Chapter]) -> tuple[Chapter, Recipe]:
-    step_id = request.observation.location.current.step_id
-    for chapter in chapters:
-        for recipe in chapter.recipes:
-            if recipe.id == step_id:
-                return chapter, recipe
-    raise Unanswerable(f"The built-in engine has no recipe for the step {step_id!r}.")
+def _planned(run: Run) -> list[str]:
+    return [step.id for stage in run.plan for step in stage.steps]
 
 
-def _workflow_update(facts: Facts, chapters: list[Chapter]) -> WorkflowUpdate:
-    stages = [
-        Stage(
-            id=chapter.id,
-            title=chapter.title,
-            steps=[
-                Step(id=r.id, title=r.title, description=r.why, acceptance=r.criteria(facts))
-                for r in chapter.recipes
-            ],
+def _workflow(notebook: Notebook) -> WorkflowUpdate:
+    name = "; ".join(in_words(section.spec) for section in notebook.memory.sections)
+    return WorkflowUpdate(workflow=Workflow(name=name, stages=list(notebook.stages())))
+
+
+def _going_back(step_id: str, message: str) -> PlanningReply:
+    stop = Stop(status="paused", message=message, go_back=step_id)
+    return PlanningReply(target_achieved=False, stop=stop)
+
+
+def _steer(before: Notebook, step_id: str, is_new: bool) -> PlanningReply:
+    """As a step starts, feedback and picks take effect, if need be by going back."""
+    run, memory = before.run, before.memory
+    steered = steering.steer(memory.asked, run, before.table)
+    if outdated := steering.outdated(before, steered.sections, step_id):
+        return _going_back(
+            outdated.id, f"{steered.said} That goes back to “{outdated.step.title}”."
         )
-        for chapter in chapters
-    ]
-    problem = facts.problem
-    name = (
-        f"Predict {problem.target} ({problem.kind})" if problem.target else exploration.name(facts)
-    )
-    return WorkflowUpdate(workflow=Workflow(name=name, stages=stages))
+    after = Notebook(run, before.table, memory.model_copy(update={"sections": steered.sections}))
+    is_changed = after.memory != memory and _ids(after) != _ids(before)
+    if is_changed or (is_new and step_id == "load"):
+        return PlanningReply(
+            target_achieved=False,
+            context_update=ContextUpdate(workflow_update=_workflow(after)),
+            engine_state=after.memory.model_dump(mode="json"),
+        )
+    is_fresh = bool(run.guidance) and run.guidance[-1].step == step_id
+    return _start(after, step_id).replace(user_message=steered.said if is_fresh else None)
 
 
-def _start(recipe: Recipe, chapters: list[Chapter], facts: Facts, memory: Memory) -> PlanningReply:
-    recipes = [each for chapter in chapters for each in chapter.recipes]
-    for earlier in recipes[: recipes.index(recipe)]:
-        if earlier.is_essential and earlier.id not in memory.done:
+def _ids(notebook: Notebook) -> list[str]:
+    return [placed.id for each in notebook.memory.sections for placed in notebook.steps(each)]
+
+
+def _start(notebook: Notebook, step_id: str) -> PlanningReply:
+    placed, earlier = notebook.find(step_id)
+    step, memory = placed.step, notebook.memory.model_copy(update={"behavior": 0})
+    for other in earlier:
+        if other.step.is_essential and other.id not in memory.done and other.step.is_needed():
             raise Unanswerable(
-                f"The step {earlier.title!r} was skipped, and the later ones build on it. "
+                f"The step {other.step.title!r} was skipped, and the later ones build on it. "
                 "Go back to that step to go on."
             )
-    if not recipe.needed(facts):
+    if memory.section != placed.section.number:
+        reported = len(notebook.run.findings.warnings)
+        memory.section, memory.kept = placed.section.number, {}
+        memory.warnings = (memory.warnings[0], reported)
+    state = memory.model_dump(mode="json")
+    if not step.is_needed():
+        explanation = "This data does not need it."
         return PlanningReply(
-            target_achieved=True, acceptance=[], explanation="This data does not need it."
+            target_achieved=True, acceptance=[], explanation=explanation, engine_state=state
         )
-    planned = [step.id for stage in facts.run.plan for step in stage.steps]
-    is_steered = bool(facts.run.choices or facts.run.guidance)
-    update = None
-    if is_steered and not memory.done and planned != [each.id for each in recipes]:
-        update = ContextUpdate(workflow_update=_workflow_update(facts, chapters))
+    prefix = steering.prefix(placed.section)
     return PlanningReply(
         target_achieved=False,
-        acceptance=recipe.criteria(facts),
-        explanation=recipe.why,
-        user_message=acknowledge(facts, recipe.id),
-        candidates=list(recipe.candidates(facts)) or None,
-        context_update=update,
-        context_filter=_filter(recipe),
-        engine_state=memory.model_dump() | {"behavior": 0},
+        acceptance=step.acceptance(),
+        explanation=step.why,
+        candidates=[each.replace(id=prefix + each.id) for each in step.candidates()] or None,
+        context_filter=_filter(step),
+        engine_state=state,
     )
+
+
+def _actions(request: Request) -> Iterator[Action]:
+    notebook, reading = _recall(request)
+    if reading and (reading.question or not _goes_on_as_it_was(notebook)):
+        return  # the planning request that follows deals with it
+    placed, earlier = notebook.find(request.observation.location.current.step_id)
+    memory, behaviors = notebook.memory, _behaviors(placed.step)
+    actions = list(behaviors[min(memory.behavior, len(behaviors) - 1)]())
+    if memory.chapter != placed.chapter_id:
+        yield Heading(action="new_chapter", content=placed.chapter.title)
+    is_summary = isinstance(placed.step, Summary)
+    if placed.id == "load" or (is_summary and notebook.everything[0].place == 0):
+        yield UpdateTitle(title=notebook.title)
+    steps = [each.id for each in [*earlier, placed] if each.step.id not in _LOADING]
+    for action in actions:
+        is_answer = is_summary and isinstance(action, Report) and action.answer is not None
+        yield action.replace(section=placed.section.replace(steps=steps)) if is_answer else action
+
+
+def _behaviors(step: Step) -> list[Work]:
+    return [step.work, *step.follow_ups()]
 
 
 def _conclude(
-    request: Request, feedback: Feedback, chapter: Chapter, recipe: Recipe, memory: Memory
+    request: Request, feedback: Feedback, notebook: Notebook, placed: Placed
 ) -> PlanningReply:
-    is_last = memory.behavior + 1 >= len(recipe.behaviors)
+    step, memory = placed.step, notebook.memory.model_copy()
+    is_last = memory.behavior + 1 >= len(_behaviors(step))
     if feedback.error or (is_last and not feedback.passed):
-        raise Unanswerable(f"The step {recipe.title!r} failed, as {_cause(feedback)}")
+        raise Unanswerable(f"The step {step.title!r} failed, as {_cause(feedback)}")
     variables = request.observation.context.variables
-    after = Memory(
-        kept=memory.kept | {name: variables[name] for name in recipe.keeps if name in variables},
-        done=[*memory.done, recipe.id] if is_last else memory.done,
-        chapter=chapter.id,
-        behavior=0 if is_last else memory.behavior + 1,
-    )
+    memory.kept = memory.kept | {name: variables[name] for name in step.keeps if name in variables}
+    memory.done = [*memory.done, placed.id] if is_last else memory.done
+    memory.chapter, memory.behavior = placed.chapter_id, 0 if is_last else memory.behavior + 1
+    if placed.id in _LOADING:
+        memory.warnings = (len(notebook.run.findings.warnings),) * 2
     return PlanningReply(
         target_achieved=is_last,
-        context_filter=None if is_last else _filter(recipe),
-        engine_state=after.model_dump(),
+        context_filter=None if is_last else _filter(step),
+        engine_state=memory.model_dump(mode="json"),
     ).concluding(is_last)
 
 
-def _filter(recipe: Recipe) -> ContextFilter:
-    kept = list(recipe.keeps)
+def _filter(step: Step) -> ContextFilter:
+    kept = list(step.keeps)
     return ContextFilter(
         variables_to_include=kept, outputs_tracking=OutputsTracking(expected_variables=kept)
     )

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.request import Request
-from nbpilot_server.engines import builtin
+from nbpilot_server.engines.builtin import drafts
 from nbpilot_server.engines.claude import validation
 from nbpilot_server.engines.claude.registry import Input, Outcome, Tool
 
@@ -137,13 +137,13 @@ class GetDraft(Input):
     topic: str
 
 
-DRAFTS = "\n".join(f"- {topic}: {meaning}" for topic, meaning in builtin.DRAFT_TOPICS.items())
+DRAFTS = "\n".join(f"- {topic}: {meaning}" for topic, meaning in drafts.DRAFT_TOPICS.items())
 GetDraft.__doc__ = f"Get tested code for a step of modelling, written for this data.\n{DRAFTS}"
 
 
 async def _draft(given: GetDraft, request: Request) -> Outcome:
     try:
-        cells = await asyncio.to_thread(builtin.draft, request, given.topic)
+        cells = await asyncio.to_thread(drafts.draft, request, given.topic)
     except LookupError as reason:
         return Outcome("no_result", str(reason))
     text = "\n\n# %%\n".join(cells)

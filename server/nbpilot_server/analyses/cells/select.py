@@ -1,0 +1,10 @@
+# %% whole
+# `df` is only a sample, so the columns that the question needs are read again, from all rows.
+needed = slot[needed]
+chunks = (chunk for file in slot[files] for chunk in file)
+whole = pd.concat((slot[chunk][needed] for chunk in chunks), ignore_index=True)
+# %%
+selected = slot[selected]
+selection = {"loaded": len(slot[source]), "selected": len(selected)}
+remaining = pd.DataFrame({"missing": selected.isna().sum(), "distinct": selected.nunique()})
+selected.head()

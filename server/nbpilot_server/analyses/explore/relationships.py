@@ -1,0 +1,204 @@
+"""Screens pairs of columns, picks the few that matter, and tries them on halves of the rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.explore.step import (
+    Finding,
+    Step,
+    Work,
+    degree,
+    grid,
+    group_label,
+    located,
+)
+from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, SHORTLIST
+from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.step import cell, say, section, value
+from nbpilot_server.analyses.wording import listing, names
+
+_MOST_LEADING = 6
+_TWIN_STRENGTH = 0.98
+_HOLDS = 0.9
+
+
+def _of_pair(table: str, pair: dict[str, Any], key: str) -> str:
+    return located(f'{table}.set_index(["a", "b"])', (pair["a"], pair["b"]), key)
+
+
+class Relationships(Step):
+    id, title, topic = "relationships", "Rank the relationships", "relation"
+    why = "Among many pairs some look related by chance, so each must clear a higher bar."
+    keeps = ("leading", "twins", "comparisons")
+
+    def is_needed(self) -> bool:
+        screen = self.survey.screen
+        return self.survey.has_patterns and len(screen.numbers) + len(screen.categories) > 1
+
+    def work(self) -> Iterator[Action]:
+        screen = self.survey.screen
+        lists = ["categories"] * bool(screen.categories) + ["numbers"] * bool(screen.numbers)
+        measures = [
+            "Spearman's correlation for two numbers" * (len(screen.numbers) > 1),
+            "the Kruskal-Wallis effect for a category and a number" * (len(lists) > 1),
+            "Cramér's V for two categories" * (len(screen.categories) > 1),
+        ]
+        yield section("Relationships")
+        yield say(
+            f"Strength runs from 0 to 1 in size: {listing(filter(None, measures))}.",
+            "What chance alone would give a category is taken off." * bool(screen.categories),
+            f"Only pairs with {names(screen.focus)} are compared, as asked." * bool(screen.focus),
+        )
+        yield from cell(
+            "explore/association",
+            columns=Source(" + ".join(lists)),
+            sample_rows=screen.rows * (screen.rows < self.survey.rows),
+            has_categories=bool(screen.categories),
+            has_number_pairs=len(screen.numbers) > 1,
+            fewest=5 if screen.rows >= 100 else 3,
+            fewest_rows=FEWEST_ROWS if screen.rows < 100 else 2 * FEWEST_ROWS,
+        )
+        yield from cell(
+            "explore/screen",
+            shortlist=SHORTLIST * screen.is_shortlisted,
+            has_categories=bool(screen.categories),
+            focus=screen.focus,
+            fewest_rows=FEWEST_ROWS if screen.rows < 100 else 2 * FEWEST_ROWS,
+        )
+        yield from cell(
+            "explore/leading",
+            twin_strength=_TWIN_STRENGTH,
+            has_mixed_pairs=len(lists) > 1,
+            most=_MOST_LEADING,
+            focus=screen.focus,
+        )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._plot]
+
+    def _plot(self) -> Iterator[Action]:
+        if leading := list(self.facts.frame("leading").values()):
+            yield from cell(
+                "explore/pair_plots",
+                **grid(min(4, len(leading))),
+                kinds={self._kind(pair) for pair in leading[:4]},
+                is_crowded=self.survey.screen.rows > 3000,
+            )
+
+    def _kind(self, pair: dict[str, Any]) -> str:
+        categories = self.survey.screen.categories
+        return ("numbers", "mixed", "categories")[sum(pair[end] in categories for end in "ab")]
+
+    def acceptance(self) -> list[str]:
+        return ['pairs["strength"].abs().le(1.001).all()', "len(pairs) <= comparisons"]
+
+    def findings(self) -> Iterator[Finding]:
+        leading, twins = self.facts.frame("leading"), list(self.facts.frame("twins").values())
+        stability, trust = self.facts.frame("stability"), self._trust()
+        asked = [set(ask.columns) for ask in self.survey.reading.asks]
+        for place, (index, pair) in enumerate(leading.items()):
+            is_fragile = stability.get(index, {}).get("holds", 1) < _HOLDS
+            weight = (0.4 + 0.6 * abs(pair["strength"])) * 0.7**place * (0.5 if is_fragile else 1)
+            is_new = {pair["a"], pair["b"]} not in asked
+            yield Finding(self._describe(pair), weight * is_new, trust)
+        if twins:
+            shown = listing(" with ".join(markdown.code(t[e]) for e in "ab") for t in twins[:3])
+            shown += f", of {value('is_twin.sum()')} such pairs" * (len(twins) > 3)
+            yield Finding(
+                f"In these pairs one column all but determines the other: {shown}.",
+                0.6 if leading else 0.9,
+                trust,
+                "Where one column follows from another, use only one of the two in a model.",
+            )
+        if not leading and not twins:
+            yield Finding(
+                "No pair of columns is clearly related, allowing for the number compared.",
+                0.5,
+                trust + " Weak links, and curves that rise and fall, can escape this screen.",
+            )
+
+    def _describe(self, pair: dict[str, Any]) -> str:
+        a, b, word = markdown.code(pair["a"]), markdown.code(pair["b"]), degree(pair["strength"])
+        strength = value(_of_pair("pairs", pair, "strength"), ".2f")
+        x, y = (f"sample[{literal(pair[end])}]" for end in "ab")
+        match self._kind(pair):
+            case "numbers":
+                way = "rises" if pair["strength"] > 0 else "falls"
+                return f"{b} {way} with {a} ({word}: Spearman {strength})."
+            case "mixed":
+                column = self.survey.columns[pair["b"]]
+                statistic = "median" if column.distinct > 20 else "mean"
+                is_year = (
+                    column.whole and 1000 <= float(column.min or 0) <= float(column.max or 0) < 2500
+                )
+                centres = f"{y}.groupby({x}).{statistic}()"
+                low, high = (
+                    f"{value(f'{centres}.{end}()', '.0f' if is_year else '')} for "
+                    + group_label(self.survey.columns[pair["a"]], f"{centres}.idx{end}()")
+                    for end in ("min", "max")
+                )
+                span = f"from a {statistic} of {low} to {high}"
+                return f"{b} differs by {a} ({word}: {strength}), {span}."
+        return f"{a} goes with {b} ({word}: Cramér's V {strength})."
+
+    def _trust(self) -> str:
+        survey, screen = self.survey, self.survey.screen
+        text = ""
+        if self.facts.kept["comparisons"] > 1:
+            text = (
+                f"{value('comparisons')} pairs of columns were screened, and only those that pass "
+                "a Bonferroni correction for that many are reported."
+            )
+        if screen.rows < survey.rows:
+            text += (
+                f" Pairs were measured on a seeded random sample of {value('len(sample)')} rows."
+            )
+        return text.strip()
+
+
+class Stability(Step):
+    id, title, topic = "stability", "Try the leading relationships on halves", "relation"
+    why = "A finding that a few rows carry will not survive in half of the data."
+    keeps = ("stability",)
+
+    def is_needed(self) -> bool:
+        return bool(self.facts.frame("leading")) and self.survey.screen.rows >= 3 * FEWEST_ROWS
+
+    def work(self) -> Iterator[Action]:
+        affordable = self.survey.budget / 10 / (_MOST_LEADING * self.survey.screen.seconds_per_pair)
+        yield section("Do they hold?")
+        yield say(
+            "Each leading pair is measured again on random halves of the rows; `low` and `high`",
+            "enclose nine in ten of the results.",
+        )
+        yield from cell("explore/stability", halves=max(20, min(100, int(affordable))))
+
+    def acceptance(self) -> list[str]:
+        return [
+            "strengths.columns.equals(leading.index)",
+            "not strengths.abs().gt(1.001).any(axis=None)",
+        ]
+
+    def findings(self) -> Iterator[Finding]:
+        pairs = list(self.facts.frame("stability").values())
+        halves = f"of {value('len(strengths)')} random halves of the rows"
+        fragile = [
+            f"{markdown.code(pair['a'])} with {markdown.code(pair['b'])} in "
+            + value(_of_pair("stability", pair, "holds"), ".0%")
+            for pair in pairs
+            if pair["holds"] < _HOLDS
+        ]
+        holding = "Each leading relationship keeps its direction and at least half its strength in"
+        if fragile:
+            text = (
+                "Treat these as leads only, since they have enough rows and keep half their "
+                f"strength in just a part {halves}: {listing(fragile)}."
+            )
+        elif all(pair["holds"] == 1 for pair in pairs):
+            text = f"{holding} every one {halves}."
+        else:
+            least = value('stability["holds"].min()', ".0%")
+            text = f"{holding} {least} or more {halves}."
+        yield Finding(text, trust=text)

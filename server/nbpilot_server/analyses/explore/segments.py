@@ -1,0 +1,99 @@
+"""Whether the rows fall into separate clusters. Usually they do not, and it says so."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.explore.step import Finding, Step, Work
+from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.step import cell, section, value
+from nbpilot_server.analyses.wording import listing, names
+
+_FEWEST_ROWS = 60
+_MOST_ROWS = 2000
+_MOST_COLUMNS = 10
+_LEAST_LEAD = 0.1
+_LEAST_AGREEMENT = 0.8
+_HIGHEST_VALLEY = 0.4
+
+
+class Segments(Step):
+    id, title, topic = "segments", "Look for segments", "segments"
+    why = "Clustering always returns groups, so they must beat what one cloud of points gives."
+    keeps = ("fits", "telling", "likeness")
+
+    @property
+    def columns(self) -> list[str]:
+        """Well-filled, smooth columns: steps and spikes would make clusters of their own."""
+        rows, chosen, gaps = self.survey.rows, [], 0
+        for column in (self.survey.columns[name] for name in self.survey.screen.numbers):
+            commonest = max((count for _, count in column.counts or []), default=0)
+            if column.distinct > 15 and commonest < rows / 4 and gaps + column.missing < rows / 4:
+                chosen.append(column.name)
+                gaps += column.missing
+        return chosen[:_MOST_COLUMNS]
+
+    def is_needed(self) -> bool:
+        return (
+            self.survey.has_patterns and self.survey.rows >= _FEWEST_ROWS and len(self.columns) > 1
+        )
+
+    def work(self) -> Iterator[Action]:
+        yield section("Segments")
+        sample_rows = _MOST_ROWS * (self.survey.rows > _MOST_ROWS)
+        yield from cell("explore/segment_points", names=self.columns, sample_rows=sample_rows)
+        yield from cell("explore/segments")
+
+    @property
+    def best(self) -> int:
+        """The number of segments that beats one cloud by most and is found again, or 0."""
+        leads = {
+            k: fit["silhouette"] - fit["one cloud"]
+            for k, fit in self.facts.frame("fits").items()
+            if fit["agreement"] >= _LEAST_AGREEMENT and fit["valley"] <= _HIGHEST_VALLEY
+        }
+        return next((k for k in leads if leads[k] == max(*leads.values(), _LEAST_LEAD)), 0)
+
+    def follow_ups(self) -> list[Work]:
+        return [self._profile]
+
+    def _profile(self) -> Iterator[Action]:
+        if self.best:
+            has_categories = bool(self.survey.screen.categories)
+            yield from cell(
+                "explore/segment_profiles", k=self.best, has_categories=has_categories
+            )
+
+    def acceptance(self) -> list[str]:
+        return ["np.allclose(points.std(axis=0), 1)", "fits.notna().all(axis=None)"]
+
+    def findings(self) -> Iterator[Finding]:
+        basis = f"{value('measured.shape[1]')} numbers"
+        if self.survey.rows > _MOST_ROWS:
+            basis += f" and a seeded sample of {value('len(measured)')} rows"
+        if not (k := self.best):
+            yield Finding(
+                f"On {basis}, the rows form no distinct segments: no k-means split beats a single "
+                "cloud, leaves thin ground between its groups and is found again in halves."
+            )
+            return
+        telling = self.facts.kept["telling"]
+        segments = [
+            "("
+            + "; ".join(value(f"profiles.at[{number}, {literal(name)}]") for name in telling)
+            + f") for {value(f'segment_shares[{number}]', '.0%')} of rows"
+            for number in range(1, k + 1)
+        ]
+        alike = [name for name, index in self.facts.series("likeness").items() if index >= 0.5]
+        silhouette, cloud, agreement = (
+            value(f'fits.at[{k}, "{key}"]', ".2f")
+            for key in ("silhouette", "one cloud", "agreement")
+        )
+        yield Finding(
+            f"The rows fall into {value('len(profiles)')} segments"
+            + f", which largely follow {names(alike)}" * bool(alike)
+            + f". Their medians of {names(telling)} are {listing(segments)}.",
+            0.6 if alike else 0.8,
+            f"The segments rest on {basis}. Their silhouette is {silhouette}, against {cloud} for "
+            f"a single cloud, and refits on halves agree at {agreement} (adjusted Rand index).",
+            "Look at the segments one by one: a figure for all rows may describe none of them.",
+        )

@@ -1,0 +1,135 @@
+"""The steps that every notebook starts with. They leave the whole table in `df`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action, code
+from nbpilot_protocols.profile import FileProfile
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.render import Source, lines, literal, render
+from nbpilot_server.analyses.step import Chapter, Step, cell, say, section, value, warn
+from nbpilot_server.analyses.wording import bullets, count, listing, names
+from nbpilot_server.table import Table, file_name, labels
+
+_KINDS = {
+    "number": "numeric",
+    "category": "categorical",
+    "boolean": "yes/no",
+    "datetime": "date",
+    "text": "free-text",
+    "identifier": "identifier",
+}
+
+
+def chapter(facts: Facts[Any]) -> Chapter:
+    """Makes `pd`, `np`, `plt`, `SEED` and `df`; with look-ups also `add_lookups(table)`."""
+    joins = [Join(facts)] if facts.loaded.having("lookup") else []
+    return Chapter("data", "The data", [Load(facts), *joins])
+
+
+class Load(Step):
+    id = "load"
+    title = "Load the data"
+    why = "Read the files as they were saved, and confirm that every row and column arrived."
+    is_essential = True
+
+    def work(self) -> Iterator[Action]:
+        table = self.facts.loaded
+        main, files = table.main, [table.main, *table.having("part")]
+        shown = _shown_text(table)
+        yield from cell(
+            "setup",
+            "$" in shown and "dollars",
+            re.search(r"[^\x20-\u052f\u2010-\u2027\u20ac]", shown) and "other_scripts",
+            seed=self.facts.run.options.seed,
+        )
+        yield from cell(
+            "load",
+            "stacked" if len(files) > 1 else main.variable != "df" and "renamed",
+            readings=lines(file.load_code.strip() for file in files),
+            variables=[Source(file.variable) for file in files],
+            variable=Source(main.variable),
+        )
+        kinds = Counter(column.kind for column in main.columns)
+        named = names(map(file_name, files))
+        if main.sample:
+            yield from code(main.sample.summary_code.strip())
+        rows = value('whole_table["rows"].max()' if main.sample else "len(df)")
+        yield say(
+            f"{named} {'together hold' if len(files) > 1 else 'holds'} {rows} rows and",
+            f"{count(len(main.columns), 'column')}:",
+            listing(f"{number:,} {_KINDS[kind]}" for kind, number in kinds.most_common()) + ".",
+        )
+        if main.sample:
+            yield from warn(
+                f"The statistics of `whole_table` are exact, from all {rows} rows. The rest uses a "
+                f"random sample of {value('len(df)')} rows (seed {main.sample.seed}), unless it "
+                "says otherwise."
+            )
+        if notes := [note for file in table.files for note in file.warnings]:
+            yield say("Noted while reading:\n\n" + bullets(map(markdown.text, notes)))
+        tests_used = int(self.facts.spec.kind == "predict")
+        if unused := table.having("other") + table.having("test")[tests_used:]:
+            yield from warn(f"Only {named} was analysed, and not {names(map(file_name, unused))}.")
+
+    def acceptance(self) -> list[str]:
+        table = self.facts.loaded
+        criteria = [f"df.shape == {(table.rows, len(table.main.columns))}"]
+        if table.main.sample:
+            criteria.append(f'whole_table["rows"].max() == {Table(self.facts.run.files).rows}')
+        return criteria
+
+
+class Join(Step):
+    id = "join"
+    title = "Join the look-up tables"
+    why = "A join on a key that repeats would silently multiply rows, so the key is checked."
+    is_essential = True
+
+    def work(self) -> Iterator[Action]:
+        lookups, joins, findings = zip(*map(self._parts, self._files), strict=True)
+        yield section("Look-up tables")
+        yield from cell("join", lookups=lines(lookups), joins=lines(joins))
+        yield say(*findings, "Each key is unique in its look-up, so no row was repeated or lost.")
+
+    def acceptance(self) -> list[str]:
+        table = self.facts.loaded
+        return [
+            *(f"{file.variable}.index.is_unique" for file in self._files),
+            f"df.shape == {(table.rows, len(table.columns))}",
+        ]
+
+    @property
+    def _files(self) -> list[FileProfile]:
+        return self.facts.loaded.having("lookup")
+
+    def _parts(self, file: FileProfile) -> tuple[str, str, str]:
+        """The code that reads a look-up, the line that joins it, and what that did."""
+        assert file.join
+        added, key = self.facts.loaded.joined_names[file.path], literal(file.join.main_column)
+        renamed = {old: new for old, new in added.items() if old != new}
+        reading = render(
+            "lookup",
+            renamed and "renamed",
+            reading=Source(file.load_code.strip()),
+            variable=Source(file.variable),
+            key=file.join.lookup_column,
+            renamed=renamed,
+        )
+        matched = value(f"df[{key}].isin({file.variable}.index).mean()", ".1%")
+        return (
+            reading,
+            f'table = table.join({file.variable}, on={key}, validate="many_to_one")',
+            f"{markdown.code(file_name(file))} adds {names(added.values())} by "
+            f"{markdown.code(file.join.main_column)}; {matched} of rows find a match.",
+        )
+
+
+def _shown_text(table: Table) -> str:
+    """The names and values that may end up in a plot or a table."""
+    return " ".join(
+        f"{name} {column.examples} {labels(column)}" for name, column in table.columns.items()
+    )

@@ -1,0 +1,119 @@
+"""The other ways that each judgement call could go. `steering` reads the picked id."""
+
+from nbpilot_protocols.goals import METRICS
+from nbpilot_protocols.planning import Candidate
+from nbpilot_server.analyses.predict import leaks, splits
+from nbpilot_server.analyses.predict.study import Study
+from nbpilot_server.analyses.wording import listing
+from nbpilot_server.engines.builtin.phrases import Split
+from nbpilot_server.engines.builtin.problem import read_problem
+
+_METRIC_REASONS = {
+    "rmse": "Counts large misses most; the model aims at the mean.",
+    "mae": "Counts every unit of error alike, so outliers matter less.",
+    "mape": "Judges errors relative to the true value.",
+    "r2": "The share of variance explained; ranks models as RMSE does.",
+    "roc_auc": "Judges the ranking of rows, whatever the threshold.",
+    "log_loss": "Judges the probabilities themselves.",
+    "accuracy": "The share of right answers; flatters when one class dominates.",
+    "balanced_accuracy": "Gives each class the same weight, however rare.",
+    "f1": "Balances misses against false alarms.",
+    "precision": "The share of flagged rows that are right.",
+    "recall": "The share of true cases that are flagged.",
+}
+_SPLIT_REASONS = {
+    "random": "Right when new rows will be like these, and independent of them.",
+    "grouped": "Tests on values of {} that the model has never seen.",
+    "temporal": "Tests on the latest rows by {}, as in real use.",
+}
+
+
+def target(study: Study) -> list[Candidate]:
+    run = study.facts.run
+    if run.options.target or run.answers:
+        return []
+    read = read_problem(run.replace(choices=[], guidance=[]), study.table)
+    usable = study.table.named("number", "boolean", "category")
+    others = [name for name in read.mentioned if name in usable and name not in read.inputs]
+    options = {name: (f"Predict {name}", "The problem names it too.") for name in others}
+    options[read.target] = (f"Predict {read.target}", "It best fits what the problem asks for.")
+    return _offer("target", options, read.target, study.target)
+
+
+def split(study: Study) -> list[Candidate]:
+    facts, used = study.facts, Split(study.design.kind, study.design.column)
+    asked = read_problem(facts.run.replace(choices=[], guidance=[]), study.table).split
+    found = splits.detect_design(facts)
+    best = asked or Split(found.kind, found.column)
+    possible = [
+        best,
+        used,
+        Split("random"),
+        *(Split("temporal", name) for name in splits.candidate_clocks(facts)[:1]),
+        *(Split("grouped", name) for name in splits.candidate_keys(facts)[:1]),
+    ]
+    options = {
+        str(each): (
+            f"{each.kind.capitalize()} split" + (f" by {each.column}" if each.column else ""),
+            _SPLIT_REASONS[each.kind].format(each.column),
+        )
+        for each in possible
+    }
+    return _offer("split", options, str(best), str(used))
+
+
+def leak(study: Study) -> list[Candidate]:
+    """About the one column that is most in doubt; feedback can name others."""
+    verdicts = leaks.weigh(study.facts, study.design, study.rows_in("train"))
+    for name, evidence in (verdicts.leaks | verdicts.suspects).items():
+        options = {
+            f"drop:{name}": (f"Leave out {name}", f"It may give the target away: {evidence}."),
+            f"keep:{name}": (f"Keep {name}", "Right if it is known before the target is."),
+        }
+        best = "drop" if name in verdicts.leaks else "keep"
+        used = "drop" if name in study.excluded else "keep"
+        return _offer("leak", options, f"{best}:{name}", f"{used}:{name}")
+    return []
+
+
+def missing(study: Study) -> list[Candidate]:
+    if not study.gappy and not study.sparse:
+        return []
+    options = {
+        "flag": ("Tell the models where the gaps are", "That a value is missing is often a clue."),
+        "fill": ("Fill gaps with the median or mode", "Right if new rows will have other gaps."),
+    }
+    if study.sparse:
+        why = f"Simpler, at the price of {listing(study.sparse, 3)}."
+        options["drop"] = ("Drop the columns that are mostly empty", why)
+    return _offer("missing", options, "flag", study.problem.missing)
+
+
+def metric(study: Study) -> list[Candidate]:
+    best = read_problem(study.facts.run.replace(choices=[], guidance=[]), study.table).metric
+    usual = ["rmse", "mae"]
+    if not study.is_regression:
+        usual = ["roc_auc", "log_loss", "f1" if study.is_binary else "balanced_accuracy"]
+    options = {
+        name: (f"Rank models by {METRICS[name].label}", _METRIC_REASONS[name])
+        for name in [best, study.metric, *usual]
+        if METRICS[name].task == study.problem.kind and (name != "roc_auc" or study.holdout_varies)
+    }
+    return _offer("metric", options, best if best in options else study.metric, study.metric)
+
+
+def _offer(
+    subject: str, options: dict[str, tuple[str, str]], best: str, used: str
+) -> list[Candidate]:
+    offered = [key for key in dict.fromkeys([best, used, *options]) if key in options][:3]
+    return [
+        Candidate(
+            id=f"{subject}:{key}",
+            title=options[key][0],
+            rationale=options[key][1],
+            recommended=key == best,
+            selected=key == used,
+        )
+        for key in offered
+        if len(offered) > 1
+    ]

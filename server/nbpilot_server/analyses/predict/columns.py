@@ -1,0 +1,54 @@
+"""What a column's name and profile say about its role, before any model sees it."""
+
+from nbpilot_protocols.profile import ColumnProfile
+from nbpilot_server.engines.builtin.mentions import stems
+from nbpilot_server.table import holds_numbers
+
+FEWEST_ENTITIES = 10
+
+_ID_WORDS = frozenset(stems("id ids uuid guid pid uid sku rownames unnamed"))
+_SERIAL_WORDS = frozenset(stems("no nr num number key code index idx row order serial ref"))
+_INDIVIDUALS = frozenset(
+    stems(
+        "patient subject participant person individual user customer client member account "
+        "student employee player household device machine animal session"
+    )
+)
+_BIRTH_WORDS = frozenset(stems("birth birthday birthdate dob born"))
+
+
+def is_named_as_id(name: str) -> bool:
+    words = stems(name)
+    return bool(_ID_WORDS.intersection(words[:1] + words[-1:])) or name.endswith("编号")
+
+
+def is_named_as_individual(name: str) -> bool:
+    """`patient`, `customer_id` and `user_no`, but not `customer_age` or a count of `users`."""
+    words = set(stems(name))
+    if name.casefold().endswith("s"):
+        return False
+    return bool(words & _INDIVIDUALS) and words <= _INDIVIDUALS | _ID_WORDS | _SERIAL_WORDS
+
+
+def is_birth_date(name: str) -> bool:
+    return bool(_BIRTH_WORDS.intersection(stems(name)))
+
+
+def is_label(column: ColumnProfile) -> bool:
+    """Whether it could name things, as text and whole numbers can."""
+    return column.kind not in ("datetime", "boolean", "text") and bool(
+        column.whole or not holds_numbers(column)
+    )
+
+
+def identifier_evidence(column: ColumnProfile, rows: int) -> str | None:
+    """Why the column names rows rather than describes them, if it does."""
+    present = rows - column.missing
+    # Copied rows repeat an identifier, so that intake may have taken it for a category.
+    is_named = is_named_as_id(column.name) or is_named_as_individual(column.name)
+    is_label_per_row = column.kind == "category" and column.distinct >= max(
+        FEWEST_ENTITIES, present * (0.5 if is_named else 0.9)
+    )
+    if column.kind == "identifier" or is_label_per_row:
+        return f"{column.distinct:,} different values in {present:,} rows"
+    return None

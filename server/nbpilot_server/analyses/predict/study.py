@@ -1,0 +1,260 @@
+"""The decisions of a prediction notebook, each made once, from the facts so far."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.goals import METRICS
+from nbpilot_protocols.profile import ColumnProfile
+from nbpilot_protocols.result import Task
+from nbpilot_server.analyses.predict import columns, leaks, sizing
+from nbpilot_server.analyses.predict.splits import Design, choose_design
+from nbpilot_server.analyses.step import Facts
+
+RARE_BELOW = 5  # a class with fewer rows cannot spare a fifth of them for the holdout
+
+_TYPES = {"number": "numbers", "boolean": "numbers", "datetime": "dates", "text": "texts"}
+
+T = TypeVar("T")
+
+
+class Study:
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.table = facts.table
+        self.problem = facts.problem
+        self.target = facts.problem.target
+        self.target_name = markdown.code(self.target)
+        self.is_regression = facts.problem.kind == "regression"
+        test = facts.table.test
+        self.holdout_file = (
+            test if test and _has_values(test.column(self.target), test.rows) else None
+        )
+        self.unlabelled_file = None if self.holdout_file else test
+
+    # The rows
+
+    @cached_property
+    def labelled_rows(self) -> int:
+        extra = self.holdout_file.rows if self.holdout_file else 0
+        return self.table.rows - self.table.columns[self.target].missing + extra
+
+    @cached_property
+    def sample(self) -> int | None:
+        """How many rows to draw, when the budget cannot cover them all."""
+        outputs = 1 if self.is_regression else self.table.columns[self.target].distinct
+        limit = sizing.most_rows(self.facts.run.options, len(self.table.columns), outputs)
+        return limit if self.labelled_rows > 1.2 * limit else None
+
+    @cached_property
+    def design(self) -> Design:
+        return choose_design(self.facts)
+
+    def rows_in(self, part: str) -> int:
+        """In `train` or `holdout`; an estimate before the split."""
+        share = 0.8 if part == "train" else 0.2
+        estimate = round(share * (self.sample or self.labelled_rows))
+        return int(self.facts.frame("parts").get(part, {}).get("rows", estimate))
+
+    @property
+    def holdout_varies(self) -> bool:
+        return self.facts.frame("parts").get("holdout", {}).get("target values") != 1
+
+    # The target
+
+    @cached_property
+    def class_counts(self) -> dict[Any, int]:
+        """Commonest first."""
+        if self.is_regression:
+            return {}
+        return self.facts.series("class_counts") or dict(
+            self.table.columns[self.target].counts or []
+        )
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.class_counts) == 2
+
+    @property
+    def shown_class(self) -> Any:
+        """The class that plots follow: the positive one of two, else the commonest."""
+        labels = list(self.class_counts) or [None]
+        usual = labels[-1 if self.is_binary else 0]
+        return next((label for label in labels if label == self.problem.positive_class), usual)
+
+    @property
+    def rare_classes(self) -> list[Any]:
+        return [label for label, rows in self.class_counts.items() if rows < RARE_BELOW]
+
+    @property
+    def is_imbalanced(self) -> bool:
+        counts = list(self.class_counts.values())
+        return bool(counts) and counts[0] >= 4 * counts[-1]
+
+    @property
+    def is_skewed(self) -> bool:
+        """Whether a log scale is possible and makes the target more symmetric."""
+        skew = self.facts.series("skewness")
+        return "log" in skew and (skew["raw"] or 0) > max(0.75, 1.5 * abs(skew["log"] or 0))
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        """All that are reported; the first ranks the models."""
+        usual = ["rmse", "mae", "r2"] if self.is_regression else ["log_loss", "roc_auc", "accuracy"]
+        if self.is_imbalanced:
+            usual += ["balanced_accuracy"]
+        asked = [self.problem.metric, *(goal.metric for goal in self.facts.run.goals)]
+        if "f1" in asked or "precision" in asked or "recall" in asked:
+            usual += ["precision", "recall", "f1"]
+        return [
+            name
+            for name in dict.fromkeys([*asked, *usual])
+            if METRICS[name].task == self.problem.kind
+            and (name != "roc_auc" or self.holdout_varies)
+        ]
+
+    @property
+    def metric(self) -> str:
+        return self.metrics[0]
+
+    @property
+    def metric_label(self) -> str:
+        return METRICS[self.metric].label
+
+    @property
+    def task(self) -> Task:
+        kind, validation = self.problem.kind, self.design.kind
+        return Task(kind=kind, target=self.target, metric=self.metric, validation=validation)
+
+    @property
+    def loss_label(self) -> str:
+        """What `row_loss` measures."""
+        if not self.is_regression:
+            return "log loss"
+        return {"mae": "absolute error", "mape": "relative error"}.get(self.metric, "squared error")
+
+    @property
+    def beats_baseline(self) -> bool:
+        skill = self.facts.frame("scores")["skill"]
+        return self.holdout_varies and bool((skill["95% from"] or 0) > 0 and skill["model"] > 0.01)
+
+    # The columns
+
+    @cached_property
+    def identifiers(self) -> dict[str, str]:
+        found = {
+            name: columns.identifier_evidence(column, self.table.rows)
+            for name, column in self.table.columns.items()
+            if name != self.target and not self.table.is_clock(name) and name not in self._joined
+        }
+        return {name: evidence for name, evidence in found.items() if evidence}
+
+    @cached_property
+    def set_aside(self) -> dict[str, str]:
+        """The columns that are left out whatever they say about the target, with the reasons."""
+        reasons = {name: f"identifier: {why}" for name, why in self.identifiers.items()}
+        if self.design.kind == "grouped" and self.design.column:
+            reasons[self.design.column] = "identifier: it names the groups of the split"
+        if test := self.table.test:
+            for column in self.table.main.columns:
+                if column.name != self.target and not test.column(column.name):
+                    reasons[column.name] = "leak: the test file lacks it"
+        return reasons | dict.fromkeys(self.problem.excluded, "requested: left out as asked")
+
+    @cached_property
+    def verdicts(self) -> leaks.Verdicts:
+        return leaks.judge(self.facts, self.design, self.rows_in("train"))
+
+    @cached_property
+    def excluded(self) -> dict[str, str]:
+        constant = self.facts.kept.get("constant", [])
+        return (
+            self.set_aside
+            | dict.fromkeys(constant, "constant: the same in every training row")
+            | {name: f"leak: {why}" for name, why in self.verdicts.leaks.items()}
+            | dict.fromkeys(
+                self.sparse if self.problem.missing == "drop" else [], "requested: mostly missing"
+            )
+        )
+
+    @cached_property
+    def features(self) -> list[str]:
+        """Strongest first."""
+        ranked = (
+            self.facts.series("strongest") if "strongest" in self.facts.kept else self.table.columns
+        )
+        return [name for name in ranked if name not in self.excluded and name != self.target]
+
+    @property
+    def drivers(self) -> list[str]:
+        """The features that the model clearly relies on, most first."""
+        importance = self.facts.frame("importance")
+        return [name for name, rise in importance.items() if rise["mean"] > 1.5 * rise["sem"]]
+
+    @property
+    def gappy(self) -> list[str]:
+        return [
+            name for name in self.in_table_order(self.features) if self.table.columns[name].missing
+        ]
+
+    @property
+    def sparse(self) -> list[str]:
+        ranked = self.facts.series("strongest")
+        return [name for name in ranked if self.table.columns[name].missing > self.table.rows / 2]
+
+    @property
+    def has_numeric(self) -> bool:
+        return bool(self.typed["numbers"] or self.typed["dates"])
+
+    def plottable(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self.type_of(name) != "texts"]
+
+    def is_amount(self, name: str) -> bool:
+        return self.type_of(name) == "numbers" and self.table.columns[name].distinct > 2
+
+    @cached_property
+    def typed(self) -> dict[str, list[str]]:
+        """The features as `numbers`, `categories`, `dates` and `texts`, in the table's order."""
+        typed: dict[str, list[str]] = {"numbers": [], "categories": [], "dates": [], "texts": []}
+        for name in self.in_table_order(self.features):
+            typed[self.type_of(name)].append(name)
+        return typed
+
+    def type_of(self, name: str) -> str:
+        return _TYPES.get(self.table.columns[name].kind, "categories")
+
+    def in_table_order(self, names: Iterable[str]) -> list[str]:
+        wanted = set(names)
+        return [name for name in self.table.columns if name in wanted]
+
+    @cached_property
+    def sizes(self) -> sizing.Sizes:
+        width = sum(self._width(name) for name in self.features)
+        shape = sizing.Shape(
+            self.rows_in("train"),
+            len(self.features),
+            width,
+            len(self.class_counts),
+            len(self.typed["texts"]),
+        )
+        return sizing.sizes(self.facts.run.options, shape)
+
+    def _width(self, name: str) -> int:
+        """How many columns a feature becomes for the models that need flags and ramps."""
+        distinct = self.table.columns[name].distinct
+        widths = {"numbers": 7 if distinct > 6 else 1, "categories": min(distinct, 40)}
+        return widths.get(self.type_of(name), 30)
+
+    @cached_property
+    def _joined(self) -> set[str]:
+        return {name for names in self.table.joined_names.values() for name in names.values()}
+
+
+def studied(function: Callable[[Study], T]) -> Callable[[Facts], T]:
+    """Lets a recipe's function take the study in place of the bare facts."""
+    return lambda facts: function(Study(facts))
+
+
+def _has_values(column: ColumnProfile | None, rows: int) -> bool:
+    return column is not None and column.missing < rows

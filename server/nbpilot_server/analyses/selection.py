@@ -1,0 +1,70 @@
+"""The first step of every section: the rows that its spec speaks of."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.step import Step, Work, cell, say, value
+from nbpilot_server.errors import Unanswerable
+
+
+class Selection(Step):
+    """Leaves the rows in `variable`, and never changes `df`, which other sections start from.
+
+    Where `df` is only a sample, an analysis that names the `columns` it needs gets all rows.
+    """
+
+    id = "select"
+    title = "Select the rows"
+    why = "An answer holds only for the rows that it was computed on."
+    keeps = ("selection", "remaining")
+    is_essential = True
+
+    def __init__(
+        self, facts: Facts[Any], columns: Sequence[str] = (), may_be_empty: bool = False
+    ) -> None:
+        super().__init__(facts)
+        self.where, self.columns, self.may_be_empty = facts.spec.where, columns, may_be_empty
+        self.reads_whole = bool(columns and facts.loaded.main.sample)
+        self.source = Source("whole" if self.reads_whole else "df")
+        self.variable = Source("selected" if self.is_needed() else "df")
+
+    def is_needed(self) -> bool:
+        return bool(self.where) or self.reads_whole
+
+    def work(self) -> Iterator[Action]:
+        table = self.facts.loaded
+        files = [table.main, *table.having("part")]
+        yield from cell(
+            "select",
+            self.reads_whole and "whole",
+            needed=list(dict.fromkeys([*self.columns, *(each.column for each in self.where)])),
+            files=[Source(file.sample.chunks) for file in files if file.sample],
+            chunk=Source("add_lookups(chunk)" if table.having("lookup") else "chunk"),
+            source=self.source,
+            selected=self._selected,
+        )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def acceptance(self) -> list[str]:
+        files = [file for file in self.facts.run.files if file.role in ("main", "part")]
+        rows = sum(file.rows for file in files) if self.reads_whole else self.facts.loaded.rows
+        return [f"len({self.source}) == {rows}", f"selected.equals({self._selected})"]
+
+    @property
+    def _selected(self) -> Source:
+        mask = conditions.mask(self.where, self.source, self.facts.loaded)
+        return Source(f"{self.source}[{mask}]" if self.where else self.source)
+
+    def _conclude(self) -> Iterator[Action]:
+        where = conditions.describe(self.where)
+        if not self.facts["selection"]["selected"] and not self.may_be_empty:
+            raise Unanswerable(f"There is no row where {where}, so there is nothing to analyse.")
+        if self.where:
+            selected, loaded = (value(f'selection["{key}"]') for key in ("selected", "loaded"))
+            yield say(f"In {selected} of the {loaded} rows, {where}. Only those are used below.")

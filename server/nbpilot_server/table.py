@@ -1,0 +1,148 @@
+"""The one table, `df`, that the user's files add up to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any, Self
+
+from nbpilot_protocols.profile import ColumnKind, ColumnProfile, FileProfile
+from nbpilot_protocols.request import Run
+from nbpilot_server.errors import Unanswerable
+
+
+@dataclass(frozen=True)
+class Table:
+    files: Sequence[FileProfile]
+    selected: int | None = None
+    """How many rows pass a filter."""
+    remaining: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """Each column's `missing` and `distinct` in those rows."""
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        """Where only a sample of a file is loaded, its counts are the sample's."""
+        return cls([file.as_loaded() for file in run.files])
+
+    def narrowed(self, rows: int, remaining: Mapping[str, Mapping[str, int]]) -> Self:
+        return replace(self, selected=rows, remaining=remaining)
+
+    def having(self, role: str) -> list[FileProfile]:
+        return [file for file in self.files if file.role == role]
+
+    @property
+    def main(self) -> FileProfile:
+        return next(iter(self.having("main")), self.files[0])
+
+    @property
+    def test(self) -> FileProfile | None:
+        return next(iter(self.having("test")), None)
+
+    @property
+    def rows(self) -> int:
+        if self.selected is not None:
+            return self.selected
+        return self.main.rows + sum(part.rows for part in self.having("part"))
+
+    @cached_property
+    def columns(self) -> dict[str, ColumnProfile]:
+        """By name in `df`. A look-up's statistics are those of its own file."""
+        columns = {column.name: column for column in self.main.columns}
+        for part in self.having("part"):
+            for column in part.columns:
+                if column.name in columns:
+                    columns[column.name] = _stacked(columns[column.name], column)
+        for lookup in self.having("lookup"):
+            for column in lookup.columns:
+                if column.name in (names := self.joined_names[lookup.path]):
+                    name = names[column.name]
+                    columns[name] = _joined(column, name)
+        return columns | {
+            name: columns[name].replace(**seen)
+            for name, seen in self.remaining.items()
+            if name in columns
+        }
+
+    def column(self, name: str, field: str) -> ColumnProfile:
+        """The one that a spec's `field` names, in any letter case."""
+        alike = [known for known in self.columns if known.casefold() == name.strip().casefold()]
+        if name in self.columns or len(alike) == 1:
+            return self.columns[name if name in self.columns else alike[0]]
+        near = alike or get_close_matches(name, self.columns)
+        hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+        raise Unanswerable(f"{field} names {name!r}, which is not a column of the data.{hint}")
+
+    def names(self, names: Iterable[str], field: str) -> list[str]:
+        return list(dict.fromkeys(self.column(name, field).name for name in names))
+
+    @cached_property
+    def joined_names(self) -> dict[str, dict[str, str]]:
+        """For each look-up's path, what its columns are called in `df`."""
+        taken = {column.name for column in self.main.columns}
+        joined: dict[str, dict[str, str]] = {}
+        for lookup in self.having("lookup"):
+            joined[lookup.path] = {}
+            for column in lookup.columns:
+                if lookup.join and column.name != lookup.join.lookup_column:
+                    name = column.name
+                    while name in taken:
+                        name = f"{lookup.variable.removesuffix('_df')}_{name}"
+                    taken.add(name)
+                    joined[lookup.path][column.name] = name
+        return joined
+
+    def is_clock(self, name: str) -> bool:
+        """Whether a column of numbers tells the time, as `year` does."""
+        column = self.columns[name]
+        is_named_so = re.fullmatch(r"(?i)year|yr|date|period|timestamp|年份?", name)
+        return bool(is_named_so) and holds_numbers(column) and column.distinct > 2
+
+    def named(self, *kinds: ColumnKind) -> list[str]:
+        return [name for name, column in self.columns.items() if column.kind in kinds]
+
+
+def file_name(file: FileProfile) -> str:
+    return PurePosixPath(file.path).name
+
+
+def holds_numbers(column: ColumnProfile) -> bool:
+    return column.dtype.lower().startswith(("int", "uint", "float"))
+
+
+def labels(column: ColumnProfile) -> list[Any]:
+    """The values that intake listed, commonest first. There may be more."""
+    return list(dict.fromkeys([*(label for label, _ in column.counts or []), *column.labels]))
+
+
+def _joined(column: ColumnProfile, name: str) -> ColumnProfile:
+    """What is unique in a look-up repeats in the main table, so there it is a category."""
+    return column.replace(
+        name=name, kind="category" if column.kind == "identifier" else column.kind
+    )
+
+
+def _stacked(first: ColumnProfile, second: ColumnProfile) -> ColumnProfile:
+    """`distinct` is exact when both list all their values, and otherwise an estimate."""
+    counts = Counter(dict(first.counts or [])) + Counter(dict(second.counts or []))
+    ends = [end for end in (first.min, first.max, second.min, second.max) if end is not None]
+    comparable = len({isinstance(end, str) for end in ends}) == 1
+    never_repeats = all(
+        c.kind == "identifier" or (c.counts and c.counts[0][1] == 1) for c in (first, second)
+    )
+    distinct = (
+        first.distinct + second.distinct if never_repeats else max(first.distinct, second.distinct)
+    )
+    is_listed = all(len(c.counts or []) == c.distinct for c in (first, second))
+    return first.replace(
+        missing=first.missing + second.missing,
+        distinct=len(counts) if is_listed else distinct,
+        counts=counts.most_common() or None,
+        labels=(*first.labels, *second.labels),
+        min=min(ends) if comparable else None,
+        max=max(ends) if comparable else None,
+        whole=first.whole and second.whole,
+        sum=None,
+    )
