@@ -1,3 +1,7 @@
-from typing import Any
+"""Totals, means, shares, rankings, growth and cross-tables, or the rows that match."""
 
-ANALYSIS: Any = None
+from nbpilot_server.analyses.analysis import Analysis
+from nbpilot_server.analyses.query.describe import describe
+from nbpilot_server.analyses.query.resolve import resolve
+
+ANALYSIS = Analysis(resolve, describe, title=lambda facts: "", chapters=lambda facts: [])
