@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 from common import NBPILOT, print_table, server
 
-from nbpilot_client import api
+from nbpilot_client import service
 from nbpilot_client.runner.session import Session
 from nbpilot_server import hosting
 
@@ -56,7 +56,9 @@ def overlap(work: Path) -> list[object]:
             moments.setdefault("checked", time.perf_counter())
 
     with standing_in(StandIn(plan(), writing, answer())):
-        asyncio.run(api.start(Session(listen), "Go", work / "fares.csv", {"out": work / "overlap"}))
+        asyncio.run(
+            service.start(Session(listen), "Go", work / "fares.csv", {"out": work / "overlap"})
+        )
     took, ideal = moments["checked"] - moments["asked"], WRITING_SECONDS + CELLS * RUNNING_SECONDS
     return [
         "Five slow cells, written and run",

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from nbpilot_client.errors import InputError
 
 if TYPE_CHECKING:
-    from nbpilot_client.api import run, run_async
+    from nbpilot_client.api import plan, run, run_async
     from nbpilot_protocols.result import Result
 
-__all__ = ["InputError", "Result", "run", "run_async"]
+__all__ = ["InputError", "Result", "plan", "run", "run_async"]
 
 
 def __getattr__(name: str) -> Any:

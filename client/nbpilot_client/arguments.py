@@ -1,40 +1,53 @@
 """The keyword arguments of the Python API, which are the flags of the CLI."""
 
+import codecs
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, TypedDict
 
+import orjson
 from pydantic import ByteSize, TypeAdapter, ValidationError
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.kernels.remote import split_token
+from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.settings import Settings
 from nbpilot_client.store.records import Setup
-from nbpilot_protocols.request import EngineName, RunOptions
-from nbpilot_protocols.wire import faults
+from nbpilot_protocols.goals import read_goals
+from nbpilot_protocols.request import EngineName, Run, RunOptions
+from nbpilot_protocols.specs import BaseSpec, Spec, read_specs
+from nbpilot_protocols.wire import ProtocolError, faults
 
 MAX_TEXT_CHARACTERS = 20_000
 
 PathLike = str | os.PathLike[str]
 
 
-class RunArguments(TypedDict, total=False):
+GivenSpec = Mapping[str, Any] | BaseSpec
+
+
+class PlanArguments(TypedDict, total=False):
     """Each is the flag of the same name. None means the default."""
 
-    out: PathLike | None
-    engine: EngineName | None
+    spec: GivenSpec | Sequence[GivenSpec] | PathLike | None
     target: str | None
     metric: str | None
     split: str | None
     exclude: Sequence[str] | None
     positive_class: str | None
     seed: int | None
+    server: str | None
+
+
+class RunArguments(PlanArguments, total=False):
+    out: PathLike | None
+    engine: EngineName | None
     time_budget: float | None
     share: Literal["samples", "schema"] | None
     knowledge: PathLike | None
     max_cost: float | None
     max_steps: int | None
-    server: str | None
     kernel: str | None
     jupyter_url: str | None
     backend_url: str | None
@@ -49,6 +62,38 @@ def checked_text(text: str, name: str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
         raise InputError(f"the {name} is longer than {MAX_TEXT_CHARACTERS:,} characters")
     return text.encode(errors="replace").decode()
+
+
+def new_run(problem: str, arguments: Mapping[str, Any]) -> Run:
+    specs, knowledge = checked_specs(arguments.get("spec")), arguments.get("knowledge")
+    problem = "" if specs and not problem.strip() else checked_text(problem, "problem")
+    if specs and arguments.get("engine") == "claude":
+        raise InputError("a spec is carried out by the built-in engine: leave out --engine claude")
+    return Run(
+        problem=problem,
+        specs=specs,
+        options=run_options(arguments),
+        goals=read_goals(problem),
+        pages=pages_in(Path(knowledge)) if knowledge else [],
+    )
+
+
+def checked_specs(given: Any) -> list[Spec]:
+    """From one spec, several, or the path of a JSON file that holds them."""
+    if given is None:
+        return []
+    place = "spec"
+    try:
+        if isinstance(given, str | os.PathLike):
+            place = f"--spec: {given}"
+            given = orjson.loads(Path(given).read_bytes().removeprefix(codecs.BOM_UTF8))
+        return read_specs(list(given) if isinstance(given, tuple) else given)
+    except OSError as error:
+        raise InputError(f"{place}: {error.strerror}") from None
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{place}: not valid JSON ({error})") from None
+    except ProtocolError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def run_options(arguments: Mapping[str, Any]) -> RunOptions:

@@ -3,12 +3,11 @@
 import asyncio
 import math
 import re
-import shutil
-import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import orjson
@@ -21,16 +20,20 @@ from nbpilot_client.runner.claims import broken_criteria
 from nbpilot_client.runner.scribe import Scribe
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.cells import Cell
-from nbpilot_client.store.folder import NOTEBOOK, RESULT, RunFolder
+from nbpilot_client.store.folder import NOTEBOOK, RESULT, RunFolder, is_own_file, output_path
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_client.store.records import Adopted, Verified
-from nbpilot_protocols.result import Usage
+from nbpilot_protocols.result import Findings, Usage
 
 RELATIVE_TOLERANCE = 1e-6  # sums in another order differ in their last digits
 
 _NUMBER = re.compile(r"(\d+\.?\d*(?:e[-+]?\d+)?)")
 _VARYING = re.compile(r"0x[0-9a-fA-F]+|^(?:CPU times|Wall time):.*", re.MULTILINE)
+_REPORTED = (
+    *("status", "answer", "metrics", "goals", "criteria"),
+    *("specs", "rows_used", "estimates", "tables"),
+)
 
 Json = dict[str, Any]
 
@@ -40,13 +43,18 @@ async def verify(session: Session, path: Path, changes: dict[str, Any]) -> Verif
     with RunFolder(path) as folder:
         ledger = finished_ledger(path)
         changed = await asyncio.to_thread(inputs.changed, path, ledger.started.inputs)
-        faults = (f"{name} is not the file that the run used." for name in changed)
+        faults: Iterator[str] = (f"{name} is not the file that the run used." for name in changed)
         fault = next(faults, None) or next(_tampering(path, ledger), None)
         environment: dict[str, str] = {}
         if fault is None:
-            again = await _run_again(session, path, ledger, changes)
-            assert again.ended
-            fault, environment = next(_differences(ledger, again), None), again.ended.environment
+            # In a scratch folder, so that the run's own files stay as they are.
+            with TemporaryDirectory(
+                prefix=".verify-", dir=path, ignore_cleanup_errors=True
+            ) as name:
+                again = await _run_again(session, path, Path(name), ledger, changes)
+                faults = chain(_differences(ledger, again), _tables(ledger, path, Path(name)))
+                assert again.ended
+                fault, environment = next(faults, None), again.ended.environment
         cells, checks = len(ledger.draft.code_ids), len(result_of(ledger, path).criteria)
         same = f"In a fresh kernel, all {cells} code cells gave the same, and {checks} checks held."
         verdict = Verified(
@@ -61,20 +69,17 @@ async def verify(session: Session, path: Path, changes: dict[str, Any]) -> Verif
     return verdict
 
 
-async def _run_again(session: Session, path: Path, ledger: Ledger, changes: Json) -> Ledger:
-    """In a scratch folder, so that the run's own files stay as they are."""
+async def _run_again(
+    session: Session, path: Path, scratch: Path, ledger: Ledger, changes: Json
+) -> Ledger:
     cells = [to_run_again(cell) for cell in ledger.draft.cells.values()]
-    scratch = Path(tempfile.mkdtemp(prefix=".verify-", dir=path))
-    try:
-        await session.start(
-            ledger.run.replace(spent=Usage()),
-            [path / name for name in ledger.started.inputs],
-            scratch,
-            ledger.setup.elsewhere().changed(changes),
-            lambda _: Adopted(title=ledger.draft.title, cells=cells),
-        )
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+    await session.start(
+        ledger.run.replace(spent=Usage()),
+        [path / name for name in ledger.started.inputs],
+        scratch,
+        ledger.setup.elsewhere().changed(changes),
+        lambda _: Adopted(title=ledger.draft.title, cells=cells),
+    )
     assert session.scribe
     return session.scribe.ledger
 
@@ -97,8 +102,9 @@ def _tampering(path: Path, ledger: Ledger) -> Iterator[str]:
         elif _essence(ours)[1] != theirs[1]:
             yield f"The output of {name[0].lower()}{name[1:]} was changed."
     result = result_of(ledger, path).model_dump(mode="json")
-    for part in ("status", "answer", "metrics", "goals", "criteria"):
-        if not isinstance(reported, dict) or reported.get(part) != result[part]:
+    absent = Findings().model_dump()  # from the files of earlier releases
+    for part in _REPORTED:
+        if not isinstance(reported, dict) or (absent | reported).get(part) != result[part]:
             yield f"`{part}` in {RESULT} was changed."
 
 
@@ -135,6 +141,16 @@ def _differences(first: Ledger, again: Ledger) -> Iterator[str]:
             yield f"In the step {old.step}, {broken[0]} no longer holds."
         elif difference := _first_difference(_shown(old), _shown(new)):
             yield f"{name} differs: {difference}"
+
+
+def _tables(ledger: Ledger, path: Path, scratch: Path) -> Iterator[str]:
+    for name in ledger.findings.tables.values():
+        if not (is_own_file(path, name) and is_own_file(scratch, name)):
+            yield f"The table {name} is missing."
+            continue
+        was, now = (output_path(f, name).read_text("utf-8", "replace") for f in (path, scratch))
+        if difference := _first_difference(was, now):
+            yield f"The table {name} differs: {difference}"
 
 
 def _shown(cell: Cell) -> str:

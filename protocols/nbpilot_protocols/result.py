@@ -12,6 +12,9 @@ Status = Literal["completed", "goal_not_met", "failed", "needs_input", "paused",
 MODEL_FILE = "model.pkl"
 """Where a notebook saves its model, with cloudpickle, for `nbpilot predict`."""
 
+RESULTS_FOLDER = "results"
+"""Where a notebook writes the tables that it reports."""
+
 
 class Task(Wire):
     kind: Literal["regression", "classification", "exploration", "question"]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from builtin.synthetic import amounts, classes, completed, kinds, run, saved, warned
-from nbpilot_client import api
+from nbpilot_client import service
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.records import Decided
 from nbpilot_server.engines.builtin import prediction
@@ -112,7 +112,7 @@ def test_whoever_steps_through_is_asked_about_a_leak_and_can_keep_it(tmp_path):
 
     table = amounts(200).assign(twin=lambda table: 2 * table["y"])
     options = {"out": tmp_path, "engine": "builtin"}
-    result = asyncio.run(api.start(Session(pilot=Keeper()), "Predict y", table, options))
+    result = asyncio.run(service.start(Session(pilot=Keeper()), "Predict y", table, options))
 
     assert offered == ["leak:drop:twin", "leak:keep:twin"]
     assert (result.status, result.excluded_columns) == ("completed", {})

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from nbpilot_client.runner.session import Session
-from nbpilot_client.store.folder import model_path
+from nbpilot_client.store.folder import output_path
 from nbpilot_client.store.records import Asked, Restored
 from support.claude import MEAN, Golden, answer, plan, planned, standing_in, text, write
 from support.runs import journal_of, notebook_in, prose_of, result_in, shown, sources
@@ -202,7 +202,10 @@ def test_a_kill_during_a_turn_leaves_the_previous_version_whole(run):
         with started("ask", run, "Use the median") as process:
             wait_for((run / "begun").exists)
             process.kill()
-    assert [(run / "notebook.ipynb").read_bytes(), model_path(run).read_bytes()] == before
+    assert [
+        (run / "notebook.ipynb").read_bytes(),
+        output_path(run, "model.pkl").read_bytes(),
+    ] == before
     assert nbpilot("resume", run).returncode == 0
     assert files(run) == before
     assert nbpilot("verify", run).returncode == 0

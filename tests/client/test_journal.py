@@ -25,7 +25,8 @@ def test_a_stored_run_opens_whole(tmp_path):
     assert nbpilot("verify", run).returncode == 0
     assert nbpilot("resume", run).returncode == 0
     assert notebook_in(run) == notebook_in(STORED)
-    assert result_in(run) | {"folder": ""} == result_in(STORED) | {"folder": ""}
+    added = {"specs": [], "rows_used": None, "estimates": [], "tables": {}, "folder": str(run)}
+    assert result_in(run) == result_in(STORED) | added
 
 
 @given(st.integers(CONTENT.index(b"\n") + 1, len(CONTENT)), st.text())

@@ -8,7 +8,7 @@ import sys
 import pexpect
 import pytest
 
-from nbpilot_client import api
+from nbpilot_client import service
 from nbpilot_client.runner.decisions import refusal
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.records import Decided
@@ -56,7 +56,9 @@ def script():
 def stepped(script, out, *choices):
     pilot = Pilot(*choices)
     with serving(script.app) as url:
-        result = asyncio.run(api.start(Session(pilot=pilot), "Go", [], {"out": out, "server": url}))
+        result = asyncio.run(
+            service.start(Session(pilot=pilot), "Go", [], {"out": out, "server": url})
+        )
     assert pilot.choices == []
     return result, pilot
 
@@ -109,7 +111,7 @@ def test_editing_an_earlier_cell_restores_the_kernel_and_redoes_what_follows(tmp
 def test_a_finished_run_can_be_edited_too(tmp_path):
     edit = Decided(action="edit", cell_id="code-1", source="x = 4")
     with serving(script().app) as url:
-        asyncio.run(api.start(Session(), "Go", [], {"out": tmp_path, "server": url}))
+        asyncio.run(service.start(Session(), "Go", [], {"out": tmp_path, "server": url}))
         assert asyncio.run(Session().resume(tmp_path, {}, choice=edit)).status == "completed"
     assert shown(notebook_in(tmp_path)) == ["", "40", "41"]
     assert sorted(path.name for path in (tmp_path / "versions").iterdir()) == ["1.ipynb", "2.ipynb"]

@@ -30,7 +30,8 @@ def step(id, *behaviors, acceptance=(), start=None):
 class Script:
     """Plans one stage. A step is achieved after its last behavior, if the kernel agrees."""
 
-    def __init__(self, *steps, judge=None, headers=None):
+    def __init__(self, *steps, judge=None, headers=None, opening=None):
+        self.opening = opening or {}  # more parts of the first reply
         self.steps = {step["id"]: step for step in steps}
         self.judge, self.headers = judge or (lambda request: None), headers
         self.plannings, self.generatings = [], []
@@ -68,6 +69,7 @@ class Script:
             return {
                 "targetAchieved": False,
                 "context_update": {"workflow_update": {"workflowTemplate": workflow}},
+                **self.opening,
             }
         step = self.steps[current["step_id"]]
         if "behavior_feedback" not in request:

@@ -45,7 +45,8 @@ class Desk:
             data = [f"{INPUTS}/{inputs.place(file, folder / INPUTS).name}" for file in job.data]
         orders = Orders(
             command=["resume" if resumes else "run", "--no-interactive", *_flags(arguments)],
-            problem=None if resumes else job.problem,
+            problem=None if resumes else job.run.problem,
+            specs=[spec.wire() for spec in job.run.specs],
             data=data,
             folder=str(folder),
             shown=as_typed(folder),

@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 import orjson
 from pydantic import ConfigDict, ValidationError, create_model
 
-from nbpilot_client.arguments import RunArguments, checked_text, run_options, setup_changes
+from nbpilot_client.arguments import RunArguments, new_run, setup_changes
 from nbpilot_client.errors import InputError
 from nbpilot_client.runner.inputs import require_readable
-from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.settings import Settings
+from nbpilot_protocols.request import Run
 from nbpilot_protocols.wire import explain
 
 SUMMARY = "summary.csv"
@@ -22,7 +22,8 @@ _NAME = re.compile(r"[^\W_]([\w.-]{0,58}\w)?")
 _FIELDS: dict[str, Any] = {
     **{name: (kind, None) for name, kind in RunArguments.__annotations__.items() if name != "out"},
     "name": (str, ...),
-    "problem": (str, ...),
+    "problem": (str, ""),
+    "spec": (dict[str, Any] | list[Any] | str | None, None),
     "data": (list[str], []),
     "knowledge": (str | None, None),
     "positive_class": (str | bool | int | float | None, None),
@@ -33,7 +34,7 @@ _Line = create_model("Job", __config__=ConfigDict(extra="forbid", strict=True), 
 @dataclass(frozen=True)
 class Job:
     name: str
-    problem: str
+    run: Run
     data: list[Path]
     knowledge: Path | None
     arguments: dict[str, Any]
@@ -68,7 +69,7 @@ def read_jobs(file: Path) -> list[Job]:
 
 def _job(line: bytes, beside: Path, place: str) -> Job:
     arguments = _fields(line)
-    name, problem = arguments.pop("name"), checked_text(arguments.pop("problem"), "problem")
+    name, problem = arguments.pop("name"), arguments.pop("problem")
     if not _NAME.fullmatch(name):
         raise InputError(
             f"the name {name[:80]!r} cannot name a folder: use up to 60 letters, digits, "
@@ -76,16 +77,16 @@ def _job(line: bytes, beside: Path, place: str) -> Job:
         )
     data = [beside / path for path in arguments.pop("data")]
     require_readable(data)
-    if knowledge := (beside / given if (given := arguments.pop("knowledge", None)) else None):
-        pages_in(knowledge)
+    knowledge = beside / given if (given := arguments.pop("knowledge", None)) else None
+    spec = beside / given if isinstance(given := arguments.pop("spec", None), str) else given
+    run = new_run(problem, arguments | {"knowledge": knowledge, "spec": spec})
     for key in ("server", "jupyter_url", "backend_url"):
         if _may_hold_token(arguments.get(key, "")):
             raise InputError(f"{key}: tokens are not sent to workers; set it in their environment")
     if arguments.get("max_steps", 0) < 0:
         raise InputError("max_steps: expected 0 or more")
-    run_options(arguments)
     setup_changes(arguments, Settings.model_construct())
-    return Job(name, problem, data, knowledge, arguments, place)
+    return Job(name, run, data, knowledge, arguments, place)
 
 
 def _fields(line: bytes) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from nbpilot_client.arguments import run_options
 from nbpilot_client.batch.jobs import Job
 from nbpilot_client.errors import InputError
 from nbpilot_client.files import sha256
@@ -32,15 +31,23 @@ def require_same(job: Job, started: Started, folder: Path) -> None:
 
 
 def _difference(job: Job, started: Started) -> str | None:
-    if job.problem != started.run.problem:
+    if job.run.problem != started.run.problem:
         return "problem"
+    if job.run.specs != started.run.specs:
+        return "spec"
     if set(map(sha256, job.data)) != set(started.inputs.values()):
         return "data"
     try:
-        options = inputs.resolved(run_options(job.arguments), started.run.files)
+        options = inputs.resolved(job.run.options, started.run.files)
     except InputError:
         return "options"
-    free = {"cores", "max_cost", *(["engine"] if options.engine == "auto" else [])}
+    free = {
+        "cores",
+        "lightgbm",
+        "duckdb",
+        "max_cost",
+        *(["engine"] if options.engine == "auto" else []),
+    }
     before = started.run.options.model_dump(exclude=free)
     now = options.model_dump(exclude=free)
     return next((name for name in now if now[name] != before[name]), None)

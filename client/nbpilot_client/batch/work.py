@@ -7,12 +7,13 @@ import tempfile
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from distributed import get_worker
 
 from nbpilot_client.batch.line import HungUp, Line
 from nbpilot_client.batch.mirror import Sender, fetch
+from nbpilot_client.files import write_json
 from nbpilot_client.store.folder import SHOWN_AS
 
 REPORT_SECONDS = 1
@@ -28,6 +29,7 @@ class Orders(TypedDict):
     """`run` or `resume`, and the flags that hold no path."""
     problem: str | None
     """None to resume."""
+    specs: list[dict[str, Any]]
     data: list[str]
     """Relative to the run folder."""
     folder: str
@@ -92,6 +94,9 @@ def _command(orders: Orders, scratch: Path) -> list[str]:
     if orders["problem"] is None:
         return [*orders["command"], str(folder)]
     paths = [f"--out={folder}", *(f"--data={folder / name}" for name in orders["data"])]
+    if orders["specs"]:
+        write_json(scratch / "specs.json", orders["specs"])
+        paths.append(f"--spec={scratch / 'specs.json'}")
     if orders["knowledge"]:
         paths.append(f"--knowledge={scratch / orders['knowledge']}")
     return [*orders["command"], *paths, "--", orders["problem"]]

@@ -26,6 +26,17 @@ Interactive = Annotated[
     bool | None,
     Option("--interactive/--no-interactive", help="Ask before each step runs.", show_default=False),
 ]
+Problem = Annotated[
+    str, Argument(help="What you want to know or predict, with any goals.", show_default=False)
+]
+Data = Annotated[list[Path] | None, flag("FILE", "A table. Repeat it for several.")]
+SpecFile = Annotated[Path | None, flag("FILE", "JSON that says exactly what to do; see analyses.")]
+Target = Annotated[str | None, flag("COLUMN", "The column to predict.")]
+Metric = Annotated[str | None, flag("M", "The metric that chooses the model.")]
+Split = Annotated[str | None, flag("HOW", "random, grouped:COLUMN or temporal:COLUMN.")]
+Exclude = Annotated[list[str] | None, flag("COLUMN", "A column to leave out. Repeatable.")]
+PositiveClass = Annotated[str | None, flag("C", "The class of interest.")]
+Seed = Annotated[int | None, flag("N", "Seeds every random choice.", 0)]
 Knowledge = Annotated[Path | None, flag("DIR", "Your own .md and .txt pages, for Claude.")]
 MaxCost = Annotated[float | None, flag("USD", "Pause once the run has cost this.", 5, min=0)]
 MaxSteps = Annotated[int | None, flag("N", "Pause after this many actions.", min=0)]

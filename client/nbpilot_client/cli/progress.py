@@ -21,6 +21,7 @@ from nbpilot_protocols.result import Result
 # The indent and the style of each kind of event that gets a line.
 _LINES = {
     "note": (0, "yellow"),
+    "reading": (0, "bold"),
     "stage": (0, "bold cyan"),
     "step": (2, "bold"),
     "why": (4, "dim"),
@@ -83,6 +84,7 @@ def summary(result: Result) -> str:
     if result.clarification:
         lines += ["Choose from:", *(f"  {option}" for option in result.clarification.options)]
     folder = Path(result.folder)
+    lines += [f"Table:    {folder / path}" for path in result.tables.values()]
     lines += [f"Notebook: {folder / NOTEBOOK}", f"Report:   {folder / REPORT}"]
     return harmless("\n".join(lines))
 

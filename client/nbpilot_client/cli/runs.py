@@ -22,18 +22,17 @@ class Share(StrEnum):
 
 @commands.command()
 def run(
-    problem: Annotated[str, Argument(help="What you want to know or predict, with any goals.")],
-    data: Annotated[list[Path] | None, flag("FILE", "A table. Repeat it for several.")] = None,
+    problem: f.Problem = "",
+    data: f.Data = None,
+    spec: f.SpecFile = None,
     out: Annotated[Path | None, flag("DIR", "The run folder.", "a new one in runs/")] = None,
     engine: f.EngineFlag = f.Engine.AUTO,
-    target: Annotated[str | None, flag("COLUMN", "The column to predict.")] = None,
-    metric: Annotated[str | None, flag("M", "The metric that chooses the model.")] = None,
-    split: Annotated[str | None, flag("HOW", "random, grouped:COLUMN or temporal:COLUMN.")] = None,
-    exclude: Annotated[
-        list[str] | None, flag("COLUMN", "A column to leave out. Repeatable.")
-    ] = None,
-    positive_class: Annotated[str | None, flag("C", "The class of interest.")] = None,
-    seed: Annotated[int | None, flag("N", "Seeds every random choice.", 0)] = None,
+    target: f.Target = None,
+    metric: f.Metric = None,
+    split: f.Split = None,
+    exclude: f.Exclude = None,
+    positive_class: f.PositiveClass = None,
+    seed: f.Seed = None,
     time_budget: Annotated[
         float | None, flag("SECONDS", "Sizes the built-in engine's work.", 60)
     ] = None,
@@ -53,8 +52,8 @@ def run(
 ) -> None:
     """Answer a question about data with a checked notebook."""
     arguments = f.given(locals())
-    from nbpilot_client.api import start
     from nbpilot_client.cli.attending import attend, conclude
+    from nbpilot_client.service import start
 
     session, _ = attend(lambda session: start(session, problem, data or [], arguments), interactive)
     conclude(session, json)
@@ -64,6 +63,7 @@ def run(
 def resume(
     folder: f.Folder,
     answer: Annotated[str | None, flag("TEXT", "Your reply, if the run asked something.")] = None,
+    spec: f.SpecFile = None,
     max_cost: f.MaxCost = None,
     max_steps: f.MaxSteps = None,
     interactive: f.Interactive = None,
@@ -78,14 +78,16 @@ def resume(
 ) -> None:
     """Go on with a run that stopped or failed."""
     arguments = f.given(locals())
-    from nbpilot_client.arguments import setup_changes
+    from nbpilot_client.arguments import checked_specs, setup_changes
     from nbpilot_client.cli.attending import attend, conclude
     from nbpilot_client.runner.session import Session
 
     async def work(session: Session) -> None:
         session.max_actions = max_steps or 0
         changes = setup_changes(arguments | {"interactive": bool(session.pilot)}, session.settings)
-        await session.resume(folder, changes, max_cost=max_cost, answer=answer)
+        await session.resume(
+            folder, changes, max_cost=max_cost, answer=answer, specs=checked_specs(spec)
+        )
 
     conclude(attend(work, interactive)[0], json)
 

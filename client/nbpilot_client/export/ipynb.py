@@ -86,7 +86,7 @@ def _opening(ledger: Ledger) -> str:
     author = _AUTHORS.get(ledger.started.engine, "a planning server, through nbpilot")
     parts = [
         f"# {markdown.text(title_of(ledger))}",
-        f"> {markdown.text(ledger.run.problem)}",
+        f"> {markdown.text(ledger.question)}",
         f"Written by {author}" + (", and run again on new data." if ledger.is_rerun else "."),
     ]
     goals = goals_of(ledger)

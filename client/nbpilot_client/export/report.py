@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from nbpilot_client.export.html import code_html, markdown_html, output_html, sentence_html
-from nbpilot_client.export.ipynb import title_of
+from nbpilot_client.export.ipynb import file_id, title_of
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.markdown import number
@@ -26,16 +26,16 @@ def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
     assert ledger.ended
     cells = [cell | {"source": "".join(cell["source"])} for cell in notebook["cells"][1:]]
     # The notebook's own summary, if it opens with one, says more than the plain answer.
-    has_summary = result.answer and cells and "template" in cells[0]["metadata"]["nbpilot"]
+    on_top = {file_id(cell.id) for cell in ledger.draft.summaries if result.answer}
     return _template().render(
-        summary=cells.pop(0)["source"] if has_summary else None,
+        summaries=[cell["source"] for cell in cells if cell["id"] in on_top],
         title=title_of(ledger),
-        problem=ledger.run.problem,
+        problem=ledger.question,
         status=STATUS_LABELS[result.status],
         result=result,
         is_finished=ledger.is_finished,
         metrics={_metric_label(name): value for name, value in result.metrics.items()},
-        cells=cells,
+        cells=[cell for cell in cells if cell["id"] not in on_top],
         verdict=ledger.verdict,
         inputs=ledger.started.inputs,
         environment=ledger.ended.environment,

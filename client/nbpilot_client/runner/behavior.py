@@ -76,7 +76,7 @@ class Performer:
     async def variables(self) -> dict[str, Any]:
         """The kernel's variables. It is asked only if they may have changed."""
         is_empty = not self._ledger.draft.code_ids and not self._bench.is_borrowed
-        if is_empty or (self._ledger.turn and not self._bench.is_in_use):
+        if is_empty or (self._ledger.is_opening_turn and not self._bench.is_in_use):
             return {}  # a follow-up that needs no variable should not wait for a replay
         if self._variables is None or self._variables[0] != self._notebook_version():
             self._remember(await self._bench.ask(lambda probe: probe.calls(*self._inventory())))

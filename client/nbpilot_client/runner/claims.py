@@ -1,10 +1,15 @@
 """Evaluates what the notebook claims: its placeholders, acceptance and reported results."""
 
+from typing import Any
+
+from pydantic import ValidationError
+
 from nbpilot_client.kernels.probe import Probe, ProbeFailed
 from nbpilot_client.store.cells import Cell
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Report
 from nbpilot_protocols.result import Findings
+from nbpilot_protocols.wire import explain
 
 
 async def evaluated(claim: Cell, probe: Probe, *, lenient: bool) -> Cell:
@@ -32,18 +37,34 @@ def broken_criteria(claim: Cell) -> list[str]:
 async def _findings(report: Report, probe: Probe, lenient: bool) -> Findings:
     texts = [report.answer or "", *report.warnings]
     answer, *warnings = await filled(texts, probe, plain=True, lenient=lenient)
-    return Findings(
-        answer=answer,
-        task=report.task,
-        metrics=await _metrics(report.metrics, probe) if report.metrics else {},
-        excluded_columns=report.excluded_columns,
-        warnings=warnings,
-    )
+    try:
+        return Findings(
+            answer=answer,
+            task=report.task,
+            metrics=await _metrics(report.metrics, probe) if report.metrics else {},
+            excluded_columns=report.excluded_columns,
+            warnings=warnings,
+            rows_used=await _value(report.rows_used, probe),
+            estimates=await _value(report.estimates, probe) or [],
+            tables=await _written(report.tables, probe),
+        )
+    except ValidationError as error:
+        raise ProbeFailed(explain(error)) from None
+
+
+async def _value(expression: str | None, probe: Probe) -> Any:
+    return (await probe.values([expression]))[expression] if expression else None
+
+
+async def _written(tables: dict[str, str], probe: Probe) -> dict[str, str]:
+    for path in tables.values():
+        if not await _value(f"__import__('os').path.isfile({path!r})", probe):
+            raise ProbeFailed(f"no cell wrote the table {path}")
+    return tables
 
 
 async def _metrics(expression: str, probe: Probe) -> dict[str, float]:
-    as_mapping = f"{{**({expression})}}"  # a Series will do too
-    [metrics] = (await probe.values([as_mapping])).values()
+    metrics = await _value(f"{{**({expression})}}", probe)  # a Series will do too
     for name, value in metrics.items():
         if value is not None and type(value) not in (int, float):
             raise ProbeFailed(f"the metric {name!r} of {expression} is not a number")

@@ -22,6 +22,7 @@ from nbpilot_protocols.request import EngineName
 
 # The module behind each distribution that the built-in engine's cells import.
 BUILT_IN_NEEDS = ["pandas", "numpy", "scipy", "matplotlib", "sklearn", "lightgbm", "cloudpickle"]
+_OPTIONAL = ["lightgbm", "duckdb"]  # each is a field of `RunOptions`
 
 
 class Server(NamedTuple):
@@ -108,15 +109,15 @@ def launch_kernel(
     return Launch(kernel, started)
 
 
-async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) -> None:
-    """For a kernel other than nbpilot's own Python, before any work is paid for."""
+async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) -> dict[str, bool]:
+    """Before any work is paid for. Returns which of the optional libraries the kernel has."""
     if not (setup.is_remote or setup.kernel):
-        return
+        return {"lightgbm": lightgbm_loads(), "duckdb": find_spec("duckdb") is not None}
     await launch.started
     probe = Probe(launch.kernel, setup.cell_timeout)
     try:
         await probe.install()
-        found = await probe.call("environment", modules)
+        found, optional = await probe.calls(["environment", modules], ["environment", _OPTIONAL])
     except (KernelDied, ProbeFailed) as error:
         raise InputError(f"the kernel does not run Python: {error}") from None
     least = dict(re.findall(r"^([\w-]+)>=([\d.]+)$", "\n".join(requires("nbpilot") or []), re.M))
@@ -127,13 +128,14 @@ async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) ->
     ]
     if lacking:
         raise InputError(f"the kernel lacks {', '.join(lacking)}: install that there first")
+    return {name: name not in optional["missing"] for name in _OPTIONAL}
 
 
-def lightgbm_loads(setup: Setup) -> bool:
+def lightgbm_loads() -> bool:
     """Its wheel needs an OpenMP library of the system's, which a bare machine may not have."""
     spec = find_spec("lightgbm")
-    if setup.is_remote or setup.kernel or not (spec and spec.origin):
-        return spec is not None
+    if not (spec and spec.origin):
+        return False
     try:
         for library in Path(spec.origin).parent.glob("*/lib_lightgbm.*"):
             ctypes.CDLL(str(library))

@@ -95,7 +95,7 @@ def _stopped(scribe: Scribe, status: r.Status, cause: str) -> r.Ended:
 def _conclude(scribe: Scribe, ended: r.Ended) -> None:
     try:
         scribe.record(ended)
-        scribe.folder.settle_model(scribe.ledger)
+        scribe.folder.settle_outputs(scribe.ledger)
         scribe.save()
     except OSError as error:
         cause = f"Cannot write in {scribe.folder.path}: {error.strerror}."

@@ -1,11 +1,14 @@
 """What each action does to the notebook."""
 
+import re
+
 from nbpilot_client.store import records as r
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.privacy import with_load_code
 from nbpilot_protocols import actions as a
 from nbpilot_protocols import markdown
+from nbpilot_protocols.result import RESULTS_FOLDER
 
 _HEADING_MARKS = {"new_chapter": "##", "new_section": "###", "new_step": "####"}
 
@@ -25,6 +28,9 @@ def effect_of(action: a.Action, ledger: Ledger) -> r.Acted:
             source = f"{_HEADING_MARKS[action.action]} {markdown.text(action.content)}"
             return r.Acted(put=_blank(ledger, "markdown", action.store_id).replace(source=source))
         case a.Report():
+            for path in action.tables.values():
+                if not re.fullmatch(rf"{RESULTS_FOLDER}/\w[\w.-]{{0,99}}\.csv", path):
+                    raise BadAction(f"a table must be {RESULTS_FOLDER}/NAME.csv, not {path!r}")
             cell = _blank(ledger, "report", None).replace(report=action, status="new")
             return r.Acted(put=cell.replace(after=ledger.draft.last_code_id))
         case a.UpdateTitle():
@@ -42,6 +48,8 @@ def effect_of(action: a.Action, ledger: Ledger) -> r.Acted:
             return r.Acted(move=None if after == moved else (moved, after))
         case a.DeleteCell():
             return r.Acted(remove=cell_named(action.cell_id, ledger).id)
+        case a.DeleteSteps():
+            return r.Acted(remove_steps=action.steps)
         case a.Exec() | a.Thinking():
             return r.Acted()
 

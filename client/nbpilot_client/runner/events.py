@@ -11,9 +11,11 @@ from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.actions import Thinking
 from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.observation import Position
+from nbpilot_protocols.specs import Reading
 
 Kind = Literal[
     "note",
+    "reading",
     "stage",
     "step",
     "why",
@@ -53,7 +55,11 @@ def narrate(record: r.Record, ledger: Ledger, was: Position) -> Iterator[Event]:
             yield Event("note", f"Taking back the last cells: {record.reason}")
         case r.Looked(results=results):
             yield from map(_tool_event, results)
+        case r.SentBack(reason=reason) if step := ledger.current_step:
+            yield Event("note", f"{reason} Going back to “{step.label}”.")
         case r.Planned(reply=reply):
+            if reply.reading:
+                yield from (Event("reading", line) for line in reading_lines(reply.reading))
             yield from map(_tool_event, reply.tool_results or [])
         case r.Decided():
             said = record.feedback or record.candidate_id or record.step_id or record.cell_id
@@ -63,13 +69,20 @@ def narrate(record: r.Record, ledger: Ledger, was: Position) -> Iterator[Event]:
         case r.Checked(feedback=feedback) if feedback.criteria and not feedback.error:
             passed = sum(check.passed for check in feedback.criteria)
             yield Event("check", f"{passed} of {len(feedback.criteria)} checks passed")
-    if ledger.turn or isinstance(record, r.Ended):
+    if ledger.is_opening_turn or isinstance(record, r.Ended):
         return
     now, progress = ledger.state.location.current, ledger.state.location.progress
-    if progress.stages.current and now.stage_id != was.stage_id:
+    if progress.stages.current and not ledger.turn and now.stage_id != was.stage_id:
         yield Event("stage", progress.stages.current.label)
     if progress.steps.current and (now.stage_id, now.step_id) != (was.stage_id, was.step_id):
-        yield Event("step", f"Step {step_count(ledger)}: {progress.steps.current.label}")
+        place = "" if ledger.turn else f"Step {step_count(ledger)}: "
+        yield Event("step", place + progress.steps.current.label)
+
+
+def reading_lines(reading: Reading) -> list[str]:
+    lead = "Nearest reading" if reading.question else "Read as"
+    described = [f"{lead}: {text}" for text in reading.descriptions]
+    return described + [f"Note: {note}" for note in reading.notes]
 
 
 def _tool_event(result: ToolResult) -> Event:

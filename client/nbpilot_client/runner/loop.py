@@ -16,7 +16,7 @@ from nbpilot_fsm import Event
 from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.documents import Reflection
 from nbpilot_protocols.feedback import Check, Feedback
-from nbpilot_protocols.planning import ContextUpdate, PlanningReply
+from nbpilot_protocols.planning import ContextUpdate, PlanningReply, Stop
 from nbpilot_protocols.states import State
 from nbpilot_protocols.xml_reader import read_reflection
 from nbpilot_protocols.xml_writer import write_reflection
@@ -80,8 +80,8 @@ class Runner:
         if reply.stop and reply.stop.status == "failed" and feedback and not feedback.passed:
             raise StepFailed(reply.stop.message)
         if reply.stop:
-            raise Stopped(reply.stop.message, reply.stop.status)
-        if reply.clarification:
+            self._go_back_or_stop(reply.stop)
+        elif reply.clarification:
             if not await self._attendance.consult():
                 raise Stopped(reply.clarification.question, "needs_input")
         elif reply.tool_calls:
@@ -102,6 +102,14 @@ class Runner:
             await self._start_step(reply.replace(reflection=None))
         else:
             await self._judge_behavior(reply)
+
+    def _go_back_or_stop(self, stop: Stop) -> None:
+        """Only once to each step until the user has a say, so that no planner can loop."""
+        ledger = self._ledger
+        if ledger.turn or stop.go_back not in ledger.step_starts().keys() - ledger.sent_back:
+            raise Stopped(stop.message, stop.status)
+        assert stop.go_back
+        self._record(r.SentBack(step_id=stop.go_back, reason=stop.message))
 
     def _look(self, results: list[ToolResult]) -> None:
         if len(self._ledger.run.tool_results) + len(results) > MAX_LOOKS:

@@ -12,11 +12,13 @@ from nbpilot_client.errors import InputError
 from nbpilot_client.kernels import reserved
 from nbpilot_client.store import journal
 from nbpilot_client.store.folder import REQUIREMENTS
-from nbpilot_protocols.result import MODEL_FILE
+from nbpilot_protocols.request import Run
+from nbpilot_protocols.result import MODEL_FILE, RESULTS_FOLDER
 
 
-def default_folder(problem: str, parent: Path = Path("runs")) -> Path:
-    words = "-".join(re.findall(r"[a-z0-9]+", problem.lower())[:4])[:40]
+def default_folder(run: Run, parent: Path = Path("runs")) -> Path:
+    subject = run.problem or " ".join(spec.kind for spec in run.specs)
+    words = "-".join(re.findall(r"[a-z0-9]+", subject.lower())[:4])[:40]
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{words}".rstrip("-")
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(parent / name for name in names if not (parent / name).exists())
@@ -30,7 +32,8 @@ def require_unused(path: Path) -> None:
             f"--out: {path} already holds a run. Choose another folder, "
             f"or go on with that run: nbpilot resume {shlex.quote(str(path))}"
         )
-    for name in (*reserved.WRITTEN_FILES, REQUIREMENTS, MODEL_FILE):
+    tables = [str(table.relative_to(path)) for table in path.glob(f"{RESULTS_FOLDER}/*.csv")]
+    for name in (*reserved.WRITTEN_FILES, REQUIREMENTS, MODEL_FILE, *tables):
         if (path / name).exists():
             raise InputError(f"--out: {path} already has a {name}, which the run would overwrite")
 

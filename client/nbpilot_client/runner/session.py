@@ -1,13 +1,14 @@
 """One process's spell of work on a run: it opens what the run needs, drives it, leaves nothing."""
 
 import asyncio
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nbpilot_client.errors import InputError
+from nbpilot_client.errors import InputError, Stopped
 from nbpilot_client.runner import connections, inputs, placement
 from nbpilot_client.runner.connections import BUILT_IN_NEEDS, Launch, Server
 from nbpilot_client.runner.decisions import Pilot, decision_of, refusal
@@ -20,9 +21,11 @@ from nbpilot_client.store.folder import RunFolder
 from nbpilot_client.store.journal import read_journal
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
+from nbpilot_client.store.views import planning_request
 from nbpilot_client.store.work import Talk
 from nbpilot_protocols.request import Answer, EngineName, Run
 from nbpilot_protocols.result import Result
+from nbpilot_protocols.specs import Reading, Spec
 from nbpilot_protocols.states import State
 
 _ENGINES = {"builtin": "the built-in engine", "claude": "Claude"}
@@ -43,6 +46,25 @@ class Session:
             return None
         return result_of(self.scribe.ledger, self.scribe.folder.path)
 
+    async def read(self, run: Run, data: Sequence[inputs.Data], setup: r.Setup) -> Reading:
+        """The planner's first reply, with no kernel and no run folder."""
+        inputs.require_readable(data)
+        _require_data("builtin", data)
+        async with AsyncExitStack() as stack:
+            server = await self._server(stack, setup, "builtin")
+            if notice := connections.sharing_notice(server, run.options.share):
+                self.listener(Event("note", notice))
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nbpilot-")))
+            files, hashes = await inputs.take_in(data, scratch, run.options.seed)
+            run = run.replace(files=files, options=inputs.resolved(run.options, files))
+            started = r.Started(run=run, engine=server.engine, setup=setup, inputs=hashes)
+            reply = await server.planner.plan(planning_request(Ledger(started), {}))
+        if reply.stop:
+            raise Stopped(reply.stop.message)
+        if reply.reading is None:
+            raise Stopped("The planning server does not say how it reads a problem.")
+        return reply.reading
+
     async def start(
         self,
         run: Run,
@@ -55,11 +77,13 @@ class Session:
         inputs.require_readable(data)
         placement.require_unused(path)
         async with AsyncExitStack() as stack:
-            server = None if adopt else await self._server(stack, setup, run.options.engine)
+            wanted = "builtin" if run.specs else run.options.engine
+            server = None if adopt else await self._server(stack, setup, wanted)
             engine = server.engine if server else run.options.engine.replace("auto", "external")
-            if engine == "builtin" and not data:
-                raise InputError("the built-in engine needs data: give a table with --data")
+            _require_data(engine, data)
             setup, notices = _settled(setup, engine, server, run.options.share)
+            if server and wanted != run.options.engine:
+                notices.insert(0, "Specs are carried out by the built-in engine, with no model.")
             stack.enter_context(placement.made(path))
             folder = stack.enter_context(RunFolder(path))
             placement.require_unused(path)  # another process may have come first
@@ -68,13 +92,12 @@ class Session:
                 self.listener(Event("note", notice))
             files, hashes = await inputs.take_in(data, folder.path, run.options.seed)
             options = inputs.resolved(run.options, files)
-            if files:
-                options = options.replace(lightgbm=connections.lightgbm_loads(setup))
+            libraries = await connections.require_libraries(launch, setup, _needs(engine))
+            options = options.replace(**libraries)
             if engine in _ENGINES:
                 options = options.replace(engine=engine)  # so that `resume` keeps to it
             run = run.replace(files=files, options=options)
             adopted = adopt and adopt(run)
-            await connections.require_libraries(launch, setup, _needs(engine))
             started = r.Started(run=run, engine=engine, setup=setup, inputs=hashes)
             self.scribe = stack.enter_context(Scribe(Ledger(started), folder, self.listener))
             self.scribe.begin()
@@ -89,6 +112,7 @@ class Session:
         *,
         max_cost: float | None = None,
         answer: str | None = None,
+        specs: Sequence[Spec] = (),
         choice: r.Decided | None = None,
     ) -> Result:
         """`choice` is an edit, or a step to go back to, for a run that has ended."""
@@ -98,6 +122,10 @@ class Session:
             question = ledger.reply and ledger.reply.clarification
             if answer is not None and not question:
                 raise InputError("--answer: this run is not waiting for an answer")
+            if specs and ledger.state.state is not State.IDLE:
+                raise InputError("--spec: this run has its plan already; start a new one")
+            if specs and ledger.engine == "claude":
+                raise InputError("--spec: this run is Claude's; start a new one with the spec")
             if choice and (reason := _refusal(choice, ledger)):
                 raise InputError(reason)
             if choice:
@@ -108,7 +136,9 @@ class Session:
             plans = ledger.state.state is not State.WORKFLOW_COMPLETED
             engine = ledger.run.options.engine if plans else None
             server, launch, notices = await self._reconnect(stack, changes, engine, max_cost)
-            if question and answer is not None:
+            if specs:
+                scribe.record(r.Specified(specs=list(specs)))
+            elif question and answer is not None:
                 scribe.record(r.Answered(answer=Answer(question=question.question, answer=answer)))
             return await self._drive(server, launch, notices)
 
@@ -134,7 +164,7 @@ class Session:
                     raise InputError(f"only these versions can be restored: {complete}")
             asks = engine if isinstance(turn, r.Asked) else None
             server, launch, notices = await self._reconnect(stack, changes, asks, max_cost)
-            scribe.folder.set_model_aside()
+            scribe.folder.set_outputs_aside(ledger)
             scribe.record(turn.replace(engine=server.engine) if server else turn)
             await self._drive(server, launch, notices)
             return ledger.talks[-1]
@@ -147,7 +177,7 @@ class Session:
         self.scribe = stack.enter_context(Scribe(ledger, folder, self.listener))
         if ledger.turn:
             self.scribe.record(r.Ended(status="cancelled", message="It was cut short."))
-        folder.settle_model(ledger)
+        folder.settle_outputs(ledger)
         return self.scribe
 
     async def _reconnect(
@@ -195,6 +225,11 @@ def _settled(
     setup, confinement = connections.with_sandbox(setup, engine)
     sharing = server and connections.sharing_notice(server, share)
     return setup, [notice for notice in (sharing, confinement) if notice]
+
+
+def _require_data(engine: str, data: Sequence[inputs.Data]) -> None:
+    if engine == "builtin" and not data:
+        raise InputError("the built-in engine needs data: give a table with --data")
 
 
 def _needs(engine: str) -> list[str]:

@@ -153,6 +153,8 @@ class Workbench:
             if (broken := claims.broken_criteria(filled)) and not is_rerunning:
                 message = f"{broken[0]}, of the step {claim.step}, no longer holds"
                 raise CellFailed(claim, Failure(name="CriterionBroken", message=message))
+            if claim.report and claim.report.tables:
+                await self._transfer.pull()  # now, since the run may stop before its end
             self._scribe.record(r.Ran(cell=filled))
 
     async def _take_back(self) -> None:

@@ -1,11 +1,13 @@
 """The notebook being written."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice, takewhile
 from typing import Any, Literal, Self
 
 from nbpilot_protocols.actions import Report
-from nbpilot_protocols.result import Criterion, Findings
+from nbpilot_protocols.result import Criterion, Estimate, Findings
+from nbpilot_protocols.specs import Section
 from nbpilot_protocols.wire import Sparse, Wire
 
 
@@ -62,17 +64,42 @@ class Draft:
         return self.code_ids[-1] if self.code_ids else None
 
     @property
+    def sections(self) -> list[Section]:
+        reported = (cell.report and cell.report.section for cell in self._reports())
+        return list({section.number: section for section in reported if section}.values())
+
+    @property
     def findings(self) -> Findings:
-        total = Findings()
-        for part in filter(None, (self.cells[id].findings for id in self._report_ids)):
-            total = Findings(
-                answer=part.answer or total.answer,
+        total = Findings(specs=[section.spec for section in self.sections])
+        answers: dict[int | None, str] = {}
+        estimates: dict[tuple[int | None, str, str], Estimate] = {}
+        for cell in self._reports():
+            assert cell.report and cell.findings
+            part, section = cell.findings, cell.report.section
+            number = section.number if section else None
+            if part.answer:
+                answers = (answers if section else {}) | {number: part.answer}
+            estimates |= {(number, each.name, each.measure): each for each in part.estimates}
+            total = total.replace(
                 task=part.task or total.task,
+                rows_used=total.rows_used if part.rows_used is None else part.rows_used,
                 metrics=total.metrics | part.metrics,
                 excluded_columns=total.excluded_columns | part.excluded_columns,
                 warnings=list(dict.fromkeys(total.warnings + part.warnings)),
+                tables=total.tables | part.tables,
             )
-        return total
+        return total.replace(answer="\n\n".join(answers.values()), estimates=[*estimates.values()])
+
+    @property
+    def summaries(self) -> list[Cell]:
+        """The prose at the top that sums up: a cell for each section, or one filled template."""
+        top = takewhile(lambda cell: cell.kind in ("markdown", "report"), self.cells.values())
+        return [
+            cell
+            for place, cell in enumerate(top)
+            if cell.status != "new"
+            and (re.fullmatch(r"summary(-\d+)?", cell.id) or (place == 0 and cell.template))
+        ]
 
     def newest(self, count: int) -> list[Cell]:
         """The last cells that a reader would see, oldest first."""
@@ -99,6 +126,9 @@ class Draft:
         others = [cell for cell in self.cells.values() if cell.id != cell_id]
         place = [cell.id for cell in others].index(after) + 1 if after else 0
         self._rearrange([*others[:place], self.cells[cell_id], *others[place:]], moved=cell_id)
+
+    def _reports(self) -> list[Cell]:
+        return [self.cells[id] for id in self._report_ids if self.cells[id].findings]
 
     def _rearrange(self, cells: list[Cell], moved: str | None = None) -> None:
         """From the first changed code on, all is stale: what it showed came from other code."""

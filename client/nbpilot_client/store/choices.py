@@ -18,6 +18,7 @@ PENDING = "pending-"  # and the index of its action: the id of a cell that is no
 def apply(ledger: "Ledger", choice: r.Decided) -> None:
     """The choice must be one that `decisions.refusal` allows."""
     ledger.decisions += 1
+    ledger.sent_back = set()
     step = ledger.current_step
     match choice.action:
         case "accept" | "continue":
@@ -33,7 +34,7 @@ def apply(ledger: "Ledger", choice: r.Decided) -> None:
         case "edit":
             _edit(ledger, choice.cell_id, choice.source)
         case "reset":
-            _revisit(ledger, ledger.step_starts()[choice.step_id])
+            revisit(ledger, ledger.step_starts()[choice.step_id])
         case "regenerate" if step:
             said = Guidance(step=step.id, text=choice.feedback)
             ledger.run = ledger.run.replace(guidance=[*ledger.run.guidance, said])
@@ -51,6 +52,8 @@ def apply(ledger: "Ledger", choice: r.Decided) -> None:
 
 def origin_of(ledger: "Ledger", cell_id: str) -> Checkpoint | None:
     """The start of the behavior that last wrote this cell, outside any follow-up."""
+    if ledger.draft.cells[cell_id].step not in ledger.step_starts():
+        return None  # a follow-up wrote it, perhaps under the id of a cell that it deleted
     written = (point for point in reversed(ledger.checkpoints) if point.behavior)
     return next((p for p in written if p.behavior and cell_id in p.behavior.placed), None)
 
@@ -78,7 +81,7 @@ def _edit(ledger: "Ledger", cell_id: str, source: str) -> None:
         assert point and point.behavior
         actions, index = list(point.behavior.actions), point.behavior.placed[cell_id]
         actions[index] = _rewritten(actions[index], source)
-        _revisit(ledger, point)
+        revisit(ledger, point)
         behavior = ledger.behavior
         behavior.actions, behavior.whole, behavior.accepted = actions, True, True
 
@@ -88,7 +91,7 @@ def _rewritten(action: Action, source: str) -> Action:
     return action.replace(content=source)
 
 
-def _revisit(ledger: "Ledger", point: Checkpoint) -> None:
+def revisit(ledger: "Ledger", point: Checkpoint) -> None:
     _keep_version(ledger)
     undone = [cell for cell in ledger.draft.cells.values() if cell.id not in point.draft.cells]
     ledger.stale = [cell.replace(status="stale") for cell in undone] + ledger.stale

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -14,7 +15,7 @@ from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_client.store.records import FORMAT
 from nbpilot_client.store.views import observation_of
-from nbpilot_protocols.result import MODEL_FILE
+from nbpilot_protocols.result import MODEL_FILE, RESULTS_FOLDER
 from nbpilot_protocols.shapes import as_state_file
 
 NOTEBOOK, REPORT, RESULT, STATE = "notebook.ipynb", "report.html", "result.json", "state.json"
@@ -22,7 +23,7 @@ TRANSITIONS, LOCK, REQUIREMENTS = "transitions", ".lock", "requirements.txt"
 VERSIONS = "versions"
 SHOWN_AS = "NBPILOT__SHOWN_AS"
 """Set by a batch's worker, whose copy of the folder is gone when the user reads of it."""
-_MODEL_ASIDE = f"{VERSIONS}/last-{MODEL_FILE}"
+_ASIDE = f"{VERSIONS}/last-"  # and a file's path in the folder
 
 
 class RunFolder:
@@ -74,20 +75,28 @@ class RunFolder:
         page = report_of(ledger, notebook_of(ledger), result_of(ledger, self.path))
         write_atomically(self.path / REPORT, page.encode())
 
-    def set_model_aside(self) -> None:
-        """A follow-up runs cells that overwrite the model, and it may yet be undone."""
-        model = self.path / MODEL_FILE
-        if model.is_file() and not model.is_symlink():
-            (self.path / VERSIONS).mkdir(exist_ok=True)
-            write_atomically(self.path / _MODEL_ASIDE, model.read_bytes())
+    def set_outputs_aside(self, ledger: Ledger) -> None:
+        """A follow-up runs cells that overwrite the model and tables, and it may yet be undone."""
+        for name in (MODEL_FILE, *ledger.findings.tables.values()):
+            if is_own_file(self.path, name):
+                aside = self.path / f"{_ASIDE}{name}"
+                aside.parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(aside, (self.path / name).read_bytes())
 
-    def settle_model(self, ledger: Ledger) -> None:
-        """After a follow-up: the model that was set aside comes back, unless a version was made."""
-        aside = self.path / _MODEL_ASIDE
-        if aside.exists() and ledger.talks and ledger.talks[-1].version:
-            aside.unlink()
-        elif aside.exists():
-            aside.replace(self.path / MODEL_FILE)
+    def settle_outputs(self, ledger: Ledger) -> None:
+        """What was set aside comes back, unless a version was made. Tables taken back go."""
+        for name in (MODEL_FILE, *ledger.tables):
+            aside, path = self.path / f"{_ASIDE}{name}", self.path / name
+            if (ledger.talks and ledger.talks[-1].version) or path.parent.is_symlink():
+                aside.unlink(missing_ok=True)
+            elif aside.exists():
+                path.parent.mkdir(exist_ok=True)
+                aside.replace(path)
+        with suppress(OSError):
+            (self.path / f"{_ASIDE}{RESULTS_FOLDER}").rmdir()
+        for name in ledger.tables - set(ledger.findings.tables.values()):
+            if ledger.is_finished and is_own_file(self.path, name):
+                (self.path / name).unlink()
 
     def _write_versions(self, ledger: Ledger) -> None:
         for number, version in enumerate(ledger.versions, 1):
@@ -123,10 +132,16 @@ def as_typed(path: Path) -> str:
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
-def model_path(folder: Path) -> Path:
-    """The model of the last whole version, also while a follow-up is under way or was killed."""
-    aside = folder / _MODEL_ASIDE
-    return aside if aside.exists() else folder / MODEL_FILE
+def is_own_file(folder: Path, name: str) -> bool:
+    """A link, which a cell may have left, could lead to any file of the user's."""
+    path = folder.resolve() / name
+    return path.is_file() and path.resolve() == path
+
+
+def output_path(folder: Path, name: str) -> Path:
+    """The file of the last whole version, also while a follow-up is under way or was killed."""
+    aside = folder / f"{_ASIDE}{name}"
+    return aside if aside.exists() else folder / name
 
 
 def _signature(path: Path) -> tuple[int, int]:

@@ -23,7 +23,8 @@ from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.observation import Observation
 from nbpilot_protocols.plan import Step
 from nbpilot_protocols.planning import ContextUpdate, PlanningReply
-from nbpilot_protocols.result import Criterion, Usage
+from nbpilot_protocols.result import Criterion, Findings, Usage
+from nbpilot_protocols.specs import Reading
 from nbpilot_protocols.states import State
 
 MAX_EFFECT_CHARACTERS = 2000
@@ -37,12 +38,15 @@ class Ledger:
         self.draft = Draft()
         self.step, self.behavior = StepWork(), BehaviorWork()
         self.reply: PlanningReply | None = None  # received, and not yet applied
+        self.reading: Reading | None = None
         self.effects, self.earlier_effects = effects(), effects()
         self.reflections: list[str] = []
         self.checkpoints: list[Checkpoint] = []
         self.scores: dict[str, list[float]] = {}  # each look at the holdout, taken back or not
         self.first_scores: dict[str, float] = {}  # since the user last changed the analysis
         self.decisions = 0
+        self.sent_back: set[str] = set()  # the steps, since the user last had a say
+        self.tables: set[str] = set()  # the path of each one ever reported
         self.skipped: list[str] = []
         self.stale: list[Cell] = []  # what the user went back over, until it is redone
         self.versions: list[Version] = []
@@ -80,6 +84,25 @@ class Ledger:
     @property
     def engine(self) -> str:
         return self.turn.engine if self.turn else self.started.engine
+
+    @property
+    def findings(self) -> Findings:
+        found = self.draft.findings
+        return (
+            found.replace(specs=self.reading.specs) if self.reading and not found.specs else found
+        )
+
+    @property
+    def question(self) -> str:
+        """What was asked. Specs overrule the problem's words, so then both are told."""
+        problem = self.run.problem
+        given = " ".join(self.reading.descriptions) if self.reading and self.run.specs else ""
+        return f"{problem} (Specified as: {given})" if problem and given else problem or given
+
+    @property
+    def is_opening_turn(self) -> bool:
+        """In a follow-up's own step, rather than in one that its planner added."""
+        return self.turn is not None and self.turn.step_id == self.state.location.current.step_id
 
     @property
     def behavior_rewrote(self) -> bool:
@@ -120,6 +143,11 @@ class Ledger:
                 self._take_reply(reply)
             case r.Answered(answer=answer):
                 self.run, self.reply = self.run.replace(answers=[*self.run.answers, answer]), None
+            case r.Specified(specs=specs):
+                self.run, self.reply = self.run.replace(specs=specs), None
+            case r.SentBack(step_id=step_id):
+                self.sent_back.add(step_id)
+                choices.revisit(self, self.step_starts()[step_id])
             case r.Looked(results=results):
                 self.run = self.run.replace(tool_results=self.run.tool_results + results)
                 self.reply = None
@@ -199,6 +227,8 @@ class Ledger:
     def _take_reply(self, reply: PlanningReply) -> None:
         self.reply = reply
         self._spend(reply.usage)
+        if reply.reading and not self.turn:
+            self.reading = reply.reading
         if reply.engine_state is not None:
             self.run = self.run.replace(engine_state=reply.engine_state)
         if reply.tool_results:
@@ -269,6 +299,8 @@ class Ledger:
             self._put(cell)
         if record.remove:
             self.draft.remove([record.remove])
+        if steps := record.remove_steps:
+            self.draft.remove(id for id, cell in self.draft.cells.items() if cell.step in steps)
         if record.move:
             self.draft.move(*record.move)
         self.draft.title = record.title or self.draft.title
@@ -281,6 +313,7 @@ class Ledger:
             self._add_effects(map(text_of, cell.outputs))
             self.behavior.cells_run += 1
         if cell.status == "ran" and cell.findings:
+            self.tables.update(cell.findings.tables.values())
             for metric, value in cell.findings.metrics.items():
                 seen = self.scores.setdefault(metric, [])
                 # The same score again is a replay, unless the user has changed the analysis.
@@ -337,7 +370,7 @@ class Ledger:
             self.go_back(self.step_starts()[self.current_step.id])
         elif fsm.allows(self.state, Event.RESUME):
             self.state = fsm.fire(self.state, Event.RESUME)
-        self.setup = record.setup
+        self.setup, self.sent_back = record.setup, set()
         if not self.is_finished:
             self.ended = None
         if record.max_cost is not None:

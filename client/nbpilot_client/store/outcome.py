@@ -10,7 +10,7 @@ from nbpilot_protocols.result import Criterion, GoalResult, Result
 
 def result_of(ledger: Ledger, folder: Path) -> Result:
     assert ledger.ended
-    findings, criteria = ledger.draft.findings, criteria_of(ledger)
+    findings, criteria = ledger.findings, criteria_of(ledger)
     waiting = ledger.reply if ledger.ended.status == "needs_input" else None
     return Result(
         **dict(findings.replace(warnings=warnings_of(ledger))),

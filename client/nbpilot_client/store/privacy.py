@@ -31,6 +31,8 @@ def private_run(run: Run) -> Run:
         answer=run.findings.answer and WITHHELD,
         task=run.findings.task,
         metrics=dict.fromkeys(run.findings.metrics, 0),
+        specs=run.findings.specs,  # their values are the user's own words
+        tables=run.findings.tables,  # only paths, which the code shows anyway
     )
     results = [
         ToolResult(name=result.name, arguments=result.arguments, status="error", text=WITHHELD)

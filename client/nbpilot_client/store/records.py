@@ -13,6 +13,7 @@ from nbpilot_protocols.planning import PlanningReply
 from nbpilot_protocols.request import Answer, Run
 from nbpilot_protocols.result import Status as Status
 from nbpilot_protocols.result import Usage
+from nbpilot_protocols.specs import Spec
 from nbpilot_protocols.wire import Sparse, Wire
 
 FORMAT = 1
@@ -98,6 +99,21 @@ class Answered(Wire):
     answer: Answer
 
 
+class Specified(Wire):
+    """The user gave specs in place of a problem that could not be read."""
+
+    record: Literal["specified"] = "specified"
+    specs: list[Spec]
+
+
+class SentBack(Wire):
+    """The planner found that this finished step no longer fits."""
+
+    record: Literal["sent_back"] = "sent_back"
+    step_id: str
+    reason: str
+
+
 class Looked(Wire):
     record: Literal["looked"] = "looked"
     results: list[ToolResult]
@@ -149,6 +165,7 @@ class Acted(Wire):
     record: Literal["acted"] = "acted"
     put: Cell | None = None
     remove: str | None = None
+    remove_steps: Sparse[list[str]] = []
     move: tuple[str, str | None] | None = None
     title: str | None = None
 
@@ -243,6 +260,8 @@ Record = Annotated[
     | Noted
     | Planned
     | Answered
+    | Specified
+    | SentBack
     | Looked
     | Proposed
     | Applied

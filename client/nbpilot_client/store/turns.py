@@ -18,11 +18,11 @@ def apply(ledger: "Ledger", record: r.Record) -> None:
     """Called after the ledger has applied the record."""
     match record, ledger.turn:
         case r.Asked() as asked, None:
-            _open(ledger, asked.message, asked.engine)
+            step = Step(id=f"follow_up_{len(ledger.talks) + 1}", title="Follow-up")
+            _open(ledger, asked.message, asked.engine, step.id)
             options = ledger.run.options.replace(wikipedia=asked.wikipedia)
             pages = ledger.run.pages if asked.pages is None else asked.pages
             ledger.run = ledger.run.replace(options=options, pages=pages, engine_state=None)
-            step = Step(id=f"follow_up_{len(ledger.talks) + 1}", title="Follow-up")
             ledger.move(fsm.follow_up(ledger.state, step))
         case r.Restored(version=number), None:
             _open(ledger, f"Restore version {number}", ledger.started.engine)
@@ -51,11 +51,12 @@ def _lines(draft: Draft) -> list[str]:
     ]
 
 
-def _open(ledger: "Ledger", message: str, engine: str) -> None:
+def _open(ledger: "Ledger", message: str, engine: str, step_id: str = "") -> None:
     assert ledger.ended
     scores = copy.deepcopy((ledger.scores, ledger.first_scores))
     point, count = ledger.checkpoint(), len(ledger.checkpoints)
-    ledger.turn, ledger.ended = Turn(message, engine, point, ledger.ended, count, scores), None
+    ledger.turn = Turn(message, engine, point, ledger.ended, count, scores, step_id)
+    ledger.ended = None
     ledger.first_scores = {}  # the user asks for this change, so goals are measured on its result
 
 

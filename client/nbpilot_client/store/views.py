@@ -43,9 +43,7 @@ _DEFINITION = re.compile(r"^(?:def |class |\w[\w, ]*= ).{0,60}", re.MULTILINE)
 def planning_request(ledger: Ledger, variables: dict[str, Any]) -> dict[str, Any]:
     """For a private run, `variables` must hold only types and shapes."""
     feedback, private = ledger.step.feedback, privacy.is_private(ledger)
-    run = ledger.run.replace(
-        plan=_plan(ledger), step=ledger.current_step, findings=ledger.draft.findings
-    )
+    run = ledger.run.replace(plan=_plan(ledger), step=ledger.current_step, findings=ledger.findings)
     if ledger.turn:
         engine = ledger.turn.engine if ledger.turn.engine in ("builtin", "claude") else "auto"
         options = run.options.replace(engine=engine)
@@ -123,7 +121,8 @@ def _conversation(ledger: Ledger, turn: Turn, private: bool) -> Conversation:
     ]
     changes = shortened(diff(turn.before.draft, ledger.draft), 2 * SOURCE_CHARACTERS)
     changes = privacy.WITHHELD * bool(changes) if private else changes
-    return Conversation(message=turn.message, history=history, diff=changes)
+    sections = ledger.draft.sections
+    return Conversation(message=turn.message, history=history, sections=sections, diff=changes)
 
 
 def _plan(ledger: Ledger) -> list[Stage]:

@@ -76,6 +76,7 @@ class Turn:
     ended: r.Ended
     checkpoints: int
     measurements: tuple[dict[str, list[float]], dict[str, float]]
+    step_id: str = ""
     tools: list[ToolResult] = field(default_factory=list)
     applied: r.Applied | None = None  # the one that held the reply
 

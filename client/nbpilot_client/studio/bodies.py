@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, Json, model_validator
 from starlette.requests import Request
 
 from nbpilot_client.arguments import MAX_TEXT_CHARACTERS
@@ -25,7 +25,8 @@ class File(Body):
 
 
 class NewSession(Body):
-    problem: str
+    problem: str = ""
+    spec: dict[str, Any] | list[Any] | Json[dict[str, Any] | list[Any]] | None = None
     files: list[File] = Field([], max_length=MAX_FILES)
     hitl_enabled: bool = False
     time_budget: float | None = Field(None, gt=0, le=1e6)

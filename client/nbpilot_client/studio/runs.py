@@ -9,8 +9,8 @@ from pathlib import Path
 import orjson
 from starlette.exceptions import HTTPException
 
-from nbpilot_client import api
-from nbpilot_client.arguments import checked_text, new_setup
+from nbpilot_client import service
+from nbpilot_client.arguments import new_run, new_setup
 from nbpilot_client.errors import InputError, Stopped
 from nbpilot_client.kernels.reserved import INPUTS
 from nbpilot_client.runner.connections import connect_server, sharing_notice
@@ -53,14 +53,14 @@ class Runs:
 
     async def start(self, asked: NewSession, uploads: list[Upload]) -> OpenRun:
         """Returns once the run has begun. If it cannot begin, nothing is left behind."""
-        problem = checked_text(asked.problem, "problem")
+        problem, arguments = asked.problem, asked.arguments() | {"engine": self.engine}
+        folder = default_folder(new_run(problem, arguments), self.root)
         self._require_room()
-        folder = default_folder(problem, self.root)
         folder.mkdir(parents=True)  # before any await, so that no other request takes the name
-        arguments = asked.arguments() | {"out": folder, "engine": self.engine}
+        arguments["out"] = folder
         try:
             paths = await asyncio.to_thread(save, uploads, folder / INPUTS)
-            job = self._launch(lambda session: api.start(session, problem, paths, arguments))
+            job = self._launch(lambda session: service.start(session, problem, paths, arguments))
             self._open[folder.name] = OpenRun(folder, self._launch, job)
             await job.until(lambda: job.ledger)
             raise_fault(job)
@@ -113,7 +113,7 @@ class Runs:
         entry = {"session_id": id, "problem": id, "status": "damaged", "updated": updated}
         with suppress(InputError, OSError, ValueError, LookupError, TypeError):
             with path.open("rb") as file:
-                entry["problem"] = orjson.loads(file.readline())["run"]["problem"][:200]
+                entry["problem"] = orjson.loads(file.readline())["run"]["problem"][:200] or id
             entry["status"] = self._status(id)
         self._listed[id] = changed, entry
         return entry

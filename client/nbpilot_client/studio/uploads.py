@@ -34,7 +34,7 @@ async def received(request: Request) -> AsyncIterator[tuple[NewSession, list[Upl
         fields: dict[str, Any] = {k: v for k, v in parts if isinstance(v, str) and v}
         fields["exclude"] = [name for name in form.getlist("exclude") if name]
         files = [Upload(v.filename or "", v.file) for _, v in parts if isinstance(v, UploadFile)]
-        yield NewSession.model_validate({"problem": ""} | fields), _checked(files)
+        yield NewSession.model_validate(fields), _checked(files)
 
 
 def save(uploads: list[Upload], folder: Path) -> list[Path]:

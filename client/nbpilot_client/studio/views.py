@@ -39,7 +39,7 @@ def task_view(run: OpenRun, now: Standing) -> Json:
     stages = fsm.plan_of(ledger.state)
     return {
         "session_id": run.folder.name,
-        "problem": ledger.run.problem,
+        "problem": ledger.question,
         "title": title_of(ledger),
         "engine": ledger.started.engine,
         "status": now.status,
@@ -99,11 +99,10 @@ def _result(ledger: Ledger, folder: Path) -> Json:
         METRICS[name].label if name in METRICS else name: number(value)
         for name, value in result.metrics.items()
     }
-    first = next(iter(ledger.draft.cells.values()), None)
     return result.model_dump(mode="json") | {
         "message": result.message,
         "figures": figures,
-        "opens_with_summary": bool(first and first.template),
+        "opens_with_summary": bool(ledger.draft.summaries),
         "verdict": ledger.verdict
         and ledger.verdict.model_dump(include={"passed", "at", "message"}),
     }
