@@ -29,6 +29,19 @@ SETTINGS = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="Fail a test that is skipped.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    is_skipped = report.skipped and not hasattr(report, "wasxfail")
+    if is_skipped and item.config.getoption("--fail-on-skip"):
+        report.outcome, report.longrepr = "failed", report.longrepr[-1]
+    return report
+
+
 def pytest_xdist_auto_num_workers():
     return os.cpu_count() + 1  # a test spends part of its time waiting for a kernel
 

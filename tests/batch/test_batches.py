@@ -67,7 +67,6 @@ def is_at_gate(folder):
     return journal.exists() and "time.sleep" in journal.read_text()
 
 
-@pytest.mark.long
 def test_a_local_batch_is_stopped_resumed_and_then_skipped(tmp_path, out):
     script = gated(gate := tmp_path / "gate")
     with serving(script.app) as url:
@@ -132,7 +131,6 @@ def test_a_cluster_loses_a_worker(tmp_path, out):
         assert (folder / "data" / "fares.csv").read_text() == FARES
 
 
-@pytest.mark.long
 def test_one_cost_cap_covers_the_batch(tmp_path, out):
     def judge(request):
         """Any job costs 0.25 to plan, and `dear` needs a limit of 0.7 to go on."""

@@ -79,7 +79,6 @@ def request_for(run):
 
 
 @pytest.mark.parametrize("table", [amounts(200), classes(200)], ids=["amounts", "classes"])
-@pytest.mark.long
 def test_the_drafts_run_in_order_and_leave_a_model(tmp_path, table):
     request = request_for(described(tmp_path, table, time_budget=5))
     cells = [source for topic in DRAFT_TOPICS for source in draft(request, topic)]

@@ -80,7 +80,6 @@ def test_an_exploration_finds_what_was_planted_and_runs_again(
     assert runs_again(result.folder)
 
 
-@pytest.mark.long
 def test_bands_of_a_number_are_no_discovery(shop: pd.DataFrame, tmp_path: Path) -> None:
     size = pd.qcut(shop["height"], 3, labels=["short", "medium", "tall"]).astype(str)
     summary = summary_of(run("Explore", shop[["height", "fare"]].assign(size=size), tmp_path))
@@ -88,7 +87,6 @@ def test_bands_of_a_number_are_no_discovery(shop: pd.DataFrame, tmp_path: Path) 
     assert "differs by `size`" not in summary
 
 
-@pytest.mark.long
 def test_a_rerun_keeps_each_figure_with_its_columns(shop: pd.DataFrame, tmp_path: Path) -> None:
     table = shop[["height", "weight", "fare", "wait", "rating"]]
     first = run("What is the mean rating? Explore the data", table, tmp_path)
@@ -172,7 +170,6 @@ def test_an_unreadable_question_is_refused(shop: pd.DataFrame, tmp_path: Path) -
     assert "cannot answer" in result.message and "--engine claude" in result.message
 
 
-@pytest.mark.long
 def test_noise_in_many_columns_is_no_finding(tmp_path: Path) -> None:
     noise = pd.DataFrame(np.random.default_rng(1).normal(size=(50, 120))).add_prefix("gene_")
     result = run("Explore the data", noise, tmp_path)
@@ -181,7 +178,6 @@ def test_noise_in_many_columns_is_no_finding(tmp_path: Path) -> None:
     assert max(len(source.splitlines()) for source in sources(result.folder)) < 40
 
 
-@pytest.mark.long
 def test_segments_and_curves_are_found_and_users_text_stays_text(tmp_path: Path) -> None:
     rng, rows = np.random.default_rng(2), 240
     kind = rng.integers(0, 2, rows)

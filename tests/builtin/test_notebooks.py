@@ -71,7 +71,6 @@ print(*low, *model.predict(rows), *high)
     assert 0 < predicted.min() < predicted.max() < 2 * table[HOSTILE["y"]].max()
 
 
-@pytest.mark.long
 def test_rare_classes_text_and_many_valued_categories(tmp_path):
     rng, table = np.random.default_rng(2), amounts(500)
     mood = rng.choice(["angry", "calm", "glad"], 500)
@@ -96,7 +95,6 @@ def test_rare_classes_text_and_many_valued_categories(tmp_path):
     assert runs_again(result.folder)
 
 
-@pytest.mark.long
 def test_a_tiny_table_with_a_two_row_class_where_lightgbm_does_not_load(tmp_path, monkeypatch):
     monkeypatch.setattr("nbpilot_client.runner.connections.lightgbm_loads", lambda: False)
     table = amounts(20).assign(y=[1, 1] + [0] * 18, once=[2.5] + [np.nan] * 19)
@@ -159,7 +157,6 @@ def test_parts_are_stacked_look_ups_joined_and_the_test_file_predicted(tmp_path)
     assert list(model_of(result).feature_names_in_) == ["a", "b", "c", "shop"]
 
 
-@pytest.mark.long
 def test_a_labelled_test_file_is_the_holdout_and_a_missed_goal_stays_missed(tmp_path, monkeypatch):
     table = amounts(600)
     table.loc[::7, "b"] = np.nan

@@ -176,7 +176,6 @@ def test_a_number_from_memory_and_a_bad_placeholder_are_sent_back(run):
     assert talk.reply == "About 512.3 (unverified)"
 
 
-@pytest.mark.long
 def test_thirty_turns_stay_within_the_budget_and_keep_the_latest_change(run):
     ask(run, "Use the median", edit(replacing(".mean()", ".median()")), reply("Done."))
     script = [

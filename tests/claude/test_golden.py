@@ -324,7 +324,6 @@ def test_a_bad_key_fails_at_once_and_the_built_in_engine_does_not_step_in(golden
     assert sources(golden.out) == []
 
 
-@pytest.mark.long
 def test_a_long_run_keeps_its_prompt_size_its_prefix_and_one_call_a_behavior(golden):
     steps = [planned(f"s{n}", f"part_{n} > 0") for n in range(1, 111)]
     cells = [

@@ -1,5 +1,4 @@
 import pandas as pd
-import pytest
 
 from claude.recorded import AMES, replay
 from support.runs import runs_again, sources
@@ -31,7 +30,6 @@ def test_a_join_of_two_files(tmp_path):
     assert runs_again(tmp_path / "run")
 
 
-@pytest.mark.long
 def test_a_modelling_job(tmp_path):
     result = replayed("modelling", tmp_path, calls=7)
     assert (result.task.target, [goal.met for goal in result.goals]) == ("price", [True])

@@ -84,7 +84,6 @@ def test_an_unreachable_server_is_exit_2_without_a_traceback(table, tmp_path):
     assert nowhere in done.stderr and "Traceback" not in done.stderr
 
 
-@pytest.mark.long
 def test_an_unclear_target_is_exit_3_and_the_answer_takes_the_run_to_its_end(table, tmp_path):
     out = tmp_path / "run"
     problem = "Build a predictive model with R² > 0.99999"

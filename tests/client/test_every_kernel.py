@@ -17,7 +17,6 @@ AMES = ROOT / "examples" / "ames" / "housing.csv"
     ],
     ids=["jupyter", "backend"],
 )
-@pytest.mark.long
 def test_ames_on_a_remote_kernel(tmp_path, server, flag, variable):
     (tmp_path / "remote").mkdir()
     arguments = ["Predict price", "--data", AMES, "--out", tmp_path / "run", "--time-budget", 3]
