@@ -10,8 +10,7 @@ from nbpilot_client.recount import recounted
 from nbpilot_client.runner.inputs import Data
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.cells import Cell
-from nbpilot_client.store.journal import read_journal
-from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.journal import finished_ledger
 from nbpilot_client.store.records import Adopted
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Report
@@ -40,7 +39,7 @@ async def rerun(
     def adopt(run: Run) -> Adopted:
         cautions = _cautions(run.files)
         own = earlier.draft.cells.keys() - {cell.id for cell in cautions}
-        cells = [to_run_again(cell) for cell in earlier.draft.cells.values() if cell.id in own]
+        cells = [cell.cleared() for cell in earlier.draft.cells.values() if cell.id in own]
         for old, new in zip(earlier.run.files, run.files, strict=True):
             cells = _on_file(cells, old, new)
         cells = [_marked(_recounted(cell, earlier.run.files, run.files)) for cell in cells]
@@ -48,19 +47,6 @@ async def rerun(
 
     run = earlier.run.replace(files=[], spent=Usage(), behaviors=0, engine_state=None)
     return await session.start(run, data, out, earlier.setup.elsewhere().changed(changes), adopt)
-
-
-def finished_ledger(folder: Path) -> Ledger:
-    ledger = Ledger.committed(*read_journal(folder))
-    if not ledger.is_finished:
-        raise InputError(f"the run is unfinished; first: nbpilot resume {folder}")
-    return ledger
-
-
-def to_run_again(cell: Cell) -> Cell:
-    if cell.kind != "code" and not cell.is_claim:
-        return cell
-    return cell.replace(status="new", outputs=[], displays={}, findings=None)
 
 
 def _on_file(cells: list[Cell], old: FileProfile, new: FileProfile) -> list[Cell]:

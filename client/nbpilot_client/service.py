@@ -4,10 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from nbpilot_client.arguments import new_run, new_setup
-from nbpilot_client.runner.inputs import Data
+from nbpilot_client import rerun as reruns
+from nbpilot_client import verify as verification
+from nbpilot_client.arguments import checked_specs, checked_text, new_run, new_setup, setup_changes
+from nbpilot_client.runner.inputs import Data, require_readable
+from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.runner.placement import default_folder
 from nbpilot_client.runner.session import Session
+from nbpilot_client.settings import Settings
+from nbpilot_client.store import records as r
+from nbpilot_client.store.work import Talk
+from nbpilot_protocols.request import Run
 from nbpilot_protocols.result import Result
 from nbpilot_protocols.specs import Reading
 
@@ -15,11 +22,18 @@ Arguments = Mapping[str, Any]
 """Flags by their Python names. None means the default, and other names are ignored."""
 
 
+def check(problem: str, data: "Data | Sequence[Data]", arguments: Arguments) -> Run:
+    """The run that `start` would begin. Raises InputError for what it would refuse at once."""
+    require_readable(_listed(data))
+    setup_changes(arguments, Settings.model_construct())
+    return new_run(problem, arguments)
+
+
 async def plan(
     session: Session, problem: str, data: "Data | Sequence[Data]", arguments: Arguments
 ) -> Reading:
     """How the built-in engine reads the problem. Raises Stopped if it refuses it."""
-    run = new_run(problem, {**arguments, "engine": "builtin"})
+    run = check(problem, data, {**arguments, "engine": "builtin"})
     return await session.read(run, _listed(data), new_setup(arguments, session.settings))
 
 
@@ -27,13 +41,61 @@ async def start(
     session: Session, problem: str, data: "Data | Sequence[Data]", arguments: Arguments
 ) -> Result:
     """A new run. By default it is stepped through if the session has a pilot."""
-    run = new_run(problem, arguments)
+    run = check(problem, data, arguments)
     max_steps, out, interactive = map(arguments.get, ("max_steps", "out", "interactive"))
     session.max_actions = session.settings.max_execution_steps if max_steps is None else max_steps
     setup = new_setup(arguments, session.settings).replace(
         interactive=session.pilot is not None if interactive is None else interactive
     )
     return await session.start(run, _listed(data), Path(out) if out else default_folder(run), setup)
+
+
+async def resume(
+    session: Session, folder: Path, arguments: Arguments, choice: r.Decided | None = None
+) -> Result:
+    """`choice` is an edit, or a step to go back to, for a run that has ended."""
+    session.max_actions = arguments.get("max_steps") or 0
+    return await session.resume(
+        folder,
+        setup_changes(arguments, session.settings),
+        max_cost=arguments.get("max_cost"),
+        answer=arguments.get("answer"),
+        specs=checked_specs(arguments.get("spec")),
+        choice=choice,
+    )
+
+
+async def ask(session: Session, folder: Path, message: str, arguments: Arguments) -> Talk:
+    knowledge = arguments.get("knowledge")
+    turn = r.Asked(
+        message=checked_text(message, "message"),
+        wikipedia=bool(arguments.get("wikipedia")),
+        pages=pages_in(knowledge) if knowledge else None,
+    )
+    return await session.follow_up(
+        folder,
+        turn,
+        setup_changes(arguments, session.settings),
+        engine=arguments.get("engine") or "auto",
+        max_cost=arguments.get("max_cost"),
+    )
+
+
+async def restore(session: Session, folder: Path, version: int) -> Talk:
+    return await session.follow_up(folder, r.Restored(version=version), {})
+
+
+async def rerun(
+    session: Session, folder: Path, data: Sequence[Data], out: Path, arguments: Arguments
+) -> Result:
+    require_readable(data)
+    return await reruns.rerun(
+        session, folder, data, out, setup_changes(arguments, session.settings)
+    )
+
+
+async def verify(session: Session, folder: Path, arguments: Arguments) -> r.Verified:
+    return await verification.verify(session, folder, setup_changes(arguments, session.settings))
 
 
 def _listed(data: Any) -> list[Data]:

@@ -12,15 +12,15 @@ from typing import Any
 
 import orjson
 
+from nbpilot_client.export.folder import NOTEBOOK, RESULT, RunFolder, is_own_file, output_path
 from nbpilot_client.export.ipynb import notebook_of
 from nbpilot_client.kernels.outputs import text_of
-from nbpilot_client.rerun import finished_ledger, to_run_again
 from nbpilot_client.runner import inputs
 from nbpilot_client.runner.claims import broken_criteria
-from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.runner.recorder import Recorder
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.cells import Cell
-from nbpilot_client.store.folder import NOTEBOOK, RESULT, RunFolder, is_own_file, output_path
+from nbpilot_client.store.journal import finished_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_client.store.records import Adopted, Verified
@@ -63,8 +63,8 @@ async def verify(session: Session, path: Path, changes: dict[str, Any]) -> Verif
             at=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
             environment=environment,
         )
-        with Scribe(ledger, folder, session.listener) as scribe:
-            scribe.record(verdict)
+        with Recorder(ledger, folder, session.listener) as recorder:
+            recorder.record(verdict)
         folder.write_report(ledger)
     return verdict
 
@@ -72,7 +72,7 @@ async def verify(session: Session, path: Path, changes: dict[str, Any]) -> Verif
 async def _run_again(
     session: Session, path: Path, scratch: Path, ledger: Ledger, changes: Json
 ) -> Ledger:
-    cells = [to_run_again(cell) for cell in ledger.draft.cells.values()]
+    cells = [cell.cleared() for cell in ledger.draft.cells.values()]
     await session.start(
         ledger.run.replace(spent=Usage()),
         [path / name for name in ledger.started.inputs],
@@ -80,8 +80,8 @@ async def _run_again(
         ledger.setup.elsewhere().changed(changes),
         lambda _: Adopted(title=ledger.draft.title, cells=cells),
     )
-    assert session.scribe
-    return session.scribe.ledger
+    assert session.recorder
+    return session.recorder.ledger
 
 
 def _tampering(path: Path, ledger: Ledger) -> Iterator[str]:

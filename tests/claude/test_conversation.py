@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
+from nbpilot_client.export.folder import output_path
 from nbpilot_client.runner.session import Session
-from nbpilot_client.store.folder import output_path
 from nbpilot_client.store.records import Asked, Restored
 from support.claude import MEAN, Golden, answer, plan, planned, standing_in, text, write
 from support.runs import journal_of, notebook_in, prose_of, result_in, shown, sources

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 from nbpilot_client import InputError
 from nbpilot_client.export.ipynb import notebook_of
-from nbpilot_client.store.journal import Journal, read_journal
-from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.journal import Journal, committed_ledger, read_journal
 from nbpilot_client.store.records import Noted
 from support.runs import notebook_in, result_in
 from support.serving import nbpilot
@@ -36,9 +35,9 @@ def test_a_journal_cut_at_any_byte_opens_and_takes_new_records(tmp_path_factory,
     journal = Journal(folder)
     journal.append(Noted(text=text))
     journal.close()
-    started, records = read_journal(folder)
+    _, records = read_journal(folder)
     assert (len(records), records[-1].text) == (CONTENT[:end].count(b"\n"), text)
-    ids = [cell["id"] for cell in notebook_of(Ledger.committed(started, records))["cells"]]
+    ids = [cell["id"] for cell in notebook_of(committed_ledger(folder))["cells"]]
     assert len(ids) == len(set(ids))
 
 

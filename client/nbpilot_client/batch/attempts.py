@@ -9,7 +9,7 @@ from uuid import uuid4
 from distributed import Client, KilledWorker, Queue
 from distributed.comm.addressing import get_address_host
 
-from nbpilot_client.batch.desk import Desk
+from nbpilot_client.batch.dispatcher import Dispatcher
 from nbpilot_client.batch.line import HungUp, answer_calls
 from nbpilot_client.batch.work import work
 
@@ -21,10 +21,19 @@ class Attempts:
     """Dask starts the task again if its worker is lost; only the newest attempt is heard."""
 
     def __init__(
-        self, client: Client, desk: Desk, max_cost: float, tell: Callable[[str, str], None]
+        self,
+        client: Client,
+        dispatcher: Dispatcher,
+        max_cost: float,
+        tell: Callable[[str, str], None],
     ) -> None:
         """`tell` takes a kind of event and its text."""
-        self._client, self._desk, self._max_cost, self._tell = client, desk, max_cost, tell
+        self._client, self._dispatcher, self._max_cost, self._tell = (
+            client,
+            dispatcher,
+            max_cost,
+            tell,
+        )
         self._heard: str | None = None
         self._is_stopping = False
 
@@ -44,13 +53,15 @@ class Attempts:
                 with suppress(OSError):  # The scheduler is gone.
                     await requests.put(None)
                 await asyncio.wait([answering])
-                self._desk.close()
+                self._dispatcher.close()
                 answering.exception()
 
-    async def _work(self, name: str, desk: str) -> str:
+    async def _work(self, name: str, dispatcher: str) -> str:
         for _ in range(_TRIES):
             try:
-                code, said = await self._client.submit(work, desk, key=f"{name}-{uuid4().hex}")
+                code, said = await self._client.submit(
+                    work, dispatcher, key=f"{name}-{uuid4().hex}"
+                )
             except KilledWorker:
                 return "Every worker that took this job was lost."
             except Exception as error:
@@ -64,13 +75,13 @@ class Attempts:
             self._tell("restarted" if self._heard else "started", "")
             self._heard = attempt
             neighbours = await self._neighbours(*arguments)
-            return await asyncio.to_thread(self._desk.orders, self._max_cost, neighbours)
+            return await asyncio.to_thread(self._dispatcher.orders, self._max_cost, neighbours)
         if attempt != self._heard or (self._is_stopping and method == "read"):
             raise HungUp("the attempt was called off")
         if method == "report":
             self._tell("activity", *arguments)
             return not self._is_stopping
-        return await asyncio.to_thread(self._desk.file_call(method), *arguments)
+        return await asyncio.to_thread(self._dispatcher.file_call(method), *arguments)
 
     async def _neighbours(self, worker: str) -> int:
         threads: dict[str, int] = await self._client.nthreads()

@@ -12,17 +12,16 @@ from distributed import Client
 from filelock import FileLock, Timeout
 from joblib import cpu_count
 
-from nbpilot_client.arguments import run_options
 from nbpilot_client.batch import standing
 from nbpilot_client.batch.attempts import Attempts
 from nbpilot_client.batch.budget import Budget
 from nbpilot_client.batch.cluster import connected
-from nbpilot_client.batch.desk import Desk
+from nbpilot_client.batch.dispatcher import Dispatcher
 from nbpilot_client.batch.jobs import SUMMARY, Job
 from nbpilot_client.batch.summary import write_summary
 from nbpilot_client.errors import InputError
+from nbpilot_client.export.folder import RESULT
 from nbpilot_client.files import write_json
-from nbpilot_client.store.folder import RESULT
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_protocols.result import Result, Usage
@@ -101,14 +100,14 @@ class Batch:
                     await asyncio.sleep(_LOOK_SECONDS)
 
     def _limit(self, job: Job, sharers: int) -> float:
-        options = run_options(job.arguments)
-        if options.engine == "builtin":  # It costs nothing.
+        options = job.run.options
+        if options.engine == "builtin" or job.run.specs:  # It costs nothing.
             return options.max_cost
         return self._budget.grant(job.name, options.max_cost, sharers)
 
     async def _run_one(self, client: Client, job: Job, limit: float, is_shipped: bool) -> None:
-        desk = Desk(job, self._out / job.name, is_shipped)
-        attempts = Attempts(client, desk, limit, partial(self._tell, job.name))
+        dispatcher = Dispatcher(job, self._out / job.name, is_shipped)
+        attempts = Attempts(client, dispatcher, limit, partial(self._tell, job.name))
         said, before = None, self._ledger(job)
         try:
             said = await attempts.run(job.name)
@@ -119,7 +118,7 @@ class Batch:
             self._budget.settle(job.name, result.usage.cost_usd)
             self._summarise()
             self._tell(job.name, "ended", result.status)
-        was_limited = limit < run_options(job.arguments).max_cost - _ROUNDING
+        was_limited = limit < job.run.options.max_cost - _ROUNDING
         if result.status == "paused" and was_limited and not job.arguments.get("max_steps"):
             self._held_back.append((job, limit - result.usage.cost_usd))
 

@@ -9,10 +9,9 @@ from urllib.parse import urlsplit
 import orjson
 from pydantic import ConfigDict, ValidationError, create_model
 
-from nbpilot_client.arguments import RunArguments, new_run, setup_changes
+from nbpilot_client import service
+from nbpilot_client.arguments import RunArguments
 from nbpilot_client.errors import InputError
-from nbpilot_client.runner.inputs import require_readable
-from nbpilot_client.settings import Settings
 from nbpilot_protocols.request import Run
 from nbpilot_protocols.wire import explain
 
@@ -76,16 +75,14 @@ def _job(line: bytes, beside: Path, place: str) -> Job:
             "'_', '-' and '.', with a letter or digit at each end"
         )
     data = [beside / path for path in arguments.pop("data")]
-    require_readable(data)
     knowledge = beside / given if (given := arguments.pop("knowledge", None)) else None
     spec = beside / given if isinstance(given := arguments.pop("spec", None), str) else given
-    run = new_run(problem, arguments | {"knowledge": knowledge, "spec": spec})
     for key in ("server", "jupyter_url", "backend_url"):
         if _may_hold_token(arguments.get(key, "")):
             raise InputError(f"{key}: tokens are not sent to workers; set it in their environment")
     if arguments.get("max_steps", 0) < 0:
         raise InputError("max_steps: expected 0 or more")
-    setup_changes(arguments, Settings.model_construct())
+    run = service.check(problem, data, arguments | {"knowledge": knowledge, "spec": spec})
     return Job(name, run, data, knowledge, arguments, place)
 
 

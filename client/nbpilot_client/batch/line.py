@@ -21,9 +21,9 @@ class HungUp(Exception):
 class Line:
     """The task's end. Each attempt at a job has its own."""
 
-    def __init__(self, desk: str) -> None:
-        self._requests = Queue(desk, get_client())
-        self._answers = Queue(f"{desk}-{uuid4().hex}", get_client())
+    def __init__(self, dispatcher: str) -> None:
+        self._requests = Queue(dispatcher, get_client())
+        self._answers = Queue(f"{dispatcher}-{uuid4().hex}", get_client())
 
     def ask(self, method: str, *arguments: Any) -> Any:
         self._requests.put([self._answers.name, method, arguments])

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from nbpilot_client.batch.line import Line
+from nbpilot_client.export.folder import LOCK
 from nbpilot_client.kernels.reserved import INPUTS
-from nbpilot_client.store.folder import LOCK
 from nbpilot_client.store.journal import FILE as JOURNAL
 
 BLOCK_BYTES = 4 * 2**20

@@ -4,16 +4,16 @@ from pathlib import Path
 
 from nbpilot_client.batch.jobs import Job
 from nbpilot_client.errors import InputError
+from nbpilot_client.export.folder import RESULT
 from nbpilot_client.files import sha256
 from nbpilot_client.runner import inputs, placement
-from nbpilot_client.store.folder import RESULT
-from nbpilot_client.store.journal import read_journal
+from nbpilot_client.store.journal import read_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.records import Started
 
 
 def ledger_in(folder: Path) -> Ledger | None:
-    return Ledger.of(*read_journal(folder)) if placement.holds_run(folder) else None
+    return read_ledger(folder) if placement.holds_run(folder) else None
 
 
 def is_done(ledger: Ledger, folder: Path) -> bool:

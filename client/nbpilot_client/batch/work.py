@@ -13,8 +13,8 @@ from distributed import get_worker
 
 from nbpilot_client.batch.line import HungUp, Line
 from nbpilot_client.batch.mirror import Sender, fetch
+from nbpilot_client.export.folder import SHOWN_AS
 from nbpilot_client.files import write_json
-from nbpilot_client.store.folder import SHOWN_AS
 
 REPORT_SECONDS = 1
 _GRACE_SECONDS = 20
@@ -42,9 +42,12 @@ class Orders(TypedDict):
     """How many jobs may run on the worker's machine at once."""
 
 
-def work(desk: str) -> tuple[int, str]:
+def work(dispatcher: str) -> tuple[int, str]:
     """The command's exit code, and the last line that it said."""
-    with closing(Line(desk)) as line, tempfile.TemporaryDirectory(prefix="nbpilot-job-") as name:
+    with (
+        closing(Line(dispatcher)) as line,
+        tempfile.TemporaryDirectory(prefix="nbpilot-job-") as name,
+    ):
         scratch = Path(name)
         try:
             orders: Orders = line.ask("begin", get_worker().address)
@@ -58,18 +61,18 @@ def work(desk: str) -> tuple[int, str]:
                     sender.send_changes()
                 return bool(line.ask("report", activity))
 
-            return _attend(orders, scratch, report)
+            return _supervise(orders, scratch, report)
         except HungUp as reason:
             return 1, str(reason)
 
 
-def _attend(orders: Orders, scratch: Path, report: Callable[[str], bool]) -> tuple[int, str]:
+def _supervise(orders: Orders, scratch: Path, report: Callable[[str], bool]) -> tuple[int, str]:
     """`report` tells whether to go on."""
     log = scratch / "log"
     threads = dict.fromkeys(_THREAD_LIMITS, str(_cores(orders["neighbours"])))
     with log.open("wb") as said:
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "nbpilot_client.batch.child", *_command(orders, scratch)],
+            [sys.executable, "-P", "-m", "nbpilot_client.cli.child", *_command(orders, scratch)],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=said,

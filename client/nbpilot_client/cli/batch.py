@@ -36,8 +36,8 @@ def batch(
         raise InputError("--max-cost: expected a number")
     from nbpilot_client.batch.driver import Batch
     from nbpilot_client.batch.jobs import SUMMARY, read_jobs
-    from nbpilot_client.batch.progress import BatchProgress
-    from nbpilot_client.cli.attending import EXIT_CODES, until_signalled
+    from nbpilot_client.cli.batch_progress import BatchProgress
+    from nbpilot_client.cli.terminal import EXIT_CODES, until_signalled
 
     listed = read_jobs(jobs)
     with BatchProgress(len(listed)) as progress:

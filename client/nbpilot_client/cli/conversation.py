@@ -31,23 +31,10 @@ def ask(
 ) -> None:
     """Ask about a finished notebook, or have it changed."""
     arguments = f.given(locals())
-    from nbpilot_client.arguments import checked_text, setup_changes
-    from nbpilot_client.cli.attending import attend
-    from nbpilot_client.runner.knowledge import pages_in
-    from nbpilot_client.store.records import Asked
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import run_session
 
-    pages = pages_in(knowledge) if knowledge else None
-    turn = Asked(message=checked_text(message, "message"), wikipedia=wikipedia, pages=pages)
-    _, talk = attend(
-        lambda s: s.follow_up(
-            folder,
-            turn,
-            setup_changes(arguments, s.settings),
-            engine=engine.value,
-            max_cost=max_cost,
-        )
-    )
-    _conclude(talk, json)
+    _conclude(run_session(lambda s: service.ask(s, folder, message, arguments))[1], json)
 
 
 @commands.command()
@@ -57,14 +44,13 @@ def versions(
     json: f.Json = False,
 ) -> None:
     """List the notebook's versions, or restore one."""
-    from nbpilot_client.cli.attending import attend
-    from nbpilot_client.store.journal import read_journal
-    from nbpilot_client.store.ledger import Ledger
-    from nbpilot_client.store.records import Restored
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import run_session
+    from nbpilot_client.store.journal import committed_ledger
 
     if restore is not None:
-        _conclude(attend(lambda s: s.follow_up(folder, Restored(version=restore), {}))[1], json)
-    listed = list(enumerate(Ledger.committed(*read_journal(folder)).versions, 1))
+        _conclude(run_session(lambda s: service.restore(s, folder, restore))[1], json)
+    listed = list(enumerate(committed_ledger(folder).versions, 1))
     if json:
         print_json([{"version": n, "label": v.label, "complete": v.is_complete} for n, v in listed])
         return
@@ -74,7 +60,7 @@ def versions(
 
 
 def _conclude(talk: "Talk | None", as_json: bool) -> NoReturn:
-    from nbpilot_client.cli.attending import EXIT_CODES, cancelled
+    from nbpilot_client.cli.terminal import EXIT_CODES, cancelled
 
     if talk is None:
         cancelled()

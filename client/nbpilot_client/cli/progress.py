@@ -12,9 +12,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 from nbpilot_client.cli.common import harmless
+from nbpilot_client.export.folder import NOTEBOOK, REPORT
 from nbpilot_client.kernels.outputs import shortened, text_of
 from nbpilot_client.runner.events import Event
-from nbpilot_client.store.folder import NOTEBOOK, REPORT
 from nbpilot_protocols.markdown import number
 from nbpilot_protocols.result import Result
 

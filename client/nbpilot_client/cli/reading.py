@@ -32,11 +32,13 @@ def plan(
     import orjson
 
     from nbpilot_client import service
-    from nbpilot_client.cli.attending import EXIT_CODES, attend, cancelled
+    from nbpilot_client.cli.terminal import EXIT_CODES, cancelled, run_session
     from nbpilot_client.runner.events import reading_lines
 
     try:
-        _, reading = attend(lambda session: service.plan(session, problem, data or [], arguments))
+        _, reading = run_session(
+            lambda session: service.plan(session, problem, data or [], arguments)
+        )
     except Stopped as refusal:
         print(harmless(str(refusal)), file=sys.stderr)
         raise typer.Exit(EXIT_CODES["failed"]) from None

@@ -52,10 +52,12 @@ def run(
 ) -> None:
     """Answer a question about data with a checked notebook."""
     arguments = f.given(locals())
-    from nbpilot_client.cli.attending import attend, conclude
-    from nbpilot_client.service import start
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import conclude, run_session
 
-    session, _ = attend(lambda session: start(session, problem, data or [], arguments), interactive)
+    session, _ = run_session(
+        lambda s: service.start(s, problem, data or [], arguments), interactive
+    )
     conclude(session, json)
 
 
@@ -78,18 +80,13 @@ def resume(
 ) -> None:
     """Go on with a run that stopped or failed."""
     arguments = f.given(locals())
-    from nbpilot_client.arguments import checked_specs, setup_changes
-    from nbpilot_client.cli.attending import attend, conclude
-    from nbpilot_client.runner.session import Session
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import conclude, run_session
 
-    async def work(session: Session) -> None:
-        session.max_actions = max_steps or 0
-        changes = setup_changes(arguments | {"interactive": bool(session.pilot)}, session.settings)
-        await session.resume(
-            folder, changes, max_cost=max_cost, answer=answer, specs=checked_specs(spec)
-        )
-
-    conclude(attend(work, interactive)[0], json)
+    session, _ = run_session(
+        lambda s: service.resume(s, folder, arguments | {"interactive": bool(s.pilot)}), interactive
+    )
+    conclude(session, json)
 
 
 @commands.command()
@@ -106,11 +103,10 @@ def rerun(
 ) -> None:
     """Run the same notebook on new data, with no model call."""
     arguments = f.given(locals())
-    from nbpilot_client.arguments import setup_changes
-    from nbpilot_client.cli.attending import attend, conclude
-    from nbpilot_client.rerun import rerun as again
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import conclude, run_session
 
-    session, _ = attend(lambda s: again(s, folder, data, out, setup_changes(arguments, s.settings)))
+    session, _ = run_session(lambda s: service.rerun(s, folder, data, out, arguments))
     conclude(session, json)
 
 
@@ -126,11 +122,10 @@ def verify(
 ) -> None:
     """Check that the notebook is unchanged and runs the same."""
     arguments = f.given(locals())
-    from nbpilot_client.arguments import setup_changes
-    from nbpilot_client.cli.attending import attend, cancelled
-    from nbpilot_client.verify import verify as check
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import cancelled, run_session
 
-    _, verdict = attend(lambda s: check(s, folder, setup_changes(arguments, s.settings)))
+    _, verdict = run_session(lambda s: service.verify(s, folder, arguments))
     if verdict is None:
         cancelled()
     if json:

@@ -1,1 +1,1 @@
-"""The notebook and the report, made from the ledger."""
+"""The ledger as files: the notebook, the report, and the run folder that holds them."""

@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import TextIO
 
 from nbpilot_client.errors import InputError
+from nbpilot_client.export.folder import output_path
 from nbpilot_client.predict.confined import write_confined
-from nbpilot_client.store.folder import output_path
-from nbpilot_client.store.journal import read_journal
-from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.journal import read_ledger
 from nbpilot_protocols.result import MODEL_FILE
 
 
 def predict(folder: Path, file: Path, output: Path) -> tuple[int, list[str]]:
     """Writes one row for each of `file`'s. Returns their number, and warnings about the file."""
-    ledger, model_file = Ledger.of(*read_journal(folder)), output_path(folder, MODEL_FILE)
+    ledger, model_file = read_ledger(folder), output_path(folder, MODEL_FILE)
     trained_on = next((profile for profile in ledger.run.files if profile.role == "main"), None)
     if model_file.is_symlink():
         raise InputError(f"{model_file} is a symbolic link, so it may not be this run's model")

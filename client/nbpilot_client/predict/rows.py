@@ -9,7 +9,7 @@ import pandas as pd
 
 from nbpilot_client import intake
 from nbpilot_client.errors import InputError
-from nbpilot_client.store.folder import REQUIREMENTS
+from nbpilot_client.export.folder import REQUIREMENTS
 from nbpilot_protocols.profile import FileProfile
 
 BLOCK_ROWS = 50_000  # A model's encoding of the rows can be many times their size.

@@ -7,10 +7,10 @@ from typing import Any
 from nbpilot_client.errors import Stopped
 from nbpilot_client.kernels.probe import checks
 from nbpilot_client.planner import Planner
-from nbpilot_client.runner.attendance import Attendance
 from nbpilot_client.runner.effects import BadAction, cell_named, effect_of
-from nbpilot_client.runner.scribe import Scribe
-from nbpilot_client.runner.workbench import CellFailed, Workbench
+from nbpilot_client.runner.executor import CellFailed, Executor
+from nbpilot_client.runner.recorder import Recorder
+from nbpilot_client.runner.stepper import Stepper
 from nbpilot_client.store import records as r
 from nbpilot_client.store.privacy import is_private
 from nbpilot_client.store.views import generating_request
@@ -25,21 +25,21 @@ MAX_ACTIONS = 2000  # in one behavior: a server that streams without end is at f
 class Performer:
     def __init__(
         self,
-        scribe: Scribe,
+        recorder: Recorder,
         planner: Planner,
-        bench: Workbench,
-        attendance: Attendance,
+        executor: Executor,
+        stepper: Stepper,
         max_actions: int,
     ) -> None:
-        self._scribe, self._ledger = scribe, scribe.ledger
-        self._planner, self._bench, self._attendance = planner, bench, attendance
+        self._recorder, self._ledger = recorder, recorder.ledger
+        self._planner, self._executor, self._stepper = planner, executor, stepper
         self._max_actions, self._actions_done = max_actions, 0
         self._arrived = asyncio.Event()
         self._variables: tuple[object, dict[str, Any]] | None = None
 
     async def perform(self) -> None:
         if self._ledger.behavior.streaming:
-            self._scribe.record(r.Generated(whole=False, reason="their stream was cut"))
+            self._recorder.record(r.Generated(whole=False, reason="their stream was cut"))
         self._withdraw_if_void()
         if not self._ledger.behavior.whole:
             reading = asyncio.create_task(self._read(await self._request()))
@@ -49,7 +49,7 @@ class Performer:
             finally:
                 reading.cancel()
                 await asyncio.gather(reading, return_exceptions=True)
-        if await self._attendance.consult():
+        if await self._stepper.consult():
             return
         await self._carry_out(None)
         if not self._ledger.behavior.failure:
@@ -61,9 +61,9 @@ class Performer:
         feedback, criteria = self._ledger.step.feedback, self.criteria(acceptance)
         assert feedback
         if criteria != [check.expression for check in feedback.criteria]:
-            results = await self._bench.ask(lambda probe: probe.check(criteria))
+            results = await self._executor.ask(lambda probe: probe.check(criteria))
             feedback = feedback.replace(criteria=results)
-            self._scribe.record(r.Checked(feedback=feedback))
+            self._recorder.record(r.Checked(feedback=feedback))
         return feedback
 
     def criteria(self, acceptance: list[str] | None = None) -> list[str]:
@@ -75,11 +75,11 @@ class Performer:
 
     async def variables(self) -> dict[str, Any]:
         """The kernel's variables. It is asked only if they may have changed."""
-        is_empty = not self._ledger.draft.code_ids and not self._bench.is_borrowed
-        if is_empty or (self._ledger.is_opening_turn and not self._bench.is_in_use):
+        is_empty = not self._ledger.draft.code_ids and not self._executor.is_borrowed
+        if is_empty or (self._ledger.is_opening_turn and not self._executor.is_in_use):
             return {}  # a follow-up that needs no variable should not wait for a replay
         if self._variables is None or self._variables[0] != self._notebook_version():
-            self._remember(await self._bench.ask(lambda probe: probe.calls(*self._inventory())))
+            self._remember(await self._executor.ask(lambda probe: probe.calls(*self._inventory())))
         assert self._variables
         return self._variables[1]
 
@@ -93,7 +93,7 @@ class Performer:
         names = list(dict.fromkeys([*step.tracking.expected_variables, *expected]))
         criteria = self.criteria()
         calls = [["check", criteria], ["origins", names], *self._inventory()]
-        results, existing, *variables = await self._bench.ask(lambda probe: probe.calls(*calls))
+        results, existing, *variables = await self._executor.ask(lambda probe: probe.calls(*calls))
         self._remember(variables)
         failed = behavior.failure is not None
         feedback = Feedback(
@@ -109,7 +109,7 @@ class Performer:
             cells_run=step.cells_run + behavior.cells_run,
             failures=step.failures + failed,
         )
-        self._scribe.record(r.Checked(feedback=feedback))
+        self._recorder.record(r.Checked(feedback=feedback))
 
     def _notebook_version(self) -> object:
         return self._ledger.draft.revision, len(self._ledger.draft.code_ids)
@@ -133,7 +133,7 @@ class Performer:
         named = (rules.variables_to_summarize or {}) | dict.fromkeys(
             rules.variables_to_include or [], "whole"
         )
-        seen = await self._bench.ask(lambda probe: probe.look(self._allowed(named)))
+        seen = await self._executor.ask(lambda probe: probe.look(self._allowed(named)))
         return generating_request(self._ledger, seen)
 
     async def _read(self, request: dict[str, Any]) -> None:
@@ -142,14 +142,16 @@ class Performer:
             async for line in lines:
                 match line:
                     case Done(usage=usage):
-                        self._scribe.record(r.Generated(usage=usage if usage.model_calls else None))
+                        self._recorder.record(
+                            r.Generated(usage=usage if usage.model_calls else None)
+                        )
                     case Retract(reason=reason):
-                        self._scribe.record(r.Generated(whole=False, reason=reason))
+                        self._recorder.record(r.Generated(whole=False, reason=reason))
                     case StreamError():
-                        self._scribe.record(r.Generated(whole=False, usage=line.usage))
+                        self._recorder.record(r.Generated(whole=False, usage=line.usage))
                         raise Stopped(line.message, line.status)
                     case _:
-                        self._scribe.record(r.Received(action=line))
+                        self._recorder.record(r.Received(action=line))
                 if (received := received + 1) > MAX_ACTIONS:
                     raise Stopped(f"The server sent more than {MAX_ACTIONS} actions in one reply.")
                 self._arrived.set()
@@ -162,7 +164,7 @@ class Performer:
             if reading and reading.done():
                 reading.result()
             # Someone who steps through the run sees all of the code before any of it runs.
-            action = None if reading and self._attendance.is_on else behavior.next_action
+            action = None if reading and self._stepper.is_on else behavior.next_action
             at_limit = 0 < self._max_actions <= self._actions_done
             if action and not at_limit:
                 self._actions_done += 1
@@ -177,7 +179,7 @@ class Performer:
 
     def _withdraw_if_void(self) -> None:
         if self._ledger.behavior.void is not None:
-            self._scribe.record(r.Withdrawn())
+            self._recorder.record(r.Withdrawn())
 
     async def _attempt(self, action: Action | None) -> None:
         """Carries out the action, or with none, runs whatever was added and not yet run."""
@@ -186,15 +188,15 @@ class Performer:
                 cell = cell_named(action.codecell_id, self._ledger)
                 if cell.kind != "code":
                     raise BadAction(f"exec needs a code cell, and {cell.id!r} is markdown")
-                await self._bench.catch_up(through=cell.id)
+                await self._executor.catch_up(through=cell.id)
             effect = action and effect_of(action, self._ledger)
             if effect:
-                self._scribe.record(effect)
+                self._recorder.record(effect)
             # In the midst of edits the notebook may not make sense yet.
             is_claim = effect and effect.put and effect.put.is_claim
             if not effect or (is_claim and not self._ledger.behavior_rewrote):
-                await self._bench.catch_up()
+                await self._executor.catch_up()
         except CellFailed as failed:
-            self._scribe.record(r.Failed(failure=failed.failure, cell=failed.cell))
+            self._recorder.record(r.Failed(failure=failed.failure, cell=failed.cell))
         except BadAction as error:
-            self._scribe.record(r.Failed(failure=Failure(name="BadAction", message=str(error))))
+            self._recorder.record(r.Failed(failure=Failure(name="BadAction", message=str(error))))

@@ -4,17 +4,17 @@ import asyncio
 import shlex
 
 from nbpilot_client.errors import InputError, StepFailed, Stopped
+from nbpilot_client.export.folder import REQUIREMENTS
 from nbpilot_client.files import write_atomically
 from nbpilot_client.planner import Planner
 from nbpilot_client.runner.claims import broken_criteria
 from nbpilot_client.runner.connections import Launch
 from nbpilot_client.runner.decisions import Pilot
+from nbpilot_client.runner.executor import Executor
 from nbpilot_client.runner.loop import Runner
-from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.runner.recorder import Recorder
 from nbpilot_client.runner.side_effects import imported_modules
-from nbpilot_client.runner.workbench import Workbench
 from nbpilot_client.store import records as r
-from nbpilot_client.store.folder import REQUIREMENTS
 from nbpilot_client.store.outcome import missed_goals
 from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_protocols.wire import ProtocolError
@@ -24,40 +24,44 @@ _MODEL_NEEDS = ("cloudpickle", "numpy", "pandas", "scipy")
 
 
 async def drive(
-    scribe: Scribe, planner: Planner | None, launch: Launch, pilot: Pilot | None, max_actions: int
+    recorder: Recorder,
+    planner: Planner | None,
+    launch: Launch,
+    pilot: Pilot | None,
+    max_actions: int,
 ) -> None:
-    bench = Workbench(launch.kernel, launch.started, scribe)
-    saving = asyncio.create_task(scribe.keep_saving())
+    executor = Executor(launch.kernel, launch.started, recorder)
+    saving = asyncio.create_task(recorder.keep_saving())
     try:
         if planner:
-            await Runner(scribe, planner, bench, pilot, max_actions).run()
-        ended = await _finished(scribe, bench)
+            await Runner(recorder, planner, executor, pilot, max_actions).run()
+        ended = await _finished(recorder, executor)
     except asyncio.CancelledError:
-        _conclude(scribe, _stopped(scribe, "cancelled", "Cancelled."))
+        _conclude(recorder, _stopped(recorder, "cancelled", "Cancelled."))
         raise
     except Stopped as stop:
-        ended = _stopped(scribe, stop.status, str(stop))
+        ended = _stopped(recorder, stop.status, str(stop))
         ended = ended.replace(step_failed=isinstance(stop, StepFailed))
     except ProtocolError as error:
-        ended = _stopped(scribe, "failed", f"The server broke the protocol: {error}")
+        ended = _stopped(recorder, "failed", f"The server broke the protocol: {error}")
     except (InputError, OSError) as error:
-        ended = _stopped(scribe, "failed", str(error))
+        ended = _stopped(recorder, "failed", str(error))
     finally:
         saving.cancel()
         await asyncio.gather(saving, return_exceptions=True)
-    _conclude(scribe, ended)
+    _conclude(recorder, ended)
 
 
-async def _finished(scribe: Scribe, bench: Workbench) -> r.Ended:
-    ledger, folder = scribe.ledger, scribe.folder.path
+async def _finished(recorder: Recorder, executor: Executor) -> r.Ended:
+    ledger, folder = recorder.ledger, recorder.folder.path
     draft = ledger.draft
     if ledger.turn and draft.cells == ledger.turn.before.draft.cells:
         return ledger.turn.ended  # nothing changed, so the kernel need not even be woken
     modules = imported_modules([draft.cells[id].source for id in draft.code_ids])
-    await bench.fetch_files()
+    await executor.fetch_files()
     has_model = (folder / MODEL_FILE).exists()
     modules = sorted({*modules, *(_MODEL_NEEDS if has_model else ())})
-    found = await bench.ask(lambda probe: probe.call("environment", modules))
+    found = await executor.ask(lambda probe: probe.call("environment", modules))
     if has_model:
         pins = "".join(f"{name}=={version}\n" for name, version in found["versions"].items())
         write_atomically(folder / REQUIREMENTS, f"# Python {found['python']}\n{pins}".encode())
@@ -72,8 +76,8 @@ async def _finished(scribe: Scribe, bench: Workbench) -> r.Ended:
     return ended
 
 
-def _stopped(scribe: Scribe, status: r.Status, cause: str) -> r.Ended:
-    ledger, command = scribe.ledger, f"nbpilot resume {shlex.quote(scribe.folder.shown)}"
+def _stopped(recorder: Recorder, status: r.Status, cause: str) -> r.Ended:
+    ledger, command = recorder.ledger, f"nbpilot resume {shlex.quote(recorder.folder.shown)}"
     if ledger.turn:
         advice = "The notebook is as it was."
     elif status == "needs_input":
@@ -92,11 +96,11 @@ def _stopped(scribe: Scribe, status: r.Status, cause: str) -> r.Ended:
     return r.Ended(status=status, message=f"{cause.rstrip()}\n{advice}".strip())
 
 
-def _conclude(scribe: Scribe, ended: r.Ended) -> None:
+def _conclude(recorder: Recorder, ended: r.Ended) -> None:
     try:
-        scribe.record(ended)
-        scribe.folder.settle_outputs(scribe.ledger)
-        scribe.save()
+        recorder.record(ended)
+        recorder.folder.settle_outputs(recorder.ledger)
+        recorder.save()
     except OSError as error:
-        cause = f"Cannot write in {scribe.folder.path}: {error.strerror}."
-        scribe.ledger.ended = _stopped(scribe, "failed", cause)
+        cause = f"Cannot write in {recorder.folder.path}: {error.strerror}."
+        recorder.ledger.ended = _stopped(recorder, "failed", cause)

@@ -18,7 +18,7 @@ class BadAction(Exception):
 
 
 def effect_of(action: a.Action, ledger: Ledger) -> r.Acted:
-    """New code and claims are put in as `new`; the workbench then runs and fills them."""
+    """New code and claims are put in as `new`; the executor then runs and fills them."""
     match action:
         case a.Add():
             cell = _added(action, ledger)

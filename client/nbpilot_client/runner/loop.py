@@ -4,12 +4,12 @@ import logging
 
 from nbpilot_client.errors import StepFailed, Stopped
 from nbpilot_client.planner import Planner
-from nbpilot_client.runner.attendance import Attendance
 from nbpilot_client.runner.behavior import Performer
 from nbpilot_client.runner.decisions import Pilot
-from nbpilot_client.runner.looks import carry_out, filled_reply
-from nbpilot_client.runner.scribe import Scribe
-from nbpilot_client.runner.workbench import Workbench
+from nbpilot_client.runner.executor import Executor
+from nbpilot_client.runner.recorder import Recorder
+from nbpilot_client.runner.stepper import Stepper
+from nbpilot_client.runner.tools import carry_out, filled_reply
 from nbpilot_client.store import records as r
 from nbpilot_client.store.views import planning_request
 from nbpilot_fsm import Event
@@ -32,16 +32,16 @@ log = logging.getLogger(__name__)
 class Runner:
     def __init__(
         self,
-        scribe: Scribe,
+        recorder: Recorder,
         planner: Planner,
-        bench: Workbench,
+        executor: Executor,
         pilot: Pilot | None,
         max_actions: int,
     ) -> None:
-        self._ledger, self._record = scribe.ledger, scribe.record
-        self._planner, self._bench = planner, bench
-        self._attendance = Attendance(scribe, bench, pilot)
-        self._performer = Performer(scribe, planner, bench, self._attendance, max_actions)
+        self._ledger, self._record = recorder.ledger, recorder.record
+        self._planner, self._executor = planner, executor
+        self._stepper = Stepper(recorder, executor, pilot)
+        self._performer = Performer(recorder, planner, executor, self._stepper, max_actions)
 
     async def run(self) -> None:
         """Returns when the workflow is complete. Raises Stopped otherwise."""
@@ -53,7 +53,7 @@ class Runner:
         log.debug("in %s at %s", state, self._ledger.state.location.current)
         match state:
             case State.WORKFLOW_UPDATE_PENDING | State.STEP_UPDATE_PENDING:
-                if not await self._attendance.consult():
+                if not await self._stepper.consult():
                     self._move(Event.ACCEPT_PROPOSAL)
             case _ if self._ledger.reply:
                 await self._follow(self._ledger.reply)
@@ -82,11 +82,11 @@ class Runner:
         if reply.stop:
             self._go_back_or_stop(reply.stop)
         elif reply.clarification:
-            if not await self._attendance.consult():
+            if not await self._stepper.consult():
                 raise Stopped(reply.clarification.question, "needs_input")
         elif reply.tool_calls:
             self._look(
-                [await carry_out(call, self._ledger, self._bench) for call in reply.tool_calls]
+                [await carry_out(call, self._ledger, self._executor) for call in reply.tool_calls]
             )
         elif reply.reply and self._ledger.turn:
             await self._end_turn(reply, reply.reply.text)
@@ -129,7 +129,7 @@ class Runner:
         if feedback and not feedback.error and not feedback.passed:
             unmet = "; ".join(check.expression for check in feedback.criteria if not check.passed)
             raise Stopped(f"The change did not meet its acceptance: {unmet}")
-        said = await filled_reply(template, self._bench)
+        said = await filled_reply(template, self._executor)
         if isinstance(said, ToolResult):
             return self._look([said])
         return self._apply(reply.concluding(True).replace(reflection=None), said=said)
@@ -138,7 +138,7 @@ class Runner:
         """A step is skipped only if its acceptance already holds."""
         if reply.achieved:
             criteria = self._performer.criteria(reply.acceptance)
-            checks = await self._bench.ask(lambda p: p.check(criteria)) if criteria else []
+            checks = await self._executor.ask(lambda p: p.check(criteria)) if criteria else []
             if all(check.passed for check in checks):
                 return self._apply(reply, checks)
         return self._apply(reply.concluding(False))

@@ -9,9 +9,9 @@ from itertools import count
 from pathlib import Path
 
 from nbpilot_client.errors import InputError
+from nbpilot_client.export.folder import REQUIREMENTS
 from nbpilot_client.kernels import reserved
 from nbpilot_client.store import journal
-from nbpilot_client.store.folder import REQUIREMENTS
 from nbpilot_protocols.request import Run
 from nbpilot_protocols.result import MODEL_FILE, RESULTS_FOLDER
 

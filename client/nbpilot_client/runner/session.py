@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from nbpilot_client.errors import InputError, Stopped
+from nbpilot_client.export.folder import RunFolder
 from nbpilot_client.runner import connections, inputs, placement
 from nbpilot_client.runner.connections import BUILT_IN_NEEDS, Launch, Server
 from nbpilot_client.runner.decisions import Pilot, decision_of, refusal
 from nbpilot_client.runner.driver import drive
 from nbpilot_client.runner.events import Event, Listener
-from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.runner.recorder import Recorder
 from nbpilot_client.settings import Settings, load_settings
 from nbpilot_client.store import records as r
-from nbpilot_client.store.folder import RunFolder
-from nbpilot_client.store.journal import read_journal
+from nbpilot_client.store.journal import read_journal, read_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_client.store.views import planning_request
@@ -37,18 +37,17 @@ class Session:
     pilot: Pilot | None = None
     max_actions: int = 0
     settings: Settings = field(default_factory=load_settings)
-    scribe: Scribe | None = None  # from the moment that there is a run
+    recorder: Recorder | None = None  # from the moment that there is a run
 
     @property
     def result(self) -> Result | None:
         """There is one even if the run was cancelled."""
-        if self.scribe is None or self.scribe.ledger.ended is None:
+        if self.recorder is None or self.recorder.ledger.ended is None:
             return None
-        return result_of(self.scribe.ledger, self.scribe.folder.path)
+        return result_of(self.recorder.ledger, self.recorder.folder.path)
 
     async def read(self, run: Run, data: Sequence[inputs.Data], setup: r.Setup) -> Reading:
         """The planner's first reply, with no kernel and no run folder."""
-        inputs.require_readable(data)
         _require_data("builtin", data)
         async with AsyncExitStack() as stack:
             server = await self._server(stack, setup, "builtin")
@@ -74,7 +73,6 @@ class Session:
         adopt: Callable[[Run], r.Adopted] | None = None,
     ) -> Result:
         """With `adopt`, the notebook is the one that it gives, and no planner is asked."""
-        inputs.require_readable(data)
         placement.require_unused(path)
         async with AsyncExitStack() as stack:
             wanted = "builtin" if run.specs else run.options.engine
@@ -99,10 +97,10 @@ class Session:
             run = run.replace(files=files, options=options)
             adopted = adopt and adopt(run)
             started = r.Started(run=run, engine=engine, setup=setup, inputs=hashes)
-            self.scribe = stack.enter_context(Scribe(Ledger(started), folder, self.listener))
-            self.scribe.begin()
+            self.recorder = stack.enter_context(Recorder(Ledger(started), folder, self.listener))
+            self.recorder.begin()
             if adopted:
-                self.scribe.record(adopted)
+                self.recorder.record(adopted)
             return await self._drive(server, launch, notices)
 
     async def resume(
@@ -115,10 +113,9 @@ class Session:
         specs: Sequence[Spec] = (),
         choice: r.Decided | None = None,
     ) -> Result:
-        """`choice` is an edit, or a step to go back to, for a run that has ended."""
         async with AsyncExitStack() as stack:
-            scribe = self._reopen(stack, path)
-            ledger = scribe.ledger
+            recorder = self._reopen(stack, path)
+            ledger = recorder.ledger
             question = ledger.reply and ledger.reply.clarification
             if answer is not None and not question:
                 raise InputError("--answer: this run is not waiting for an answer")
@@ -129,17 +126,19 @@ class Session:
             if choice and (reason := _refusal(choice, ledger)):
                 raise InputError(reason)
             if choice:
-                scribe.record(choice)
+                recorder.record(choice)
             if ledger.is_finished:
-                scribe.save()
-                return result_of(ledger, scribe.folder.path)
+                recorder.save()
+                return result_of(ledger, recorder.folder.path)
             plans = ledger.state.state is not State.WORKFLOW_COMPLETED
             engine = ledger.run.options.engine if plans else None
             server, launch, notices = await self._reconnect(stack, changes, engine, max_cost)
             if specs:
-                scribe.record(r.Specified(specs=list(specs)))
+                recorder.record(r.Specified(specs=list(specs)))
             elif question and answer is not None:
-                scribe.record(r.Answered(answer=Answer(question=question.question, answer=answer)))
+                recorder.record(
+                    r.Answered(answer=Answer(question=question.question, answer=answer))
+                )
             return await self._drive(server, launch, notices)
 
     async def follow_up(
@@ -152,8 +151,8 @@ class Session:
         max_cost: float | None = None,
     ) -> Talk:
         async with AsyncExitStack() as stack:
-            scribe = self._reopen(stack, path)
-            ledger = scribe.ledger
+            recorder = self._reopen(stack, path)
+            ledger = recorder.ledger
             if not ledger.is_finished:
                 raise InputError(f"the run is unfinished; first: nbpilot resume {path}")
             if isinstance(turn, r.Restored):
@@ -164,21 +163,21 @@ class Session:
                     raise InputError(f"only these versions can be restored: {complete}")
             asks = engine if isinstance(turn, r.Asked) else None
             server, launch, notices = await self._reconnect(stack, changes, asks, max_cost)
-            scribe.folder.set_outputs_aside(ledger)
-            scribe.record(turn.replace(engine=server.engine) if server else turn)
+            recorder.folder.set_outputs_aside(ledger)
+            recorder.record(turn.replace(engine=server.engine) if server else turn)
             await self._drive(server, launch, notices)
             return ledger.talks[-1]
 
-    def _reopen(self, stack: AsyncExitStack, path: Path) -> Scribe:
+    def _reopen(self, stack: AsyncExitStack, path: Path) -> Recorder:
         if not placement.holds_run(path):
             read_journal(path)  # says why, before the lock leaves a file in a folder that is no run
         folder = stack.enter_context(RunFolder(path))
-        ledger = Ledger.of(*read_journal(path))
-        self.scribe = stack.enter_context(Scribe(ledger, folder, self.listener))
+        ledger = read_ledger(path)
+        self.recorder = stack.enter_context(Recorder(ledger, folder, self.listener))
         if ledger.turn:
-            self.scribe.record(r.Ended(status="cancelled", message="It was cut short."))
+            self.recorder.record(r.Ended(status="cancelled", message="It was cut short."))
         folder.settle_outputs(ledger)
-        return self.scribe
+        return self.recorder
 
     async def _reconnect(
         self,
@@ -187,8 +186,8 @@ class Session:
         engine: EngineName | None,
         max_cost: float | None,
     ) -> tuple[Server | None, Launch, list[str]]:
-        assert self.scribe
-        ledger, folder = self.scribe.ledger, self.scribe.folder.path
+        assert self.recorder
+        ledger, folder = self.recorder.ledger, self.recorder.folder.path
         if changed := await asyncio.to_thread(inputs.changed, folder, ledger.started.inputs):
             raise InputError(
                 f"{folder / changed[0]} is not the file that this run began with. "
@@ -201,21 +200,21 @@ class Session:
         address = ledger.address if setup.place == ledger.setup.place else None
         launch = connections.launch_kernel(stack, folder, setup, self.settings, address)
         await connections.require_libraries(launch, setup, _needs(ledger.started.engine))
-        self.scribe.record(r.Resumed(setup=setup, max_cost=max_cost))
+        self.recorder.record(r.Resumed(setup=setup, max_cost=max_cost))
         return server, launch, notices
 
     async def _server(self, stack: AsyncExitStack, setup: r.Setup, engine: EngineName) -> Server:
         return await connections.connect_server(stack, setup, engine, self.settings)
 
     async def _drive(self, server: Server | None, launch: Launch, notices: list[str]) -> Result:
-        assert self.scribe
+        assert self.recorder
         if server:
             engine = _ENGINES.get(server.engine, "the server's own engine")
-            notices = [f"Working with {engine}, in {self.scribe.folder.shown}", *notices]
+            notices = [f"Working with {engine}, in {self.recorder.folder.shown}", *notices]
         for notice in notices:
-            self.scribe.record(r.Noted(text=notice))
-        await drive(self.scribe, server and server.planner, launch, self.pilot, self.max_actions)
-        return result_of(self.scribe.ledger, self.scribe.folder.path)
+            self.recorder.record(r.Noted(text=notice))
+        await drive(self.recorder, server and server.planner, launch, self.pilot, self.max_actions)
+        return result_of(self.recorder.ledger, self.recorder.folder.path)
 
 
 def _settled(

@@ -1,1 +1,1 @@
-"""What a run keeps: its journal, the state that follows from it, and its folder."""
+"""What a run keeps: its journal, and the state that follows from it."""

@@ -36,6 +36,12 @@ class Cell(Wire):
     def is_claim(self) -> bool:
         return self.kind in ("checks", "report") or self.template is not None
 
+    def cleared(self) -> Self:
+        """Without what the kernel gave, to be run again."""
+        if self.kind != "code" and not self.is_claim:
+            return self
+        return self.replace(status="new", outputs=[], displays={}, findings=None)
+
 
 class Draft:
     """Cells in order. Appending costs the same however many there are."""

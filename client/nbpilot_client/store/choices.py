@@ -1,21 +1,17 @@
 """What each of the user's decisions does to the ledger."""
 
-from typing import TYPE_CHECKING
-
 import nbpilot_fsm as fsm
 from nbpilot_client.store import records as r
+from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.work import Checkpoint
 from nbpilot_fsm import Event
 from nbpilot_protocols.actions import Action, Add, ReplaceCell
 from nbpilot_protocols.request import Answer, Guidance
 
-if TYPE_CHECKING:
-    from nbpilot_client.store.ledger import Ledger
-
 PENDING = "pending-"  # and the index of its action: the id of a cell that is not yet added
 
 
-def apply(ledger: "Ledger", choice: r.Decided) -> None:
+def apply(ledger: Ledger, choice: r.Decided) -> None:
     """The choice must be one that `decisions.refusal` allows."""
     ledger.decisions += 1
     ledger.sent_back = set()
@@ -50,7 +46,7 @@ def apply(ledger: "Ledger", choice: r.Decided) -> None:
             ledger.move(fsm.fire(ledger.state, Event.COMPLETE_STEP))
 
 
-def origin_of(ledger: "Ledger", cell_id: str) -> Checkpoint | None:
+def origin_of(ledger: Ledger, cell_id: str) -> Checkpoint | None:
     """The start of the behavior that last wrote this cell, outside any follow-up."""
     if ledger.draft.cells[cell_id].step not in ledger.step_starts():
         return None  # a follow-up wrote it, perhaps under the id of a cell that it deleted
@@ -58,14 +54,14 @@ def origin_of(ledger: "Ledger", cell_id: str) -> Checkpoint | None:
     return next((p for p in written if p.behavior and cell_id in p.behavior.placed), None)
 
 
-def _accept(ledger: "Ledger") -> None:
+def _accept(ledger: Ledger) -> None:
     if fsm.allows(ledger.state, Event.ACCEPT_PROPOSAL):
         ledger.move(fsm.fire(ledger.state, Event.ACCEPT_PROPOSAL))
     else:
         ledger.behavior.accepted = True
 
 
-def _edit(ledger: "Ledger", cell_id: str, source: str) -> None:
+def _edit(ledger: Ledger, cell_id: str, source: str) -> None:
     cell = ledger.draft.cells.get(cell_id)
     if cell is None:
         actions, index = ledger.behavior.actions, int(cell_id.removeprefix(PENDING))
@@ -91,7 +87,7 @@ def _rewritten(action: Action, source: str) -> Action:
     return action.replace(content=source)
 
 
-def revisit(ledger: "Ledger", point: Checkpoint) -> None:
+def revisit(ledger: Ledger, point: Checkpoint) -> None:
     _keep_version(ledger)
     undone = [cell for cell in ledger.draft.cells.values() if cell.id not in point.draft.cells]
     ledger.stale = [cell.replace(status="stale") for cell in undone] + ledger.stale
@@ -101,6 +97,6 @@ def revisit(ledger: "Ledger", point: Checkpoint) -> None:
     ledger.first_scores = dict(ledger.draft.findings.metrics)
 
 
-def _keep_version(ledger: "Ledger") -> None:
+def _keep_version(ledger: Ledger) -> None:
     if ledger.draft.cells:
         ledger.keep_version("Before going back")

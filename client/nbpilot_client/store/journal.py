@@ -9,7 +9,9 @@ import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from nbpilot_client.errors import InputError
-from nbpilot_client.store.records import FORMAT, Record, Started
+from nbpilot_client.store import fold
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.records import FORMAT, Ended, Record, Started
 from nbpilot_protocols.wire import explain
 
 FILE = "journal.jsonl"
@@ -45,6 +47,29 @@ class Journal:
 
     def close(self) -> None:
         self._file.close()
+
+
+def read_ledger(folder: Path) -> Ledger:
+    started, records = read_journal(folder)
+    ledger = Ledger(started)
+    for record in records:
+        fold.apply(ledger, record)
+    return ledger
+
+
+def committed_ledger(folder: Path) -> Ledger:
+    """For a reader: without a follow-up that is under way, or that a kill cut short."""
+    ledger = read_ledger(folder)
+    if ledger.turn:
+        fold.apply(ledger, Ended(status="cancelled"))
+    return ledger
+
+
+def finished_ledger(folder: Path) -> Ledger:
+    ledger = committed_ledger(folder)
+    if not ledger.is_finished:
+        raise InputError(f"the run is unfinished; first: nbpilot resume {folder}")
+    return ledger
 
 
 def read_journal(folder: Path) -> tuple[Started, list[Record]]:

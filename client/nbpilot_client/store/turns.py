@@ -2,19 +2,16 @@
 
 import copy
 import difflib
-from typing import TYPE_CHECKING
 
 import nbpilot_fsm as fsm
 from nbpilot_client.store import records as r
 from nbpilot_client.store.cells import Draft
+from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.work import Talk, Turn
 from nbpilot_protocols.plan import Step
 
-if TYPE_CHECKING:
-    from nbpilot_client.store.ledger import Ledger
 
-
-def apply(ledger: "Ledger", record: r.Record) -> None:
+def apply(ledger: Ledger, record: r.Record) -> None:
     """Called after the ledger has applied the record."""
     match record, ledger.turn:
         case r.Asked() as asked, None:
@@ -51,7 +48,7 @@ def _lines(draft: Draft) -> list[str]:
     ]
 
 
-def _open(ledger: "Ledger", message: str, engine: str, step_id: str = "") -> None:
+def _open(ledger: Ledger, message: str, engine: str, step_id: str = "") -> None:
     assert ledger.ended
     scores = copy.deepcopy((ledger.scores, ledger.first_scores))
     point, count = ledger.checkpoint(), len(ledger.checkpoints)
@@ -60,7 +57,7 @@ def _open(ledger: "Ledger", message: str, engine: str, step_id: str = "") -> Non
     ledger.first_scores = {}  # the user asks for this change, so goals are measured on its result
 
 
-def _close(ledger: "Ledger", turn: Turn, ended: r.Ended) -> None:
+def _close(ledger: Ledger, turn: Turn, ended: r.Ended) -> None:
     talk = Talk(message=turn.message, reply=ended.message, status=ended.status, tools=turn.tools)
     if ended.is_complete:
         given = turn.applied and turn.applied.reply.reply

@@ -47,7 +47,7 @@ class Job:
 
     @property
     def ledger(self) -> Ledger | None:
-        return self._session.scribe.ledger if self._session.scribe else None
+        return self._session.recorder.ledger if self._session.recorder else None
 
     @property
     def is_closing(self) -> bool:
@@ -76,9 +76,9 @@ class Job:
 
     def step_in(self) -> None:
         """From the next decision on, the user is asked. The kernel stays as it is."""
-        scribe = self._session.scribe
-        assert scribe
-        scribe.record(r.Resumed(setup=scribe.ledger.setup.replace(interactive=True)))
+        recorder = self._session.recorder
+        assert recorder
+        recorder.record(r.Resumed(setup=recorder.ledger.setup.replace(interactive=True)))
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Waits for the condition, or for the end of the work."""

@@ -6,6 +6,7 @@ from typing import Any
 from nbpilot_client.export.report import STATUS_LABELS
 from nbpilot_client.runner.decisions import Decision
 from nbpilot_client.runner.events import narrate
+from nbpilot_client.store import fold
 from nbpilot_client.store import records as r
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.work import Talk
@@ -32,7 +33,7 @@ def applied(record: r.Record, ledger: Ledger) -> Iterator[Json]:
     was, talks = ledger.state.location.current, len(ledger.talks)
     # Worded first, while the ledger still holds what was chosen from.
     chosen = _worded(record, ledger) if isinstance(record, r.Decided) else ""
-    ledger.apply(record)
+    fold.apply(ledger, record)
     for event in narrate(record, ledger, was):
         match event.kind, record:
             case "decision", r.Decided(action=action):

@@ -10,7 +10,6 @@ from starlette.routing import Route
 from nbpilot_client import startup
 from nbpilot_client.arguments import checked_text
 from nbpilot_client.errors import InputError
-from nbpilot_client.store.records import Asked
 from nbpilot_client.store.work import Talk
 from nbpilot_client.studio import bodies, exports, streams, uploads, views
 from nbpilot_client.studio.cells import prose_html
@@ -67,7 +66,7 @@ class Api:
 
     async def act(self, request: Request) -> Response:
         asked = await bodies.read(request, bodies.Action)
-        await self._run(request).act(asked, self._runs.engine)
+        await self._run(request).act(asked)
         return JSONResponse(views.session_view(self._run(request)))
 
     async def edit(self, request: Request) -> Response:
@@ -82,7 +81,7 @@ class Api:
             raise InputError("change one file at a time: an edit redoes the cells after it")
         for file in changed:
             edit = bodies.Action(action="edit", cell_id=cells[file.name].id, source=file.content)
-            await run.act(edit, self._runs.engine)
+            await run.act(edit)
         return JSONResponse(views.session_view(run))
 
     async def events(self, request: Request) -> Response:
@@ -139,10 +138,11 @@ class Api:
 
     async def _ask(self, request: Request) -> tuple[str, Job]:
         asked = await bodies.read(request, bodies.Question)
-        turn = Asked(message=checked_text(asked.message, "message"), wikipedia=self._wikipedia)
+        message = checked_text(asked.message, "message")  # now, before a stream has begun
         run = self._runs.get(asked.conversation_id)
         run.require("ask")
-        return asked.conversation_id, run.follow_up(turn, self._runs.engine)
+        arguments = {"engine": self._runs.engine, "wikipedia": self._wikipedia}
+        return asked.conversation_id, run.ask(message, arguments)
 
     def _run(self, request: Request) -> OpenRun:
         run = self._runs.get(request.path_params["id"])

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 from starlette.exceptions import HTTPException
 
+from nbpilot_client import service
 from nbpilot_client.errors import InputError
+from nbpilot_client.export.folder import LOCK
 from nbpilot_client.runner.decisions import Decision, decision_of, refusal
 from nbpilot_client.store import records as r
-from nbpilot_client.store.folder import LOCK
 from nbpilot_client.studio.bodies import Action
 from nbpilot_client.studio.job import UNEXPECTED, Job, Work
 from nbpilot_client.studio.transcript import Transcript
-from nbpilot_protocols.request import EngineName
 
 
 class Standing(NamedTuple):
@@ -57,7 +57,7 @@ class OpenRun:
         actions = ["ask", "restore"] if ledger.is_finished else ["resume"]
         return Standing(ledger.ended.status, [*actions, *decision.actions], decision)
 
-    async def act(self, asked: Action, engine: EngineName) -> None:
+    async def act(self, asked: Action) -> None:
         """Returns once the action is in the journal."""
         now = self.require(asked.action, asked.decision_id)
         match asked.action, self.job:
@@ -68,7 +68,8 @@ class OpenRun:
             case "resume", _:
                 await self._resume(asked.hitl_enabled)
             case "restore", _:
-                await self._journalled(self.follow_up(r.Restored(version=asked.version), engine))
+                job = self._begin(lambda s: service.restore(s, self.folder, asked.version))
+                await self._journalled(job)
             case _:
                 assert now.decision
                 await self._decide(asked, now.decision)
@@ -82,8 +83,8 @@ class OpenRun:
             raise HTTPException(409, f"{action} is not possible now (status: {now.status}){only}")
         return now
 
-    def follow_up(self, turn: r.Asked | r.Restored, engine: EngineName) -> Job:
-        return self._begin(lambda s: s.follow_up(self.folder, turn, {}, engine=engine))
+    def ask(self, message: str, arguments: service.Arguments) -> Job:
+        return self._begin(lambda session: service.ask(session, self.folder, message, arguments))
 
     async def look(self, name: str) -> str:
         if self.standing().status != "waiting" or not self.transcript.ledger.setup.interactive:
@@ -117,7 +118,7 @@ class OpenRun:
         return None
 
     async def _wake(self) -> Job:
-        job = self._begin(lambda session: session.resume(self.folder, {}))
+        job = self._begin(lambda session: service.resume(session, self.folder, {}))
         await job.until(lambda: job.decision)
         raise_fault(job)
         return job
@@ -125,8 +126,8 @@ class OpenRun:
     async def _resume(
         self, stepping: bool | None, choice: r.Decided | None = None, answer: str | None = None
     ) -> None:
-        changes = {} if stepping is None else {"interactive": stepping}
-        job = self._begin(lambda s: s.resume(self.folder, changes, choice=choice, answer=answer))
+        arguments = {"interactive": stepping, "answer": answer}
+        job = self._begin(lambda session: service.resume(session, self.folder, arguments, choice))
         await self._journalled(job)
 
     async def _journalled(self, job: Job) -> None:

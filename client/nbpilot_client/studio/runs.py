@@ -10,14 +10,14 @@ import orjson
 from starlette.exceptions import HTTPException
 
 from nbpilot_client import service
-from nbpilot_client.arguments import new_run, new_setup
+from nbpilot_client.arguments import new_setup
 from nbpilot_client.errors import InputError, Stopped
+from nbpilot_client.export.folder import RESULT
 from nbpilot_client.kernels.reserved import INPUTS
 from nbpilot_client.runner.connections import connect_server, sharing_notice
 from nbpilot_client.runner.placement import default_folder, holds_run
 from nbpilot_client.settings import load_settings
 from nbpilot_client.store import journal
-from nbpilot_client.store.folder import RESULT
 from nbpilot_client.studio.bodies import NewSession
 from nbpilot_client.studio.job import Job, Work
 from nbpilot_client.studio.messages import Json
@@ -54,7 +54,7 @@ class Runs:
     async def start(self, asked: NewSession, uploads: list[Upload]) -> OpenRun:
         """Returns once the run has begun. If it cannot begin, nothing is left behind."""
         problem, arguments = asked.problem, asked.arguments() | {"engine": self.engine}
-        folder = default_folder(new_run(problem, arguments), self.root)
+        folder = default_folder(service.check(problem, [], arguments), self.root)
         self._require_room()
         folder.mkdir(parents=True)  # before any await, so that no other request takes the name
         arguments["out"] = folder

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.runner.decisions import Decision, decision_of
-from nbpilot_client.store import journal
+from nbpilot_client.store import fold, journal
 from nbpilot_client.store import records as r
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.studio import messages
@@ -64,7 +64,7 @@ class Transcript:
             return None
         if status:
             ledger = copy.copy(ledger)
-            ledger.apply(r.Resumed(setup=ledger.setup))
+            fold.apply(ledger, r.Resumed(setup=ledger.setup))
         decision = decision_of(ledger)
         if decision is None or (decision.kind == "code" and not ledger.behavior.whole):
             return None

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import nbpilot_fsm as fsm
+from nbpilot_client.export.folder import NOTEBOOK, REPORT, STATE
 from nbpilot_client.export.ipynb import title_of
 from nbpilot_client.runner.events import step_count
 from nbpilot_client.store import journal
-from nbpilot_client.store.folder import NOTEBOOK, REPORT, STATE
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_client.studio.cells import Shown, shown_cells

@@ -27,7 +27,7 @@ EXIT_CODES = {
 T = TypeVar("T")
 
 
-def attend(
+def run_session(
     work: Callable[[Session], Coroutine[Any, Any, T]], interactive: bool | None = False
 ) -> tuple[Session, T | None]:
     """The outcome is None if a signal came. With `interactive` None, the settings decide."""

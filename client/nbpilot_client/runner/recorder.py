@@ -5,10 +5,11 @@ import time
 from typing import Self
 
 from nbpilot_client.errors import InputError
+from nbpilot_client.export.folder import RunFolder
 from nbpilot_client.kernels.outputs import Output
 from nbpilot_client.runner.events import Event, Listener, narrate
+from nbpilot_client.store import fold
 from nbpilot_client.store import records as r
-from nbpilot_client.store.folder import RunFolder
 from nbpilot_client.store.journal import Journal
 from nbpilot_client.store.ledger import Ledger
 
@@ -16,7 +17,7 @@ SAVE_SECONDS = 2.0
 SAVING_SHARE = 0.01  # of the run's time, however large the notebook gets
 
 
-class Scribe:
+class Recorder:
     def __init__(self, ledger: Ledger, folder: RunFolder, listener: Listener) -> None:
         self.ledger, self.folder, self.emit = ledger, folder, listener
         self._saved_length = 0
@@ -36,7 +37,7 @@ class Scribe:
 
     def record(self, record: r.Record) -> None:
         was, spent = self.ledger.state.location.current, self.ledger.run.spent
-        self.ledger.apply(record)  # first, so that a record that is refused is not stored
+        fold.apply(self.ledger, record)  # first, so that a record that is refused is not stored
         self._journal.append(record, durable=self.ledger.run.spent != spent)
         for event in narrate(record, self.ledger, was):
             self.emit(event)

@@ -15,7 +15,7 @@ from nbpilot_client.kernels.probe import Probe, ProbeFailed, execute_within
 from nbpilot_client.kernels.transfer import Transfer
 from nbpilot_client.runner import claims, side_effects
 from nbpilot_client.runner.events import Event
-from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.runner.recorder import Recorder
 from nbpilot_client.store import records as r
 from nbpilot_client.store.cells import Cell
 from nbpilot_protocols.feedback import Failure
@@ -32,12 +32,12 @@ class CellFailed(Exception):
         self.failure = failure.replace(source=cell.template or cell.source)
 
 
-class Workbench:
-    def __init__(self, kernel: Kernel, started: Awaitable[None], scribe: Scribe) -> None:
-        self._kernel, self._scribe, self._ledger = kernel, scribe, scribe.ledger
+class Executor:
+    def __init__(self, kernel: Kernel, started: Awaitable[None], recorder: Recorder) -> None:
+        self._kernel, self._recorder, self._ledger = kernel, recorder, recorder.ledger
         self._starting: Awaitable[None] | None = started
         self._probe = Probe(kernel, self._ledger.setup.cell_timeout)
-        self._transfer = Transfer(kernel, scribe.folder.path)
+        self._transfer = Transfer(kernel, recorder.folder.path)
         self._history: list[Cell] = []  # what the kernel has run to the end
         self._attempt: Cell | None = None  # what it began after that, and did not finish
         self._revision: object = None  # of the draft that `_history` is known to be a prefix of
@@ -109,8 +109,8 @@ class Workbench:
     async def _run(self, cell: Cell) -> None:
         is_replay = cell.status == "ran"
         if not is_replay:
-            self._scribe.emit(Event("running", cell=cell))
-        outputs = Outputs(None if is_replay else self._scribe.emit_output)
+            self._recorder.emit(Event("running", cell=cell))
+        outputs = Outputs(None if is_replay else self._recorder.emit_output)
         await self._leave_trail(cell)
         self._attempt = cell
         try:
@@ -130,7 +130,7 @@ class Workbench:
         self._attempt = None
         self._history.append(cell)
         if not is_replay:
-            self._scribe.record(r.Ran(cell=shown.replace(status="ran")))
+            self._recorder.record(r.Ran(cell=shown.replace(status="ran")))
             self._update_displays(outputs)
 
     def _update_displays(self, outputs: Outputs) -> None:
@@ -138,7 +138,7 @@ class Workbench:
             for cell in list(self._ledger.draft.cells.values()):
                 if places := cell.displays.get(display_id):
                     shown = [o | bundle if i in places else o for i, o in enumerate(cell.outputs)]
-                    self._scribe.record(r.Ran(cell=cell.replace(outputs=shown)))
+                    self._recorder.record(r.Ran(cell=cell.replace(outputs=shown)))
 
     async def _fill_claims(self) -> None:
         here = self._history[-1].id if self._history else None
@@ -155,7 +155,7 @@ class Workbench:
                 raise CellFailed(claim, Failure(name="CriterionBroken", message=message))
             if claim.report and claim.report.tables:
                 await self._transfer.pull()  # now, since the run may stop before its end
-            self._scribe.record(r.Ran(cell=filled))
+            self._recorder.record(r.Ran(cell=filled))
 
     async def _take_back(self) -> None:
         """Rids the kernel of code that the notebook no longer has in that place."""
@@ -177,7 +177,7 @@ class Workbench:
         due = draft.code_ids[len(self._history) :]
         if replayed := sum(draft.cells[id].status == "ran" for id in due):
             cells = "cell" if replayed == 1 else "cells"
-            self._scribe.emit(Event("note", f"Running {replayed} earlier {cells} again."))
+            self._recorder.emit(Event("note", f"Running {replayed} earlier {cells} again."))
 
     async def _undo(self, extra: list[Cell], earlier: list[Cell]) -> bool:
         """Deletes the names that `extra` made, if that is all that it can have done."""
@@ -204,14 +204,14 @@ class Workbench:
             text = (
                 "Your kernel is not restarted, so it may keep traces of code that was taken back."
             )
-            self._scribe.record(r.Noted(text=text))
+            self._recorder.record(r.Noted(text=text))
         await self._prepare()
         self._history, self._is_lost = [], False
 
     async def _prepare(self) -> None:
         address = self._kernel.address
         if address and address != self._ledger.address:
-            self._scribe.record(r.Attached(address=address))
+            self._recorder.record(r.Attached(address=address))
         try:
             await self._probe.install()
         except ProbeFailed as error:
@@ -232,8 +232,8 @@ class Workbench:
             known = self._ledger.draft.cells.get(self._history[-1].id)
             if trail["cells"][-1]["replay"] or not known or known.status != "ran":
                 self._attempt = self._history.pop()
-        self._scribe.emit(Event("note", "Found the run's kernel still alive."))
+        self._recorder.emit(Event("note", "Found the run's kernel still alive."))
 
     def _lose(self, death: KernelDied) -> None:
         self._is_lost, self._attempt = True, None
-        self._scribe.emit(Event("note", f"The kernel is lost: {death}."))
+        self._recorder.emit(Event("note", f"The kernel is lost: {death}."))

@@ -5,7 +5,7 @@ import json
 from nbpilot_client.kernels.outputs import shortened, text_of
 from nbpilot_client.kernels.probe import Probe, ProbeFailed
 from nbpilot_client.runner import claims
-from nbpilot_client.runner.workbench import Workbench
+from nbpilot_client.runner.executor import Executor
 from nbpilot_client.store import privacy
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
@@ -17,12 +17,12 @@ MAX_CHARACTERS = 6000
 MAX_IMAGE_CHARACTERS = 5 * 2**20
 
 
-async def carry_out(call: ToolCall, ledger: Ledger, bench: Workbench) -> ToolResult:
+async def carry_out(call: ToolCall, ledger: Ledger, executor: Executor) -> ToolResult:
     result = ToolResult(name=call.name, arguments=call.arguments, status="no_result")
     match call.name, call.arguments:
         case "inspect_variable", {"name": str(name), **rest}:
             rule = str(rest.get("view", "whole"))
-            seen = await bench.ask(lambda probe: probe.look({name: rule}))
+            seen = await executor.ask(lambda probe: probe.look({name: rule}))
             if name not in seen:
                 return result.replace(text=f"There is no variable {name!r}.")
             text = json.dumps(seen[name], ensure_ascii=False)
@@ -45,7 +45,7 @@ async def carry_out(call: ToolCall, ledger: Ledger, bench: Workbench) -> ToolRes
     return result.replace(status="error", text="This client has no such tool.")
 
 
-async def filled_reply(template: str, bench: Workbench) -> str | ToolResult:
+async def filled_reply(template: str, executor: Executor) -> str | ToolResult:
     """A reply to the user with the kernel's values, or else what to tell the planner."""
 
     async def fill(probe: Probe) -> str | ToolResult:
@@ -55,7 +55,7 @@ async def filled_reply(template: str, bench: Workbench) -> str | ToolResult:
             return ToolResult(name="reply", status="error", text=str(error))
         return text
 
-    return await bench.ask(fill) if markdown.expressions(template) else template
+    return await executor.ask(fill) if markdown.expressions(template) else template
 
 
 def _as_text(cell: Cell) -> str:

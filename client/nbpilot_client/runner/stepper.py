@@ -3,14 +3,19 @@
 from nbpilot_client.errors import Stopped
 from nbpilot_client.kernels.outputs import shortened
 from nbpilot_client.runner.decisions import Pilot, decision_of
-from nbpilot_client.runner.scribe import Scribe
-from nbpilot_client.runner.workbench import Workbench
+from nbpilot_client.runner.executor import Executor
+from nbpilot_client.runner.recorder import Recorder
 from nbpilot_client.store.records import Decided
 
 
-class Attendance:
-    def __init__(self, scribe: Scribe, bench: Workbench, pilot: Pilot | None) -> None:
-        self._scribe, self._ledger, self._bench, self._pilot = scribe, scribe.ledger, bench, pilot
+class Stepper:
+    def __init__(self, recorder: Recorder, executor: Executor, pilot: Pilot | None) -> None:
+        self._recorder, self._ledger, self._executor, self._pilot = (
+            recorder,
+            recorder.ledger,
+            executor,
+            pilot,
+        )
         self._accepts_next = False
 
     @property
@@ -28,22 +33,22 @@ class Attendance:
             return False
         if self._accepts_next and decision.kind != "clarification":
             self._accepts_next = decision.kind != "code"
-            self._scribe.record(Decided(action="accept"))
+            self._recorder.record(Decided(action="accept"))
             return True
-        self._scribe.save()  # the user may open the notebook while they think
+        self._recorder.save()  # the user may open the notebook while they think
         choice = await self._pilot.decide(decision, self._ledger, self._look)
         selected = [candidate.id for candidate in decision.candidates if candidate.selected]
         if choice.action == "accept" and choice.candidate_id not in ("", *selected):
             choice, self._accepts_next = choice.replace(action="select_candidate"), True
-        self._scribe.record(choice)
+        self._recorder.record(choice)
         if choice.action == "quit":
             raise Stopped("Paused at your request.", "paused")
         return True
 
     async def _look(self, name: str) -> str:
         if name:
-            shown: str = await self._bench.ask(lambda probe: probe.call("show", name))
+            shown: str = await self._executor.ask(lambda probe: probe.call("show", name))
             return shortened(shown, 6000)
-        variables = await self._bench.ask(lambda probe: probe.call("inventory", False))
+        variables = await self._executor.ask(lambda probe: probe.call("inventory", False))
         lines = (f"{name}: {v['type']} {v.get('shape', '')}" for name, v in variables.items())
         return "\n".join(map(str.rstrip, lines)) or "There are no variables yet."

@@ -11,9 +11,9 @@ from nbpilot_client.batch.jobs import Job
 from nbpilot_client.batch.line import HungUp
 from nbpilot_client.batch.mirror import Original
 from nbpilot_client.batch.work import Orders
+from nbpilot_client.export.folder import LOCK, RunFolder, as_typed
 from nbpilot_client.kernels.reserved import INPUTS
 from nbpilot_client.runner import inputs, placement
-from nbpilot_client.store.folder import LOCK, RunFolder, as_typed
 
 _FLAGS_OF_RESUME = (
     *("max_cost", "server", "kernel", "jupyter_url", "backend_url"),
@@ -23,7 +23,7 @@ _FILE_CALLS = ("read", "write", "remove", "extend_journal")
 _LOCK_SECONDS = 10
 
 
-class Desk:
+class Dispatcher:
     """With `is_shipped`, workers cannot see `folder`, and work on a copy."""
 
     def __init__(self, job: Job, folder: Path, is_shipped: bool) -> None:
