@@ -101,6 +101,18 @@ async def test_a_flood_keeps_its_head_and_tail_and_counts_the_rest(kernel: Kerne
     assert len(head + tail) == MAX_STREAM_CHARACTERS == len(whole) - int(cut.replace(",", ""))
 
 
+async def test_a_flood_stays_in_order_with_what_follows(kernel: Kernel) -> None:
+    flood = "for i in range(1000): print(i, flush=True)\n"
+    outputs = await run(kernel, f"{flood}display('shown')\n{flood}1 / 0")
+    lines = "".join(f"{i}\n" for i in range(1000))
+    assert text(outputs) == f"{lines}'shown'{lines}ZeroDivisionError: division by zero"
+
+
+async def test_a_thread_can_print(kernel: Kernel) -> None:
+    code = "import threading; t = threading.Thread(target=print, args=[7]); t.start(); t.join()"
+    assert await printed(kernel, code) == "7"
+
+
 async def test_huge_outputs_are_cut_before_they_travel(kernel: Kernel) -> None:
     sizes: list[int] = []
 
@@ -110,9 +122,13 @@ async def test_huge_outputs_are_cut_before_they_travel(kernel: Kernel) -> None:
             super().receive(kind, content)
 
     outputs = Measured()
-    code = "print('a' + 'x' * 10**7 + 'z'); display({'text/html': 'x' * 10**7}, raw=True)"
+    code = """
+from IPython.display import HTML
+print('a' + 'x' * 10**7 + 'z'); display({'text/html': 'x' * 10**7}, raw=True); HTML('x' * 10**7)"""
     await kernel.execute(code, outputs)
-    assert re.fullmatch(r"ax+\n.*left out.*\nx+z\n.*10,000,000 bytes left out.*", text(outputs))
+    assert re.fullmatch(
+        r"ax+\n.*left out.*\nx+z\n(.*10,000,0\d\d bytes left out.*){2}", text(outputs)
+    )
     assert max(sizes) < 100_000
 
 

@@ -6,9 +6,9 @@ import logging
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
+from jupyter_client.jsonutil import json_default
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
@@ -32,7 +32,6 @@ class Channel:
         self._remote, self._deliver = remote, deliver
         self._socket: ClientConnection | None = None
         self._reading: asyncio.Task[None] | None = None
-        self._session = ""
 
     @property
     def is_open(self) -> bool:
@@ -40,11 +39,11 @@ class Channel:
 
     async def open(self, kernel_path: str) -> None:
         await self.close()
-        self._session, url = uuid.uuid4().hex, self._remote.url
+        url = self._remote.url
         is_loopback = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
         try:
             self._socket = await connect(
-                f"ws{url[4:]}{kernel_path}/channels?session_id={self._session}",
+                f"ws{url[4:]}{kernel_path}/channels?session_id={uuid.uuid4().hex}",
                 additional_headers=self._remote.headers,
                 proxy=None if is_loopback else True,
                 compression=None,
@@ -60,20 +59,13 @@ class Channel:
             raise Unreachable(f"{self._remote.title} opens no websocket ({cause})") from None
         self._reading = asyncio.create_task(self._read(self._socket))
 
-    async def send(self, message_id: str, kind: str, content: Message) -> None:
-        header = {
-            "msg_id": message_id,
-            "msg_type": kind,
-            "session": self._session,
-            "username": "",
-            "date": datetime.now(UTC).isoformat(),
-            "version": "5.3",
-        }
-        envelope = {"header": header, "parent_header": {}, "metadata": {}, "channel": "shell"}
+    async def send(self, message: Message) -> None:
         if self._socket is None:
             raise Dropped
         try:
-            await self._socket.send(json.dumps(envelope | {"content": content}))
+            await self._socket.send(
+                json.dumps(message | {"channel": "shell"}, default=json_default)
+            )
         except ConnectionClosed:
             await self.close()
             raise Dropped from None

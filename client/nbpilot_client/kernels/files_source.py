@@ -62,7 +62,7 @@ class Folder:
 
     def unpack(self, name: str) -> None:
         """Saves what came in the same message as this call."""
-        enclosure = _shell().parent_header["content"]["enclosure"]
+        enclosure = _shell().get_parent()["content"]["enclosure"]
         (self._root / name).write_bytes(base64.b64decode(enclosure))
 
     def write_parcel(self, offset: int) -> bool:
@@ -130,7 +130,7 @@ def _shell() -> Any:
     return get_ipython()
 
 
-_folder = Folder()
+_folder: Folder = globals().get("_folder") or Folder()  # kept when the module is sent again
 
 
 def answer(request: str) -> None:

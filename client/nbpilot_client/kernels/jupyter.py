@@ -65,18 +65,22 @@ class JupyterKernel(MessagingKernel):
         self, code: str, outputs: Sink, *, silent: bool = False, **extras: str
     ) -> None:
         """After a dropped socket the kernel says what was missed, so code never runs twice."""
-        request, received = uuid.uuid4().hex, _Received(outputs)
+        received = _Received(outputs)
         while True:
+            request = self._request_to_run(code, silent=silent, **extras)
             with suppress(Dropped):
                 if not silent:  # a restarted kernel would run the cell, and in the wrong folder
                     await self._await_ready()
-                return await self._execute(request, code, received, silent=silent, **extras)
-            outcome = await self._catch_up(request, received)
+                return await self._execute(request, received)
+            outcome = await self._catch_up(request["msg_id"], received)
+            if not (reply := outcome["reply"]):
+                continue  # the request itself was lost
             if not outcome["is_whole"]:
-                note = "[… some output was lost with the connection …]\n"
+                note = "[… some output may have been lost with the connection …]\n"
                 outputs.receive("stream", {"name": "stderr", "text": note})
-            if outcome["reply"]:  # if there is none, the request itself was lost
-                return settle(outcome["reply"], outputs)
+            if reply["status"] == "error" and not received.has_error:
+                outputs.receive("error", reply)  # no hook sees errors, so none is in the log
+            return settle(reply, outputs)
 
     async def interrupt(self) -> None:
         with suppress(InputError):  # `execute` will tell
@@ -191,9 +195,8 @@ class JupyterKernel(MessagingKernel):
         while True:
             with suppress(Dropped):
                 await self._await_ready()
-                return await self._execute(
-                    uuid.uuid4().hex, code, outputs or Outputs(), silent=True
-                )
+                request = self._request_to_run(code, silent=True)
+                return await self._execute(request, outputs or Outputs())
 
     async def _remove_folder(self) -> None:
         if self._end or not (self._is_idle or await self._reattach()):
@@ -206,20 +209,20 @@ class JupyterKernel(MessagingKernel):
             replay = _Replay(received)
             with suppress(Dropped):
                 code = OUTPUT.call("replay", request, received.number)
-                await self._execute(uuid.uuid4().hex, code, replay, silent=True)
+                await self._execute(self._request_to_run(code, silent=True), replay)
             if replay.outcome:
                 return replay.outcome
             if replay.error not in (None, "KeyboardInterrupt", "Aborted"):
                 self._end = _RESTARTED
 
-    async def _send(self, message_id: str, kind: str, content: Message) -> None:
+    async def _send(self, message: Message) -> None:
         if not self._id:
             raise KernelDied("the kernel is not running")
         if not self._end and not self._channel.is_open:
             await self._reconnect()
         if self._end:
             raise KernelDied(self._end)
-        await self._channel.send(message_id, kind, content)
+        await self._channel.send(message)
 
     async def _reconnect(self) -> None:
         deadline, pause = time.monotonic() + RECONNECT_SECONDS, 0.05
@@ -266,10 +269,11 @@ class _Received:
     """Passes outputs on, and remembers the number of the last."""
 
     def __init__(self, outputs: Sink) -> None:
-        self._outputs, self.number = outputs, 0
+        self._outputs, self.number, self.has_error = outputs, 0, False
 
     def receive(self, kind: str, content: Message) -> None:
         self.number = content.get(NUMBER, self.number)
+        self.has_error |= kind == "error"
         self._outputs.receive(kind, content)
 
     def fail(self, content: Message) -> None:

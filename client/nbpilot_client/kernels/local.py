@@ -2,13 +2,11 @@
 
 import asyncio
 import contextlib
-import hmac
 import os
 import signal
 import subprocess
 import sys
 import tempfile
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
@@ -28,22 +26,6 @@ from nbpilot_client.kernels.scratch import Scratch
 START_SECONDS = 120
 STOP_SECONDS = 3
 _HAS_SUPERVISOR = os.name == "posix"
-# As `-m ipykernel_launcher`, but a quarter sooner: no debugger, no collecting while it imports.
-_LAUNCHER = """
-import gc, sys
-if sys.path[0] == "": del sys.path[0]
-gc.disable(); sys.modules["debugpy"] = None
-import ipykernel.debugger, ipykernel.kernelapp
-gc.freeze(); gc.enable(); del sys.modules["debugpy"]
-ipykernel.kernelapp.launch_new_instance()
-"""
-# The cells' objects are finalised. Freezing the rest spares the search for garbage among them.
-_EXIT = """
-__import__("IPython").get_ipython().reset(new_session=False)
-__import__("gc").collect()
-__import__("gc").freeze()
-__import__("IPython").get_ipython().ask_exit()
-"""
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGFPE", "SIGILL", "SIGBUS")
 
 
@@ -82,7 +64,7 @@ class LocalKernel(MessagingKernel):
         if mounted is not None and mounted != sandbox.linked_inputs(self._folder):
             await self.restart()  # inputs came while it started, and a sandbox cannot be widened
             self._mounted_inputs = None
-        await self._execute(uuid.uuid4().hex, code, outputs, silent=silent)
+        await self._execute(self._request_to_run(code, silent=silent), outputs)
 
     async def interrupt(self) -> None:
         if self._manager and self._manager.has_kernel:
@@ -109,7 +91,7 @@ class LocalKernel(MessagingKernel):
                 await self._await_ready()
                 # A kernel other than IPython's fails at this, and then merely goes untamed.
                 taming = f"{OUTPUT.installation()}\n{OUTPUT.call('tame', False)}"
-                await self._execute(uuid.uuid4().hex, taming, Outputs(), silent=True)
+                await self._execute(self._request_to_run(taming, silent=True), Outputs())
         except (OSError, KernelDied) as error:
             cause = str(error) or f"no answer in {START_SECONDS} s"
             log.seek(0)
@@ -141,7 +123,7 @@ class LocalKernel(MessagingKernel):
         """An idle kernel gets the time to flush the files that cells left open."""
         if self._is_idle and await manager.is_alive():
             # Not a shutdown_request, on which ipykernel's threads now and then deadlock.
-            client.execute(_EXIT, silent=True)
+            client.execute("__import__('IPython').get_ipython().ask_exit()", silent=True)
             await _ended(manager)
 
     def _command(self, argv: list[str], spec: KernelSpec, scratch: Path) -> list[str]:
@@ -154,13 +136,11 @@ class LocalKernel(MessagingKernel):
         settings = (os.getpid(), scratch, self._memory_limit or 0, int(self._is_sandboxed))
         return [sys.executable, "-P", supervisor.__file__, *map(str, settings), *argv]
 
-    async def _send(self, message_id: str, kind: str, content: Message) -> None:
+    async def _send(self, message: Message) -> None:
         if self._client is None:
             raise KernelDied("the kernel is not running")
         if death := await self._death():
             raise KernelDied(str(death))  # not by this cell, which it never saw
-        message = self._client.session.msg(kind, content)
-        message["header"]["msg_id"] = message_id
         self._client.shell_channel.send(message)
 
     async def _death(self) -> KernelDied | None:
@@ -172,7 +152,7 @@ class LocalKernel(MessagingKernel):
     async def _pump(self, channel: Any) -> None:
         while True:
             with contextlib.suppress(ValueError, LookupError, TypeError):  # a malformed message
-                self._deliver(_decoded(await channel.socket.recv_multipart(), channel.session))
+                self._deliver(await channel.get_msg())
             await asyncio.sleep(0)  # a flood of output must not starve the time-out
 
 
@@ -192,18 +172,9 @@ class _OneSpec(KernelSpecManager):
         return self._spec
 
 
-def _decoded(frames: list[bytes], session: Any) -> Message:
-    """`Session.deserialize` also looks for dates in every header, which is slow."""
-    signature, *parts = session.feed_identities(frames)[1][:5]
-    if not hmac.compare_digest(signature, session.sign(parts)):
-        raise ValueError("the message is not signed with the kernel's key")
-    header, parent, _, content = map(session.unpack, parts)
-    return {"header": header, "parent_header": parent, "content": content}
-
-
 def _kernel_spec(name: str | None) -> KernelSpec:
     if name is None:
-        launcher = [sys.executable, "-Xfrozen_modules=off", "-c", _LAUNCHER]
+        launcher = [sys.executable, "-Xfrozen_modules=off", "-m", "ipykernel_launcher"]
         argv = [*launcher, "-f", "{connection_file}", "--HistoryManager.enabled=False"]
         return KernelSpec(argv=argv, language="python")
     specs = KernelSpecManager()

@@ -1,10 +1,11 @@
 """Executing code over the Jupyter messaging protocol, whatever carries the messages."""
 
 import asyncio
-import uuid
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
+
+from jupyter_client.session import Session
 
 from nbpilot_client.kernels.kernel import KernelDied
 from nbpilot_client.kernels.outputs import Outputs, Sink
@@ -31,20 +32,19 @@ class MessagingKernel(ABC):
     patience = 12
 
     def __init__(self) -> None:
+        self._session = Session(username="")
         self._exchanges: dict[str, _Exchange] = {}
         self._is_idle = False
 
     @abstractmethod
-    async def _send(self, message_id: str, kind: str, content: Message) -> None:
+    async def _send(self, message: Message) -> None:
         """Sends a request on the shell channel."""
 
     @abstractmethod
     async def _death(self) -> KernelDied | None:
         """None while the kernel lives."""
 
-    async def _execute(
-        self, message_id: str, code: str, outputs: Sink, *, silent: bool, **extras: str
-    ) -> None:
+    def _request_to_run(self, code: str, *, silent: bool, **extras: str) -> Message:
         content = {
             **extras,
             "code": code,
@@ -54,15 +54,18 @@ class MessagingKernel(ABC):
             "allow_stdin": False,  # input() then raises, instead of waiting for ever
             "stop_on_error": False,
         }
+        return self._session.msg("execute_request", content)
+
+    async def _execute(self, request: Message, outputs: Sink) -> None:
         exchange = _Exchange(outputs)
-        await self._request(message_id, "execute_request", content, exchange, self.patience)
+        await self._exchange(request, exchange, self.patience)
         settle(exchange.reply or {}, outputs)
 
     async def _await_ready(self) -> None:
         """Asks until IOPub answers too: a subscription misses whatever came before it was made."""
         while True:
             exchange = _Exchange(Outputs())
-            await self._request(uuid.uuid4().hex, "kernel_info_request", {}, exchange, patience=1)
+            await self._exchange(self._session.msg("kernel_info_request"), exchange, patience=1)
             if exchange.idle:
                 return
 
@@ -81,12 +84,10 @@ class MessagingKernel(ABC):
         if exchange.reply and exchange.idle:
             exchange.ended.set()
 
-    async def _request(
-        self, message_id: str, kind: str, content: Message, exchange: _Exchange, patience: int
-    ) -> None:
-        self._exchanges[message_id], self._is_idle = exchange, False
+    async def _exchange(self, request: Message, exchange: _Exchange, patience: int) -> None:
+        self._exchanges[request["msg_id"]], self._is_idle = exchange, False
         try:
-            await self._send(message_id, kind, content)
+            await self._send(request)
             while not ((exchange.reply or exchange.idle) and exchange.silent_checks >= patience):
                 exchange.silent_checks += 1
                 try:
@@ -97,7 +98,7 @@ class MessagingKernel(ABC):
                     if death := await self._death():
                         raise death from None
         finally:
-            del self._exchanges[message_id]
+            del self._exchanges[request["msg_id"]]
 
 
 def settle(reply: Message, outputs: Sink) -> None:

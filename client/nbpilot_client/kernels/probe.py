@@ -2,18 +2,16 @@
 
 import asyncio
 import json
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from nbpilot_client.kernels.kernel import Kernel, KernelDied
 from nbpilot_client.kernels.outputs import Outputs, text_of
 from nbpilot_client.kernels.probe_source import MARK
+from nbpilot_client.kernels.resident import PROBE
 from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
 from nbpilot_protocols.feedback import Check, Failure
 
 GRACE_SECONDS = 5.0
-_MODULE = "_nbpilot_probe"
 
 
 class ProbeFailed(Exception):
@@ -49,18 +47,14 @@ class Probe:
         self._kernel, self._timeout = kernel, timeout
 
     async def install(self) -> None:
-        module = f"__import__('types').ModuleType({_MODULE!r})"
-        home = f"__import__('sys').modules.setdefault({_MODULE!r}, {module}).__dict__"
-        await self._execute(f"__import__('builtins').exec({_source()!r}, {home})")
+        await self._execute(PROBE.installation())
 
     async def call(self, function: str, *arguments: Any) -> Any:
         [reply] = await self.calls([function, *arguments])
         return reply
 
     async def calls(self, *calls: list[Any]) -> list[Any]:
-        # Not `globals()` and `exec`: a notebook may well have reused such a name.
-        probe = f"__import__('sys').modules[{_MODULE!r}]"
-        printed = await self._execute(f"{probe}.answer({json.dumps(calls)!r})")
+        printed = await self._execute(PROBE.call(*calls))
         if printed.count(MARK) < 2:
             raise ProbeFailed("the kernel's standard output no longer reaches the notebook")
         replies: list[Any] = json.loads(printed.split(MARK)[-2])
@@ -90,7 +84,7 @@ class Probe:
     async def _execute(self, code: str) -> str:
         outputs = Outputs(max_stream=2**30)
         await execute_within(self._kernel, code, outputs, self._timeout, silent=True)
-        if outputs.error and outputs.error.name == "KeyError" and _MODULE in outputs.error.message:
+        if PROBE.is_missing(outputs.error):
             raise KernelDied("the kernel was restarted")
         if outputs.error:
             raise ProbeFailed(f"{outputs.error.name}: {outputs.error.message}")
@@ -102,8 +96,3 @@ def checks(expressions: list[str], results: list[dict[str, Any]]) -> list[Check]
         Check(expression=expression, passed=result.get("value", False), error=result.get("error"))
         for expression, result in zip(expressions, results, strict=True)
     ]
-
-
-@cache
-def _source() -> str:
-    return (files("nbpilot_client.kernels") / "probe_source.py").read_text(encoding="utf-8")

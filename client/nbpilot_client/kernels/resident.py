@@ -15,15 +15,14 @@ class Resident:
         self._file, self._name = f"{name}_source.py", f"_nbpilot_{name}"
 
     def installation(self) -> str:
-        """Does nothing the second time, so that a kernel that is found again keeps its state."""
+        """A kernel that is found again gets this release's code, and the module keeps its state."""
         module = f"__import__('types').ModuleType({self._name!r})"
         home = f"__import__('sys').modules.setdefault({self._name!r}, {module}).__dict__"
-        run = f"__import__('builtins').exec({_source(self._file)!r}, {home})"
-        return f"if {self._name!r} not in __import__('sys').modules: {run}"
+        return f"__import__('builtins').exec({_source(self._file)!r}, {home})"
 
-    def call(self, function: str, *arguments: Any) -> str:
-        request = json.dumps([function, *arguments])
-        return f"__import__('sys').modules[{self._name!r}].answer({request!r})"
+    def call(self, *request: Any) -> str:
+        # Not `globals()` and `exec`: a notebook may well have reused such a name.
+        return f"__import__('sys').modules[{self._name!r}].answer({json.dumps(request)!r})"
 
     def is_missing(self, error: Failure | None) -> bool:
         """Whether a call failed because the kernel is not the one it was installed in."""
@@ -32,6 +31,7 @@ class Resident:
 
 OUTPUT = Resident("output")
 FILES = Resident("files")
+PROBE = Resident("probe")
 
 
 @cache
