@@ -22,18 +22,17 @@ class Share(StrEnum):
 
 @commands.command()
 def run(
-    problem: Annotated[str, Argument(help="What you want to know or predict, with any goals.")],
-    data: Annotated[list[Path] | None, flag("FILE", "A table. Repeat it for several.")] = None,
+    problem: f.Problem = "",
+    data: f.Data = None,
+    spec: f.SpecFile = None,
     out: Annotated[Path | None, flag("DIR", "The run folder.", "a new one in runs/")] = None,
     engine: f.EngineFlag = f.Engine.AUTO,
-    target: Annotated[str | None, flag("COLUMN", "The column to predict.")] = None,
-    metric: Annotated[str | None, flag("M", "The metric that chooses the model.")] = None,
-    split: Annotated[str | None, flag("HOW", "random, grouped:COLUMN or temporal:COLUMN.")] = None,
-    exclude: Annotated[
-        list[str] | None, flag("COLUMN", "A column to leave out. Repeatable.")
-    ] = None,
-    positive_class: Annotated[str | None, flag("C", "The class of interest.")] = None,
-    seed: Annotated[int | None, flag("N", "Seeds every random choice.", 0)] = None,
+    target: f.Target = None,
+    metric: f.Metric = None,
+    split: f.Split = None,
+    exclude: f.Exclude = None,
+    positive_class: f.PositiveClass = None,
+    seed: f.Seed = None,
     time_budget: Annotated[
         float | None, flag("SECONDS", "Sizes the built-in engine's work.", 60)
     ] = None,
@@ -53,10 +52,12 @@ def run(
 ) -> None:
     """Answer a question about data with a checked notebook."""
     arguments = f.given(locals())
-    from nbpilot_client.api import start
-    from nbpilot_client.cli.attending import attend, conclude
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import conclude, run_session
 
-    session, _ = attend(lambda session: start(session, problem, data or [], arguments), interactive)
+    session, _ = run_session(
+        lambda s: service.start(s, problem, data or [], arguments), interactive
+    )
     conclude(session, json)
 
 
@@ -64,6 +65,7 @@ def run(
 def resume(
     folder: f.Folder,
     answer: Annotated[str | None, flag("TEXT", "Your reply, if the run asked something.")] = None,
+    spec: f.SpecFile = None,
     max_cost: f.MaxCost = None,
     max_steps: f.MaxSteps = None,
     interactive: f.Interactive = None,
@@ -78,16 +80,13 @@ def resume(
 ) -> None:
     """Go on with a run that stopped or failed."""
     arguments = f.given(locals())
-    from nbpilot_client.arguments import setup_changes
-    from nbpilot_client.cli.attending import attend, conclude
-    from nbpilot_client.runner.session import Session
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import conclude, run_session
 
-    async def work(session: Session) -> None:
-        session.max_actions = max_steps or 0
-        changes = setup_changes(arguments | {"interactive": bool(session.pilot)}, session.settings)
-        await session.resume(folder, changes, max_cost=max_cost, answer=answer)
-
-    conclude(attend(work, interactive)[0], json)
+    session, _ = run_session(
+        lambda s: service.resume(s, folder, arguments | {"interactive": bool(s.pilot)}), interactive
+    )
+    conclude(session, json)
 
 
 @commands.command()
@@ -104,11 +103,10 @@ def rerun(
 ) -> None:
     """Run the same notebook on new data, with no model call."""
     arguments = f.given(locals())
-    from nbpilot_client.arguments import setup_changes
-    from nbpilot_client.cli.attending import attend, conclude
-    from nbpilot_client.rerun import rerun as again
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import conclude, run_session
 
-    session, _ = attend(lambda s: again(s, folder, data, out, setup_changes(arguments, s.settings)))
+    session, _ = run_session(lambda s: service.rerun(s, folder, data, out, arguments))
     conclude(session, json)
 
 
@@ -124,11 +122,10 @@ def verify(
 ) -> None:
     """Check that the notebook is unchanged and runs the same."""
     arguments = f.given(locals())
-    from nbpilot_client.arguments import setup_changes
-    from nbpilot_client.cli.attending import attend, cancelled
-    from nbpilot_client.verify import verify as check
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import cancelled, run_session
 
-    _, verdict = attend(lambda s: check(s, folder, setup_changes(arguments, s.settings)))
+    _, verdict = run_session(lambda s: service.verify(s, folder, arguments))
     if verdict is None:
         cancelled()
     if json:

@@ -4,19 +4,19 @@ import logging
 
 from nbpilot_client.errors import StepFailed, Stopped
 from nbpilot_client.planner import Planner
-from nbpilot_client.runner.attendance import Attendance
 from nbpilot_client.runner.behavior import Performer
 from nbpilot_client.runner.decisions import Pilot
-from nbpilot_client.runner.looks import carry_out, filled_reply
-from nbpilot_client.runner.scribe import Scribe
-from nbpilot_client.runner.workbench import Workbench
+from nbpilot_client.runner.executor import Executor
+from nbpilot_client.runner.recorder import Recorder
+from nbpilot_client.runner.stepper import Stepper
+from nbpilot_client.runner.tools import carry_out, filled_reply
 from nbpilot_client.store import records as r
 from nbpilot_client.store.views import planning_request
 from nbpilot_fsm import Event
 from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.documents import Reflection
 from nbpilot_protocols.feedback import Check, Feedback
-from nbpilot_protocols.planning import ContextUpdate, PlanningReply
+from nbpilot_protocols.planning import ContextUpdate, PlanningReply, Stop
 from nbpilot_protocols.states import State
 from nbpilot_protocols.xml_reader import read_reflection
 from nbpilot_protocols.xml_writer import write_reflection
@@ -32,16 +32,16 @@ log = logging.getLogger(__name__)
 class Runner:
     def __init__(
         self,
-        scribe: Scribe,
+        recorder: Recorder,
         planner: Planner,
-        bench: Workbench,
+        executor: Executor,
         pilot: Pilot | None,
         max_actions: int,
     ) -> None:
-        self._ledger, self._record = scribe.ledger, scribe.record
-        self._planner, self._bench = planner, bench
-        self._attendance = Attendance(scribe, bench, pilot)
-        self._performer = Performer(scribe, planner, bench, self._attendance, max_actions)
+        self._ledger, self._record = recorder.ledger, recorder.record
+        self._planner, self._executor = planner, executor
+        self._stepper = Stepper(recorder, executor, pilot)
+        self._performer = Performer(recorder, planner, executor, self._stepper, max_actions)
 
     async def run(self) -> None:
         """Returns when the workflow is complete. Raises Stopped otherwise."""
@@ -53,7 +53,7 @@ class Runner:
         log.debug("in %s at %s", state, self._ledger.state.location.current)
         match state:
             case State.WORKFLOW_UPDATE_PENDING | State.STEP_UPDATE_PENDING:
-                if not await self._attendance.consult():
+                if not await self._stepper.consult():
                     self._move(Event.ACCEPT_PROPOSAL)
             case _ if self._ledger.reply:
                 await self._follow(self._ledger.reply)
@@ -80,13 +80,13 @@ class Runner:
         if reply.stop and reply.stop.status == "failed" and feedback and not feedback.passed:
             raise StepFailed(reply.stop.message)
         if reply.stop:
-            raise Stopped(reply.stop.message, reply.stop.status)
-        if reply.clarification:
-            if not await self._attendance.consult():
+            self._go_back_or_stop(reply.stop)
+        elif reply.clarification:
+            if not await self._stepper.consult():
                 raise Stopped(reply.clarification.question, "needs_input")
         elif reply.tool_calls:
             self._look(
-                [await carry_out(call, self._ledger, self._bench) for call in reply.tool_calls]
+                [await carry_out(call, self._ledger, self._executor) for call in reply.tool_calls]
             )
         elif reply.reply and self._ledger.turn:
             await self._end_turn(reply, reply.reply.text)
@@ -102,6 +102,14 @@ class Runner:
             await self._start_step(reply.replace(reflection=None))
         else:
             await self._judge_behavior(reply)
+
+    def _go_back_or_stop(self, stop: Stop) -> None:
+        """Only once to each step until the user has a say, so that no planner can loop."""
+        ledger = self._ledger
+        if ledger.turn or stop.go_back not in ledger.step_starts().keys() - ledger.sent_back:
+            raise Stopped(stop.message, stop.status)
+        assert stop.go_back
+        self._record(r.SentBack(step_id=stop.go_back, reason=stop.message))
 
     def _look(self, results: list[ToolResult]) -> None:
         if len(self._ledger.run.tool_results) + len(results) > MAX_LOOKS:
@@ -121,7 +129,7 @@ class Runner:
         if feedback and not feedback.error and not feedback.passed:
             unmet = "; ".join(check.expression for check in feedback.criteria if not check.passed)
             raise Stopped(f"The change did not meet its acceptance: {unmet}")
-        said = await filled_reply(template, self._bench)
+        said = await filled_reply(template, self._executor)
         if isinstance(said, ToolResult):
             return self._look([said])
         return self._apply(reply.concluding(True).replace(reflection=None), said=said)
@@ -130,7 +138,7 @@ class Runner:
         """A step is skipped only if its acceptance already holds."""
         if reply.achieved:
             criteria = self._performer.criteria(reply.acceptance)
-            checks = await self._bench.ask(lambda p: p.check(criteria)) if criteria else []
+            checks = await self._executor.ask(lambda p: p.check(criteria)) if criteria else []
             if all(check.passed for check in checks):
                 return self._apply(reply, checks)
         return self._apply(reply.concluding(False))

@@ -1,28 +1,31 @@
 """One process's spell of work on a run: it opens what the run needs, drives it, leaves nothing."""
 
 import asyncio
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nbpilot_client.errors import InputError
+from nbpilot_client.errors import InputError, Stopped
+from nbpilot_client.export.folder import RunFolder
 from nbpilot_client.runner import connections, inputs, placement
 from nbpilot_client.runner.connections import BUILT_IN_NEEDS, Launch, Server
 from nbpilot_client.runner.decisions import Pilot, decision_of, refusal
 from nbpilot_client.runner.driver import drive
 from nbpilot_client.runner.events import Event, Listener
-from nbpilot_client.runner.scribe import Scribe
+from nbpilot_client.runner.recorder import Recorder
 from nbpilot_client.settings import Settings, load_settings
 from nbpilot_client.store import records as r
-from nbpilot_client.store.folder import RunFolder
-from nbpilot_client.store.journal import read_journal
+from nbpilot_client.store.journal import read_journal, read_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
+from nbpilot_client.store.views import planning_request
 from nbpilot_client.store.work import Talk
 from nbpilot_protocols.request import Answer, EngineName, Run
 from nbpilot_protocols.result import Result
+from nbpilot_protocols.specs import Reading, Spec
 from nbpilot_protocols.states import State
 
 _ENGINES = {"builtin": "the built-in engine", "claude": "Claude"}
@@ -34,14 +37,32 @@ class Session:
     pilot: Pilot | None = None
     max_actions: int = 0
     settings: Settings = field(default_factory=load_settings)
-    scribe: Scribe | None = None  # from the moment that there is a run
+    recorder: Recorder | None = None  # from the moment that there is a run
 
     @property
     def result(self) -> Result | None:
         """There is one even if the run was cancelled."""
-        if self.scribe is None or self.scribe.ledger.ended is None:
+        if self.recorder is None or self.recorder.ledger.ended is None:
             return None
-        return result_of(self.scribe.ledger, self.scribe.folder.path)
+        return result_of(self.recorder.ledger, self.recorder.folder.path)
+
+    async def read(self, run: Run, data: Sequence[inputs.Data], setup: r.Setup) -> Reading:
+        """The planner's first reply, with no kernel and no run folder."""
+        _require_data("builtin", data)
+        async with AsyncExitStack() as stack:
+            server = await self._server(stack, setup, "builtin")
+            if notice := connections.sharing_notice(server, run.options.share):
+                self.listener(Event("note", notice))
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nbpilot-")))
+            files, hashes = await inputs.take_in(data, scratch, run.options.seed)
+            run = run.replace(files=files, options=inputs.resolved(run.options, files))
+            started = r.Started(run=run, engine=server.engine, setup=setup, inputs=hashes)
+            reply = await server.planner.plan(planning_request(Ledger(started), {}))
+        if reply.stop:
+            raise Stopped(reply.stop.message)
+        if reply.reading is None:
+            raise Stopped("The planning server does not say how it reads a problem.")
+        return reply.reading
 
     async def start(
         self,
@@ -52,14 +73,15 @@ class Session:
         adopt: Callable[[Run], r.Adopted] | None = None,
     ) -> Result:
         """With `adopt`, the notebook is the one that it gives, and no planner is asked."""
-        inputs.require_readable(data)
         placement.require_unused(path)
         async with AsyncExitStack() as stack:
-            server = None if adopt else await self._server(stack, setup, run.options.engine)
+            wanted = "builtin" if run.specs else run.options.engine
+            server = None if adopt else await self._server(stack, setup, wanted)
             engine = server.engine if server else run.options.engine.replace("auto", "external")
-            if engine == "builtin" and not data:
-                raise InputError("the built-in engine needs data: give a table with --data")
+            _require_data(engine, data)
             setup, notices = _settled(setup, engine, server, run.options.share)
+            if server and wanted != run.options.engine:
+                notices.insert(0, "Specs are carried out by the built-in engine, with no model.")
             stack.enter_context(placement.made(path))
             folder = stack.enter_context(RunFolder(path))
             placement.require_unused(path)  # another process may have come first
@@ -68,18 +90,17 @@ class Session:
                 self.listener(Event("note", notice))
             files, hashes = await inputs.take_in(data, folder.path, run.options.seed)
             options = inputs.resolved(run.options, files)
-            if files:
-                options = options.replace(lightgbm=connections.lightgbm_loads(setup))
+            libraries = await connections.require_libraries(launch, setup, _needs(engine))
+            options = options.replace(**libraries)
             if engine in _ENGINES:
                 options = options.replace(engine=engine)  # so that `resume` keeps to it
             run = run.replace(files=files, options=options)
             adopted = adopt and adopt(run)
-            await connections.require_libraries(launch, setup, _needs(engine))
             started = r.Started(run=run, engine=engine, setup=setup, inputs=hashes)
-            self.scribe = stack.enter_context(Scribe(Ledger(started), folder, self.listener))
-            self.scribe.begin()
+            self.recorder = stack.enter_context(Recorder(Ledger(started), folder, self.listener))
+            self.recorder.begin()
             if adopted:
-                self.scribe.record(adopted)
+                self.recorder.record(adopted)
             return await self._drive(server, launch, notices)
 
     async def resume(
@@ -89,27 +110,35 @@ class Session:
         *,
         max_cost: float | None = None,
         answer: str | None = None,
+        specs: Sequence[Spec] = (),
         choice: r.Decided | None = None,
     ) -> Result:
-        """`choice` is an edit, or a step to go back to, for a run that has ended."""
         async with AsyncExitStack() as stack:
-            scribe = self._reopen(stack, path)
-            ledger = scribe.ledger
+            recorder = self._reopen(stack, path)
+            ledger = recorder.ledger
             question = ledger.reply and ledger.reply.clarification
             if answer is not None and not question:
                 raise InputError("--answer: this run is not waiting for an answer")
+            if specs and ledger.state.state is not State.IDLE:
+                raise InputError("--spec: this run has its plan already; start a new one")
+            if specs and ledger.engine == "claude":
+                raise InputError("--spec: this run is Claude's; start a new one with the spec")
             if choice and (reason := _refusal(choice, ledger)):
                 raise InputError(reason)
             if choice:
-                scribe.record(choice)
+                recorder.record(choice)
             if ledger.is_finished:
-                scribe.save()
-                return result_of(ledger, scribe.folder.path)
+                recorder.save()
+                return result_of(ledger, recorder.folder.path)
             plans = ledger.state.state is not State.WORKFLOW_COMPLETED
             engine = ledger.run.options.engine if plans else None
             server, launch, notices = await self._reconnect(stack, changes, engine, max_cost)
-            if question and answer is not None:
-                scribe.record(r.Answered(answer=Answer(question=question.question, answer=answer)))
+            if specs:
+                recorder.record(r.Specified(specs=list(specs)))
+            elif question and answer is not None:
+                recorder.record(
+                    r.Answered(answer=Answer(question=question.question, answer=answer))
+                )
             return await self._drive(server, launch, notices)
 
     async def follow_up(
@@ -122,8 +151,8 @@ class Session:
         max_cost: float | None = None,
     ) -> Talk:
         async with AsyncExitStack() as stack:
-            scribe = self._reopen(stack, path)
-            ledger = scribe.ledger
+            recorder = self._reopen(stack, path)
+            ledger = recorder.ledger
             if not ledger.is_finished:
                 raise InputError(f"the run is unfinished; first: nbpilot resume {path}")
             if isinstance(turn, r.Restored):
@@ -134,21 +163,21 @@ class Session:
                     raise InputError(f"only these versions can be restored: {complete}")
             asks = engine if isinstance(turn, r.Asked) else None
             server, launch, notices = await self._reconnect(stack, changes, asks, max_cost)
-            scribe.folder.set_model_aside()
-            scribe.record(turn.replace(engine=server.engine) if server else turn)
+            recorder.folder.set_outputs_aside(ledger)
+            recorder.record(turn.replace(engine=server.engine) if server else turn)
             await self._drive(server, launch, notices)
             return ledger.talks[-1]
 
-    def _reopen(self, stack: AsyncExitStack, path: Path) -> Scribe:
+    def _reopen(self, stack: AsyncExitStack, path: Path) -> Recorder:
         if not placement.holds_run(path):
             read_journal(path)  # says why, before the lock leaves a file in a folder that is no run
         folder = stack.enter_context(RunFolder(path))
-        ledger = Ledger.of(*read_journal(path))
-        self.scribe = stack.enter_context(Scribe(ledger, folder, self.listener))
+        ledger = read_ledger(path)
+        self.recorder = stack.enter_context(Recorder(ledger, folder, self.listener))
         if ledger.turn:
-            self.scribe.record(r.Ended(status="cancelled", message="It was cut short."))
-        folder.settle_model(ledger)
-        return self.scribe
+            self.recorder.record(r.Ended(status="cancelled", message="It was cut short."))
+        folder.settle_outputs(ledger)
+        return self.recorder
 
     async def _reconnect(
         self,
@@ -157,8 +186,8 @@ class Session:
         engine: EngineName | None,
         max_cost: float | None,
     ) -> tuple[Server | None, Launch, list[str]]:
-        assert self.scribe
-        ledger, folder = self.scribe.ledger, self.scribe.folder.path
+        assert self.recorder
+        ledger, folder = self.recorder.ledger, self.recorder.folder.path
         if changed := await asyncio.to_thread(inputs.changed, folder, ledger.started.inputs):
             raise InputError(
                 f"{folder / changed[0]} is not the file that this run began with. "
@@ -171,21 +200,21 @@ class Session:
         address = ledger.address if setup.place == ledger.setup.place else None
         launch = connections.launch_kernel(stack, folder, setup, self.settings, address)
         await connections.require_libraries(launch, setup, _needs(ledger.started.engine))
-        self.scribe.record(r.Resumed(setup=setup, max_cost=max_cost))
+        self.recorder.record(r.Resumed(setup=setup, max_cost=max_cost))
         return server, launch, notices
 
     async def _server(self, stack: AsyncExitStack, setup: r.Setup, engine: EngineName) -> Server:
         return await connections.connect_server(stack, setup, engine, self.settings)
 
     async def _drive(self, server: Server | None, launch: Launch, notices: list[str]) -> Result:
-        assert self.scribe
+        assert self.recorder
         if server:
             engine = _ENGINES.get(server.engine, "the server's own engine")
-            notices = [f"Working with {engine}, in {self.scribe.folder.shown}", *notices]
+            notices = [f"Working with {engine}, in {self.recorder.folder.shown}", *notices]
         for notice in notices:
-            self.scribe.record(r.Noted(text=notice))
-        await drive(self.scribe, server and server.planner, launch, self.pilot, self.max_actions)
-        return result_of(self.scribe.ledger, self.scribe.folder.path)
+            self.recorder.record(r.Noted(text=notice))
+        await drive(self.recorder, server and server.planner, launch, self.pilot, self.max_actions)
+        return result_of(self.recorder.ledger, self.recorder.folder.path)
 
 
 def _settled(
@@ -195,6 +224,11 @@ def _settled(
     setup, confinement = connections.with_sandbox(setup, engine)
     sharing = server and connections.sharing_notice(server, share)
     return setup, [notice for notice in (sharing, confinement) if notice]
+
+
+def _require_data(engine: str, data: Sequence[inputs.Data]) -> None:
+    if engine == "builtin" and not data:
+        raise InputError("the built-in engine needs data: give a table with --data")
 
 
 def _needs(engine: str) -> list[str]:

@@ -11,9 +11,9 @@ from nbpilot_client.batch.jobs import Job
 from nbpilot_client.batch.line import HungUp
 from nbpilot_client.batch.mirror import Original
 from nbpilot_client.batch.work import Orders
+from nbpilot_client.export.folder import LOCK, RunFolder, as_typed
 from nbpilot_client.kernels.reserved import INPUTS
 from nbpilot_client.runner import inputs, placement
-from nbpilot_client.store.folder import LOCK, RunFolder, as_typed
 
 _FLAGS_OF_RESUME = (
     *("max_cost", "server", "kernel", "jupyter_url", "backend_url"),
@@ -23,7 +23,7 @@ _FILE_CALLS = ("read", "write", "remove", "extend_journal")
 _LOCK_SECONDS = 10
 
 
-class Desk:
+class Dispatcher:
     """With `is_shipped`, workers cannot see `folder`, and work on a copy."""
 
     def __init__(self, job: Job, folder: Path, is_shipped: bool) -> None:
@@ -45,7 +45,8 @@ class Desk:
             data = [f"{INPUTS}/{inputs.place(file, folder / INPUTS).name}" for file in job.data]
         orders = Orders(
             command=["resume" if resumes else "run", "--no-interactive", *_flags(arguments)],
-            problem=None if resumes else job.problem,
+            problem=None if resumes else job.run.problem,
+            specs=[spec.wire() for spec in job.run.specs],
             data=data,
             folder=str(folder),
             shown=as_typed(folder),
