@@ -48,7 +48,7 @@ def mask(conditions: Sequence[Condition], frame: str, table: Table) -> Source:
 
 
 def date_part(dates: str, part: DatePart) -> str:
-    return f"({dates}.dt.dayofweek + 1)" if part == "weekday" else f"{dates}.dt.{part}"
+    return f"({dates}.dt.day_of_week + 1)" if part == "weekday" else f"{dates}.dt.{part}"
 
 
 def describe(conditions: Sequence[Condition]) -> str:

@@ -31,3 +31,8 @@ def plain(template: str) -> str:
     """Without code spans and bold, for `result.json`. Escapes stay, as filling removes them."""
     marks = re.compile(r"(\\.)|`([^`]*)`|\*\*")
     return markdown.map_prose(template, lambda prose: marks.sub(r"\1\2", prose))
+
+
+def unmarked(words: str) -> str:
+    """Markdown without placeholders as plain text, for a title or a name."""
+    return markdown.fill(plain(words), {}, plain=True)
