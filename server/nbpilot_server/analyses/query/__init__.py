@@ -1,7 +1,29 @@
 """Totals, means, shares, rankings, growth and cross-tables, or the rows that match."""
 
+from nbpilot_protocols.specs import Query
+from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.analysis import Analysis
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.query.chart import Chart
 from nbpilot_server.analyses.query.describe import describe
+from nbpilot_server.analyses.query.layout import Layout
 from nbpilot_server.analyses.query.resolve import resolve
+from nbpilot_server.analyses.query.steps import Aggregate, Answer, Derive, Save
+from nbpilot_server.analyses.query.summary import Caveats, Quote, Summary
+from nbpilot_server.analyses.step import Chapter
+from nbpilot_server.analyses.wording import unmarked
 
-ANALYSIS = Analysis(resolve, describe, title=lambda facts: "", chapters=lambda facts: [])
+
+def title(facts: Facts[Query]) -> str:
+    words = unmarked(describe(facts.spec) + conditions.scope(facts.spec.where))
+    return words[:1].upper() + words[1:]
+
+
+def chapters(facts: Facts[Query]) -> list[Chapter]:
+    layout = Layout(facts)
+    kinds = (Aggregate, Derive, Answer, Chart, Save, Quote, Caveats, Summary)
+    steps = [layout.selection, *(kind(facts, layout) for kind in kinds)]
+    return [Chapter("query", "The answer" if facts.place.is_alone else title(facts), steps)]
+
+
+ANALYSIS = Analysis(resolve, describe, title, chapters)

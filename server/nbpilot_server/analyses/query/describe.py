@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from nbpilot_protocols.markdown import code
 from nbpilot_protocols.specs import Group, Measure, Query, Statistic
 from nbpilot_server.analyses import conditions
-from nbpilot_server.analyses.query.resolve import groups_of
-from nbpilot_server.analyses.wording import count, listing, names
+from nbpilot_server.analyses.query.resolve import YEAR, groups_of
+from nbpilot_server.analyses.wording import listing, names
 
 AGGREGATES = {
     "sum": "total",
@@ -38,15 +38,17 @@ def describe(spec: Query) -> str:
     if not spec.measures:
         return _rows(spec)
     measures = [measure_words(measure, spec) for measure in spec.measures]
-    first = f" by {measures[0]}" if len(measures) > 1 else ""
+    ranking = " first" * (spec.limit != 1) + f" by {measures[0]}" * (len(measures) > 1)
     pieces = [
-        _all(measures) + f" for each {group_words(spec.by)}" * bool(spec.by),
+        every(measures) + f" for each {group_words(spec.by)}" * bool(spec.by),
         spec.across and f"with a column for each {group_words([spec.across])}",
         (kept := having_words(spec)) and f"only where {kept}",
-        spec.order and f"{end_word(spec)} first{first}",
-        spec.limit and f"the {'top' if spec.order == 'descending' else 'bottom'} {spec.limit:,}",
+        spec.order and f"{'only the ' * (spec.limit == 1)}{end_word(spec)}{ranking}",
+        (spec.limit or 1) > 1 and f"the {top_words(spec)}",
     ]
-    return ", ".join(piece for piece in pieces if piece) + within_words(spec)
+    return ", ".join(piece for piece in pieces if isinstance(piece, str) and piece) + within_words(
+        spec
+    )
 
 
 def measure_words(measure: Measure, spec: Query) -> str:
@@ -64,7 +66,7 @@ def measure_words(measure: Measure, spec: Query) -> str:
         case "cumulative":
             return f"the running total of {base.removeprefix('the total of ')}"
         case "change" | "growth":
-            return f"the {measure.show} from {earlier_words(measure, spec)} in {base}"
+            return f"the {_span(measure, spec)} {measure.show} in {base}"
     return base
 
 
@@ -99,15 +101,9 @@ def percentile(statistic: Statistic) -> str:
     return f"{number}{'th' if number[-2:-1] == '1' else ending} percentile"
 
 
-def earlier_words(measure: Measure, spec: Query) -> str:
-    periods = [group.period for group in groups_of(spec) if group.period]
-    unit, lag = periods[-1] if periods else "period", measure.lag or 1
-    return f"the {unit} before" if lag == 1 else f"{count(lag, unit)} before"
-
-
 def group_words(groups: Sequence[Group]) -> str:
     """To follow "each"."""
-    return _all([_group(group) for group in groups])
+    return every([_group(group) for group in groups])
 
 
 def within_words(spec: Query) -> str:
@@ -116,7 +112,7 @@ def within_words(spec: Query) -> str:
 
 def having_words(spec: Query) -> str:
     """Such as "that is above 20,000"; empty if there is no threshold."""
-    return _all(
+    return every(
         [
             f"{measure_words(measure, spec) if len(spec.measures) > 1 else 'that'} is {passing}"
             for measure in spec.measures
@@ -127,20 +123,31 @@ def having_words(spec: Query) -> str:
 
 def threshold_words(measure: Measure) -> str:
     scale, unit = (100, "%") if measure.show in ("share", "growth") else (1, "")
-    return _all([f"{_COMPARISONS[t.op]} {t.value * scale:,.15g}{unit}" for t in measure.having])
+    return every([f"{_COMPARISONS[t.op]} {t.value * scale:,.15g}{unit}" for t in measure.having])
 
 
 def end_word(spec: Query) -> str:
     return "highest" if spec.order == "descending" else "lowest"
 
 
-def _all(items: Sequence[str]) -> str:
+def top_words(spec: Query) -> str:
+    return f"{'top' if spec.order == 'descending' else 'bottom'} {spec.limit:,}"
+
+
+def _span(measure: Measure, spec: Query) -> str:
+    groups = groups_of(spec)
+    years = ["year" for group in groups if YEAR.search(group.column)]
+    unit = ["period", *years, *(group.period for group in groups if group.period)][-1]
+    return f"{unit}-on-{unit}" if (measure.lag or 1) == 1 else f"{measure.lag}-{unit}"
+
+
+def every(items: Sequence[str]) -> str:
     return listing(items, limit=len(items))
 
 
 def _group(group: Group) -> str:
     if group.bands:
-        return f"band of {code(group.column)} ({group.bands} bands of about as many rows)"
+        return f"band of {code(group.column)} (cut in {group.bands} at quantiles)"
     unit = group.period or _PARTS.get(group.part or "")
     return (
         f"{unit} {'in' if group.part else 'of'} {code(group.column)}"

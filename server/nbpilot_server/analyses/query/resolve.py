@@ -1,5 +1,6 @@
 """Checks a query against the table, and fills in what it leaves to be understood."""
 
+import re
 from typing import TypeVar
 
 from nbpilot_protocols.profile import ColumnProfile
@@ -12,6 +13,7 @@ from nbpilot_server.table import Table, holds_numbers
 StatisticT = TypeVar("StatisticT", bound=Statistic)
 
 OVER_TIME = ("change", "growth", "cumulative")
+YEAR = re.compile(r"(?i)year(?!s|ly)|(?<![a-z])yr|年")
 _PICKS_A_VALUE = ("min", "max", "median", "quantile")
 
 
@@ -56,8 +58,16 @@ def time_group(spec: Query, table: Table) -> Group | None:
         for group in groups_of(spec)
         if not group.bands and _counts_steps(table.columns[group.column])
     ]
-    clocks = [group for group in numbers if table.is_clock(group.column)]
+    clocks = [group for group in numbers if is_clock(group.column, table)]
     return next(reversed(periods or clocks or numbers), None)
+
+
+def is_clock(name: str, table: Table) -> bool:
+    """Whether a column of numbers tells the time, as `year` and `YearSold` do."""
+    column = table.columns[name]
+    ends = [end for end in (column.min, column.max) if isinstance(end, int | float)]
+    are_years = bool(ends and column.whole) and all(1000 <= end < 3000 for end in ends)
+    return table.is_clock(name) or (are_years and bool(YEAR.search(name)))
 
 
 def is_yes_no(column: ColumnProfile) -> bool:

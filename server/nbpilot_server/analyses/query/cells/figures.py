@@ -1,0 +1,5 @@
+# %% copied
+figures = measured.copy()
+# %%
+slot[statements]
+figures.head()
