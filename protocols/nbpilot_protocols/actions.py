@@ -123,6 +123,17 @@ class Report(Wire):
     rows_used: str | None = Field(None, description="A Python expression for a whole number.")
     estimates: str | None = Field(None, description="A Python expression for a list of them.")
     tables: Sparse[dict[str, str]] = Field({}, description="CSV files that cells wrote, by name.")
+    requires: Sparse[list[str]] = Field(
+        [], description="Criteria that join the step's acceptance, and that no reply can replace."
+    )
+
+
+HOLDOUT_CHECK = "never_saw_holdout"
+
+
+def never_saw_holdout(target: str, *settings: str) -> str:
+    """The criterion that `predicted`, and any other variables named, owe nothing to `holdout`."""
+    return f"{HOLDOUT_CHECK}({', '.join(map(repr, ['predicted', *settings]))}, target={target!r})"
 
 
 Action = Annotated[

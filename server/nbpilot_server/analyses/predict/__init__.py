@@ -1,3 +1,67 @@
-from typing import Any
+"""Builds a model of one column, tests it on rows that it never saw, and saves it."""
 
-ANALYSIS: Any = None
+from nbpilot_protocols import markdown
+from nbpilot_protocols.specs import Predict
+from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.analysis import Analysis
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.predict.assessment import Calibration, Intervals, Residuals, Score
+from nbpilot_server.analyses.predict.delivery import ModelSummary, Save, TestFile
+from nbpilot_server.analyses.predict.explanation import Effects, Importance, Segments, Stability
+from nbpilot_server.analyses.predict.integrity import Classes, Rows, Split, Structure
+from nbpilot_server.analyses.predict.method import Evaluation, Features
+from nbpilot_server.analyses.predict.models import Blend, Compare, Encode, Simple
+from nbpilot_server.analyses.predict.resolve import describe, pick, resolve
+from nbpilot_server.analyses.predict.study import Study
+from nbpilot_server.analyses.predict.survey import Exclude, Gaps, Relationships, Screen, Target
+from nbpilot_server.analyses.selection import Selection
+from nbpilot_server.analyses.step import Chapter, Step
+from nbpilot_server.analyses.wording import plain
+
+
+def title(facts: Facts[Predict]) -> str:
+    scope = markdown.fill(plain(conditions.scope(facts.spec.where)), {}, plain=True)
+    return f"Predicting {facts.spec.target}{scope}"
+
+
+def chapters(facts: Facts[Predict]) -> list[Chapter]:
+    study = Study(facts)
+    amounts, classes = study.is_regression, not study.is_regression
+
+    def chapter(id: str, title: str, *steps: type[Step] | bool) -> Chapter:
+        return Chapter(id, title, [step(facts) for step in steps if isinstance(step, type)])
+
+    first = "Integrity" if facts.place.is_alone else title(facts)
+    checks = Selection, Rows, classes and Classes, Structure, Split, Screen, Exclude
+    errors = (Residuals, Intervals) if amounts else (Calibration,)
+    return [
+        chapter("integrity", first, *checks),
+        chapter("explore", "What the training rows show", amounts and Target, Gaps, Relationships),
+        chapter("method", "Method", Features, Evaluation),
+        chapter("fit", "Models", Simple, Encode, Compare, Blend),
+        chapter("validate", "Validation", Score, *errors),
+        chapter("explain", "Explanation", Importance, Effects, Segments),
+        chapter("stability", "Stability", Stability),
+        chapter("report", "Delivery", Save, bool(study.unlabelled_file) and TestFile, ModelSummary),
+    ]
+
+
+ANALYSIS = Analysis(
+    resolve=resolve,
+    describe=describe,
+    title=title,
+    chapters=chapters,
+    settled_by={
+        "target": Rows.id,
+        "task": Rows.id,
+        "duplicates": Rows.id,
+        "positive_class": Classes.id,
+        "split": Split.id,
+        "features": Screen.id,
+        "keep": Exclude.id,
+        "exclude": Features.id,
+        "missing": Features.id,
+        "metric": Evaluation.id,
+    },
+    pick=pick,
+)

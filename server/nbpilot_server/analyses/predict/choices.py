@@ -1,12 +1,10 @@
-"""The other ways that each judgement call could go. `steering` reads the picked id."""
+"""The other ways that each judgement call could go. `resolve.pick` reads the picked id."""
 
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.planning import Candidate
 from nbpilot_server.analyses.predict import leaks, splits
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.wording import listing
-from nbpilot_server.engines.builtin.phrases import Split
-from nbpilot_server.engines.builtin.problem import read_problem
 
 _METRIC_REASONS = {
     "rmse": "Counts large misses most; the model aims at the mean.",
@@ -28,38 +26,21 @@ _SPLIT_REASONS = {
 }
 
 
-def target(study: Study) -> list[Candidate]:
-    run = study.facts.run
-    if run.options.target or run.answers:
-        return []
-    read = read_problem(run.replace(choices=[], guidance=[]), study.table)
-    usable = study.table.named("number", "boolean", "category")
-    others = [name for name in read.mentioned if name in usable and name not in read.inputs]
-    options = {name: (f"Predict {name}", "The problem names it too.") for name in others}
-    options[read.target] = (f"Predict {read.target}", "It best fits what the problem asks for.")
-    return _offer("target", options, read.target, study.target)
-
-
 def split(study: Study) -> list[Candidate]:
-    facts, used = study.facts, Split(study.design.kind, study.design.column)
-    asked = read_problem(facts.run.replace(choices=[], guidance=[]), study.table).split
-    found = splits.detect_design(facts)
-    best = asked or Split(found.kind, found.column)
-    possible = [
+    facts, used = study.facts, study.design.as_spec
+    best = facts.asked.split or splits.detect_design(facts).as_spec
+    options = {}
+    for each in [
         best,
         used,
-        Split("random"),
-        *(Split("temporal", name) for name in splits.candidate_clocks(facts)[:1]),
-        *(Split("grouped", name) for name in splits.candidate_keys(facts)[:1]),
-    ]
-    options = {
-        str(each): (
-            f"{each.kind.capitalize()} split" + (f" by {each.column}" if each.column else ""),
-            _SPLIT_REASONS[each.kind].format(each.column),
-        )
-        for each in possible
-    }
-    return _offer("split", options, str(best), str(used))
+        "random",
+        *(f"temporal:{name}" for name in splits.candidate_clocks(facts)[:1]),
+        *(f"grouped:{name}" for name in splits.candidate_keys(facts)[:1]),
+    ]:
+        kind, _, column = each.partition(":")
+        title = f"{kind.capitalize()} split" + (f" by {column}" if column else "")
+        options[each] = (title, _SPLIT_REASONS[kind].format(column))
+    return _offer("split", options, best, used)
 
 
 def leak(study: Study) -> list[Candidate]:
@@ -70,7 +51,8 @@ def leak(study: Study) -> list[Candidate]:
             f"drop:{name}": (f"Leave out {name}", f"It may give the target away: {evidence}."),
             f"keep:{name}": (f"Keep {name}", "Right if it is known before the target is."),
         }
-        best = "drop" if name in verdicts.leaks else "keep"
+        is_named = name in (*study.facts.asked.features, *study.facts.asked.keep)
+        best = "drop" if name in verdicts.leaks and not is_named else "keep"
         used = "drop" if name in study.excluded else "keep"
         return _offer("leak", options, f"{best}:{name}", f"{used}:{name}")
     return []
@@ -86,18 +68,20 @@ def missing(study: Study) -> list[Candidate]:
     if study.sparse:
         why = f"Simpler, at the price of {listing(study.sparse, 3)}."
         options["drop"] = ("Drop the columns that are mostly empty", why)
-    return _offer("missing", options, "flag", study.problem.missing)
+    return _offer(
+        "missing", options, study.facts.asked.missing or "flag", study.spec.missing or "flag"
+    )
 
 
 def metric(study: Study) -> list[Candidate]:
-    best = read_problem(study.facts.run.replace(choices=[], guidance=[]), study.table).metric
+    best = study.facts.asked.metric or study.metric
     usual = ["rmse", "mae"]
     if not study.is_regression:
         usual = ["roc_auc", "log_loss", "f1" if study.is_binary else "balanced_accuracy"]
     options = {
         name: (f"Rank models by {METRICS[name].label}", _METRIC_REASONS[name])
         for name in [best, study.metric, *usual]
-        if METRICS[name].task == study.problem.kind and (name != "roc_auc" or study.holdout_varies)
+        if METRICS[name].task == study.kind and (name != "roc_auc" or study.holdout_varies)
     }
     return _offer("metric", options, best if best in options else study.metric, study.metric)
 

@@ -1,10 +1,20 @@
 """What a column's name and profile say about its role, before any model sees it."""
 
+import re
+
 from nbpilot_protocols.profile import ColumnProfile
-from nbpilot_server.engines.builtin.mentions import stems
 from nbpilot_server.table import holds_numbers
 
 FEWEST_ENTITIES = 10
+
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|al|ors?)$|(?<=\w{3})(?:ies|es|e|y|(?<!s)s)$")
+
+
+def stems(name: str) -> list[str]:
+    words = re.findall(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+|\d+", _HUMP.sub(" ", name))
+    return [_ENDING.sub("", word.casefold()) for word in words]
+
 
 _ID_WORDS = frozenset(stems("id ids uuid guid pid uid sku rownames unnamed"))
 _SERIAL_WORDS = frozenset(stems("no nr num number key code index idx row order serial ref"))
@@ -15,6 +25,7 @@ _INDIVIDUALS = frozenset(
     )
 )
 _BIRTH_WORDS = frozenset(stems("birth birthday birthdate dob born"))
+_CLASS_WORDS = frozenset(stems("class label type category group cluster segment species"))
 
 
 def is_named_as_id(name: str) -> bool:
@@ -32,6 +43,15 @@ def is_named_as_individual(name: str) -> bool:
 
 def is_birth_date(name: str) -> bool:
     return bool(_BIRTH_WORDS.intersection(stems(name)))
+
+
+def is_named_as_class(name: str) -> bool:
+    return bool(_CLASS_WORDS.intersection(stems(name)))
+
+
+def is_named_like(name: str, other: str) -> bool:
+    """As `price_per_area` is like `SalePrice`."""
+    return any(len(word) > 2 and word in stems(other) for word in stems(name))
 
 
 def is_label(column: ColumnProfile) -> bool:

@@ -8,6 +8,11 @@ class Panels(NamedTuple):
     grid: tuple[int, int]
     height: float
 
+    @property
+    def slots(self) -> dict[str, object]:
+        down, across = self.grid
+        return {"columns": self.names, "down": down, "across": across, "height": self.height}
+
 
 def panels(names: list[str]) -> Panels:
     """The first few, in a grid with no empty places."""

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from nbpilot_protocols.specs import Predict
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.predict.columns import is_named_like, stems
 from nbpilot_server.analyses.predict.splits import Design
-from nbpilot_server.analyses.step import Facts
-from nbpilot_server.engines.builtin.mentions import resembling, stems
 
 _FEWEST_ROWS = 24  # below this, a perfect fit is weak evidence
 _FEWEST_EXCEPTIONS = 8  # likewise, for rows outside the commonest class
@@ -22,19 +23,19 @@ class Verdicts:
     """Kept, though the user should confirm that they are known in time."""
 
 
-def judge(facts: Facts, design: Design, rows: int) -> Verdicts:
+def judge(facts: Facts[Predict], design: Design, rows: int) -> Verdicts:
     """The evidence, less what the user has settled."""
     verdicts = weigh(facts, design, rows)
-    for name in facts.problem.inputs:
+    for name in [*facts.spec.features, *facts.spec.keep]:
         if name in verdicts.leaks:
             verdicts.suspects[name] = verdicts.leaks.pop(name)
-    for name in facts.problem.excluded:
+    for name in facts.spec.exclude:
         verdicts.leaks.pop(name, None)
         verdicts.suspects.pop(name, None)
     return verdicts
 
 
-def weigh(facts: Facts, design: Design, rows: int) -> Verdicts:
+def weigh(facts: Facts[Predict], design: Design, rows: int) -> Verdicts:
     verdicts, notable = Verdicts(), facts.frame("notable")
     is_odd = _stand_apart(list(facts.series("strongest").values()))
     counts = list(facts.series("class_counts").values())
@@ -51,7 +52,8 @@ def weigh(facts: Facts, design: Design, rows: int) -> Verdicts:
         evidence = f"the target is an exact {operation} of {', '.join(terms)}"
         # Of area and price_per_area, only the one derived from the price gives it away.
         derived = [name for name in terms if "per" in stems(name)]
-        for name in derived or resembling(facts.problem.target, terms) or terms:
+        alike = [name for name in terms if is_named_like(name, facts.spec.target)]
+        for name in derived or alike or terms:
             verdicts.leaks.setdefault(name, evidence)
             verdicts.suspects.pop(name, None)
     return verdicts
@@ -63,7 +65,7 @@ def _stand_apart(strengths: list[float]) -> bool:
     return second <= 0.85 or third < first / 2
 
 
-def _evidence(facts: Facts, design: Design, name: str, row: dict[str, Any]) -> str | None:
+def _evidence(facts: Facts[Predict], design: Design, name: str, row: dict[str, Any]) -> str | None:
     correlation = row.get("rank correlation") or 0
     # In a series, yesterday's value is honestly close to today's.
     if abs(correlation) > (0.99999 if design.kind == "temporal" else 0.997):
@@ -78,7 +80,7 @@ def _evidence(facts: Facts, design: Design, name: str, row: dict[str, Any]) -> s
     return None
 
 
-def _mirrors_classes(facts: Facts, name: str) -> bool:
+def _mirrors_classes(facts: Facts[Predict], name: str) -> bool:
     """Whether the column has about one value for each class, or gaps the size of a class."""
     counts, column = list(facts.series("class_counts").values()), facts.table.columns[name]
     if not counts:

@@ -1,88 +1,140 @@
-"""Reads what the user wants. Flags beat the problem's words; later steering beats both."""
+"""A `Predict` spec: checked against the table, put in words, and changed by a picked candidate."""
 
-import re
-from dataclasses import dataclass, replace
-from typing import Literal
+import operator
+from typing import Any, Literal
 
+from nbpilot_protocols import markdown
 from nbpilot_protocols.goals import METRICS, metrics_named
 from nbpilot_protocols.profile import ColumnProfile
-from nbpilot_protocols.request import Run
-from nbpilot_server.engines.builtin import phrases, steering
-from nbpilot_server.engines.builtin.mentions import mentions, stems
-from nbpilot_server.engines.builtin.phrases import Split
-from nbpilot_server.errors import Unanswerable, find_target
-from nbpilot_server.table import Table, holds_numbers
+from nbpilot_protocols.specs import Condition, Predict, Value
+from nbpilot_server import roles
+from nbpilot_server.analyses.predict import columns
+from nbpilot_server.analyses.wording import names
+from nbpilot_server.errors import Unanswerable
+from nbpilot_server.table import Table, file_name, holds_numbers
 
-Kind = Literal["regression", "classification", "exploration"]
+Kind = Literal["regression", "classification"]
 
 MOST_CLASSES = 100
 
-_CLASS_WORDS = frozenset(stems("class label type category group cluster segment species"))
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_HANDLING = {
+    "keep": "keeping repeated rows",
+    "drop": "dropping repeated rows",
+}
+_GAPS = {"flag": "flagging gaps", "fill": "filling gaps", "drop": "dropping mostly empty columns"}
 
 
-@dataclass(frozen=True)
-class Problem:
-    kind: Kind
-    mentioned: tuple[str, ...]
-    """The columns that the problem names, in its order, less those that it leaves out."""
-    excluded: tuple[str, ...]
-    target: str = ""
-    metric: str = ""
-    split: Split | None = None
-    """Only when the user chose one."""
-    positive_class: object = None
-    """For two classes: the one to detect, as the column spells it."""
-    inputs: tuple[str, ...] = ()
-    """The columns that the problem says to predict from."""
-    missing: str = "flag"
-    """What to do about gaps: `flag` them, `fill` them, or `drop` the emptiest columns."""
-
-
-def read_problem(run: Run, table: Table) -> Problem:
-    """Raises `Unclear` when the user must choose, and `Unanswerable` when nothing would help."""
-    for name in run.options.exclude:
-        _require_column(name, table, "--exclude")
-    text, left_out = phrases.without_exclusions(run.problem, table)
-    target = steering.target(run, table) or find_target(text, run, table)
-    steered = steering.read(run, table, target or "")
-    uses = dict.fromkeys(phrases.inputs_named(text, table), True)
-    uses |= dict.fromkeys([*run.options.exclude, *left_out], False) | steered.uses
-    excluded = tuple(name for name, is_used in uses.items() if not is_used and name != target)
-    named = dict.fromkeys(mention.column for mention in mentions(text, table.columns))
-    problem = Problem("exploration", tuple(n for n in named if n not in excluded), excluded)
-    if target is None:
-        return problem
-    column = table.columns[target]
-    asked = _metrics_asked(run, table)
-    kind = _kind(column, asked, text, table.rows)
-    metric = _metric(kind, column, asked, run)
-    positive = _positive_class(column, run) if kind == "classification" else None
-    return replace(
-        problem,
-        kind=kind,
-        target=target,
-        metric=next((name for name in steered.metrics if METRICS[name].task == kind), metric),
-        split=steered.split or _split(text, run, table, target),
-        positive_class=positive if steered.positive_class is None else steered.positive_class,
-        inputs=tuple(name for name, is_used in uses.items() if is_used),
-        missing=steered.missing or problem.missing,
+def resolve(spec: Predict, table: Table) -> Predict:
+    """Fills in the task, the metric and the positive class. The data decides the rest later."""
+    whole = table.column(spec.target, "--target")
+    target, metric = _remaining(whole, spec.where), spec.metric and _metric(spec.metric)
+    task = _task(target, spec.task, metric, table.rows)
+    if metric and METRICS[metric].task != task:
+        raise Unanswerable(
+            f"--metric {spec.metric} does not suit {target.name!r}, which calls for {task}."
+        )
+    usual = "rmse" if task == "regression" else "roc_auc" if target.distinct == 2 else "log_loss"
+    return spec.replace(
+        target=target.name,
+        features=_inputs(spec.features, "`features`", target.name, table),
+        keep=_inputs(spec.keep, "`keep`", target.name, table),
+        exclude=[name for name in table.names(spec.exclude, "--exclude") if name != target.name],
+        task=task,
+        metric=metric or usual,
+        split=spec.split and _split(spec.split, target.name, table),
+        positive_class=_positive_class(target, task, spec.positive_class),
     )
 
 
-def _require_column(name: str, table: Table, flag: str) -> None:
-    if name not in table.columns:
-        raise Unanswerable(f"{flag} names {name!r}, which is not a column of the data.")
+def describe(spec: Predict) -> str:
+    kind, _, column = (spec.split or "").partition(":")
+    positive = spec.positive_class
+    details = [
+        spec.features and f"from {names(spec.features, len(spec.features))} alone",
+        spec.exclude and f"without {names(spec.exclude, len(spec.exclude))}",
+        spec.keep and f"keeping {names(spec.keep, len(spec.keep))}",
+        positive is not None and f"with {markdown.code(positive)} as the positive class",
+        spec.metric and f"judged by {METRICS[spec.metric].label}",
+        kind and f"on a {kind} split" + (f" by {markdown.code(column)}" if column else ""),
+        spec.duplicates and _HANDLING[spec.duplicates],
+        spec.missing and _GAPS[spec.missing],
+    ]
+    lead = f"predict {markdown.code(spec.target)}" + (f" ({spec.task})" if spec.task else "")
+    return ", ".join([lead, *map(str, filter(None, details))])
 
 
-def _metrics_asked(run: Run, table: Table) -> list[str]:
-    if flag := run.options.metric:
-        if named := [flag] if flag in METRICS else metrics_named(flag):
-            return named
-        raise Unanswerable(f"--metric {flag!r} is not one of {', '.join(METRICS)}.")
-    return phrases.metrics_asked(run.problem, table) or [goal.metric for goal in run.goals]
+def pick(spec: Predict, candidate: str, table: Table) -> Predict:
+    """An id that does not fit this spec or this table changes nothing."""
+
+    def less(listed: list[str], name: str) -> list[str]:
+        return [each for each in listed if each != name]
+
+    subject, _, choice = candidate.partition(":")
+    way, _, column = choice.partition(":")
+    is_input = column in table.columns and column != spec.target
+    match subject:
+        case "target" if choice in table.columns and choice != spec.target:
+            is_split_by_it = (spec.split or "").partition(":")[2] == choice
+            return spec.replace(
+                **dict.fromkeys(["task", "metric", "positive_class"]),
+                target=choice,
+                features=less(spec.features, choice),
+                keep=less(spec.keep, choice),
+                split=None if is_split_by_it else spec.split,
+            )
+        case "split" if choice == "random" or (way in ("grouped", "temporal") and is_input):
+            return spec.replace(split=choice)
+        case "leak" if way == "keep" and is_input:
+            return spec.replace(keep=[*spec.keep, column], exclude=less(spec.exclude, column))
+        case "leak" if way == "drop" and is_input:
+            return spec.replace(exclude=[*spec.exclude, column])
+        case "missing" if choice in _GAPS:
+            return spec.replace(missing=choice)
+        case "metric" if choice in METRICS and METRICS[choice].task == spec.task:
+            return spec.replace(metric=choice)
+    return spec
 
 
-def _kind(target: ColumnProfile, metrics: list[str], text: str, rows: int) -> Kind:
+def usual_positive(labels: list[Any]) -> Any:
+    """Of two classes, commonest first: the one that means yes, else the rarer."""
+    return next((label for label in labels if roles.truth(label)), labels[-1])
+
+
+def _remaining(target: ColumnProfile, where: list[Condition]) -> ColumnProfile:
+    """With only the values that the conditions on the target itself let through."""
+    own = [each for each in where if each.column == target.name and each.values]
+    if not own or target.kind == "datetime":
+        return target
+    known = dict(target.counts or [])
+    if len(known) < target.distinct:
+        listed = next((each.values for each in own if each.op in ("==", "in")), None)
+        if listed is None:
+            return target
+        known = {label: known.get(label, 0) for label in listed}
+    left = {label: rows for label, rows in known.items() if all(_passes(label, c) for c in own)}
+    return target.replace(counts=sorted(left.items(), key=lambda c: -c[1]), distinct=len(left))
+
+
+def _passes(label: Any, condition: Condition) -> bool:
+    values = condition.values
+    match condition.op:
+        case "==" | "in" | "!=" | "not_in":
+            return (label in values) == (condition.op in ("==", "in"))
+        case "contains":
+            return str(values[0]).casefold() in str(label).casefold()
+        case "between":
+            return bool(values[0] <= label <= values[1])
+    return bool(_ORDERS[condition.op](label, values[0]))
+
+
+def _metric(spelt: str) -> str:
+    if named := [spelt] if spelt in METRICS else metrics_named(spelt):
+        return named[0]
+    raise Unanswerable(f"--metric {spelt!r} is not one of {', '.join(METRICS)}.")
+
+
+def _task(target: ColumnProfile, asked: Kind | None, metric: str | None, rows: int) -> Kind:
     name, distinct = target.name, target.distinct
     if distinct < 2:
         held = "only one value" if distinct else "no values"
@@ -92,62 +144,61 @@ def _kind(target: ColumnProfile, metrics: list[str], text: str, rows: int) -> Ki
             f"{name!r} holds dates. The built-in engine predicts numbers and classes: "
             "add a column with the duration to predict, or use --engine claude."
         )
+    if asked == "regression" and not holds_numbers(target):
+        raise Unanswerable(f"Regression needs numbers, which {name!r} does not hold.")
     could_be_classes = distinct <= min(MOST_CLASSES, max(2, (rows - target.missing) // 2))
-    if not holds_numbers(target):
+    if asked == "classification" or not holds_numbers(target):
         if could_be_classes:
             return "classification"
         raise Unanswerable(
             f"{name!r} has {distinct:,} different values in {rows:,} rows, too many to learn as "
             "classes. Choose another --target, group its values, or use --engine claude."
         )
-    tasks = {METRICS[metric].task for metric in metrics}
-    if not could_be_classes or tasks == {"regression"}:
+    if asked or not could_be_classes:
         return "regression"
-    if distinct == 2 or tasks == {"classification"} or re.search(r"(?i)classif|分类", text):
-        return "classification"
-    is_code = target.kind == "category" or _CLASS_WORDS.intersection(stems(name))
-    if target.whole and (is_code or distinct == 3) and not re.search(r"(?i)regress", text):
-        return "classification"
-    return "regression"
+    if metric:
+        return METRICS[metric].task
+    is_code = target.kind == "category" or columns.is_named_as_class(name) or distinct == 3
+    return "classification" if distinct == 2 or (target.whole and is_code) else "regression"
 
 
-def _metric(kind: Kind, target: ColumnProfile, asked: list[str], run: Run) -> str:
-    if fitting := [metric for metric in asked if METRICS[metric].task == kind]:
-        return fitting[0]
-    if run.options.metric:
-        raise Unanswerable(
-            f"--metric {run.options.metric} does not suit {target.name!r}, which calls for {kind}."
-        )
-    return "rmse" if kind == "regression" else "roc_auc" if target.distinct == 2 else "log_loss"
+def _inputs(listed: list[str], field: str, target: str, table: Table) -> list[str]:
+    found = table.names(listed, field)
+    if target in found:
+        raise Unanswerable(f"{field} names the target, {target!r}, which cannot predict itself.")
+    for name in found:
+        if (test := table.test) and table.main.column(name) and not test.column(name):
+            raise Unanswerable(f"{field} names {name!r}, which {file_name(test)} lacks.")
+    return found
 
 
-def _split(text: str, run: Run, table: Table, target: str) -> Split | None:
-    if not run.options.split:
-        return phrases.split_asked(text, table, target)
-    split = Split.parse(run.options.split)
-    if split.column is not None:
-        _require_column(split.column, table, "--split")
-    if split.column == target:
+def _split(split: str, target: str, table: Table) -> str:
+    kind, _, name = split.partition(":")
+    if not name:
+        return kind
+    if (column := table.column(name, "--split")).name == target:
         raise Unanswerable("--split cannot use the target: choose another column.")
-    return split
+    if column.distinct < 2:
+        raise Unanswerable(f"--split cannot use {column.name!r}, whose values are all the same.")
+    return f"{kind}:{column.name}"
 
 
-def _positive_class(target: ColumnProfile, run: Run) -> object:
-    """The one asked for, else the one that means yes, else the rarer."""
-    labels = [label for label, _ in target.counts or []]
-    if flag := run.options.positive_class:
-        chosen = [label for label in labels if flag.casefold() in phrases.spellings(label)]
-        if target.distinct != 2 or not chosen:
-            raise Unanswerable(
-                f"--positive-class {flag!r} must be one of two classes, but {target.name!r} "
-                f"holds {', '.join(map(repr, labels[:10]))}."
-            )
-        return chosen[0]
-    if len(labels) != 2:
-        return None
-    if (asked := phrases.class_asked(run.problem, labels)) is not None:
-        return asked
-    if set(labels) == {0, 1}:
-        return max(labels)
-    yes = [label for label in labels if phrases.spellings(label) & {"true", "yes", "y", "是"}]
-    return yes[0] if yes else labels[1]
+def _positive_class(target: ColumnProfile, task: Kind, asked: Value | None) -> Value | None:
+    def spelling(label: object) -> str:
+        return str(label).casefold().removesuffix(".0")
+
+    labels: list[Value] = [label for label, _ in target.counts or []]
+    is_binary = task == "classification" and target.distinct == len(labels) == 2
+    if asked is None:
+        return usual_positive(labels) if is_binary else None
+    if task == "regression":
+        raise Unanswerable(f"--positive-class needs classes, but {target.name!r} is an amount.")
+    chosen = [label for label in labels if label == asked]
+    chosen += [label for label in labels if spelling(label) == spelling(asked)]
+    chosen += [label for label in labels if roles.truth(label) == roles.truth(asked) is not None]
+    if not is_binary or not chosen:
+        raise Unanswerable(
+            f"--positive-class {asked!r} must be one of two classes, but {target.name!r} "
+            f"holds {', '.join(map(repr, labels[:10]))}{', among others' * (len(labels) > 10)}."
+        )
+    return chosen[0]

@@ -1,12 +1,16 @@
 """Chooses between a random, a grouped and a temporal split."""
 
 from dataclasses import dataclass
+from typing import Literal, cast
 
 from nbpilot_protocols import markdown
+from nbpilot_protocols.profile import ColumnProfile
+from nbpilot_protocols.specs import Predict
+from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.predict import columns
-from nbpilot_server.analyses.step import Facts
-from nbpilot_server.engines.builtin.phrases import Validation
 from nbpilot_server.table import holds_numbers
+
+Validation = Literal["random", "grouped", "temporal"]
 
 _FEWEST_TIMES = 5
 _MANY_ENTITIES = 30  # fewer values of an unremarkable name are more likely a category
@@ -20,44 +24,47 @@ class Design:
     reason: str
     """Markdown."""
 
+    @property
+    def as_spec(self) -> str:
+        return self.kind if self.column is None else f"{self.kind}:{self.column}"
 
-def candidate_keys(facts: Facts) -> list[str]:
+
+def candidate_keys(facts: Facts[Predict]) -> list[str]:
     """The columns that might name an entity with several rows."""
     table = facts.table
     keys = [
         column.name
-        for column in table.main.columns
-        if column.name != facts.problem.target
-        and columns.is_label(column)
+        for column in _own_columns(facts)
+        if columns.is_label(column)
         and not table.is_clock(column.name)
-        and columns.FEWEST_ENTITIES <= column.distinct < table.main.rows - column.missing
+        and columns.FEWEST_ENTITIES <= column.distinct < table.rows - column.missing
         and (_has_telling_name(column.name) or not holds_numbers(column))
         and (_has_telling_name(column.name) or column.distinct >= _MANY_ENTITIES)
     ]
     return sorted(keys, key=_has_telling_name, reverse=True)[:_MOST_CANDIDATES]
 
 
-def candidate_clocks(facts: Facts) -> list[str]:
+def candidate_clocks(facts: Facts[Predict]) -> list[str]:
     """The columns that might say when a row happened."""
     table = facts.table
     return [
         column.name
-        for column in table.main.columns
-        if column.name != facts.problem.target
-        and (column.kind == "datetime" or table.is_clock(column.name))
+        for column in _own_columns(facts)
+        if (column.kind == "datetime" or table.is_clock(column.name))
         and not columns.is_birth_date(column.name)
         and column.distinct >= _FEWEST_TIMES
         and column.missing <= 0.05 * table.rows
     ][:_MOST_CANDIDATES]
 
 
-def choose_design(facts: Facts) -> Design:
-    if asked := facts.problem.split:
-        return Design(asked.kind, asked.column, f"You asked for a {asked.kind} split.")
+def choose_design(facts: Facts[Predict]) -> Design:
+    if facts.spec.split:
+        kind, _, column = facts.spec.split.partition(":")
+        return Design(cast(Validation, kind), column or None, f"You asked for a {kind} split.")
     return detect_design(facts)
 
 
-def detect_design(facts: Facts) -> Design:
+def detect_design(facts: Facts[Predict]) -> Design:
     key, clock = _entity(facts), _clock(facts)
     if clock and (not key or _is_panel(facts, key, clock)):
         return Design(
@@ -76,11 +83,17 @@ def detect_design(facts: Facts) -> Design:
     return Design("random", None, "Nothing marks the rows as repeated entities or as dated events.")
 
 
+def _own_columns(facts: Facts[Predict]) -> list[ColumnProfile]:
+    """Not the target, and not those of a look-up."""
+    table, target = facts.table, facts.spec.target
+    return [table.columns[each.name] for each in table.main.columns if each.name != target]
+
+
 def _has_telling_name(name: str) -> bool:
     return columns.is_named_as_id(name) or columns.is_named_as_individual(name)
 
 
-def _entity(facts: Facts) -> str | None:
+def _entity(facts: Facts[Predict]) -> str | None:
     ranked = []
     for name, key in facts.frame("keys").items():
         is_individual, fixed = columns.is_named_as_individual(name), key["columns fixed within it"]
@@ -95,13 +108,13 @@ def _entity(facts: Facts) -> str | None:
     return max(ranked)[-1] if ranked else None
 
 
-def _looks_like_codes(facts: Facts, name: str) -> bool:
+def _looks_like_codes(facts: Facts[Predict], name: str) -> bool:
     examples = facts.table.columns[name].examples
     is_postal = any(word in name.casefold() for word in ("zip", "post"))
     return not is_postal and all(str(example)[-1:].isdigit() for example in examples)
 
 
-def _clock(facts: Facts) -> str | None:
+def _clock(facts: Facts[Predict]) -> str | None:
     """A number such as `year` may only describe the row, unless the file is in its order."""
     clocks = facts.frame("clocks")
     in_order = [name for name, clock in clocks.items() if clock["in file order"]]
@@ -109,7 +122,7 @@ def _clock(facts: Facts) -> str | None:
     return next(iter(in_order + dates), None)
 
 
-def _is_panel(facts: Facts, key: str, clock: str) -> bool:
+def _is_panel(facts: Facts[Predict], key: str, clock: str) -> bool:
     """Whether the same entities are followed through time, so that it is time that is new."""
     table = facts.table
     cells = table.columns[key].distinct * table.columns[clock].distinct

@@ -1,32 +1,34 @@
 """The decisions of a prediction notebook, each made once, from the facts so far."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.result import Task
+from nbpilot_protocols.specs import Predict
+from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.predict import columns, leaks, sizing
+from nbpilot_server.analyses.predict.resolve import usual_positive
 from nbpilot_server.analyses.predict.splits import Design, choose_design
-from nbpilot_server.analyses.step import Facts
+from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.selection import Selection
+from nbpilot_server.table import holds_numbers
 
 RARE_BELOW = 5  # a class with fewer rows cannot spare a fifth of them for the holdout
 
 _TYPES = {"number": "numbers", "boolean": "numbers", "datetime": "dates", "text": "texts"}
 
-T = TypeVar("T")
-
 
 class Study:
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
-        self.table = facts.table
-        self.problem = facts.problem
-        self.target = facts.problem.target
-        self.target_name = markdown.code(self.target)
-        self.is_regression = facts.problem.kind == "regression"
+    def __init__(self, facts: Facts[Predict]) -> None:
+        assert facts.spec.task, "the spec is resolved"
+        self.facts, self.table, self.spec = facts, facts.table, facts.spec
+        self.target, self.target_name = facts.spec.target, markdown.code(facts.spec.target)
+        self.kind, self.is_regression = facts.spec.task, facts.spec.task == "regression"
+        self.selected = Selection(facts).variable
         test = facts.table.test
         self.holdout_file = (
             test if test and _has_values(test.column(self.target), test.rows) else None
@@ -34,6 +36,16 @@ class Study:
         self.unlabelled_file = None if self.holdout_file else test
 
     # The rows
+
+    @property
+    def source(self) -> Source:
+        """All the rows that the study starts from."""
+        if file := self.holdout_file:
+            return Source(f"pd.concat([{self.selected}, {file.variable}], ignore_index=True)")
+        return self.selected
+
+    def test_has(self, name: str) -> bool:
+        return bool(self.table.test and self.table.test.column(name)) or name in self.looked_up
 
     @cached_property
     def labelled_rows(self) -> int:
@@ -80,8 +92,15 @@ class Study:
     def shown_class(self) -> Any:
         """The class that plots follow: the positive one of two, else the commonest."""
         labels = list(self.class_counts) or [None]
-        usual = labels[-1 if self.is_binary else 0]
-        return next((label for label in labels if label == self.problem.positive_class), usual)
+        usual = usual_positive(labels) if self.is_binary else labels[0]
+        return next((label for label in labels if label == self.spec.positive_class), usual)
+
+    @property
+    def outcome(self) -> str:
+        return self.kind if self.is_regression else "binary" if self.is_binary else "multiclass"
+
+    def estimator(self, family: str) -> Source:
+        return Source(family + ("Regressor" if self.is_regression else "Classifier"))
 
     @property
     def rare_classes(self) -> list[Any]:
@@ -98,20 +117,28 @@ class Study:
         skew = self.facts.series("skewness")
         return "log" in skew and (skew["raw"] or 0) > max(0.75, 1.5 * abs(skew["log"] or 0))
 
+    @property
+    def scale(self) -> str:
+        return "skewed" if self.is_skewed else "unskewed"
+
+    @property
+    def asked_metrics(self) -> list[str]:
+        goals = self.facts.run.goals if self.facts.place.leads else []
+        return list(dict.fromkeys(filter(None, [self.spec.metric, *(g.metric for g in goals)])))
+
     @cached_property
     def metrics(self) -> list[str]:
         """All that are reported; the first ranks the models."""
         usual = ["rmse", "mae", "r2"] if self.is_regression else ["log_loss", "roc_auc", "accuracy"]
         if self.is_imbalanced:
             usual += ["balanced_accuracy"]
-        asked = [self.problem.metric, *(goal.metric for goal in self.facts.run.goals)]
+        asked = self.asked_metrics
         if "f1" in asked or "precision" in asked or "recall" in asked:
             usual += ["precision", "recall", "f1"]
         return [
             name
             for name in dict.fromkeys([*asked, *usual])
-            if METRICS[name].task == self.problem.kind
-            and (name != "roc_auc" or self.holdout_varies)
+            if METRICS[name].task == self.kind and (name != "roc_auc" or self.holdout_varies)
         ]
 
     @property
@@ -124,15 +151,17 @@ class Study:
 
     @property
     def task(self) -> Task:
-        kind, validation = self.problem.kind, self.design.kind
+        kind, validation = self.kind, self.design.kind
         return Task(kind=kind, target=self.target, metric=self.metric, validation=validation)
 
     @property
+    def loss(self) -> str:
+        """The kind of error that `row_loss` measures in a regression."""
+        return {"mae": "absolute", "mape": "relative"}.get(self.metric, "squared")
+
+    @property
     def loss_label(self) -> str:
-        """What `row_loss` measures."""
-        if not self.is_regression:
-            return "log loss"
-        return {"mae": "absolute error", "mape": "relative error"}.get(self.metric, "squared error")
+        return f"{self.loss} error" if self.is_regression else "log loss"
 
     @property
     def beats_baseline(self) -> bool:
@@ -146,21 +175,32 @@ class Study:
         found = {
             name: columns.identifier_evidence(column, self.table.rows)
             for name, column in self.table.columns.items()
-            if name != self.target and not self.table.is_clock(name) and name not in self._joined
+            if name != self.target and not self.table.is_clock(name) and name not in self.looked_up
         }
         return {name: evidence for name, evidence in found.items() if evidence}
 
     @cached_property
+    def labels(self) -> dict[str, str]:
+        """The columns that name rows or entities, with the evidence."""
+        if self.design.kind == "grouped" and self.design.column:
+            return self.identifiers | {self.design.column: "it names the groups of the split"}
+        return self.identifiers
+
+    @cached_property
+    def named(self) -> list[str]:
+        """The columns that the user wants used, whatever they look like."""
+        return list(dict.fromkeys([*self.spec.features, *self.spec.keep]))
+
+    @cached_property
     def set_aside(self) -> dict[str, str]:
         """The columns that are left out whatever they say about the target, with the reasons."""
-        reasons = {name: f"identifier: {why}" for name, why in self.identifiers.items()}
-        if self.design.kind == "grouped" and self.design.column:
-            reasons[self.design.column] = "identifier: it names the groups of the split"
-        if test := self.table.test:
-            for column in self.table.main.columns:
-                if column.name != self.target and not test.column(column.name):
-                    reasons[column.name] = "leak: the test file lacks it"
-        return reasons | dict.fromkeys(self.problem.excluded, "requested: left out as asked")
+        others = [name for name in self.table.columns if name not in (self.target, *self.named)]
+        reasons = {n: f"identifier: {why}" for n, why in self.labels.items() if n in others}
+        if self.table.test:
+            reasons |= {n: "leak: the test file lacks it" for n in others if not self.test_has(n)}
+        if self.spec.features:
+            reasons = dict.fromkeys(others, "requested: not among the columns to predict from")
+        return reasons | dict.fromkeys(self.spec.exclude, "requested: left out as asked")
 
     @cached_property
     def verdicts(self) -> leaks.Verdicts:
@@ -173,18 +213,21 @@ class Study:
             self.set_aside
             | dict.fromkeys(constant, "constant: the same in every training row")
             | {name: f"leak: {why}" for name, why in self.verdicts.leaks.items()}
-            | dict.fromkeys(
-                self.sparse if self.problem.missing == "drop" else [], "requested: mostly missing"
-            )
+            | {n: "requested: mostly missing" for n in self.sparse if self.spec.missing == "drop"}
         )
 
     @cached_property
     def features(self) -> list[str]:
         """Strongest first."""
-        ranked = (
-            self.facts.series("strongest") if "strongest" in self.facts.kept else self.table.columns
-        )
-        return [name for name in ranked if name not in self.excluded and name != self.target]
+        ranked = dict.fromkeys([*self.facts.series("strongest"), *self.named])
+        usable = ranked if "strongest" in self.facts.kept else self.table.columns
+        return [name for name in usable if name not in self.excluded and name != self.target]
+
+    @property
+    def too_weak(self) -> list[str]:
+        """The columns for which the budget has no room."""
+        settled = {self.target, *self.features, *self.excluded}
+        return [name for name in self.table.columns if name not in settled]
 
     @property
     def drivers(self) -> list[str]:
@@ -200,7 +243,7 @@ class Study:
 
     @property
     def sparse(self) -> list[str]:
-        ranked = self.facts.series("strongest")
+        ranked = [name for name in self.facts.series("strongest") if name not in self.named]
         return [name for name in ranked if self.table.columns[name].missing > self.table.rows / 2]
 
     @property
@@ -222,7 +265,12 @@ class Study:
         return typed
 
     def type_of(self, name: str) -> str:
-        return _TYPES.get(self.table.columns[name].kind, "categories")
+        column = self.table.columns[name]
+        is_serial = column.kind == "identifier" and holds_numbers(column)
+        return "numbers" if is_serial else _TYPES.get(column.kind, "categories")
+
+    def is_text(self, name: str) -> bool:
+        return self.table.columns[name].dtype == "str"
 
     def in_table_order(self, names: Iterable[str]) -> list[str]:
         wanted = set(names)
@@ -247,13 +295,8 @@ class Study:
         return widths.get(self.type_of(name), 30)
 
     @cached_property
-    def _joined(self) -> set[str]:
-        return {name for names in self.table.joined_names.values() for name in names.values()}
-
-
-def studied(function: Callable[[Study], T]) -> Callable[[Facts], T]:
-    """Lets a recipe's function take the study in place of the bare facts."""
-    return lambda facts: function(Study(facts))
+    def looked_up(self) -> list[str]:
+        return [name for names in self.table.joined_names.values() for name in names.values()]
 
 
 def _has_values(column: ColumnProfile | None, rows: int) -> bool:

@@ -4,204 +4,247 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
+from nbpilot_protocols.planning import Candidate
 from nbpilot_server.analyses.predict import choices, leaks, sizing
 from nbpilot_server.analyses.predict.layout import bar_height, panels
-from nbpilot_server.analyses.predict.study import Study, studied
-from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import Recipe, cell, say, section, value, warn
-from nbpilot_server.analyses.wording import bullets, count, names
+from nbpilot_server.analyses.predict.step import ModelStep
+from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
+from nbpilot_server.analyses.wording import bullets, names
+
+_MOST_LINES = 20
 
 
-def _screen(study: Study) -> Iterator[Action]:
-    options, table = study.facts.run.options, study.table
-    inputs = [n for n in table.columns if n != study.target and n not in study.set_aside]
-    most = sizing.most_features(options)
-    rows = 4000 if len(inputs) < 200 else 1000
-    yield section("Which columns may be used?")
-    yield say(
-        "A column that gives the target away makes a model look perfect and fail in use.",
-        "Each is scored by how much of the target it explains alone"
-        + (", and by whether it is merely a cut of the target." if study.is_regression else "."),
-    )
-    yield from cell(
-        "predict/strength",
-        texts=[name for name in inputs if study.type_of(name) == "texts"],
-        groups=max(3, min(12, study.rows_in("train") // 10), len(study.class_counts) + 1),
-    )
-    yield from cell(
-        "predict/screen",
-        left_out=list(study.set_aside),
-        is_grouped=study.design.kind == "grouped",
-        is_sampled=study.rows_in("train") > rows,
-        rows=rows,
-        is_regression=study.is_regression,
-        kept=most if len(inputs) > most else None,
-    )
+class Screen(ModelStep):
+    id = "screen"
+    title = "Screen the columns for identifiers, constants and leaks"
+    why = "A model may only use what will be known, and will mean the same, for a new row."
+    keeps = ("constant", "notable", "strongest", "formula")
+    is_essential = True
 
-
-def _seek_formula(study: Study) -> Iterator[Action]:
-    amounts = [name for name in study.features if study.is_amount(name)]
-    if study.is_regression and len(amounts) > 1:
-        yield say("Columns can also give the target away together, as parts of a total do.")
-        yield from cell(
-            "predict/formula",
-            leaks=list(leaks.weigh(study.facts, study.design, study.rows_in("train")).leaks),
-        )
-
-
-def _exclude(study: Study) -> Iterator[Action]:
-    excluded, verdicts = study.excluded, study.verdicts
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in excluded.items():
-        by_reason.setdefault(reason, []).append(name)
-    lines = [f"{names(group)} – {markdown.text(reason)}" for reason, group in by_reason.items()]
-    if lines:
-        yield say("Left out:\n\n" + bullets(lines[:20]))
-        yield Report(excluded_columns=excluded)
-    if verdicts.leaks:
-        yield from warn(
-            f"Left out as leaking the target: {names(verdicts.leaks)}. To keep a column that is "
-            'known before the target is, name it in the problem after "using".'
-        )
-    for name, evidence in list(verdicts.suspects.items())[:3]:
-        yield from warn(
-            f"{markdown.code(name)} is kept, but {markdown.text(evidence)}. Confirm that it is "
-            "known before the target is."
-        )
-    if study.features and not verdicts.leaks and not verdicts.suspects:
-        best = study.features[0]
+    def work(self) -> Iterator[Action]:
+        study, most = self.study, sizing.most_features(self.facts.run.options)
+        inputs = [n for n in study.table.columns if n != study.target and n not in study.set_aside]
+        texts = [name for name in inputs if study.type_of(name) == "texts"]
+        rows = 4000 if len(inputs) < 200 else 1000
+        drawn = "sampled" if study.rows_in("train") > rows else "whole"
+        drawn = "grouped" if study.design.kind == "grouped" else drawn
+        yield section("Which columns may be used?")
         yield say(
-            f"No column gives the target away: the strongest, {markdown.code(best)}, explains",
-            f"{value(f'strongest[{literal(best)}]', '.0%')} of its variation.",
+            "A column that gives the target away makes a model look perfect and fail in use.",
+            "Each is scored by how much of the target it explains alone"
+            + (
+                ", and by whether it is merely a cut of the target." if study.is_regression else "."
+            ),
+            "" if drawn == "whole" else "The scores are from a sample of the training rows.",
         )
-    screened = len(study.table.columns) - 1 - len(study.set_aside)
-    if screened - len(study.facts["constant"]) > len(study.facts.series("strongest")):
-        yield from warn(
-            f"To fit the time budget, only the {value('len(strongest)')} strongest of "
-            f"{value('len(screen)')} columns go on. They were chosen on all training rows, so "
-            "cross-validated scores flatter; the holdout's do not."
+        yield from cell(
+            "predict/strength",
+            texts and "texts",
+            texts=texts,
+            groups=max(3, min(12, study.rows_in("train") // 10), len(study.class_counts) + 1),
+        )
+        yield from cell(
+            "predict/screen",
+            drawn,
+            study.kind,
+            len(inputs) > most and not study.spec.features and "too_many",
+            left_out=[Source("TARGET"), *study.set_aside],
+            rows=rows,
+            most=most,
         )
 
+    def follow_ups(self) -> list[Work]:
+        return [self._seek_formula]
 
-def _exclusion_criteria(study: Study) -> list[str]:
-    """No column that explains the whole target goes on unremarked."""
-    remarked = {*study.excluded, *study.verdicts.suspects, study.design.column}
-    known = [name for name in study.facts.series("strongest") if name in remarked]
-    rest = f'strongest.drop({literal(known)}, errors="ignore")' if known else "strongest"
-    return [f"{rest}.lt(0.999).all()"]
-
-
-def _describe_target(study: Study) -> Iterator[Action]:
-    yield section("The target")
-    yield from cell("predict/target")
-
-
-def _judge_target(study: Study) -> Iterator[Action]:
-    low, high = (value(f"actual.quantile({share})") for share in (0.25, 0.75))
-    yield say(
-        f"Half of the training rows have {study.target_name} between {low} and {high}; the median",
-        f"is {value('actual.median()')} and the range {value('actual.min()')} to",
-        f"{value('actual.max()')}.",
-        _skew(study),
-    )
-
-
-def _skew(study: Study) -> str:
-    skew = value('skewness["raw"]', ".1f")
-    if study.is_skewed:
-        return (
-            f"It is skewed ({skew}, against {value('skewness.iloc[1]', '.1f')} for its logarithm), "
-            "so some models will learn it on a log scale. All are scored in its own units."
-        )
-    if abs(study.facts.series("skewness").get("raw") or 0) > 1.5:
-        return (
-            f"It is skewed ({skew}) in a way that a logarithm cannot mend, so a few rows will "
-            "weigh heavily in RMSE; MAE describes the typical row better."
-        )
-    return ""
-
-
-def _gaps(study: Study) -> Iterator[Action]:
-    gappy = study.gappy
-    yield section("Missing values")
-    yield from cell("predict/gaps", columns=gappy, height=bar_height(min(len(gappy), 12)))
-    yield say(
-        f"{count(len(gappy), 'column has', 'columns have')} gaps, in",
-        f"{value('is_missing.any(axis=1).mean()', '.0%')} of the training rows;",
-        f"{value('gaps.index[0]', 'code')} lacks {value('gaps.iloc[0]', '.1%')}.",
-        "No row is dropped for that.",
-    )
-
-
-def _relationships(study: Study) -> Iterator[Action]:
-    shown = panels(study.plottable(study.features))
-    yield section("The strongest relationships")
-    yield from cell("predict/bands")
-    yield from cell(
-        "predict/relationships",
-        is_regression=study.is_regression,
-        shown_class=study.shown_class,
-        label=f"share of rows with {study.target} = {study.shown_class}",
-        columns=shown.names,
-        grid=shown.grid,
-        height=shown.height,
-    )
-    spec = "" if study.is_regression else ".0%"
-    measure = f"mean {study.target_name}"
-    if not study.is_regression:
-        measure = f"share of {markdown.code(study.shown_class)}"
-    findings = []
-    for name in shown.names[:3]:
-        means = f'by_band[{literal(name)}]["mean"]'
-        ends = [
-            f"{value(f'{means}.{end}()', spec)} where it is {value(f'{means}.idx{end}()')}"
-            for end in ("min", "max")
+    def acceptance(self) -> list[str]:
+        return [
+            "len(screen) + len(constant) == len(inputs)",
+            "sample.index.isin(train.index).all()",
         ]
-        findings.append(f"{markdown.code(name)}: from {ends[0]}, to {ends[1]}")
-    yield say(f"The {measure} by the strongest columns, one at a time:\n\n" + bullets(findings))
+
+    def _seek_formula(self) -> Iterator[Action]:
+        study = self.study
+        if study.is_regression and sum(map(study.is_amount, study.features)) > 1:
+            found = list(leaks.weigh(self.facts, study.design, study.rows_in("train")).leaks)
+            yield say("Columns can also give the target away together, as parts of a total do.")
+            yield from cell("predict/formula", "leaks" if found else "no_leaks", leaks=found)
 
 
-SCREEN = Recipe(
-    "screen",
-    "Screen the columns for identifiers, constants and leaks",
-    "A model may only use what will be known, and will mean the same, for a new row.",
-    [studied(_screen), studied(_seek_formula)],
-    [
-        "len(screen) + len(constant) == len(inputs)",
-        "sample.index.intersection(holdout.index).empty",
-    ],
-    keeps=["constant", "notable", "strongest", "formula"],
-    is_essential=True,
-)
-EXCLUDE = Recipe(
-    "exclude",
-    "Decide which columns to leave out",
-    "Identifiers, constants and leaks would only mislead the model.",
-    [studied(_exclude)],
-    studied(_exclusion_criteria),
-    candidates=studied(choices.leak),
-)
-TARGET = Recipe(
-    "target",
-    "Describe the target",
-    "Its spread sets the scale of the errors, and its skew how to model it.",
-    [studied(_describe_target), studied(_judge_target)],
-    ["np.isfinite(actual).all() and actual.std() > 0"],
-    keeps=["skewness"],
-)
-GAPS = Recipe(
-    "gaps",
-    "Look at missing values",
-    "How much is missing decides what the models must cope with.",
-    [studied(_gaps)],
-    ["gaps.max() < 1"],
-    needed=studied(lambda study: bool(study.gappy)),
-)
-RELATIONSHIPS = Recipe(
-    "relationships",
-    "Plot the strongest relationships",
-    "What the data shows plainly is the yardstick for what the model claims later.",
-    [studied(_relationships)],
-    ['all(means["size"].sum() == len(train) for means in by_band.values())'],
-    needed=studied(lambda study: bool(study.plottable(study.features))),
-)
+class Exclude(ModelStep):
+    id = "exclude"
+    title = "Decide which columns to leave out"
+    why = "Identifiers, constants and leaks would only mislead the model."
+
+    def work(self) -> Iterator[Action]:
+        study, verdicts = self.study, self.study.verdicts
+        if study.excluded:
+            yield self._listing()
+            if self.facts.place.leads:
+                yield Report(excluded_columns=study.excluded)
+        if verdicts.leaks:
+            yield from warn(
+                f"Left out as leaking the target: {names(verdicts.leaks)}. To use a column that "
+                "is known before the target is, list it under `keep` in the spec."
+            )
+        suspects = [name for name in verdicts.suspects if name in study.features]
+        for name in suspects[:3]:
+            yield from warn(
+                f"{markdown.code(name)} is kept, but {markdown.text(verdicts.suspects[name])}. "
+                "Confirm that it is known before the target is, or leave it out with `--exclude`."
+            )
+        if suspects[3:]:
+            yield from warn(f"Also kept, and also in doubt: {names(suspects[3:])}.")
+        if labels := [name for name in study.labels if name in study.features]:
+            yield from warn(
+                f"Used as you asked, though taken for an identifier: {names(labels)}. What a model "
+                "learns from one seldom holds for new rows."
+            )
+        best = next((n for n in study.features if n in self.facts.series("strongest")), None)
+        if best is not None and not verdicts.leaks and not suspects:
+            yield say(
+                f"No column in use gives the target away: the strongest, {markdown.code(best)},",
+                f"explains {value(f'strongest[{literal(best)}]', '.0%')} of its variation.",
+            )
+        if study.too_weak:
+            yield from warn(
+                f"To fit the time budget, only the {value('len(strongest)')} strongest of "
+                f"{value('len(screen)')} columns go on, and any listed under `keep`. They were "
+                "chosen on all training rows, so cross-validated scores flatter; the holdout's "
+                "do not."
+            )
+
+    def acceptance(self) -> list[str]:
+        """No column that explains the whole target goes on unremarked."""
+        study = self.study
+        remarked = {*study.excluded, *study.verdicts.suspects, study.design.column}
+        known = [name for name in self.facts.series("strongest") if name in remarked]
+        rest = f"strongest.drop({literal(known)})" if known else "strongest"
+        return [f"{rest}.lt(0.999).all()"]
+
+    def candidates(self) -> list[Candidate]:
+        return choices.leak(self.study)
+
+    def _listing(self) -> Action:
+        by_reason: dict[str, list[str]] = {}
+        for name, reason in self.study.excluded.items():
+            by_reason.setdefault(reason, []).append(name)
+        lines = [f"{names(group)} – {markdown.text(why)}" for why, group in by_reason.items()]
+        if rest := [name for group in list(by_reason.values())[_MOST_LINES:] for name in group]:
+            lines[_MOST_LINES:] = [f"{names(rest)} – for reasons like these"]
+        has_identifier = any(why.startswith("identifier") for why in by_reason)
+        hint = "\n\nTo use an identifier all the same, list it under `keep` in the spec."
+        return say(f"Left out:\n\n{bullets(lines)}{hint * has_identifier}")
+
+
+class Target(ModelStep):
+    id = "target"
+    title = "Describe the target"
+    why = "Its spread sets the scale of the errors, and its skew how to model it."
+    keeps = ("skewness",)
+
+    def work(self) -> Iterator[Action]:
+        yield section("The target")
+        yield from cell("predict/target")
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def acceptance(self) -> list[str]:
+        return ["np.isfinite(actual).all() and actual.index.equals(train.index)"]
+
+    def _conclude(self) -> Iterator[Action]:
+        low, high = (value(f"actual.quantile({share})") for share in (0.25, 0.75))
+        yield say(
+            f"The middle half of the training rows have {self.study.target_name} between {low} and",
+            f"{high}; the median is {value('actual.median()')} and the range",
+            f"{value('actual.min()')} to {value('actual.max()')}.",
+            self._skew(),
+        )
+
+    def _skew(self) -> str:
+        skew, logged = (value(f'skewness["{scale}"]', ".1f") for scale in ("raw", "log"))
+        if self.study.is_skewed:
+            return (
+                f"It is skewed ({skew}, against {logged} for its logarithm), so some models will "
+                "learn it on a log scale. All are scored in its own units."
+            )
+        if abs(self.facts.series("skewness").get("raw") or 0) > 1.5:
+            return (
+                f"It is skewed ({skew}) in a way that a logarithm cannot mend, so a few rows will "
+                "weigh heavily in RMSE; MAE describes the typical row better."
+            )
+        return ""
+
+
+class Gaps(ModelStep):
+    id = "gaps"
+    title = "Look at missing values"
+    why = "How much is missing decides what the models must cope with."
+
+    def is_needed(self) -> bool:
+        return bool(self.study.gappy)
+
+    def work(self) -> Iterator[Action]:
+        gappy = self.study.gappy
+        yield section("Missing values")
+        yield from cell("predict/gaps", columns=gappy, height=bar_height(min(len(gappy), 12)))
+        yield say(
+            f"{value('is_missing.any(axis=1).mean()', '.0%')} of the training rows have a gap, in",
+            f"{value('gaps.gt(0).sum()')} of the columns in use;",
+            f"{value('gaps.index[0]', 'code')} lacks {value('gaps.iloc[0]', '.1%')}.",
+            "No row is dropped for that.",
+        )
+
+    def acceptance(self) -> list[str]:
+        return ["gaps.equals(train[gaps.index].isna().mean())"]
+
+
+class Relationships(ModelStep):
+    id = "relationships"
+    title = "Plot the strongest relationships"
+    why = "What the data shows plainly is the yardstick for what the model claims later."
+
+    def is_needed(self) -> bool:
+        return bool(self.study.plottable(self.study.features))
+
+    def work(self) -> Iterator[Action]:
+        study = self.study
+        shown = panels(study.plottable(study.features))
+        levels = [study.table.columns[n] for n in shown.names if study.type_of(n) == "categories"]
+        yield section("The strongest relationships")
+        yield from cell("predict/bands")
+        yield from cell(
+            "predict/relationships",
+            study.kind,
+            any(column.distinct > 12 for column in levels) and "many_values",
+            shown_class=study.shown_class,
+            label=f"share of rows with {study.target} = {study.shown_class}",
+            **shown.slots,
+        )
+        measure = f"mean {study.target_name}"
+        if not study.is_regression:
+            measure = f"share of {markdown.code(study.shown_class)}"
+        findings = (
+            f"{markdown.code(name)}: from {self._end(name, 'min')}, to {self._end(name, 'max')}"
+            for name in shown.names[:3]
+        )
+        yield say(
+            f"The {measure} in the training rows by the strongest columns, one at a time:\n\n"
+            + bullets(findings)
+        )
+
+    def acceptance(self) -> list[str]:
+        criteria = ['all(means["size"].sum() == len(train) for means in by_band.values())']
+        for name in panels(self.study.plottable(self.study.features)).names:
+            if self.study.type_of(name) == "categories" and self.study.is_text(name):
+                key = literal(name)  # no two labels are merged
+                criteria.append(f"len(by_band[{key}]) >= train[{key}].nunique()")
+        return criteria
+
+    def _end(self, name: str, end: str) -> str:
+        means = f'by_band[{literal(name)}]["mean"]'
+        band = f"{means}.idx{end}()"
+        rows = value(f'by_band[{literal(name)}]["size"].loc[{band}]')
+        spec = "" if self.study.is_regression else ".0%"
+        return f"{value(f'{means}.{end}()', spec)} where it is {value(band)} (n = {rows})"

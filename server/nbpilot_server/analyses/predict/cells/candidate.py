@@ -3,10 +3,10 @@ from sklearn.dummy import DummyClassifier
 
 
 class Candidate(BaseEstimator):
-    # % if is_regression
+    # %% regression
     """A pipeline that learns a standardised target, and answers within a plausible range."""
 
-    # % if is_skewed
+    # %% skewed
     def __init__(self, pipeline, log=False):
         self.pipeline, self.log = pipeline, log
 
@@ -25,7 +25,7 @@ class Candidate(BaseEstimator):
         learned = self.fitted_.predict(X) * self.spread_ + self.mean_
         return (np.exp(learned.clip(max=700)) if self.log else learned).clip(self.low_, self.high_)
 
-    # % else
+    # %% unskewed
     def __init__(self, pipeline):
         self.pipeline = pipeline
 
@@ -39,8 +39,7 @@ class Candidate(BaseEstimator):
     def predict(self, X):
         return (self.fitted_.predict(X) * self.spread_ + self.mean_).clip(self.low_, self.high_)
 
-    # % endif
-    # % else
+    # %% classification
     """A pipeline that gives every class a probability, even one that its rows lacked."""
 
     def __init__(self, pipeline):
@@ -54,5 +53,3 @@ class Candidate(BaseEstimator):
         proba = np.full((len(X), len(CLASSES)), 1e-4)
         proba[:, self.fitted_.classes_] += self.fitted_.predict_proba(X)
         return proba / proba.sum(axis=1, keepdims=True)
-
-    # % endif

@@ -16,51 +16,30 @@ warnings.simplefilter("ignore", ConvergenceWarning)
 
 
 def boosted(**settings):
-    # % if not has_lightgbm
-    shared = {"max_features": 0.5, "l2_regularization": 1, "learning_rate": slot[rate]}
-    settings |= {"max_iter": slot[rounds], "early_stopping": False, "random_state": SEED}
-    # % if is_regression
-    return HistGradientBoostingRegressor(**shared, **settings)
-    # % else
-    return HistGradientBoostingClassifier(**shared, **settings)
-    # % endif
-    # % else
+    # %% lightgbm
     shared = {"subsample": 0.8, "subsample_freq": 1, "reg_lambda": 1, "learning_rate": slot[rate]}
     repeatable = {"random_state": SEED, "n_jobs": 1, "force_col_wise": True, "verbose": -1}
-    # % if is_regression
-    return LGBMRegressor(n_estimators=slot[rounds], **shared | settings, **repeatable)
-    # % else
-    return LGBMClassifier(n_estimators=slot[rounds], **shared | settings, **repeatable)
-    # % endif
-    # % endif
+    return slot[booster](n_estimators=slot[rounds], **shared | settings, **repeatable)
+    # %% sklearn
+    shared = {"max_features": 0.5, "l2_regularization": 1, "learning_rate": slot[rate]}
+    settings |= {"max_iter": slot[rounds], "early_stopping": False, "random_state": SEED}
+    return slot[booster](**shared, **settings)
+    # %%
 
 
-# % if is_regression
+# %% ridge
 ridge = RidgeCV(alphas=np.logspace(-3, 3, 13))
-# % endif
-# % if landmarks
+# %% kernel
 nearness = Nystroem(gamma=0.3, n_components=slot[landmarks], random_state=SEED)
-# % endif
-# % if forest
+# %% forest
 forest = {"max_features": 0.4, "min_samples_leaf": 2, "max_leaf_nodes": 400, "random_state": SEED}
-# % endif
-pipelines = {
-    # % for member in members
-    # % if member.name | length + member.steps | length < 88
-    slot[member.name]: [slot[member.steps]],
-    # % else
-    slot[member.name]: [
-        slot[member.steps],
-    ],
-    # % endif
-    # % endfor
-}
-# % if logged
+# %%
+pipelines = slot[pipelines]
+# %% logged
 on_log_scale = slot[logged]
 candidates = {
     name: Candidate(make_pipeline(*steps), log=name in on_log_scale)
     for name, steps in pipelines.items()
 }
-# % else
+# %% unlogged
 candidates = {name: Candidate(make_pipeline(*steps)) for name, steps in pipelines.items()}
-# % endif

@@ -1,1 +1,2 @@
-data = data[~content.duplicated(keep="last")]
+copies = data.duplicated(keep="last")
+data = data[~copies]

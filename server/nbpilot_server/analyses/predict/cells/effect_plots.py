@@ -1,10 +1,13 @@
-fig, axes = plt.subplots(slot[grid[0]], slot[grid[1]], figsize=(9, slot[height]), sharey=True)
+fig, axes = plt.subplots(slot[down], slot[across], figsize=(9, slot[height]), sharey=True)
 for (name, curve), ax in zip(effects.items(), fig.axes, strict=True):
     if name in amounts:
         ax.plot(curve.index, curve, "o-")
         ax.locator_params(axis="x", nbins=5)
     else:
-        labels = curve.index.astype(str).str[:20]
+        if len(curve) > 8:
+            ax.set_title(f"the 4 lowest and 4 highest of {len(curve)}", fontsize=9)
+            curve = curve.iloc[np.r_[:4, -4:0]]
+        labels = curve.index.astype(str).str.replace(r"^(.{8}).{2,}(.{11})$", r"\1…\2", regex=True)
         ax.plot(curve.to_numpy(), "o")
         tilt = {"rotation": 25, "ha": "right"} if len("".join(labels)) > 24 else {}
         ax.set_xticks(range(len(curve)), labels, **tilt)

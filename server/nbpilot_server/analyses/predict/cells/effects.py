@@ -9,14 +9,14 @@ def effect(name, rows):
         values = column.quantile(np.linspace(0.05, 0.95, 10), interpolation="nearest").unique()
         values = values if len(values) > 2 else np.unique([*values, column.min(), column.max()])
     else:
-        values = column.value_counts().index[:8]
+        values = column.value_counts().index[: slot[most_values]]
     stacked = rows.iloc[np.tile(np.arange(len(rows)), len(values))].reset_index(drop=True)
     stacked[name] = np.repeat(np.asarray(values), len(rows))
-    # % if is_regression
+    # %% regression
     answer = blend.predict(stacked)
-    # % else
+    # %% classification
     answer = blend.predict(stacked)[:, CLASSES.get_loc(slot[shown_class])]
-    # % endif
+    # %%
     curve = pd.Series(answer.reshape(len(values), -1).mean(axis=1), index=values)
     return curve if name in amounts else curve.sort_values(kind="stable")
 

@@ -4,7 +4,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_union
 from sklearn.preprocessing import StandardScaler, TargetEncoder
 
-# % if categories
+# %% categories
 
 
 class CategoryMeans(TargetEncoder):
@@ -15,50 +15,41 @@ class CategoryMeans(TargetEncoder):
 
 
 flags = OneHotEncoder(handle_unknown="ignore", max_categories=slot[most_flags], sparse_output=False)
-# % endif
-# % if many_valued
+# %% many_valued
 many_valued = slot[many_valued]
 cross_fitted = make_pipeline(
     TargetEncoder(target_type=slot[target_type], cv=inner_folds), StandardScaler()
 )
-# % endif
-# % if texts
+# %% texts
 tfidf = TfidfVectorizer(token_pattern=slot[word_pattern], sublinear_tf=True, max_features=20_000)
 wording = make_pipeline(tfidf, LinearScore(alpha=1), StandardScaler())
-# % endif
+# %%
 
 
 def encoder(numbers="passthrough", categories=slot[flags]):
     return make_column_transformer(
-        # % if has_numeric
+        # %% numeric
         (numbers, numeric),
-        # % endif
-        # % if categories
+        # %% categories
         (categories, CATEGORIES),
-        # % endif
-        # % if many_valued
+        # %% many_valued
         (cross_fitted, many_valued),
-        # % endif
-        # % if texts
+        # %% texts
         *((wording, name) for name in TEXTS),
-        # % endif
+        # %%
     )
 
 
-# % if has_numeric
+# %% numeric
 filled = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
 for_trees = encoder()
 scaled = encoder(make_pipeline(filled, StandardScaler()))
 tamed = encoder(make_pipeline(filled, Tamed()))
-# % if uses_ramps
+# %% ramps
 bendable = encoder(make_pipeline(filled, Tamed(), Ramps()))
-# % endif
-# % else
+# %% no_numeric
 for_trees = scaled = tamed = bendable = encoder()
-# % endif
-# % if categories
+# %% categories
 ordered = encoder(categories=CategoryMeans(target_type="continuous"))
-with_score = make_union(ordered, make_pipeline(tamed, LinearScore()))
-# % else
-with_score = make_union(for_trees, make_pipeline(tamed, LinearScore()))
-# % endif
+# %%
+with_score = make_union(slot[for_trees], make_pipeline(tamed, LinearScore()))

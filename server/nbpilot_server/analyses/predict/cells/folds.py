@@ -1,19 +1,17 @@
 from sklearn.model_selection import GroupKFold
 
-# % if kind == "temporal"
+# %% temporal
 # Each period is checked by a model that has seen only the periods before it.
-fold = (
-    (train[TIME].rank(method="min", na_option="top") - 1) * slot[count + 1] // len(y)
-).to_numpy()
+fold = ((train[TIME].rank(method="min", na_option="top") - 1) * slot[periods] // len(y)).to_numpy()
 folds = [(np.flatnonzero(fold < k), np.flatnonzero(fold == k)) for k in np.unique(fold)[1:]]
-# % elif kind == "grouped"
+# %% grouped
 groups = train[GROUP].factorize()[0]
 splitter = GroupKFold(min(slot[count], len(set(groups))), shuffle=True, random_state=SEED)
 folds = list(splitter.split(X, groups=groups))
-# % else
+# %% random
 # Dealing the rows out in the target's order gives every fold the same mix of it.
 order = np.lexsort((np.random.default_rng(SEED).random(len(y)), y))
 fold = order.argsort() % slot[count]
 folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(slot[count])]
-# % endif
+# %%
 y_checked = np.concatenate([y[check] for _, check in folds])

@@ -11,11 +11,11 @@ def exact_terms(table):
 
 
 # On the log scale, products and ratios become sums.
-# % if leaks
+# %% leaks
 honest = strongest.index.drop(slot[leaks], errors="ignore")[:60]
-# % else
+# %% no_leaks
 honest = strongest.index[:60]
-# % endif
+# %%
 amounts = sample[[TARGET, *honest]].select_dtypes("number").astype(float)
 amounts = amounts.loc[:, amounts.notna().mean() > 0.9]
 logs = np.log(amounts.loc[:, amounts.min() > 0])

@@ -1,4 +1,7 @@
-y_holdout, predicted = answers(holdout), blend.predict(holdout)
+from pathlib import Path
+
+predicted = blend.predict(holdout)
+y_holdout = answers(holdout)
 guessed = clone(simple["baseline"]).fit(X, y).predict(prepare(holdout))
 holdout_metrics = measure(y_holdout, predicted)
 
@@ -10,26 +13,25 @@ def with_skill(rows):
 
 
 rng = np.random.default_rng(SEED)
-# % if is_grouped
+# %% grouped
 # Rows of one group are not independent, so whole groups are resampled.
 members = list(holdout.groupby(holdout[GROUP].factorize()[0]).indices.values())
 draws = rng.integers(len(members), size=(slot[resamples], len(members)))
 resamples = [np.concatenate([members[i] for i in draw]) for draw in draws]
-# % elif is_temporal
+# %% temporal
 # Neighbours in time are not independent, so runs of rows are resampled.
 members = np.array_split(
     holdout[TIME].rank(method="first", na_option="top").argsort().to_numpy(), slot[blocks]
 )
 draws = rng.integers(len(members), size=(slot[resamples], len(members)))
 resamples = [np.concatenate([members[i] for i in draw]) for draw in draws]
-# % else
+# %% random
 resamples = rng.integers(len(holdout), size=(slot[resamples], len(holdout)))
-# % endif
-# % if is_uniform
+# %% uniform
 spread = pd.DataFrame(with_skill(rows) for rows in resamples)
-# % else
+# %% varied
 spread = pd.DataFrame(with_skill(rows) for rows in resamples if np.ptp(y_holdout[rows]))
-# % endif
+# %%
 scores = pd.DataFrame(
     {
         "model": with_skill(slice(None)),
@@ -39,4 +41,6 @@ scores = pd.DataFrame(
         "baseline": measure(y_holdout, guessed),
     }
 ).loc[[*METRICS, "skill"]]
+Path("results").mkdir(exist_ok=True)
+scores.to_csv(slot[file], index_label="metric")
 scores

@@ -1,3 +1,6 @@
+from pathlib import Path
+
+
 def loss_increase(predict, rows, names):
     """How much each row's loss rises, relative to the mean, when one column is shuffled."""
     shuffle = np.random.default_rng(SEED).permutation(len(rows))
@@ -10,13 +13,17 @@ def loss_increase(predict, rows, names):
 
 
 probed = holdout.sample(min(len(holdout), slot[rows]), random_state=SEED)[[*FEATURES, TARGET]]
-# % if shortlist
+# %% shortlist
 shortlist = strongest.reindex(FEATURES).nlargest(slot[shortlist]).index
-increase = loss_increase(blend.predict, probed, shortlist)
-# % else
-increase = loss_increase(blend.predict, probed, FEATURES)
-# % endif
+# %%
+increase = loss_increase(blend.predict, probed, slot[tried])
 importance = increase.agg(["mean", "sem"]).T.sort_values("mean", ascending=False, kind="stable")
+sheet = importance.reset_index().set_axis(["column", "loss_increase", "standard_error"], axis=1)
+# %% formulas
+sheet = sheet.replace(slot[formula], r"'\1", regex=True)  # or a spreadsheet would run it
+# %%
+Path("results").mkdir(exist_ok=True)
+sheet.to_csv(slot[file], index=False)
 
 top = importance.head(12) * 100
 fig, ax = plt.subplots(figsize=(9, slot[height]))

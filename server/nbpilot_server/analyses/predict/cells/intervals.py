@@ -1,5 +1,5 @@
 errors = pd.DataFrame({"predicted": blended, "error": y_checked - blended})
-# % if bands > 1
+# %% banded
 # Errors often grow with the prediction, so each range of predictions has its own margins.
 ranges = errors.groupby(
     pd.qcut(errors["predicted"].rank(method="first"), slot[bands], labels=False)
@@ -12,7 +12,7 @@ def interval(predicted):
     return [predicted + np.interp(predicted, centres, margin) for margin in margins]
 
 
-# % else
+# %% even
 margins = [errors["error"].quantile(0.05, "lower"), errors["error"].quantile(0.95, "higher")]
 
 
@@ -20,7 +20,7 @@ def interval(predicted):
     return [predicted + margin for margin in margins]
 
 
-# % endif
+# %%
 
 
 low, high = interval(predicted)

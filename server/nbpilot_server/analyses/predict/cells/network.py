@@ -8,26 +8,24 @@ class Network(BaseEstimator):
         self.epochs, self.random_state = epochs, random_state
 
     def fit(self, X, y):
-        # % if is_regression
+        # %% regression
         self.net_ = MLPRegressor(hidden_layer_sizes=(96, 48), alpha=500 / len(y))
-        # % else
+        # %% classification
         self.net_ = MLPClassifier(hidden_layer_sizes=(96, 48), alpha=1500 / len(y))
-        # % endif
+        # %%
         self.net_.set_params(batch_size=128, warm_start=True, n_iter_no_change=self.epochs)
         for step, share in [(0.005, 0.6), (0.001, 0.25), (0.0002, 0.15)]:
             self.net_.set_params(learning_rate_init=step, max_iter=max(1, int(share * self.epochs)))
             self.net_.set_params(random_state=self.random_state).fit(X.astype("float32"), y)
-        # % if not is_regression
+        # %% classification
         self.classes_ = self.net_.classes_
-        # % endif
+        # %%
         return self
 
-    # % if is_regression
+    # %% regression
     def predict(self, X):
         return self.net_.predict(X).astype(float)
 
-    # % else
+    # %% classification
     def predict_proba(self, X):
         return self.net_.predict_proba(X)
-
-    # % endif

@@ -17,7 +17,7 @@ class Tamed(TransformerMixin, BaseEstimator):
         return 3 * np.arcsinh((self.evened(X) - self.mean_) / self.spread_ / 3)
 
 
-# % if uses_ramps
+# %% ramps
 
 
 class Ramps(TransformerMixin, BaseEstimator):
@@ -34,6 +34,3 @@ class Ramps(TransformerMixin, BaseEstimator):
     def transform(self, X):
         ramps = [np.interp(X[:, i], ends, [-0.5, 0.5]) for i, ends in self.steps_]
         return np.column_stack([X / 2, *ramps])
-
-
-# % endif

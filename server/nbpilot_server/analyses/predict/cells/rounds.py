@@ -4,16 +4,16 @@ from lightgbm import early_stopping
 def best_rounds(candidate, fit, check):
     """Adds trees until they stop helping on the fold's other rows."""
     encode, trees = clone(candidate.pipeline[:-1]), clone(candidate.pipeline[-1])
-    # % if is_skewed
+    # %% skewed
     learned = np.log(y) if candidate.log else y
     learned = (learned - learned.mean()) / learned.std()
-    # % elif is_regression
+    # %% unskewed
     learned = (y - y.mean()) / y.std()
-    # % else
+    # %% classification
     learned, check = y, check[np.isin(y[check], y[fit])]
     if not np.ptp(y[fit]) or not len(check):
         return np.nan
-    # % endif
+    # %%
     encoded = encode.fit_transform(X.iloc[fit], learned[fit])
     watched = {"eval_X": encode.transform(X.iloc[check]), "eval_y": learned[check]}
     trees.fit(encoded, learned[fit], **watched, callbacks=[early_stopping(50, verbose=False)])

@@ -6,25 +6,25 @@ encoded_names = as_written.get_feature_names_out()
 def rules(node, conditions):
     """One row for each leaf: the way there, and what the tree answers."""
     if tree.children_left[node] < 0:
-        # % if is_regression
+        # %% regression
         answer = {f"mean {TARGET}": tree.value[node, 0, 0]}
-        # % elif is_binary
+        # %% binary
         answer = {slot[share_label]: tree.value[node, 0, small_tree.classes_ == POSITIVE].sum()}
-        # % else
+        # %% multiclass
         shares = pd.Series(tree.value[node, 0], CLASSES[small_tree.classes_])
         answer = {"commonest class": shares.idxmax(), "its share": shares.max()}
-        # % endif
+        # %%
         rule = " and ".join(conditions.values()) or "always"
         return [{"rule": rule, "rows": tree.n_node_samples[node], **answer}]
     kind, name = encoded_names[tree.feature[node]].split("__", 1)
-    # % if categories
+    # %% categories
     name = name.replace("infrequent_sklearn", "a rare value")
-    # % endif
+    # %%
     cut = tree.threshold[node]
-    # % if texts
+    # %% texts
     if kind.startswith("word"):
         name = f"the text has {name!r}"
-    # % endif
+    # %%
     if kind != "number":
         low, high = f"not ({name})", name
     elif np.isinf(cut):

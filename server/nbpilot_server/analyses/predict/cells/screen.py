@@ -1,30 +1,19 @@
-# % if left_out
-inputs = train.columns.drop([TARGET, *slot[left_out]])
-# % else
-inputs = train.columns.drop(TARGET)
-# % endif
+inputs = train.columns.drop(slot[left_out])
 constant = [name for name in inputs if train[name].nunique(dropna=False) < 2]
-# % if is_grouped
+# %% grouped
 sample = train.drop_duplicates([GROUP, TARGET])  # an entity's repeats are no new evidence
 sample = sample.sample(min(len(sample), slot[rows]), random_state=SEED)
-# % elif is_sampled
+# %% sampled
 sample = train.sample(min(len(train), slot[rows]), random_state=SEED)
-# % else
+# %% whole
 sample = train
-# % endif
-# % if is_regression
+# %% regression
 outcome = sample[[TARGET]].rank().to_numpy(float)  # ranks, so that outliers do not decide
-# % else
-outcome = pd.get_dummies(sample[TARGET]).to_numpy(float)
-# % endif
-# % if is_regression
 
 
 def strengths(column):
-    found, counts = (
-        {"explains target": explained(column, outcome)},
-        column.value_counts(dropna=False),
-    )
+    found = {"explains target": explained(column, outcome)}
+    counts = column.value_counts(dropna=False)
     if column.dtype.kind in "iuf" and len(counts) > 2 and column.count() > 20:
         pair = pd.DataFrame(np.column_stack([column.astype(float), outcome]))
         found["rank correlation"] = pair.corr("spearman").iat[0, 1]
@@ -34,21 +23,20 @@ def strengths(column):
     return found
 
 
-# % endif
 varied = inputs.drop(constant)
-# % if is_regression
 measures = ["explains target", "rank correlation", "set by target"]
 screen = pd.DataFrame([strengths(sample[name]) for name in varied], varied, measures)
-# % else
+# %% classification
+outcome = pd.get_dummies(sample[TARGET]).to_numpy(float)
+varied = inputs.drop(constant)
 screen = pd.DataFrame(
     {"explains target": {name: explained(sample[name], outcome) for name in varied}}
 )
-# % endif
+# %%
 screen = screen.sort_values("explains target", ascending=False, kind="stable")
 notable = screen[screen.abs().max(axis=1) > 0.85].head(100)
-# % if kept
-strongest = screen["explains target"].head(slot[kept])
-# % else
 strongest = screen["explains target"]
-# % endif
+# %% too_many
+strongest = strongest.head(slot[most])
+# %%
 screen.head(8).round(3)

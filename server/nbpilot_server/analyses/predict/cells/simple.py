@@ -5,44 +5,30 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-# % if has_numeric
+# %% numeric
 numeric = X.select_dtypes("number").columns.tolist()
-# % endif
-# % if categories
+# %% categories
 one_hot = OneHotEncoder(
     handle_unknown="ignore", max_categories=30, feature_name_combiner="{} is {}".format
 )
-# % endif
-# % if texts
+# %% texts
 words = CountVectorizer(binary=True, max_features=300, token_pattern=slot[word_pattern])
-# % endif
+# %%
 as_written = ColumnTransformer(
     [
-        # % if has_numeric
+        # %% numeric
         ("number", "passthrough", numeric),
-        # % endif
-        # % if categories
+        # %% categories
         ("flag", one_hot, CATEGORIES),
-        # % endif
-        # % if texts
+        # %% texts
         *((f"word{i}", words, name) for i, name in enumerate(TEXTS)),
-        # % endif
+        # %%
     ],
     sparse_threshold=0,
 )
 limits = {"max_leaf_nodes": 6, "min_samples_leaf": slot[leaf], "random_state": SEED}
-# % if is_regression
-small_tree = DecisionTreeRegressor(**limits)
-# % else
-small_tree = DecisionTreeClassifier(**limits)
-# % endif
-# % if not is_regression
-baseline = DummyClassifier()
-# % elif is_median
-baseline = DummyRegressor(strategy="median")
-# % else
-baseline = DummyRegressor()
-# % endif
+small_tree = slot[tree](**limits)
+baseline = slot[baseline]
 simple = {
     "baseline": Candidate(baseline),
     "small tree": Candidate(make_pipeline(as_written, small_tree)),

@@ -1,9 +1,9 @@
 stand_in = clone(candidates["boosted trees"])
-# % if has_lightgbm
+# %% lightgbm
 stand_in.pipeline[-1].set_params(n_estimators=slot[rounds], learning_rate=0.12)
-# % else
+# %% sklearn
 stand_in.pipeline[-1].set_params(max_iter=slot[rounds], learning_rate=0.12)
-# % endif
+# %%
 
 
 def conclusions(rows):
@@ -12,9 +12,9 @@ def conclusions(rows):
     return {
         slot[metric]: METRICS[slot[metric]](answers(judged), model.predict(prepare(judged))),
         "most important": ranking.idxmax(),
-        # % if leaders > 2
+        # %% second
         "second": ranking.drop(ranking.idxmax()).idxmax(),
-        # % endif
+        # %%
     }
 
 

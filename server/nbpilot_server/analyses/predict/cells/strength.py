@@ -14,11 +14,11 @@ def between_groups(groups, outcome):
 
 def explained(column, outcome, groups=slot[groups]):
     tree = DecisionTreeRegressor(max_leaf_nodes=groups, min_samples_leaf=3, random_state=SEED)
-    # % if texts
+    # %% texts
     if column.name in slot[texts]:
         words = HashingVectorizer(norm=None, n_features=2**14).transform(column.fillna(""))
         return between_groups(tree.fit(words, outcome).apply(words), outcome)
-    # % endif
+    # %%
     if column.dtype.kind not in "iufM":
         return between_groups(column, outcome)
     ranks = column.rank(pct=True).to_numpy(float, na_value=np.nan)[:, None]

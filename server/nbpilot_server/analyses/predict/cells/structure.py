@@ -1,11 +1,11 @@
-# % if keys
+# %% keys
 def describe_key(key):
     """A key that names an entity repeats, and other columns stay fixed within it."""
     repeated = data[data[key].duplicated(keep=False)]
     varied = repeated.loc[:, repeated.nunique() >= 10].drop(columns=key, errors="ignore")
-    # % if looked_up
+    # %% looked_up
     varied = varied.drop(columns=slot[looked_up], errors="ignore")
-    # % endif
+    # %% keys
     return {
         "values": data[key].nunique(),
         "share of rows that repeat one": repeated[key].count() / len(data),
@@ -15,11 +15,9 @@ def describe_key(key):
 
 keys = pd.DataFrame({key: describe_key(key) for key in slot[keys]}).T.convert_dtypes()
 display(keys)
-# % endif
-# % if clocks
+# %% clocks
 clocks = pd.DataFrame(
     {"values": data[name].nunique(), "in file order": df[name].dropna().is_monotonic_increasing}
     for name in slot[clocks]
 ).set_axis(slot[clocks])
 display(clocks)
-# % endif

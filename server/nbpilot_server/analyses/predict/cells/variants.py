@@ -5,19 +5,16 @@ judged = judged[[*FEATURES, TARGET]]
 leaders = importance.head(slot[leaders]).index
 
 variants = {"as analysed": base}
-for i in range(1, slot[resamples + 1]):
+for i in slot[resamples]:
     variants[f"resample {i}"] = base.sample(frac=1, replace=True, random_state=SEED + i)
-# % if is_regression
+# %% regression
 ends = base[TARGET].quantile([0.01, 0.99])
 variants["extreme targets dropped"] = base[base[TARGET].between(*ends)]
-# % endif
-# % if has_numbers
+# %% numbers
 amounts = base[NUMBERS].astype(float)
 capped = amounts.clip(amounts.quantile(0.02), amounts.quantile(0.98), axis=1)
 variants["extreme inputs capped"] = base.drop(columns=NUMBERS).join(capped)
-# % endif
-# % if has_gaps
+# %% gaps
 gaps_in_row = base[FEATURES].isna().sum(axis=1)
 variants["gappiest rows dropped"] = base[gaps_in_row <= gaps_in_row.quantile(0.75)]
 variants["gaps filled with the mode"] = base.fillna(base[FEATURES].mode().iloc[0].dropna())
-# % endif

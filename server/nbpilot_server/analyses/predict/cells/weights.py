@@ -11,11 +11,7 @@ def greedy_picks(rows, steps=20):
 
 # Choosing on several resamples keeps the weights from chasing noise.
 rng = np.random.default_rng(SEED)
-# % if is_sampled
-resamples = rng.integers(len(y_checked), size=(8, 20_000))
-# % else
-resamples = rng.integers(len(y_checked), size=(8, len(y_checked)))
-# % endif
+resamples = rng.integers(len(y_checked), size=(8, slot[drawn]))
 picks = np.array(list(out_of_fold))[np.concatenate([greedy_picks(rows) for rows in resamples])]
 weights = pd.Series(picks).value_counts(normalize=True).loc[lambda share: share >= 0.04]
 weights = (weights / weights.sum()).rename("weight")

@@ -12,6 +12,12 @@ class Member(NamedTuple):
     steps: Source
     log: bool
 
+    @property
+    def pipeline(self) -> Source:
+        """As an entry of a dict, on a line of its own if it is long."""
+        is_short = len(self.name + self.steps) < 88
+        return Source(f"[{self.steps}]" if is_short else f"[\n        {self.steps},\n    ]")
+
 
 def boosters(study: Study) -> list[Member]:
     """As many as the budget allows, the most useful first."""
@@ -61,8 +67,7 @@ def others(study: Study) -> list[Member]:
     def linear(strength: float) -> str:
         return "ridge" if study.is_regression else f"LogisticRegression(C={strength}, max_iter=200)"
 
-    kind = "Regressor" if study.is_regression else "Classifier"
-    forest = f"ExtraTrees{kind}({sizes.forest}, **forest)"
+    forest = f"{study.estimator('ExtraTrees')}({sizes.forest}, **forest)"
     is_additive = sizes.is_additive and study.has_numeric
     wanted = [
         ("linear", f"scaled, {linear(1)}", False, True),
