@@ -49,7 +49,8 @@ def completed(folder, data, problem="Predict y", **options):
 
 
 def lint(notebook):
-    rules = ["--select", "B,C4,E,F,PIE,RET,SIM,UP,W", "--ignore", "B018,E402,E501"]
+    """Each section imports and defines what it needs, so redefinitions are allowed."""
+    rules = ["--select", "B,C4,E,F,PIE,RET,SIM,UP,W", "--ignore", "B018,E402,E501,F811"]
     command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--quiet"]
     checked = subprocess.run([*command, *rules, notebook], capture_output=True, text=True)
     return checked.stdout + checked.stderr

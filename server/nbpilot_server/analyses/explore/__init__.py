@@ -1,3 +1,7 @@
-from typing import Any
+"""What stands out: in one column, between two, or anywhere in the table."""
 
-ANALYSIS: Any = None
+from nbpilot_server.analyses.analysis import Analysis
+from nbpilot_server.analyses.explore.plan import chapters
+from nbpilot_server.analyses.explore.resolve import describe, resolve, title
+
+ANALYSIS = Analysis(resolve=resolve, describe=describe, title=title, chapters=chapters)

@@ -1,4 +1,4 @@
-"""Answers that set groups side by side, with a test of whether they differ beyond chance."""
+"""Sets the means or shares of groups side by side, and tests whether they differ beyond chance."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -6,245 +6,252 @@ from typing import Any
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.explore.answer import SHOWN, Answer
-from nbpilot_server.analyses.explore.ask import ESTIMATES
-from nbpilot_server.analyses.explore.step import (
+from nbpilot_server import roles
+from nbpilot_server.analyses.explore.answer import Answer
+from nbpilot_server.analyses.explore.crosstab import (
+    chi_squared,
+    chi_squared_check,
+    chi_squared_verdict,
+    verdict,
+)
+from nbpilot_server.analyses.explore.finding import (
     SIGNIFICANT,
     Finding,
-    Work,
-    degree,
+    estimate,
     group_label,
     p_value,
 )
 from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import say, value
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.step import cell, say, value
+from nbpilot_server.analyses.wording import listing
 
 _LISTED = 6
+_MOST_UNBANDED = 24  # the hours of a day
 _MOST_TESTED = 200
 _FEWEST_TESTED = 3
-_FEWEST_EXPECTED = 5
 _SMALL_GROUP = 10
 
 
-class _CountsTested(Answer):
-    def chi_squared(self, least_expected: float) -> list[Action]:
-        is_sparse = least_expected < _FEWEST_EXPECTED
-        return self.cell("counts_test", is_sparse=is_sparse, tables=4999)
-
-    def chi_squared_verdict(self) -> str:
-        test, cramer = self.facts.series(self.test), "Cramér's V"
-        evidence = (
-            f"chi-squared test, {p_value(self.test + '[' + literal('p') + ']', test['p'])}; "
-            f"{cramer} {value(f'{self.test}[{literal(cramer)}]', '.2f')}"
-        )
-        return self.verdict(test["p"], test[cramer], evidence)
-
-    def verdict(self, p: float, strength: float, evidence: str) -> str:
-        if p < SIGNIFICANT:
-            return (
-                f"The groups differ beyond chance, and the link is {degree(strength)} ({evidence})."
-            )
-        return (
-            f"Chance alone could give differences of this size ({evidence}), which does not show "
-            "that there are none."
-        )
-
-
-class Groups(_CountsTested):
-    title = "Compare the groups"
+class Groups(Answer):
+    id, title, table = "groups", "Compare the groups", "groups"
     why = "A difference between groups means little without its size and its uncertainty."
-    results = ("answer", "test", "stays")
+    keeps = ("groups",)
 
     @property
-    def is_estimate(self) -> bool:
-        return self.ask.statistic in ESTIMATES
+    def statistic(self) -> str:
+        return "mean" if self.yes is None else "share"
 
     @cached_property
-    def groups(self) -> list[dict[str, Any]]:
-        return list(self.facts.frame(self.answer).values())
+    def known(self) -> list[dict[str, Any]]:
+        """From the highest down. A very long table arrives cut."""
+        return list(self.facts.frame("groups").values())
 
     @property
     def count(self) -> int:
-        return int(self.facts.kept[self.answer]["shape"][0])
+        return int(self.facts["groups"]["shape"][0])
+
+    @property
+    def is_banded(self) -> bool:
+        by = self.facts.table.columns[self.question.by]
+        return roles.is_amount(by) and by.distinct > _MOST_UNBANDED
+
+    @property
+    def labels(self) -> str:
+        return "x" if self.is_banded else self.x
 
     def work(self) -> Iterator[Action]:
-        ask, first = self.ask, self.facts.table.columns[self.ask.by[0]]
-        is_few = first.distinct <= SHOWN or self.is_banded(first.name)
-        title = f"{ask.axis_label[0].upper()}{ask.axis_label[1:]} by {', '.join(ask.by):.30}"
-        if banded := [name for name in ask.by if self.is_banded(name)]:
-            yield say(f"{names(banded)} has many values, so it is cut into fifths.")
-        yield from self.cell(
-            "groups",
-            has_interval=self.is_estimate,
-            is_ordered=len(ask.by) == 1 and first.kind == "number" and is_few,
-            title=title + ", with 95% intervals" * self.is_estimate,
+        by = self.facts.table.columns[self.question.by]
+        if self.is_banded:
+            yield say(f"{markdown.code(by.name)} has many values, so it is cut at its fifths.")
+        yield from cell(
+            "explore/groups",
+            self.statistic,
+            self.is_banded and "banded",
+            "ordered" if by.kind == "number" else "ranked",
+            x=self.x,
+            y=self.y,
+            statistic=self.statistic,
+            shown=_MOST_UNBANDED,
+            quantity=f"{self.axis_label}, with 95% intervals",
+            label=by.name[:40],
         )
+        yield from self.save("groups", [by.name])
 
-    def follow_ups(self) -> list[Work]:
-        return [self._test]
+    def acceptance(self) -> list[str]:
+        figure, parts = f'groups["{self.statistic}"]', f"{self.y}.groupby({self.labels})"
+        return [
+            f'groups["rows"].to_dict() == {parts}.size().to_dict()',
+            f'groups["rows"].sum() == len({self.rows.variable})',
+            f"np.allclose({figure}.sort_index(), {parts}.agg(math.fsum) / {parts}.size())",
+            f"{figure}.is_monotonic_decreasing",
+            self.is_saved("groups"),
+        ]
 
-    def _test(self) -> Iterator[Action]:
-        if not self.is_estimate or not 2 <= self.count <= _MOST_TESTED:
-            return
-        statistic = self.ask.statistic
-        tested = [group for group in self.groups if group["rows"] >= _FEWEST_TESTED]
-        if statistic == "share":
-            hits = sum(group["hits"] for group in self.groups)
-            if hits in (0, self.size):
-                return
-            smallest = min(group["rows"] for group in self.groups)
-            yield from self.chi_squared(smallest * min(hits, self.size - hits) / self.size)
+    def findings(self) -> Iterator[Finding]:
+        lead = f"The {self.quantity}, by {markdown.code(self.question.by)},"
+        if self.count <= _LISTED:
+            text = f"{lead} is {listing(map(self._group, range(self.count)))}."
         else:
-            ends = {group[end] for group in tested for end in (statistic, "low", "high")} - {None}
-            if len(tested) < 2 or len(ends) < 2:
-                return
-            yield from self.cell(
-                "groups_test",
-                fewest=_FEWEST_TESTED,
-                is_welch=self._is_welch,
-                is_pair=self.count == 2,
+            text = (
+                f"{lead} runs from {self._group(0)} and {self._group(1)} down to "
+                f"{self._group(-1)}, over {value('len(groups)')} groups."
             )
-        yield say("Would the same group come first in another sample? The rows are redrawn to see.")
-        yield from self.cell(
-            "groups_stability",
-            resamples=max(20, min(200, int(self.survey.budget * 5e5 / self.size))),
-            aggregate="median" if statistic == "median" else "mean",
-            stays=self.variable("stays"),
+        trust = []
+        if self.count > len(self.known) or any(g["rows"] < _SMALL_GROUP for g in self.known):
+            smallest = value('groups["rows"].min()')
+            trust.append(f"Small groups give rough figures, and the smallest here has {smallest}.")
+        if not self.is_testable:
+            why = "too many" if self._are_too_many else "too few, too small or too alike"
+            trust.append(f"No test was made, as the groups are {why}.")
+        yield Finding(text, 1, " ".join(trust))
+
+    def label(self, expression: str) -> str:
+        return group_label(self.facts.loaded.columns[self.question.by], expression)
+
+    @property
+    def tested(self) -> list[dict[str, Any]]:
+        return [group for group in self.known if group["rows"] >= _FEWEST_TESTED]
+
+    @property
+    def is_testable(self) -> bool:
+        if not self.has_run or self.count < 2 or self._are_too_many:
+            return False
+        if self.statistic == "share":
+            return 0 < sum(group["hits"] for group in self.known) < self.rows.size
+        ends = {group[end] for group in self.tested for end in ("mean", "low", "high")}
+        return len(self.tested) > 1 and len(ends) > 1
+
+    @property
+    def _are_too_many(self) -> bool:
+        return self.count > min(_MOST_TESTED, len(self.known))
+
+    def _group(self, place: int) -> str:
+        figure, low, high = (
+            self.amount(f'groups["{key}"].iloc[{place}]') for key in (self.statistic, "low", "high")
+        )
+        text = f"**{figure}** for {self.label(f'groups.index[{place}]')}"
+        if place < 0 and self.count > len(self.known):
+            return text
+        if self.known[place]["low"] is None:
+            return f"{text} (one row)"
+        return f"{text} ({'95% interval ' * (place == 0)}{low} to {high})"
+
+
+class _OfGroups(Answer):
+    is_essential = False
+
+    def __init__(self, groups: Groups) -> None:
+        super().__init__(groups.rows, groups.question)
+        self.groups = groups
+
+    def is_needed(self) -> bool:
+        return self.groups.is_testable
+
+
+class Difference(_OfGroups):
+    id, title = "difference", "Test the difference"
+    why = "Groups always differ a little, by chance alone."
+    keeps = ("test",)
+
+    @property
+    def is_welch(self) -> bool:
+        """Welch's test weighs each group by its variance, so none may be constant."""
+        return self.yes is None and all(
+            group["std"] > 1e-9 * abs(group["mean"]) for group in self.groups.tested
         )
 
     @property
-    def _is_welch(self) -> bool:
-        """Welch's test weighs each group by its variance, so none may be constant."""
-        tested = [group for group in self.groups if group["rows"] >= _FEWEST_TESTED]
-        return self.ask.statistic == "mean" and all(
-            group["std"] > 1e-9 * abs(group["mean"]) for group in tested
+    def has_gap(self) -> bool:
+        return (
+            self.is_needed() and self.groups.count == 2 and (self.is_welch or self.yes is not None)
         )
 
+    def work(self) -> Iterator[Action]:
+        known, size = self.groups.known, self.rows.size
+        if self.yes is None:
+            part = "welch" if self.is_welch else "ranks"
+            yield from cell("explore/means_test", part, fewest=_FEWEST_TESTED)
+        else:
+            hits = sum(group["hits"] for group in known)
+            yield from chi_squared(min(g["rows"] for g in known) * min(hits, size - hits) / size)
+        if self.has_gap:
+            yield from cell(f"explore/{self.groups.statistic}_gap")
+
     def acceptance(self) -> list[str]:
-        table, statistic = self.answer, self.ask.statistic
-        criteria = [f'{table}["rows"].sum() == len(rows)']
-        if statistic in ("mean", "share"):
-            mean = f'np.average({table}["{statistic}"], weights={table}["rows"])'
-            criteria.append(f"np.isclose({mean}, y.mean())")
+        groups = self.groups
+        if self.yes is not None:
+            criteria = [chi_squared_check(groups.labels, self.y)]
+        else:
+            tested = f'groups.loc[groups["rows"] >= {_FEWEST_TESTED}, "mean"].sort_index()'
+            criteria = [f"np.allclose([part.mean() for part in parts], {tested})"]
+        if self.has_gap:
+            gap = f'groups["{groups.statistic}"].sort_index().diff().iloc[1]'
+            criteria.append(f'np.isclose(test["difference"], {gap})')
+            criteria.append('test["low"] <= test["difference"] <= test["high"]')
+        if self.has_gap and self.is_welch:
+            moments = '*groups[["mean", "std", "rows"]].to_numpy().flat, equal_var=False'
+            criteria.append(f'np.isclose(test["p"], stats.ttest_ind_from_stats({moments}).pvalue)')
         return criteria
 
     def findings(self) -> Iterator[Finding]:
-        ask = self.ask
-        lead = f"The {ask.quantity}{ask.scope}, by {names(ask.by)}, is"
-        if self.count <= _LISTED or ask.top:
-            listed = range(min(len(self.groups), ask.top or _LISTED, 10))
-            text = f"{lead} {listing(map(self._group, listed), 10)}."
-        else:
-            ends = ("lowest", "highest") if ask.lowest_first else ("highest", "lowest")
-            text = (
-                f"{lead} {ends[0]} at {self._group(0)}, then {self._group(1)}, and {ends[1]} at "
-                f"{self._group(-1)}, of {value(f'len({self.answer})')} groups."
+        test, by = self.facts.series("test"), self.question.by
+        if self.has_gap:
+            first, second = (f"groups.index.sort_values()[{place}]" for place in (0, 1))
+            scale, unit = ("", "") if self.yes is None else ("100 * ", " points")
+            gap, low, high = (
+                value(f'{scale}test["{key}"]') for key in ("difference", "low", "high")
             )
-        if not self.is_estimate:
-            yield Finding(text, 1, "The figures are exact for this table.")
-        elif self.test in self.facts.kept:
-            yield Finding(text, 1, self._stability())
-            yield Finding(self._verdict(), 1, advice=self._advice())
-        else:
-            why = "too many" if self.count > _MOST_TESTED else "too few, too small or too alike"
-            yield Finding(text, 1, f"No test was made, as the groups are {why}.")
-
-    def _group(self, place: int) -> str:
-        statistic, table = self.ask.statistic, self.answer
-        known = self.groups[place]
-        estimate, low, high = (
-            self.amount(f'{table}["{key}"].iloc[{place}]', known.get(key))
-            for key in (statistic, "low", "high")
+            yield Finding(
+                f"The difference, {self.groups.label(second)} less {self.groups.label(first)}, is "
+                f"**{gap}{unit}** (95% interval {low} to {high}).",
+                1,
+                estimate=estimate(by, "difference", "test", "difference", second),
+            )
+        advice = (
+            f"Before acting on the difference by {markdown.code(by)}, check whether the groups "
+            "also differ in something else that would explain it."
+            if test["p"] < SIGNIFICANT
+            else "If a difference as large as the intervals allow would matter, collect more rows."
         )
-        interval = f" (95% interval {low} to {high})" if place == 0 else f" ({low} to {high})"
-        is_kept = place >= 0 or len(self.groups) == self.count  # a long table arrives cut
-        has_interval = is_kept and known.get("low") is not None
-        return f"**{estimate}** for {self._label(place)}{interval * has_interval}"
+        text = self._verdict(test) if self.yes is None else chi_squared_verdict(test)
+        yield Finding(text, 1, advice=advice)
 
-    def _label(self, place: int) -> str:
-        label = f"{self.answer}.index[{place}]"
-        if len(self.ask.by) > 1:
-            return value(label, "code")
-        return group_label(self.facts.table.columns[self.ask.by[0]], label)
-
-    def _verdict(self) -> str:
-        if self.ask.statistic == "share":
-            return self.chi_squared_verdict()
-        test = self.facts.series(self.test)
-        at = {key: f"{self.test}[{literal(key)}]" for key in test}
-        name, varied = "Kruskal-Wallis test", "ranks"
-        if self._is_welch:
-            name, varied = "Welch's t-test" if "gap" in test else "Welch's ANOVA", "values"
+    def _verdict(self, test: dict[str, float]) -> str:
+        at = {key: f"test[{literal(key)}]" for key in test}
+        name, varied = ("Welch's ANOVA", "values") if self.is_welch else ("Kruskal-Wallis", "ranks")
         effect = f"groups account for {value(at['explained'], '.1%')} of the variance in {varied}"
         strength = test["explained"] ** 0.5
-        if "gap" in test:
-            gap, low, high = (self.amount(at[key], test[key]) for key in ("gap", "low", "high"))
-            cohen = "Cohen's d"
+        if self.has_gap:
+            name, cohen = "Welch's t-test", "Cohen's d"
             strength = test[cohen] / (test[cohen] ** 2 + 4) ** 0.5  # as a correlation
-            effect = (
-                f"a gap of {gap}, 95% interval {low} to {high}; {cohen} {value(at[cohen], '.2f')}"
-            )
-        if test["groups"] < self.count:
+            effect = f"{cohen} {value(at[cohen], '.2f')}"
+        if test["groups"] < self.groups.count:
             name += f" on the {value(at['groups'], 'd')} groups that have enough rows"
-        evidence = f"{name}, {p_value(at['p'], test['p'])}; {effect}"
-        return self.verdict(test["p"], strength, evidence)
-
-    def _stability(self) -> str:
-        table, end = self.answer, "lowest" if self.ask.lowest_first else "highest"
-        text = (
-            f"{self._label(0)} stays {end} in "
-            f"{value(self.variable('stays'), '.0%')} of bootstrap resamples."
-        )
-        if min(group["rows"] for group in self.groups) < _SMALL_GROUP:
-            smallest = value(f'{table}["rows"].min()')
-            text += f" Small groups give rough figures, and the smallest here has only {smallest}."
-        return text
-
-    def _advice(self) -> str:
-        if self.facts.series(self.test)["p"] >= SIGNIFICANT:
-            return (
-                "If a difference as large as the intervals allow would matter, collect more rows."
-            )
-        return (
-            f"Before acting on the difference by {names(self.ask.by)}, check whether the groups "
-            "also differ in something else that would explain it."
-        )
+        return verdict(test["p"], strength, f"{name}, {p_value(at['p'], test['p'])}; {effect}")
 
 
-class Crosstab(_CountsTested):
-    title = "Cross the two columns"
-    why = "Two categories are related if the mix of one changes with the other."
-    results = ("answer", "test")
+class Lead(_OfGroups):
+    id, title = "lead", "See whether the first group stays first"
+    why = "The highest of several groups often owes its place to chance."
+
+    def is_needed(self) -> bool:
+        """For two groups, the interval of their difference says it."""
+        return super().is_needed() and self.groups.count > 2
 
     def work(self) -> Iterator[Action]:
-        title = f"Shares of {self.ask.measure:.30} within each {', '.join(self.ask.by):.30}"
-        yield from self.cell("crosstab", title=title)
-
-    def follow_ups(self) -> list[Work]:
-        return [self._test]
-
-    def _test(self) -> Iterator[Action]:
-        if min(self.facts.kept[self.answer]["shape"]) > 1:
-            yield from self.chi_squared(self.facts.kept[self.answer]["least expected"])
+        affordable = int(self.facts.run.options.time_budget * 5e5 / self.rows.size)
+        yield say("Would the same group come first in another sample? The rows are redrawn to see.")
+        yield from cell("explore/lead", resamples=max(20, min(200, affordable)))
 
     def acceptance(self) -> list[str]:
-        return ["observed.sum(axis=None) == len(rows)"]
+        return [
+            "resampled.columns.isin(groups.index).all()",
+            "len(resampled.drop_duplicates()) > 1",
+        ]
 
     def findings(self) -> Iterator[Finding]:
-        ask, measure = self.ask, markdown.code(self.ask.measure)
-        if self.test not in self.facts.kept:
-            both = names([ask.measure, *ask.by])
-            yield Finding(f"One of {both} has a single value{ask.scope}, so nothing varies.", 1)
-            return
-        group, label = (value(f'{self.answer}["{key}"]', "code") for key in ("group", "value"))
-        share, overall = (value(f'{self.answer}["{key}"]', ".1%") for key in ("share", "overall"))
-        verdict = f"This compares the mix of {measure} by {names(ask.by)}{ask.scope}."
-        yield Finding(f"{verdict} {self.chi_squared_verdict()}", 1)
-        if self.facts.series(self.test)["p"] < SIGNIFICANT:
-            yield Finding(
-                f"{label} stands out most: it makes up **{share}** of the group {group}, against "
-                f"{overall} of all rows.",
-                1,
-                "That combination was picked as the most extreme, so expect less in new data.",
-            )
+        text = (
+            f"{self.groups.label('groups.index[0]')} is above all the other groups in "
+            f"{value('leads.get(groups.index[0], 0)', '.0%')} of bootstrap resamples."
+        )
+        yield Finding(text, trust=text)

@@ -5,91 +5,117 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.explore.answer import Answer
-from nbpilot_server.analyses.explore.step import (
+from nbpilot_server.analyses.explore.finding import (
     SIGNIFICANT,
     Finding,
-    Work,
     degree,
+    estimate,
     p_value,
 )
-from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.step import cell, value
+from nbpilot_server.analyses.wording import names
 
 _FEWEST_ROWS = 5
 _POINTS = 5000
 _BOOTSTRAPPED = range(50, 10_000)
 
 
-class Relation(Answer):
-    title = "Measure the relationship"
-    why = "A plot shows the form of a relationship, and a rank correlation resists outliers."
-    results = ("spread", "answer")
+class _OfNumbers(Answer):
+    @property
+    def is_measurable(self) -> bool:
+        return self.rows.size >= _FEWEST_ROWS and bool(self.facts.kept.get("spread"))
+
+
+class Scatter(_OfNumbers):
+    id, title = "scatter", "Plot one against the other"
+    why = "A plot shows the form of a relationship, which no single figure does."
+    keeps = ("spread",)
 
     def work(self) -> Iterator[Action]:
-        yield from self.cell(
-            "relation",
-            spread=self.keeps[0],
-            bands=max(2, min(10, self.size // 15)),
-            is_crowded=self.size > _POINTS,
+        subject, by = self.question.columns
+        yield from cell(
+            "explore/relation",
+            "crowded" if self.rows.size > _POINTS else "all",
+            x=self.x,
+            y=self.y,
+            edges=max(2, min(10, self.rows.size // 15)) + 1,
             points=_POINTS,
-            title=f"{self.ask.measure:.35} against {self.ask.by[0]:.35}",
+            title=f"{subject:.35} against {by:.35}",
+            x_label=by[:40],
+            y_label=subject[:40],
         )
-
-    def follow_ups(self) -> list[Work]:
-        return [self._measure]
-
-    def _measure(self) -> Iterator[Action]:
-        if self.size >= _FEWEST_ROWS and (spread := self.facts.kept[self.keeps[0]]):
-            # A column that is nearly constant would be wholly so in some resamples.
-            is_resampled = self.size in _BOOTSTRAPPED and spread >= 15
-            yield from self.cell("relation_test", resamples=500 * is_resampled)
 
     def acceptance(self) -> list[str]:
-        return ["np.isfinite(x).all() and np.isfinite(y).all()", "bands.notna().all()"]
+        return [f"x.equals({self.x}) and y.equals({self.y})"]
 
     def findings(self) -> Iterator[Finding]:
-        y, x = markdown.code(self.ask.measure), markdown.code(self.ask.by[0])
-        if not (known := self.facts.series(self.answer)):
-            text = (
-                f"Too few rows vary in both {y} and {x}{self.ask.scope} to measure a relationship."
-            )
-            yield Finding(text, 1)
-            return
-        at = {key: f'{self.answer}["{key}"]' for key in known}
+        if not self.is_measurable:
+            both = names(self.question.columns)
+            yield Finding(f"Too few rows vary in both {both} to measure a relationship.", 1)
+
+
+class Correlation(_OfNumbers):
+    id, title = "relation", "Measure the relationship"
+    why = "A rank correlation resists outliers, and a slope gives the size in the data's units."
+    keeps = ("correlation", "line")
+
+    def is_needed(self) -> bool:
+        return self.is_measurable
+
+    def work(self) -> Iterator[Action]:
+        # A column that is nearly constant would be wholly so in some resamples.
+        is_resampled = self.rows.size in _BOOTSTRAPPED and self.facts["spread"] >= 15
+        yield from cell("explore/relation_test", "bootstrap" if is_resampled else "formula")
+
+    def acceptance(self) -> list[str]:
+        x, y = self.x, self.y
+        return [
+            f'np.isclose(correlation["Spearman"], {y}.rank().corr({x}.rank()))',
+            f'np.isclose(line["slope"], {y}.cov({x}) / {x}.var())',
+        ]
+
+    def findings(self) -> Iterator[Finding]:
+        y, x = map(markdown.code, self.question.columns)
+        known, line = self.facts.series("correlation"), self.facts.series("line")
         rho, low, high, pearson, banded = (
-            value(at[key], ".2f") for key in ("Spearman", "low", "high", "Pearson", "by bands")
+            value(f'correlation["{key}"]', ".2f")
+            for key in ("Spearman", "low", "high", "Pearson", "by bands")
         )
-        evidence = (
-            f"Spearman correlation **{rho}**, 95% interval {low} to {high}, "
-            f"{p_value(at['p'], known['p'] or 0)}"
-        )
-        noise = 4 / self.size**0.5
-        if known["by bands"] > abs(known["Spearman"]) + max(0.15, noise):
+        p = p_value('correlation["p"]', known["p"] or 0)
+        evidence = f"Spearman correlation **{rho}**, 95% interval {low} to {high}, {p}"
+        if known["by bands"] > abs(known["Spearman"]) + max(0.15, 4 / self.rows.size**0.5):
             yield Finding(
-                f"{y} is related to {x}{self.ask.scope} along a curve that changes direction: "
-                f"bands of {x} give a strength of **{banded}**, which a correlation misses "
-                f"({evidence}).",
+                f"{y} is related to {x} along a curve that changes direction: bands of {x} give a "
+                f"strength of **{banded}**, which a correlation misses ({evidence}).",
                 1,
                 advice=f"Model {y} with a curve in {x}; a straight line would mislead.",
             )
-        elif (known["p"] or 0) >= SIGNIFICANT:
+            return
+        if (known["p"] or 0) >= SIGNIFICANT:
             yield Finding(
-                f"There is no clear relationship between {y} and {x}{self.ask.scope} ({evidence}).",
+                f"There is no clear relationship between {y} and {x} ({evidence}).",
                 1,
                 "A correlation anywhere inside that interval is not ruled out.",
             )
         else:
-            way = "rises" if known["Spearman"] > 0 else "falls"
-            is_straight = abs(known["Pearson"] - known["Spearman"]) <= 0.1
             yield Finding(
-                f"{y} {way} with {x}{self.ask.scope}, and the relationship is "
-                f"{degree(known['Spearman'])} ({evidence}). A straight line changes {y} by "
-                f"{value(at['slope'])} for each unit of {x}.",
+                f"{y} {'rises' if known['Spearman'] > 0 else 'falls'} with {x}, and the "
+                f"relationship is {degree(known['Spearman'])} ({evidence}).",
                 1,
-                f"Pearson's correlation is {pearson}, "
-                + (
-                    "so the result does not hinge on using ranks."
-                    if is_straight
-                    else "so outliers or a curve are at work: trust the ranks over the line."
-                ),
-                f"Check whether a third column moves both {y} and {x} before acting on it.",
+                advice=f"Check whether a third column moves both {y} and {x} before acting on it.",
             )
+        slope, low, high = (value(f'line["{key}"]') for key in ("slope", "low", "high"))
+        p = p_value('line["p"]', line["p"] or 0)
+        lesson = (
+            "so the result does not hinge on using ranks"
+            if abs(known["Pearson"] - known["Spearman"]) <= 0.1
+            else "so outliers or a curve are at work: trust the ranks over the line"
+        )
+        yield Finding(
+            f"A straight line has a slope of {slope} in {y} for each unit of {x} (95% interval "
+            f"{low} to {high}, {p}).",
+            1,
+            f"Pearson's correlation is {pearson}, {lesson}. The slope's interval takes the scatter "
+            "to be even along the line.",
+            estimate=estimate(self.question.by, "coefficient", "line", "slope"),
+        )

@@ -1,20 +1,20 @@
 """Screens pairs of columns, picks the few that matter, and tries them on halves of the rows."""
 
 from collections.abc import Iterator
+from math import comb
 from typing import Any
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.explore.step import (
+from nbpilot_server.analyses.explore.finding import (
     Finding,
-    Step,
-    Work,
+    amount,
     degree,
     grid,
     group_label,
     located,
 )
-from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, SHORTLIST
+from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, SHORTLIST, Surveying
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import cell, say, section, value
 from nbpilot_server.analyses.wording import listing, names
@@ -28,14 +28,17 @@ def _of_pair(table: str, pair: dict[str, Any], key: str) -> str:
     return located(f'{table}.set_index(["a", "b"])', (pair["a"], pair["b"]), key)
 
 
-class Relationships(Step):
+class Relationships(Surveying):
     id, title, topic = "relationships", "Rank the relationships", "relation"
     why = "Among many pairs some look related by chance, so each must clear a higher bar."
     keeps = ("leading", "twins", "comparisons")
 
     def is_needed(self) -> bool:
         screen = self.survey.screen
-        return self.survey.has_patterns and len(screen.numbers) + len(screen.categories) > 1
+        has_pairs = len(screen.numbers) + len(screen.categories) > 1
+        return (
+            self.survey.has_patterns and has_pairs and bool(screen.focus or not self.survey.focus)
+        )
 
     def work(self) -> Iterator[Action]:
         screen = self.survey.screen
@@ -45,46 +48,47 @@ class Relationships(Step):
             "the Kruskal-Wallis effect for a category and a number" * (len(lists) > 1),
             "Cramér's V for two categories" * (len(screen.categories) > 1),
         ]
+        fewest, fewest_rows = (3, FEWEST_ROWS) if screen.rows < 100 else (5, 2 * FEWEST_ROWS)
         yield section("Relationships")
         yield say(
             f"Strength runs from 0 to 1 in size: {listing(filter(None, measures))}.",
-            "What chance alone would give a category is taken off." * bool(screen.categories),
+            f"A category's values with under {fewest} rows do not count, and what chance alone "
+            "would give is taken off." * bool(screen.categories),
             f"Only pairs with {names(screen.focus)} are compared, as asked." * bool(screen.focus),
         )
         yield from cell(
             "explore/association",
+            "sample" if screen.rows < self.survey.rows else "whole",
+            screen.categories and "categories",
+            len(screen.numbers) > 1 and "numbers",
             columns=Source(" + ".join(lists)),
-            sample_rows=screen.rows * (screen.rows < self.survey.rows),
-            has_categories=bool(screen.categories),
-            has_number_pairs=len(screen.numbers) > 1,
-            fewest=5 if screen.rows >= 100 else 3,
-            fewest_rows=FEWEST_ROWS if screen.rows < 100 else 2 * FEWEST_ROWS,
+            rows=screen.rows,
+            fewest=fewest,
+            fewest_rows=fewest_rows,
         )
         yield from cell(
             "explore/screen",
-            shortlist=SHORTLIST * screen.is_shortlisted,
-            has_categories=bool(screen.categories),
+            "shortlist" if screen.is_shortlisted else "focus" if screen.focus else "all",
+            screen.is_shortlisted and screen.categories and "categories",
+            shortlist=SHORTLIST,
             focus=screen.focus,
-            fewest_rows=FEWEST_ROWS if screen.rows < 100 else 2 * FEWEST_ROWS,
+            fewest_rows=fewest_rows,
         )
         yield from cell(
             "explore/leading",
+            len(lists) > 1 and "bands",
+            "strongest" if screen.focus else "varied",
             twin_strength=_TWIN_STRENGTH,
-            has_mixed_pairs=len(lists) > 1,
             most=_MOST_LEADING,
-            focus=screen.focus,
         )
 
-    def follow_ups(self) -> list[Work]:
-        return [self._plot]
-
-    def _plot(self) -> Iterator[Action]:
-        if leading := list(self.facts.frame("leading").values()):
+    def further_work(self) -> Iterator[Action]:
+        if leading := list(self.facts.frame("leading").values())[:4]:
             yield from cell(
                 "explore/pair_plots",
-                **grid(min(4, len(leading))),
-                kinds={self._kind(pair) for pair in leading[:4]},
-                is_crowded=self.survey.screen.rows > 3000,
+                *map(self._kind, leading),
+                self.survey.screen.rows > 3000 and "crowded",
+                **grid(len(leading)),
             )
 
     def _kind(self, pair: dict[str, Any]) -> str:
@@ -92,20 +96,26 @@ class Relationships(Step):
         return ("numbers", "mixed", "categories")[sum(pair[end] in categories for end in "ab")]
 
     def acceptance(self) -> list[str]:
-        return ['pairs["strength"].abs().le(1.001).all()', "len(pairs) <= comparisons"]
+        screen = self.survey.screen
+        count = len(screen.numbers) + len(screen.categories)
+        others = count - len(screen.focus) if screen.focus else 0
+        return [
+            f"comparisons == {comb(count, 2) - comb(others, 2)}",
+            'all(np.isclose(strength, data.loc[sample.index, [a, b]].corr("spearman").iat[0, 1]) '
+            'for a, b, strength in leading[["a", "b", "strength"]].itertuples(index=False) '
+            'if sample[a].dtype != "category")',
+        ]
 
     def findings(self) -> Iterator[Finding]:
         leading, twins = self.facts.frame("leading"), list(self.facts.frame("twins").values())
         stability, trust = self.facts.frame("stability"), self._trust()
-        asked = [set(ask.columns) for ask in self.survey.reading.asks]
         for place, (index, pair) in enumerate(leading.items()):
             is_fragile = stability.get(index, {}).get("holds", 1) < _HOLDS
             weight = (0.4 + 0.6 * abs(pair["strength"])) * 0.7**place * (0.5 if is_fragile else 1)
-            is_new = {pair["a"], pair["b"]} not in asked
-            yield Finding(self._describe(pair), weight * is_new, trust)
+            yield Finding(self._describe(pair), weight, trust)
         if twins:
             shown = listing(" with ".join(markdown.code(t[e]) for e in "ab") for t in twins[:3])
-            shown += f", of {value('is_twin.sum()')} such pairs" * (len(twins) > 3)
+            shown += ", among others" * (len(twins) > 3)
             yield Finding(
                 f"In these pairs one column all but determines the other: {shown}.",
                 0.6 if leading else 0.9,
@@ -113,8 +123,11 @@ class Relationships(Step):
                 "Where one column follows from another, use only one of the two in a model.",
             )
         if not leading and not twins:
+            focus = " or ".join(map(markdown.code, self.survey.screen.focus))
+            none = f"None of the columns screened is clearly related to {focus}"
+            none = none if focus else "No pair of the columns screened is clearly related"
             yield Finding(
-                "No pair of columns is clearly related, allowing for the number compared.",
+                f"{none}, allowing for the number compared.",
                 0.5,
                 trust + " Weak links, and curves that rise and fall, can escape this screen.",
             )
@@ -122,7 +135,7 @@ class Relationships(Step):
     def _describe(self, pair: dict[str, Any]) -> str:
         a, b, word = markdown.code(pair["a"]), markdown.code(pair["b"]), degree(pair["strength"])
         strength = value(_of_pair("pairs", pair, "strength"), ".2f")
-        x, y = (f"sample[{literal(pair[end])}]" for end in "ab")
+        x, y = (f"data[{literal(pair[end])}]" for end in "ab")
         match self._kind(pair):
             case "numbers":
                 way = "rises" if pair["strength"] > 0 else "falls"
@@ -130,13 +143,12 @@ class Relationships(Step):
             case "mixed":
                 column = self.survey.columns[pair["b"]]
                 statistic = "median" if column.distinct > 20 else "mean"
-                is_year = (
-                    column.whole and 1000 <= float(column.min or 0) <= float(column.max or 0) < 2500
-                )
+                # From all rows and all values, though the strength may rest on fewer.
                 centres = f"{y}.groupby({x}).{statistic}()"
                 low, high = (
-                    f"{value(f'{centres}.{end}()', '.0f' if is_year else '')} for "
+                    f"{amount(column, f'{centres}.{end}()')} for "
                     + group_label(self.survey.columns[pair["a"]], f"{centres}.idx{end}()")
+                    + f" (n = {value(f'{y}[{x} == {centres}.idx{end}()].count()')})"
                     for end in ("min", "max")
                 )
                 span = f"from a {statistic} of {low} to {high}"
@@ -155,11 +167,15 @@ class Relationships(Step):
             text += (
                 f" Pairs were measured on a seeded random sample of {value('len(sample)')} rows."
             )
+        if screen.is_shortlisted:
+            text += f" Of the pairs of numbers, only the {SHORTLIST} strongest were tested."
+        if survey.too_varied:
+            text += f" Not screened, for too many different values: {names(survey.too_varied, 4)}."
         return text.strip()
 
 
-class Stability(Step):
-    id, title, topic = "stability", "Try the leading relationships on halves", "relation"
+class Stability(Surveying):
+    id, title = "stability", "Try the leading relationships on halves"
     why = "A finding that a few rows carry will not survive in half of the data."
     keeps = ("stability",)
 
@@ -178,7 +194,7 @@ class Stability(Step):
     def acceptance(self) -> list[str]:
         return [
             "strengths.columns.equals(leading.index)",
-            "not strengths.abs().gt(1.001).any(axis=None)",
+            "len(strengths.drop_duplicates()) > 1 or strengths.isna().all(axis=None)",
         ]
 
     def findings(self) -> Iterator[Finding]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.explore.step import Finding, Step, Work
+from nbpilot_server.analyses.explore.finding import Finding
+from nbpilot_server.analyses.explore.survey import Surveying
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import cell, section, value
 from nbpilot_server.analyses.wording import listing, names
@@ -16,7 +17,7 @@ _LEAST_AGREEMENT = 0.8
 _HIGHEST_VALLEY = 0.4
 
 
-class Segments(Step):
+class Segments(Surveying):
     id, title, topic = "segments", "Look for segments", "segments"
     why = "Clustering always returns groups, so they must beat what one cloud of points gives."
     keeps = ("fits", "telling", "likeness")
@@ -24,10 +25,11 @@ class Segments(Step):
     @property
     def columns(self) -> list[str]:
         """Well-filled, smooth columns: steps and spikes would make clusters of their own."""
-        rows, chosen, gaps = self.survey.rows, [], 0
+        rows, chosen, gaps, spiked = self.survey.rows, [], 0, self.facts.series("spiked")
         for column in (self.survey.columns[name] for name in self.survey.screen.numbers):
             commonest = max((count for _, count in column.counts or []), default=0)
-            if column.distinct > 15 and commonest < rows / 4 and gaps + column.missing < rows / 4:
+            is_spiked = column.name in spiked or commonest >= self.facts.loaded.rows / 4
+            if column.distinct > 15 and not is_spiked and gaps + column.missing < rows / 4:
                 chosen.append(column.name)
                 gaps += column.missing
         return chosen[:_MOST_COLUMNS]
@@ -39,8 +41,8 @@ class Segments(Step):
 
     def work(self) -> Iterator[Action]:
         yield section("Segments")
-        sample_rows = _MOST_ROWS * (self.survey.rows > _MOST_ROWS)
-        yield from cell("explore/segment_points", names=self.columns, sample_rows=sample_rows)
+        part = self.survey.rows > _MOST_ROWS and "sample"
+        yield from cell("explore/segment_points", part, names=self.columns, most=_MOST_ROWS)
         yield from cell("explore/segments")
 
     @property
@@ -53,43 +55,40 @@ class Segments(Step):
         }
         return next((k for k in leads if leads[k] == max(*leads.values(), _LEAST_LEAD)), 0)
 
-    def follow_ups(self) -> list[Work]:
-        return [self._profile]
-
-    def _profile(self) -> Iterator[Action]:
+    def further_work(self) -> Iterator[Action]:
         if self.best:
-            has_categories = bool(self.survey.screen.categories)
-            yield from cell(
-                "explore/segment_profiles", k=self.best, has_categories=has_categories
-            )
+            part = self.survey.screen.categories and "categories"
+            yield from cell("explore/segment_profiles", part, k=self.best)
 
     def acceptance(self) -> list[str]:
         return ["np.allclose(points.std(axis=0), 1)", "fits.notna().all(axis=None)"]
 
     def findings(self) -> Iterator[Finding]:
-        basis = f"{value('measured.shape[1]')} numbers"
-        if self.survey.rows > _MOST_ROWS:
-            basis += f" and a seeded sample of {value('len(measured)')} rows"
+        rows = f"{value('len(measured)')} rows that have them all"
+        rows = f"a seeded sample of {rows}" if self.survey.rows > _MOST_ROWS else f"the {rows}"
+        basis = f"{names(self.columns, 4)}, in {rows}"
         if not (k := self.best):
             yield Finding(
-                f"On {basis}, the rows form no distinct segments: no k-means split beats a single "
-                "cloud, leaves thin ground between its groups and is found again in halves."
+                f"There are no distinct segments in {basis}: no k-means split in up to five "
+                "beats a single cloud, leaves thin ground between its groups and is found "
+                "again in halves."
             )
             return
         telling = self.facts.kept["telling"]
         segments = [
             "("
             + "; ".join(value(f"profiles.at[{number}, {literal(name)}]") for name in telling)
-            + f") for {value(f'segment_shares[{number}]', '.0%')} of rows"
+            + f") for {value(f'segment_shares[{number}]', '.0%')}"
             for number in range(1, k + 1)
         ]
-        alike = [name for name, index in self.facts.series("likeness").items() if index >= 0.5]
+        likeness = self.facts.series("likeness") if self.survey.screen.categories else {}
+        alike = [name for name, index in likeness.items() if index >= 0.5]
         silhouette, cloud, agreement = (
             value(f'fits.at[{k}, "{key}"]', ".2f")
             for key in ("silhouette", "one cloud", "agreement")
         )
         yield Finding(
-            f"The rows fall into {value('len(profiles)')} segments"
+            f"The {value('len(measured)')} rows clustered fall into {k} segments"
             + f", which largely follow {names(alike)}" * bool(alike)
             + f". Their medians of {names(telling)} are {listing(segments)}.",
             0.6 if alike else 0.8,

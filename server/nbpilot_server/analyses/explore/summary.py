@@ -1,204 +1,178 @@
 """The summary on top: what was found, how far to trust it, and what to do next."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action, MoveCell, Report
+from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.result import Task
+from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server import roles
-from nbpilot_server.analyses.explore.answer import Answer
-from nbpilot_server.analyses.explore.question import examples
-from nbpilot_server.analyses.explore.step import Finding, Step
-from nbpilot_server.analyses.explore.survey import Survey
-from nbpilot_server.analyses.step import Recipe, say, value
-from nbpilot_server.analyses.wording import bullets, count, listing, names
+from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.explore.answer import Rows
+from nbpilot_server.analyses.explore.finding import Finder, Finding
+from nbpilot_server.analyses.explore.resolve import TOPICS
+from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, Survey
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.step import say, value
+from nbpilot_server.analyses.summary import Conclusion, Summary
+from nbpilot_server.analyses.wording import bullets, count, plain
 
 _MOST_FINDINGS = 5
-_MOST_BESIDE_AN_ANSWER = 3
+_MOST_IN_ANSWER = 3
 _MOST_ADVICE = 3
 _WORTH_A_LOOK = 0.3
 _MINOR = 0.05
 """The weight of a finding that is told only for want of others."""
-_SKIPPED_TOPICS = {
-    "missing": "No value is missing.",
-    "outliers": "Outliers were not sought, as that takes a column of numbers and more rows.",
-    "segments": "Segments were not sought, as that takes two smooth numbers and more rows.",
-    "relation": "Relationships were not sought, as that takes two columns that vary and more rows.",
-    "trend": "Trends were not sought, as that takes a number and several dates.",
+_NO_CAUSE = "This is an association in the rows at hand, and does not show a cause."
+_NEEDS: dict[Topic, str] = {
+    "outliers": f"a column of amounts and {FEWEST_ROWS} rows",
+    "segments": "two smooth, well-filled numbers and 60 rows",
+    "relation": f"two amounts or categories that vary and {FEWEST_ROWS} rows",
+    "trend": f"an amount, several dates or years and {FEWEST_ROWS} rows",
+    "distribution": f"an amount or a category that varies and {FEWEST_ROWS} rows",
 }
 
 
-@dataclass(frozen=True)
-class Summary:
-    survey: Survey
-    steps: Sequence[Step]
+class ExploreSummary(Summary):
+    facts: Facts[Explore]
 
-    def recipe(self) -> Recipe:
-        table = self.survey.facts.table
-        return Recipe(
-            "summary",
-            "Sum up",
-            "The reader should get the few findings that matter first.",
-            [lambda _: self._actions()],
-            [f"df.shape == {(table.rows, len(table.columns))}"],
-        )
+    def __init__(
+        self,
+        facts: Facts[Explore],
+        answering: Sequence[Finder],
+        survey: Survey | None,
+        exploring: Sequence[Finder],
+    ) -> None:
+        super().__init__(facts)
+        self.answering, self.survey, self.exploring = answering, survey, exploring
 
-    def _actions(self) -> Iterator[Action]:
-        reading, caveats = self.survey.reading, self._caveats()
-        answers, ranked = self._answers, self._ranked()
-        shown = ranked[: _MOST_BESIDE_AN_ANSWER if answers else _MOST_FINDINGS]
-        told = [
-            " ".join(finding.text for finding in step.findings() if finding.weight)
-            for step in self._run
-            if isinstance(step, Answer)
-        ]
-        told = list(filter(None, told))
-        trust = self._trust(answers, shown)
-        parts = [
-            "## Summary",
-            " ".join([self._reading(), *caveats]),
-            *told,
-            f"**{'Elsewhere in the data' if told else 'What was found'}**" if shown else "",
-            bullets(finding.text for finding in shown),
-            f"**How far to trust it**\n\n{bullets(trust)}" if trust else "",
-            f"**What to do next**\n\n{bullets(self._advice(answers + shown))}",
-        ]
+    def acceptance(self) -> list[str]:
+        return [f"df.shape == {(self.facts.loaded.rows, len(self.facts.loaded.columns))}"]
+
+    def work(self) -> Iterator[Action]:
         yield say("The summary on top quotes the cells above, which must have left `df` whole.")
-        yield say("\n\n".join(filter(None, parts)), store_id="summary")
-        yield MoveCell(cell_id="summary")
-        told = told or [self._size(), *(finding.text for finding in shown[:3])]
-        yield Report(
-            answer=_plain(" ".join([*caveats, *told])),
-            task=Task(kind="exploration" if reading.explores else "question"),
-            warnings=[_plain(warning) for warning in [*caveats, *self._limits()]],
+        yield from super().work()
+
+    def conclusion(self) -> Conclusion:
+        answers, (asked, others) = _findings(self.answering), self._found()
+        told = [
+            finding.text for finding in sorted(answers, key=lambda f: -f.weight) if finding.weight
+        ]
+        if self._relates:
+            told.append(_NO_CAUSE)
+        shown = asked + others[: max(0, _MOST_FINDINGS - len(asked))]
+        opening, cuts = self._opening(), self.survey.cuts() if self.survey else []
+        headline = [finding.text for finding in shown[: max(len(asked), _MOST_IN_ANSWER)]]
+        warnings = [*cuts, *self._dependence()]
+        return Conclusion(
+            " ".join(filter(None, [opening, *told, *headline, *cuts])),
+            self._report(answers, warnings),
+            [
+                opening,
+                " ".join(told),
+                f"**What was found**\n\n{bullets(f.text for f in shown)}" if shown else "",
+            ],
+            _distinct([*(f.trust for f in answers + shown), *self._trust(shown), *warnings]),
+            [*_distinct(f.advice for f in answers + shown)[:_MOST_ADVICE], *self._closer_look()],
         )
 
-    @property
-    def _run(self) -> list[Step]:
-        return [step for step in self.steps if step.has_run]
+    def _report(self, answers: list[Finding], warnings: list[str]) -> Report:
+        suffix, steps = self.facts.place.suffix, [*self.answering, *self.exploring]
+        estimates = [finding.estimate for finding in answers if finding.estimate]
+        report = Report(
+            warnings=[*map(plain, warnings)],
+            tables={
+                step.table + suffix: step.file for step in steps if step.table and step.has_run
+            },
+            estimates=f"[{', '.join(estimates)}]" if estimates else None,
+        )
+        if not self.facts.place.leads:
+            return report
+        if self.survey:
+            left_out = self.survey.left_out
+            task = Task(kind="exploration")
+            return report.replace(task=task, rows_used="len(data)", excluded_columns=left_out)
+        rows = self._bases[0]
+        used = rows.frame if self.facts.spec.topics == ["missing"] else rows.variable
+        return report.replace(task=Task(kind="question"), rows_used=f"len({used})")
 
     @property
-    def _answers(self) -> list[Finding]:
-        return [f for step in self._run if isinstance(step, Answer) for f in step.findings()]
+    def _bases(self) -> list[Rows]:
+        return [step for step in self.answering if isinstance(step, Rows)]
 
-    def _ranked(self) -> list[Finding]:
-        """A topic that the problem names comes first, even if nothing was found in it."""
-        topics, findings = self.survey.reading.topics, []
-        if self.survey.screen.focus and not topics:
-            topics = ["relation"]
-        for step in self._run:
-            if not isinstance(step, Answer):
-                lift = 1 if step.topic in topics and step.id != "stability" else 0
-                findings += [replace(f, weight=f.weight + lift) for f in step.findings()]
-        covered = {step.topic for step in self._run}
-        skipped = [topic for topic in _SKIPPED_TOPICS if topic in topics and topic not in covered]
-        findings += [Finding(_SKIPPED_TOPICS[topic], 1) for topic in skipped]
-        least = 0.4 if self.survey.reading.asks else 0
-        if sum(finding.weight > _MINOR for finding in findings) > 1:
-            least = max(least, _MINOR)
-        return sorted((f for f in findings if f.weight > least), key=lambda f: -f.weight)
+    @property
+    def _relates(self) -> bool:
+        return any(len(rows.columns) > 1 and rows.size for rows in self._bases)
 
-    def _size(self) -> str:
-        rows = f"{value('len(df)')} row{'s' * (self.survey.rows != 1)}"
-        lead = "The sample explored" if self.survey.facts.table.main.sample else "The table"
-        return f"{lead} has {rows} and {count(len(self.survey.facts.table.columns), 'column')}."
+    def _opening(self) -> str:
+        """The rows and the columns that all the rest speaks of."""
+        where, survey = self.facts.spec.where, self.survey
+        passing = f" where {conditions.describe(where)}" if where else ""
+        frame = survey.frame if survey else self._bases[0].frame
+        rows = f"{value(f'len({frame})')} row{'s' * (self.facts.table.rows != 1)}{passing}"
+        if not survey:
+            return f"This is about the {rows}." * bool(where)
+        columns = count(len(survey.columns), "column")
+        if survey.is_sample:
+            return f"This is about {columns} in a random sample of {rows}, not about all rows."
+        if where or len(survey.columns) < len(self.facts.loaded.columns):
+            return f"This is about {columns} in the {rows}."
+        return f"The table has {rows} and {columns}."
 
-    def _reading(self) -> str:
-        reading = self.survey.reading
-        if reading.asks:
-            return f"The question was read as: {'; '.join(map(str, reading.asks))}."
-        focus = f", starting from {names(reading.focus)}" if reading.focus else ""
-        unused = f" These words played no part: {self._ignored()}." if reading.ignored else ""
-        return f"{self._size()} The problem was read as an open exploration{focus}.{unused}"
+    def _found(self) -> tuple[list[Finding], list[Finding]]:
+        """What was found on the topics asked for, even if it is nothing; and the rest."""
+        if not (survey := self.survey):
+            return [], []
+        room = max(_MOST_IN_ANSWER, _MOST_FINDINGS // max(1, len(survey.topics)))
+        asked = [*survey.unrelated(), *(f for t in survey.topics for f in self._on(t)[:room])]
+        others = [] if survey.is_for_one_column else _findings(self.exploring)
+        others = [finding for finding in others if finding not in asked]
+        least = _MINOR if asked or sum(finding.weight > _MINOR for finding in others) > 1 else 0
+        return asked, sorted((f for f in others if f.weight > least), key=lambda f: -f.weight)
 
-    def _ignored(self) -> str:
-        return listing(f'"{markdown.text(words[:60])}"' for words in self.survey.reading.ignored)
-
-    def _caveats(self) -> list[str]:
-        """Where the notebook does less than the problem asks."""
-        reading = self.survey.reading
-        caveats = [
-            f"Part of the problem was not answered by the built-in engine: {markdown.text(reason)}."
-            for reason in reading.declined
+    def _on(self, topic: Topic) -> list[Finding]:
+        steps = [step for step in self.exploring if step.topic == topic]
+        if found := _findings(steps):
+            return sorted(found, key=lambda finding: -finding.weight)
+        if any(step.is_needed() for step in steps):
+            return [Finding(f"The step that looks at {TOPICS[topic]} was skipped.")]
+        if topic == "missing":
+            return [Finding("No value is missing in these rows and columns.")]
+        return [
+            Finding(f"{TOPICS[topic].capitalize()} were not sought: that takes {_NEEDS[topic]}.")
         ]
-        if caveats:
-            caveats.append("`--engine claude` can take it on; what follows does not answer it.")
-        if reading.asks and reading.ignored:
-            caveats.append(
-                f"The built-in engine did not understand {self._ignored()}, and answered as if "
-                "that were not there: it selected no rows by it."
-            )
-        if reading.asks and not any(f.weight for f in self._answers):
-            caveats.append("The steps that answer the question were skipped.")
-        if reading.asks_cause:
-            caveats.append(
-                "The built-in engine cannot tell whether one thing causes another. What follows "
-                "is association only."
-            )
-        return caveats
 
-    def _limits(self) -> list[str]:
-        survey, limits = self.survey, []
-        key = roles.entity_key(survey.facts.table)
-        if key and any(ask.form != "statistic" for ask in survey.reading.asks or ()):
-            limits.append(self._dependence(key))
-        if "overview" not in survey.facts.kept:
-            return limits
-        if key and not limits and "leading" in survey.facts.kept:
-            limits.append(self._dependence(key))
-        screened = {*survey.screen.numbers, *survey.screen.categories}
-        if cut := [name for name in survey.numbers + survey.categories if name not in screened]:
-            limits.append(
-                f"To fit the time budget, patterns were not sought in {names(cut, 3)}. A larger "
-                "`--time-budget` covers more."
-            )
-        return limits
-
-    @staticmethod
-    def _dependence(key: str) -> str:
-        return (
+    def _dependence(self) -> list[str]:
+        key = roles.entity_key(self.facts.table)
+        if not key or not (self._relates or self.facts.frame("leading")):
+            return []
+        return [
             f"Several rows share each {markdown.code(key)}, but intervals and tests treat rows as "
             "independent, so they are probably too confident."
-        )
+        ]
 
-    def _trust(self, answers: list[Finding], shown: list[Finding]) -> list[str]:
-        notes = [finding.trust for finding in answers + shown]
-        if any(step.id == "relationships" and _overlap(step, shown) for step in self._run):
-            notes += [
-                f.trust for step in self._run if step.id == "stability" for f in step.findings()
-            ]
-        notes += self._limits()
-        if self.survey.facts.table.main.sample:
-            notes += ["The answer comes from all rows." * bool(answers)]
-            notes += [
-                f"The findings come from a random sample of {value('len(df)')} rows." * bool(shown)
-            ]
-        if self.survey.facts.frame("leading") and not self.survey.reading.asks_cause:
-            notes.append("These are associations in the rows at hand; none shows a cause.")
-        return _distinct(notes)
+    def _trust(self, shown: list[Finding]) -> Iterator[str]:
+        steps = {step.id: step for step in self.exploring if step.has_run}
+        if "stability" in steps and any(f in shown for f in steps["relationships"].findings()):
+            yield from (finding.trust for finding in steps["stability"].findings())
+        if self.facts.loaded.main.sample and not self.survey:
+            yield "The answer comes from the whole file, not from the sample."
+        if self.facts.frame("leading"):
+            yield "These are associations in the rows at hand; none shows a cause."
 
-    def _advice(self, findings: list[Finding]) -> list[str]:
-        advice = _distinct(finding.advice for finding in findings)[:_MOST_ADVICE]
-        asked = [set(ask.columns) for ask in self.survey.reading.asks]
-        for pair in self.survey.facts.frame("leading").values():
-            if {pair["a"], pair["b"]} not in asked and abs(pair["strength"]) >= _WORTH_A_LOOK:
+    def _closer_look(self) -> list[str]:
+        for pair in self.facts.frame("leading").values():
+            if abs(pair["strength"]) >= _WORTH_A_LOOK:
                 question = markdown.text(f"is {pair['b']} related to {pair['a']}?")
-                return [*advice, f'For a closer look with intervals, ask "{question}"']
-        others = markdown.text(" or ".join(examples(self.survey.facts.table)[-2:]))
-        return advice or [f"Ask another question of this table, such as {others}."]
+                return [f'For a closer look with intervals, ask "{question}"']
+        numbers = self.survey.numbers if self.survey else []
+        asking = [markdown.text(f"distribution of {name}") for name in numbers[:1]]
+        return [f'For a closer look at one column, ask for the "{text}".' for text in asking]
 
 
-def _overlap(step: Step, shown: list[Finding]) -> bool:
-    return not {finding.text for finding in shown}.isdisjoint(f.text for f in step.findings())
+def _findings(steps: Iterable[Finder]) -> list[Finding]:
+    return [finding for step in steps if step.has_run for finding in step.findings()]
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
-
-
-def _plain(template: str) -> str:
-    """Without code spans and bold, for `result.json`. Escapes stay, as filling removes them."""
-    marks = re.compile(r"(\\.)|`([^`]*)`|\*\*")
-    return markdown.map_prose(template, lambda prose: marks.sub(r"\1\2", prose))

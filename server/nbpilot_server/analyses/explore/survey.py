@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from nbpilot_protocols.profile import ColumnProfile
+from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server import roles
-from nbpilot_server.analyses.explore.question import Reading, read_question
-from nbpilot_server.analyses.step import Facts
+from nbpilot_server.analyses.explore.finding import Finder, Finding
+from nbpilot_server.analyses.explore.question import MOST_LEVELS
+from nbpilot_server.analyses.explore.resolve import focus
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.wording import names
 
 FEWEST_ROWS = 10
-MOST_LEVELS = 50
+FEWEST_PERIODS = 5
 SHORTLIST = 200
 
 _SAMPLE_SIZES = (50_000, 20_000, 10_000, 5_000, 2_000, 1_000)
@@ -46,13 +50,33 @@ class Screen:
 
 @dataclass(frozen=True)
 class Survey:
-    facts: Facts
+    facts: Facts[Explore]
+    frame: str
+    """The selected rows, with all their columns. `data` has those that are explored."""
 
-    @cached_property
-    def reading(self) -> Reading:
-        if self.facts.run.answers:  # asked which column to predict, the user chose to explore
-            return Reading(explores=True)
-        return read_question(self.facts.run.problem, self.facts.table, self.facts.problem.excluded)
+    @property
+    def focus(self) -> list[str]:
+        return focus(self.facts.spec)
+
+    @property
+    def is_for_one_column(self) -> bool:
+        """Whether only its relationships with the others are wanted."""
+        return bool(self.focus) and not self.facts.spec.focus
+
+    @property
+    def topics(self) -> list[Topic]:
+        """What leads the summary."""
+        implied: list[Topic] = []
+        if any(name != self.clock for name in self.focus):
+            implied.append("relation")
+        if self.clock in self.focus:
+            implied.append("trend")
+        named = [] if self.is_for_one_column else self.facts.spec.topics
+        return list(dict.fromkeys([*named, *implied]))
+
+    @property
+    def is_sample(self) -> bool:
+        return self.facts.loaded.main.sample is not None
 
     @property
     def rows(self) -> int:
@@ -64,10 +88,22 @@ class Survey:
 
     @cached_property
     def columns(self) -> dict[str, ColumnProfile]:
-        """Those not left out: the ones that the problem names first, then the table's order."""
-        everything, excluded = self.facts.table.columns, self.facts.problem.excluded
-        names = dict.fromkeys([*self.reading.focus, *everything])
-        return {name: self._as_seen(everything[name]) for name in names if name not in excluded}
+        """Those that are explored, the focus first."""
+        spec, everything = self.facts.spec, self.facts.table.columns
+        chosen = everything if self.is_for_one_column else spec.columns or everything
+        wanted = [
+            name for name in dict.fromkeys([*self.focus, *chosen]) if name not in spec.exclude
+        ]
+        return {name: self._as_seen(everything[name]) for name in wanted}
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        columns = self.columns.values()
+        return (
+            dict.fromkeys(self.facts.spec.exclude, "requested")
+            | {column.name: "identifier" for column in columns if column.kind == "identifier"}
+            | {column.name: "constant" for column in columns if column.distinct < 2}
+        )
 
     def _as_seen(self, column: ColumnProfile) -> ColumnProfile:
         """The kernel's counts, unlike intake's, allow for joins and for several files."""
@@ -84,9 +120,15 @@ class Survey:
         """Whether there are rows enough to look for any, and the overview has listed columns."""
         return self.rows >= FEWEST_ROWS and bool(self._overview)
 
+    @property
+    def has_trends(self) -> bool:
+        has_time = self.clock and self.columns[self.clock].distinct >= FEWEST_PERIODS
+        return self.has_patterns and bool(has_time and self.screen.numbers)
+
     @cached_property
     def clock(self) -> str:
-        return next((name for name in roles.clocks(self.facts.table) if name in self.columns), "")
+        clocks = [name for name in roles.clocks(self.facts.loaded) if name in self.columns]
+        return min(clocks, key=lambda name: name not in self.focus, default="")
 
     @cached_property
     def numbers(self) -> list[str]:
@@ -101,24 +143,59 @@ class Survey:
             for name, column in self.columns.items()
             if column.kind in ("category", "boolean", "number")
             and not roles.is_amount(column)
-            and 2 <= column.distinct <= min(MOST_LEVELS, (self.rows - column.missing) / 2)
+            and 2 <= column.distinct <= (self.rows - column.missing) / 2
+            and (column.distinct <= MOST_LEVELS or name in self.focus)
         ]
+
+    @property
+    def too_varied(self) -> list[str]:
+        varied = [n for n, c in self.columns.items() if c.kind == "category" and c.distinct > 1]
+        return [name for name in varied if name not in self.categories]
 
     @cached_property
     def screen(self) -> Screen:
         """Rows give way first, then the last columns."""
         allowance = max(3.0, self.budget / 3)
         numbers, categories = self.numbers, self.categories
-        is_focused = not self.reading.asks and len(self.reading.focus) <= 3
-        focus = [n for n in self.reading.focus if is_focused and n in numbers + categories]
+        focus = [name for name in self.focus if name in numbers + categories]
         for rows in _SAMPLE_SIZES:
             screen = Screen(numbers, categories, min(rows, self.rows), focus)
             if screen.seconds <= allowance:
                 break
-        while screen.seconds > allowance:
+        while screen.seconds > allowance and len(numbers + categories) > 4:
             if len(categories) > max(3, len(numbers) / 2):
                 categories = categories[:-1]
             else:
                 numbers = numbers[: int(0.9 * len(numbers))]
+            focus = [name for name in focus if name in numbers + categories]
             screen = Screen(numbers, categories, screen.rows, focus)
         return screen
+
+    def cuts(self) -> list[str]:
+        """What the time budget left out."""
+        screened = {*self.screen.numbers, *self.screen.categories}
+        cut = [name for name in self.numbers + self.categories if name not in screened]
+        return [
+            f"To fit the time budget, {names(cut, 3)} were examined only for gaps. A larger "
+            "`--time-budget` covers more."
+        ] * bool(cut and self.has_patterns)
+
+    def unrelated(self) -> list[Finding]:
+        """Says so if a column in focus cannot be set against the others."""
+        lost = [name for name in self.focus if name not in (*self.screen.focus, self.clock)]
+        text = (
+            f"Not compared with the others, for want of amounts or groups that vary: {names(lost)}."
+        )
+        return [Finding(text)] * bool(lost)
+
+
+class Surveying(Finder):
+    """A step of the open exploration. It works on `data`, `numbers` and `categories`."""
+
+    def __init__(self, survey: Survey) -> None:
+        super().__init__(survey.facts)
+        self.survey = survey
+
+    @property
+    def is_asked(self) -> bool:
+        return self.topic in self.survey.topics

@@ -1,65 +1,48 @@
 """Change over time: of what the question names, or else of every number."""
 
 from collections.abc import Iterator
-from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_protocols.profile import ColumnProfile
-from nbpilot_server.analyses.explore.answer import Answer
-from nbpilot_server.analyses.explore.step import (
+from nbpilot_server import roles
+from nbpilot_server.analyses.explore.answer import Answer, Rows
+from nbpilot_server.analyses.explore.finding import (
     SIGNIFICANT,
     Finding,
-    Step,
-    Work,
+    estimate,
+    group_label,
     located,
     p_value,
 )
+from nbpilot_server.analyses.explore.periods import Period, Span
+from nbpilot_server.analyses.explore.question import Question
+from nbpilot_server.analyses.explore.survey import FEWEST_PERIODS, Survey, Surveying
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import cell, say, section, value
-from nbpilot_server.analyses.wording import names
+from nbpilot_server.analyses.step import cell, say, value
 
-_FEWEST_PERIODS = 5
-_MOST_PERIODS = 150
-_MOST_ASKED_PERIODS = 20_000
 _MOST_LINES = 6
 _MOST_SCANNED = 200
+_SEASONS = {"month": ("%B", 24), "quarter": ("Q%q", 12), "day": ("%A", 28)}
 
 
-class Period(NamedTuple):
-    name: str
-    frequency: str = ""
-    """For pandas. A clock that holds plain numbers has none."""
-    seconds: float = 0
-    label: str = ""
+def _function(period: Period) -> list[Action]:
+    kind = Source('"int64"' if period.frequency else "float")
+    return cell("explore/trend_function", kind=kind, fewest=FEWEST_PERIODS)
 
 
-_DAY = 86_400
-_PERIODS = [
-    Period("second", "s", 1, "%Y-%m-%d %H:%M:%S"),
-    Period("minute", "min", 60, "%Y-%m-%d %H:%M"),
-    Period("hour", "h", 3600, "%Y-%m-%d %H:%M"),
-    Period("day", "D", _DAY, "%Y-%m-%d"),
-    Period("week", "W", 7 * _DAY, "the week to %Y-%m-%d"),
-    Period("month", "MS", 30.44 * _DAY, "%B %Y"),
-    Period("quarter", "QS", 91.31 * _DAY, "the quarter from %B %Y"),
-    Period("year", "YS", 365.25 * _DAY, "%Y"),
-]
-_SEASONS = {"month": ("month_name", 24), "quarter": ("month_name", 12), "day": ("day_name", 28)}
+def _plotted(table: str, period: Period) -> Source:
+    return Source(table + ".to_timestamp()" * bool(period.frequency))
 
 
-def period_of(clock: ColumnProfile, asked: str = "") -> Period:
-    """The one asked for, else the finest that is seldom empty and still fits a plot."""
-    if clock.kind != "datetime":
-        return Period("year" if clock.name.lower() in ("year", "yr") else "unit of time")
-    first, last = (datetime.fromisoformat(str(end)) for end in (clock.min, clock.max))
-    span = (last - first).total_seconds()
-    for period in _PERIODS:
-        if period.name == asked and span / period.seconds <= _MOST_ASKED_PERIODS:
-            return period
-    most = min(_MOST_PERIODS, 1.5 * clock.distinct)
-    return next((p for p in _PERIODS if 0 < span / p.seconds <= most), _PERIODS[-1])
+def _slopes_check(slopes: str, series: str, period: Period) -> str:
+    """`slopes` has a row for each column of `series`. An empty period still takes up its time."""
+    time = "line.index.asi8" if period.frequency else "line.index.to_numpy(float)"
+    return (
+        f"all(np.isclose(slope, np.cov({time}, line)[0, 1] / np.var({time}, ddof=1)) "
+        f'for name, slope in {slopes}["slope"].dropna().head({_MOST_LINES}).items() '
+        f"for line in [{series}[name].dropna()])"
+    )
 
 
 def _slope(row: str, period: Period, is_share: bool = False) -> str:
@@ -70,173 +53,185 @@ def _slope(row: str, period: Period, is_share: bool = False) -> str:
 
 
 class Trend(Answer):
-    title = "Follow it over time"
+    id, title, table = "trend", "Follow it over time", "trend"
     why = "Neighbouring periods resemble each other, which makes a chance drift look like a trend."
-    results = ("periods", "partial", "thin", "answer", "cycle")
+    keeps = ("slopes", "cycle")
 
-    @property
-    def period(self) -> Period:
-        return period_of(self.facts.table.columns[self.ask.clock], self.ask.period)
+    def __init__(self, rows: Rows, question: Question, span: Span) -> None:
+        super().__init__(rows, question)
+        self.span = span
+        self.is_mix = self.yes is None and not roles.is_amount(self.subject)
+        self.split = question.subject if self.is_mix else question.by
+        """The column whose values each get a line."""
 
     def work(self) -> Iterator[Action]:
-        ask, period = self.ask, self.period
-        aggregates = {"share": "mean()", "count": "size()", "sum": "sum(min_count=1)"}
-        yield from self.cell(
-            "trend_periods",
-            **({"y": Source(f"rows[{literal(ask.clock)}]")} if ask.statistic == "count" else {}),
-            periods=self.keeps[0],
-            partial=self.variable("partial"),
-            thin=self.variable("thin"),
-            clock=ask.clock,
-            clock_label=ask.clock[:40],
-            frequency=period.frequency,
-            aggregate=Source(aggregates.get(ask.statistic, f"{ask.statistic}()")),
-            is_summed=ask.statistic in ("sum", "count"),
-            most_lines=_MOST_LINES,
-            title=f"{ask.axis_label[0].upper()}{ask.axis_label[1:]} per {period.name}",
+        period = self.span.period
+        quantity = "share of rows" if self.is_mix else self.axis_label
+        yield from cell(
+            "explore/trend_periods",
+            "mix" if self.is_mix else "groups" if self.split else "one",
+            self.split and "legend",
+            period=self.span.periods,
+            y=self.y,
+            x=self.column(self.split or self.subject.name),
+            plotted=_plotted("shown", period),
+            most=_MOST_LINES,
+            quantity=quantity,
+            label=self.split[:40],
+            clock=self.question.clock[:40],
+            title=f"{quantity[0].upper()}{quantity[1:]} per {period.name}",
+        )
+        yield from self.save("periods", self.question.columns)
+        yield from _function(period)
+        yield from cell("explore/trend_fit")
+
+    def further_work(self) -> Iterator[Action]:
+        if self._season:
+            yield from cell("explore/season", season=self._season)
+
+    @property
+    def _season(self) -> str:
+        season, fewest = _SEASONS.get(self.span.period.name, ("", 0))
+        fit = next(iter(self.facts.frame("slopes").values()))
+        return (
+            season if not self.split and fit["periods"] >= fewest and fit["p"] is not None else ""
         )
 
-    def follow_ups(self) -> list[Work]:
-        return [self._fit]
-
-    def _fit(self) -> Iterator[Action]:
-        count = self.facts.kept[self.keeps[0]]["shape"][0]
-        season, fewest = _SEASONS.get(self.period.name, ("", 0))
-        filled = [row for row in self.facts.series(self.keeps[0]).values() if row[0] is not None]
-        if count >= _FEWEST_PERIODS:
-            yield from cell(
-                "explore/trend_function",
-                frequency=self.period.frequency,
-                fewest=_FEWEST_PERIODS,
-            )
-            yield from self.cell(
-                "trend_fit",
-                periods=self.keeps[0],
-                cycle=self.variable("cycle"),
-                season=Source(season if len(filled) >= fewest and not self.ask.by else ""),
-            )
-
     def acceptance(self) -> list[str]:
-        periods = self.keeps[0]
-        return [f"{periods}.index.is_monotonic_increasing", f"{periods}.notna().any(axis=None)"]
+        values = f"{self.y}.where({self.x} == name)" if self.question.by else self.y
+        means = self.span.means(f"{values}.eq(name)" if self.is_mix else values)
+        lines = f"{self.column(self.split)}.nunique()" if self.split else "1"
+        return [
+            f"all(np.allclose(line.dropna(), {means}.dropna()) "
+            f"for name, line in periods.iloc[:, :{_MOST_LINES}].items())",
+            f"periods.index[0] == {self.span.periods}.min() and periods.shape[1] == {lines}",
+            _slopes_check("slopes", "periods", self.span.period),
+            self.is_saved("periods"),
+        ]
 
     def findings(self) -> Iterator[Finding]:
-        ask, periods, fits = self.ask, self.keeps[0], self.facts.frame(self.answer)
-        lead = f"The {ask.quantity} per {self.period.name}{ask.scope}"
-        if ask.by:
-            shown = f"for each {names(ask.by)} (the {_MOST_LINES} largest groups at most)"
-            yield Finding(f"{lead} is followed {shown}.", 1)
-        for place in range(self.facts.kept[periods]["shape"][1]):
-            fit = list(fits.values())[place] if fits else {}
-            subject = f"For {value(f'{periods}.columns[{place}]', 'code')} it" if ask.by else lead
-            yield self._line(subject, place, fit)
-        if (self.facts.kept.get(cycle := self.variable("cycle"), {}).get("explained") or 0) >= 0.3:
-            high, low = (value(f'{cycle}["{end}"]') for end in ("high", "low"))
+        fits = list(self.facts.frame("slopes").values())[:_MOST_LINES]
+        quantity = "share of rows" if self.is_mix else self.quantity
+        lead = f"The {quantity} per {self.span.period.name} of {markdown.code(self.question.clock)}"
+        if not self.split:
+            yield self._line(lead, 0, fits[0])
+        else:
+            yield self._lines(lead)
+            for place, fit in enumerate(fits):
+                column = self.facts.loaded.columns[self.split]
+                yield self._line(
+                    f"For {group_label(column, f'slopes.index[{place}]')} it", place, fit
+                )
+        if self._season and (self.facts["cycle"]["explained"] or 0) >= 0.3:
+            high, low = (value(f'cycle["{end}"]') for end in ("high", "low"))
+            explained = value('cycle["explained"]', ".0%")
             yield Finding(
                 f"It is seasonal, highest in {high} and lowest in {low}: the season accounts for "
-                f"{value(cycle + '[' + literal('explained') + ']', '.0%')} of the variance around "
-                "the line.",
+                f"{explained} of the variance around the line.",
                 1,
                 advice="Compare each period with the same season before, not with its neighbour.",
             )
-        if self.facts.kept.get(thin := self.variable("thin"), 1) < 0.8:
-            yield Finding(
-                f"The last {self.period.name} has only {value(thin, '.0%')} of the usual number of "
-                "rows, so it may be incomplete.",
-                1,
+
+    def _lines(self, lead: str) -> Finding:
+        text = f"{lead} is followed for each {markdown.code(self.split)}."
+        if self.facts["slopes"]["shape"][0] > _MOST_LINES:
+            rising, falling = (
+                value(f"({t}).sum()") for t in ('slopes["low"] > 0', 'slopes["high"] < 0')
             )
-        if self.facts.kept.get(self.variable("partial")):
-            text = f"A {self.period.name} at either end that is only partly covered was left out."
-            yield Finding(text, trust=text)
+            text += (
+                f" Of its {value('len(slopes)')} values, it clearly rises for {rising} and falls "
+                f"for {falling}. These are the {_MOST_LINES} with the most rows."
+            )
+        trust = "Each line is tested on its own, so one in twenty can show a trend by chance."
+        return Finding(text, 1, trust)
 
     def _line(self, subject: str, place: int, fit: dict[str, Any]) -> Finding:
-        series = f"{self.keeps[0]}.iloc[:, {place}].dropna()"
-        rows = self.facts.series(self.keeps[0]).values()
-        if not (known := [row[place] for row in rows if row[place] is not None]):
-            return Finding(f"{subject} has no whole period.", 1)
+        series, row = f"periods.iloc[:, {place}].dropna()", f"slopes.iloc[{place}]"
         first, last = (
-            f"{self.amount(f'{series}.iloc[{end}]', known[end])} in "
-            + self._when(f"{series}.index[{end}]")
+            f"{self.amount(f'{series}.iloc[{end}]')} in {self._when(f'{series}.index[{end}]')}"
             for end in (0, -1)
         )
         text = f"{subject} goes from {first} to {last}"
-        if not self.ask.by:
-            end, word = ("min", "low") if self.ask.lowest_first else ("max", "peak")
-            extreme = self.amount(f"{series}.{end}()", (min if end == "min" else max)(known))
-            text += f", with a {word} of {extreme} in {self._when(f'{series}.idx{end}()')}"
-        if fit.get("p") is None:
-            return Finding(f"{text}.", 1, "There are too few periods or changes to test a trend.")
-        evidence = _slope(
-            f"{self.answer}.iloc[{place}]", self.period, self.ask.statistic == "share"
-        )
-        evidence += ", " + p_value(f'{self.answer}["p"].iloc[{place}]', fit["p"])
+        if fit["periods"] == 1:
+            text = f"{subject} is {first}, its only period"
+        elif not self.split:
+            peak = self.amount(f"{series}.max()")
+            text += f", with a peak of {peak} in {self._when(f'{series}.idxmax()')}"
+        if fit["p"] is None:
+            return Finding(f"{text}. There are too few periods or changes to test a trend.", 1)
+        evidence = _slope(row, self.span.period, not roles.is_amount(self.subject))
+        evidence += ", " + p_value(f'{row}["p"]', fit["p"])
         way = "**rises**" if fit["slope"] > 0 else "**falls**"
         verdict = f"Overall it {way}" if fit["p"] < SIGNIFICANT else "There is **no clear trend**"
+        name, level = (self.split, f"{row}.name") if self.split else (self.question.clock, "")
         return Finding(
             f"{text}. {verdict} ({evidence}).",
             1,
-            "The slope is that of a straight line, with its interval widened for neighbouring "
-            "periods that move together. It describes the past and is no forecast.",
+            "The slope is that of a straight line through the periods, with its interval widened "
+            "for neighbours that move together. It describes the past and is no forecast.",
+            estimate=estimate(name, "coefficient", row, "slope", level),
         )
 
     def _when(self, expression: str) -> str:
-        if self.period.label:
-            return value(f"{expression}.strftime({literal(self.period.label)})")
+        if label := self.span.period.label:
+            return value(f"{expression}.strftime({literal(label)})")
         return value(expression, ".10g")
 
 
-class Trends(Step):
+class Trends(Surveying):
     id, title, topic = "trends", "Look for trends", "trend"
     why = "What drifts over time makes old rows a poor guide to new ones."
     keeps = ("trends",)
 
-    @property
-    def period(self) -> Period:
-        return period_of(self.survey.columns[self.survey.clock])
+    def __init__(self, survey: Survey, span: Span) -> None:
+        super().__init__(survey)
+        self.span = span
 
     def is_needed(self) -> bool:
-        survey = self.survey
-        is_answered = any(ask.form == "trend" for ask in survey.reading.asks)
-        has_time = survey.clock and survey.columns[survey.clock].distinct >= _FEWEST_PERIODS
-        return survey.has_patterns and bool(has_time and survey.screen.numbers) and not is_answered
+        return self.survey.has_trends
 
     def work(self) -> Iterator[Action]:
-        clock, count = self.survey.clock, len(self.survey.screen.numbers)
-        panels, frequency = min(3, count), self.period.frequency
+        clock, count, period = self.survey.clock, len(self.survey.screen.numbers), self.span.period
+        panels = min(3, count)
         which = "each number" if count <= _MOST_SCANNED else f"the first {_MOST_SCANNED} numbers"
-        yield section("Trends")
-        yield say(f"The mean of {which} per {self.period.name}, by {markdown.code(clock)}.")
-        yield from cell("explore/trend_function", frequency=frequency, fewest=_FEWEST_PERIODS)
+        yield say(f"The mean of {which} per {period.name}, by {markdown.code(clock)}.")
+        yield from _function(period)
         yield from cell(
             "explore/trends",
-            clock=clock,
-            clock_label=clock[:40],
-            frequency=frequency,
-            names=Source("numbers" if count <= _MOST_SCANNED else f"numbers[:{_MOST_SCANNED}]"),
+            period=self.span.periods,
+            plotted=_plotted("means[name].dropna()", period),
+            clock=clock[:40],
+            names=Source("numbers" + f"[:{_MOST_SCANNED}]" * (count > _MOST_SCANNED)),
             panels=panels,
             size=(9, 1 + 1.5 * panels),
         )
 
     def acceptance(self) -> list[str]:
-        return ['trends["slope"].between(trends["low"], trends["high"]).all()']
+        if not self.survey.clock:
+            return []
+        means = self.span.means("data[name].astype(float)")
+        return [
+            f"all(np.allclose(means[name].dropna(), {means}.dropna()) for name in trends.index)",
+            _slopes_check("trends", "means", self.span.period),
+        ]
 
     def findings(self) -> Iterator[Finding]:
-        fits = self.facts.frame("trends")
+        fits, clock = self.facts.frame("trends"), markdown.code(self.survey.clock)
         clear = [name for name, fit in fits.items() if fit["adjusted p"] < SIGNIFICANT]
-        if not clear:
+        if not fits:
+            yield Finding(f"No number examined has enough periods of {clock} to test a trend.")
+        elif not clear:
             yield Finding(
-                "No number has a steady trend beyond chance, allowing for how many were tried."
+                f"No steady trend over {clock} is beyond chance in the numbers tried "
+                f"({value('len(slopes)')}), allowing for how many they are."
             )
         for place, name in enumerate(clear[:3]):
-            slope = _slope(located("trends", name), self.period)
             yield Finding(
                 f"The mean of {markdown.code(name)} "
-                f"{'rises' if fits[name]['slope'] > 0 else 'falls'} over "
-                f"{markdown.code(self.survey.clock)} ({slope}).",
+                f"{'rises' if fits[name]['slope'] > 0 else 'falls'} over {clock} "
+                f"({_slope(located('trends', name), self.span.period)}).",
                 (0.5 + 0.4 * fits[name]["fit"]) * 0.7**place,
                 "Columns that both drift over time look related even if they are not."
-                if len(clear) > 1
-                else "",
-                f"Compare like periods, and test any model on the latest rows by "
-                f"{markdown.code(self.survey.clock)}.",
+                * (len(clear) > 1),
+                f"Compare like periods, and test any model on the latest rows by {clock}.",
             )

@@ -1,15 +1,14 @@
 from scipy import stats
 
-# % if sample_rows
-sample = data[slot[columns]].sample(slot[sample_rows], random_state=SEED)
-# % else
+# %% sample
+sample = data[slot[columns]].sample(slot[rows], random_state=SEED)
+# %% whole
 sample = data[slot[columns]].copy()
-# % endif
-# % if has_categories
+# %% categories
 for name in categories:  # a value with hardly any rows would match others by coincidence
     is_common = sample[name].map(sample[name].value_counts()) >= slot[fewest]
     sample[name] = sample[name].where(is_common).astype("category")
-# % endif
+# %%
 
 
 def association(x, y):
@@ -18,16 +17,15 @@ def association(x, y):
     x, y, n = x[both], y[both], both.sum()
     if n < slot[fewest_rows] or x.nunique() < 2 or y.nunique() < 2:
         return np.nan, n, np.nan
-    # % if has_number_pairs
+    # %% numbers
     if x.dtype != "category":
         rho, p = stats.spearmanr(x, y)
         return rho, n, p
-    # % endif
-    # % if has_categories
+    # %% categories
     if y.dtype == "category":
         table = stats.contingency.crosstab(x.cat.codes, y.cat.codes).count
         statistic, p, free, _ = stats.chi2_contingency(table, correction=False)
         return np.sqrt(max(0, statistic - free) / (n * (min(table.shape) - 1))), n, p
-    # % endif
+    # %%
     statistic, p = stats.kruskal(*(part.to_numpy() for _, part in y.groupby(x)))
     return np.sqrt(max(0, statistic - x.nunique() + 1) / (n - x.nunique())), n, p

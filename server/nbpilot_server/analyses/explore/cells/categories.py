@@ -5,10 +5,11 @@ levels = pd.DataFrame(
     columns=["values", "commonest", "share"],
 ).sort_values("share", ascending=False, kind="stable")
 
-fig, axes = plt.subplots(1, slot[shown | length], figsize=slot[size], squeeze=False)
+fig, axes = plt.subplots(1, slot[across], figsize=slot[size], squeeze=False)
 for ax, name in zip(axes.flat, slot[shown], strict=True):
     shares = counts[name].head(8)[::-1]
-    ax.barh(range(len(shares)), shares, tick_label=[f"{value!s:.16}" for value in shares.index])
-    ax.set(title=f"{name:.24}", xlabel="share of rows")
+    ax.barh(range(len(shares)), shares, tick_label=[brief(value) for value in shares.index])
+    cut = f", commonest 8 of {len(counts[name])}" if len(counts[name]) > 8 else ""
+    ax.set(title=f"{name:.24}", xlabel=f"share{cut}")
 plt.show()
 levels.head(12)

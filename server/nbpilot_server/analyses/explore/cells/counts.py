@@ -1,11 +1,13 @@
-x = slot[x]
-slot[answer] = x.value_counts(ascending=slot[lowest_first]).to_frame("rows")
-slot[answer]["share"] = slot[answer]["rows"] / len(x)
+y = slot[y]
+counts = y.value_counts().to_frame("rows")
+counts["share"] = counts["rows"] / len(y)
+commonest = counts.head(slot[shown])
 
-shown = slot[answer].head(slot[shown])[::-1]
+shown = commonest[::-1]
 fig, ax = plt.subplots(figsize=(9, 1.2 + 0.25 * len(shown)))
-bars = ax.barh(range(len(shown)), shown["rows"], tick_label=[f"{g!s:.32}" for g in shown.index])
+bars = ax.barh(range(len(shown)), shown["rows"], tick_label=[f"{g!s:.50}" for g in shown.index])
 ax.bar_label(bars, fmt="{:,.0f}", padding=3)
-ax.set(title=slot[title], xlabel="rows", ylabel=slot[label])
+title = f"The commonest of {len(counts):,} values" if len(counts) > len(shown) else "Every value"
+ax.set(title=title, xlabel="rows", ylabel=slot[label])
 plt.show()
-slot[answer].head(slot[shown])
+commonest

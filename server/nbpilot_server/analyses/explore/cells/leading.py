@@ -1,15 +1,15 @@
 clear = pairs[(pairs["adjusted p"] < 0.05) & (pairs["strength"].abs() >= 0.1)]
 is_twin = clear["strength"].abs() >= slot[twin_strength]  # one all but determines the other
-# % if has_mixed_pairs
+# %% bands
 for index, a, b in clear.loc[clear["strength"] > 0.8, ["a", "b"]].itertuples():
     if a in categories and b in numbers:  # the category may be just the number, cut into bands
         spans = sample[b].groupby(sample[a]).agg(["min", "max"]).dropna().sort_values("min")
         is_twin[index] |= len(spans) > 2 and spans["min"].gt(spans["max"].shift())[1:].all()
-# % endif
+# %%
 twins = clear[is_twin].head(20)
-# % if focus
+# %% strongest
 leading = clear[~is_twin].head(slot[most])
-# % else
+# %% varied
 
 # A pair leads only if it brings in a column that no stronger pair has, and is no copy.
 seen, chosen = set(), []
@@ -19,5 +19,5 @@ for index, a, b in clear[["a", "b"]].itertuples():
         chosen.append(index)
         seen |= {a, b}
 leading = clear.loc[chosen].head(slot[most])
-# % endif
-print(f"Of {comparisons:,} pairs, {len(clear):,} were found clearly related.")
+# %%
+print(f"Of {comparisons:,} pairs, {len(clear):,} were measured and found clearly related.")

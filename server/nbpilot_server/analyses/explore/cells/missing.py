@@ -2,8 +2,8 @@ absent = data.isna()
 gaps = absent.mean().loc[lambda share: share > 0].sort_values(ascending=False, kind="stable")
 complete_rows = (~absent.any(axis=1)).sum()
 worst_gaps = gaps.head(15)
-# % if has_several
-together = [name for name in worst_gaps.index if absent[name].equals(absent[gaps.index[0]])]
+# %% several
+together = [name for name in worst_gaps.index[1:] if absent[name].equals(absent[gaps.index[0]])]
 
 shown = 100 * worst_gaps[::-1]
 fig, ax = plt.subplots(figsize=(9, 1.2 + 0.25 * len(shown)))
@@ -11,6 +11,5 @@ bars = ax.barh(range(len(shown)), shown, tick_label=[f"{name:.32}" for name in s
 ax.bar_label(bars, fmt="{:.3g}%", padding=3)
 ax.set(title="Columns with the most missing values", xlabel="missing (% of rows)")
 plt.show()
-# % else
+# %% one
 worst_gaps.to_frame("share missing")
-# % endif

@@ -4,17 +4,24 @@ def beyond_quartiles(values):
     return (values - values.clip(low, high)).abs() / (high - low if high > low else np.nan)
 
 
-found = {}
-for name in numbers:
-    values = data[name].dropna()
+found, flags, flat, in_tails = {}, [], [], 0
+for name in slot[names]:
+    values = slot[frame][name].dropna().astype(float)
     distance = beyond_quartiles(values)
     far = distance > 3
-    if far.any() and values.min() >= 0:  # a long tail is ordinary if it vanishes in logarithms
-        far &= ~(beyond_quartiles(np.log(values.where(values > 0))) <= 3)
+    if distance.isna().all():
+        flat.append(name)
+    if far.any() and values.min() >= 0:
+        is_ordinary = beyond_quartiles(np.log(values.where(values > 0))) <= 3
+        in_tails += (far & is_ordinary).sum()
+        far &= ~is_ordinary
+    is_high = values[far] > values.median()
+    flags.append(pd.DataFrame({"score": distance[far], "is high": is_high, "column": name}))
     if far.any():
         row = distance[far].idxmax()
         found[name] = far.sum(), row, values[row], distance[row], values.mean(), values[~far].mean()
+flags = pd.concat(flags).sort_values("score", ascending=False, kind="stable")
 headings = ["values", "row", "farthest", "distance", "mean", "mean without"]
 outliers = pd.DataFrame.from_dict(found, "index", columns=headings)
 outliers = outliers.sort_values("distance", ascending=False, kind="stable").head(10)
-outliers if found else print("No value lies that far out.")
+outliers if found else print("No value is far out by this rule.")

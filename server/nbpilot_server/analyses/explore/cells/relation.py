@@ -1,16 +1,16 @@
 x, y = slot[x], slot[y]
-slot[spread] = min(len(v) - v.value_counts().max() for v in (x, y))  # rows off the commonest value
-bands = pd.cut(x.rank(pct=True), np.linspace(0, 1, slot[bands + 1]))
+spread = min(len(v) - v.value_counts().max() for v in (x, y))  # rows off the commonest value
+bands = pd.cut(x.rank(pct=True), np.linspace(0, 1, slot[edges]))
 middles = pd.DataFrame({"x": x, "y": y}).groupby(bands).median()
 
 fig, ax = plt.subplots()
-# % if is_crowded
+# %% crowded
 shown = x.sample(slot[points], random_state=SEED).index
 ax.scatter(x[shown], y[shown], s=10, alpha=0.3, linewidths=0, label=f"{len(shown):,} random rows")
-# % else
+# %% all
 ax.scatter(x, y, s=14, alpha=0.5, linewidths=0, label="rows")
-# % endif
+# %%
 ax.plot(middles["x"], middles["y"], "o-", color="C1", label="median in each band")
-ax.set(title=slot[title], xlabel=slot[label], ylabel=slot[y_label])
+ax.set(title=slot[title], xlabel=slot[x_label], ylabel=slot[y_label])
 ax.legend()
 plt.show()

@@ -1,8 +1,12 @@
-# % if not_numbers is not none
-numbers = list(data.select_dtypes("number").columns.drop(slot[not_numbers]))
-# % elif numbers
+# %% nearly_all
+numbers = list(data.select_dtypes("number").columns.drop(slot[others]))
+# %% numbers
 numbers = slot[numbers]
-# % endif
-# % if categories
+# %% categories
 categories = slot[categories]
-# % endif
+
+
+def brief(label):
+    """For plots. Long labels often differ only at their ends."""
+    text = str(label)
+    return text if len(text) <= 18 else f"{text[:8]}…{text[-9:]}"

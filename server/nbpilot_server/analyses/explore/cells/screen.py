@@ -1,21 +1,21 @@
 from itertools import combinations
 
-# % if shortlist
+# %% shortlist
 # With this many numbers, only the pairs that one matrix ranks highest are measured in full.
 matrix = sample[numbers].rank().corr(min_periods=slot[fewest_rows]).abs()
 upper = matrix.where(np.triu(np.ones(matrix.shape, bool), 1)).stack().dropna()
 candidates = list(upper.nlargest(slot[shortlist]).index)
-# % if has_categories
-candidates += [*combinations(categories, 2), *((a, b) for a in categories for b in numbers)]
-# % endif
 comparisons = sample.shape[1] * (sample.shape[1] - 1) // 2
-# % elif focus
-candidates = [pair for pair in combinations(sample.columns, 2) if set(pair) & set(slot[focus])]
+# %% categories
+candidates += [*combinations(categories, 2), *((a, b) for a in categories for b in numbers)]
+# %% focus
+focus = slot[focus]
+candidates = [(a, b) for a, b in combinations(sample.columns, 2) if a in focus or b in focus]
 comparisons = len(candidates)
-# % else
+# %% all
 candidates = list(combinations(sample.columns, 2))
 comparisons = len(candidates)
-# % endif
+# %%
 pairs = pd.DataFrame(
     [(a, b, *association(sample[a], sample[b])) for a, b in candidates],
     columns=["a", "b", "strength", "rows", "p"],

@@ -1,9 +1,9 @@
 from sklearn.preprocessing import power_transform
 
 measured = data[slot[names]].dropna()
-# % if sample_rows
-measured = measured.sample(min(len(measured), slot[sample_rows]), random_state=SEED)
-# % endif
+# %% sample
+measured = measured.sample(min(len(measured), slot[most]), random_state=SEED)
+# %%
 # With skew removed and extremes capped, a long tail cannot pass for a segment.
 capped = measured.clip(measured.quantile(0.01), measured.quantile(0.99), axis=1)
 points = power_transform((capped - capped.mean()) / capped.std())

@@ -3,10 +3,10 @@ centres = pd.DataFrame(points, measured.index, measured.columns).groupby(segment
 telling = list(centres.std().nlargest(2).index)
 profiles = measured.groupby(segment).median()
 segment_shares = segment.value_counts(normalize=True)
-# % if has_categories
+# %% categories
 known = data.loc[measured.index, categories].apply(lambda column: column.factorize()[0])
 likeness = known.apply(adjusted_rand_score, labels_pred=segment).nlargest(1)
-# % endif
+# %%
 
 fig, ax = plt.subplots()
 for number, part in measured.groupby(segment):

@@ -1,40 +1,22 @@
-when, y = rows[slot[clock]], slot[y]
-# % if frequency
-period = pd.Grouper(freq=slot[frequency], level=0)
-# % else
-period = pd.Grouper(level=0, sort=True)
-# % endif
-# % if x
+y, period = slot[y], slot[period]
+# %% one
+periods = y.groupby(period).mean().to_frame(slot[quantity])
+# %% groups
 x = slot[x]
-largest = x.value_counts().head(slot[most_lines]).index
-slot[periods] = pd.DataFrame(
-    {g: y[x == g].set_axis(when[x == g]).groupby(period).slot[aggregate] for g in largest}
-).sort_index()
-# % else
-slot[periods] = y.set_axis(when).groupby(period).slot[aggregate].to_frame(slot[quantity])
-# % endif
-# % if statistic == "sum" and not frequency
-sizes = when.value_counts().sort_index()
-slot[thin] = sizes.iloc[-1] / sizes.median()  # a total depends on how many rows it adds up
-# % endif
-# % if frequency and is_summed
+periods = y.groupby([period, x]).mean().unstack().reindex(columns=x.value_counts().index)
+# %% mix
+periods = pd.crosstab(period, y, normalize="index").reindex(columns=y.value_counts().index)
+# %%
 
-# A period at either end that the dates only partly cover would look like a fall.
-covered = when.set_axis(when).groupby(period).agg(lambda t: t.max() - t.min())
-ends, step = covered.iloc[[0, -1]], when.drop_duplicates().sort_values().diff().median()
-slot[partial] = ends.index[ends + step < 0.9 * covered.median()].unique()
-slot[periods] = slot[periods].drop(index=slot[partial], errors="ignore")
-# % endif
-
+shown = periods.iloc[:, : slot[most]]
 fig, ax = plt.subplots()
-for name, series in slot[periods].items():
-    ax.plot(series.dropna(), marker=".", label=f"{name!s:.32}")
-# % if x
-ax.legend(handles=ax.lines, title=slot[label], loc="upper left", bbox_to_anchor=(1, 1))
-# % endif
-ax.set(title=slot[title], xlabel=slot[clock_label], ylabel=slot[quantity])
-# % if frequency
+for name, series in slot[plotted].items():
+    ax.plot(series.dropna(), marker=".", label=f"{name!s:.50}")
+# %% legend
+title = slot[label] + " (commonest)" * (shown.shape != periods.shape)
+ax.legend(handles=ax.lines, title=title, loc="upper left", bbox_to_anchor=(1, 1))
+# %%
+ax.set(title=slot[title], xlabel=slot[clock], ylabel=slot[quantity])
 fig.autofmt_xdate()
-# % endif
 plt.show()
-slot[periods].tail(12)
+shown.tail(12)

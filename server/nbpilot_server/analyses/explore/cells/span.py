@@ -1,0 +1,2 @@
+span = slot[when].agg(["min", "max", "nunique"])
+span.to_frame().T
