@@ -131,9 +131,10 @@ class Report(Wire):
 HOLDOUT_CHECK = "never_saw_holdout"
 
 
-def never_saw_holdout(target: str, *settings: str) -> str:
+def never_saw_holdout(target: str | None, *settings: str) -> str:
     """The criterion that `predicted`, and any other variables named, owe nothing to `holdout`."""
-    return f"{HOLDOUT_CHECK}({', '.join(map(repr, ['predicted', *settings]))}, target={target!r})"
+    names = ", ".join(map(repr, ["predicted", *settings]))
+    return f"{HOLDOUT_CHECK}({names}, target={repr(target) if target else 'TARGET'})"
 
 
 Action = Annotated[

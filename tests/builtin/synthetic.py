@@ -78,3 +78,8 @@ def kinds(result):
 
 def warned(result, words):
     return any(words in warning for warning in result.warnings)
+
+
+def predicting(**fields):
+    """The arguments of a run that is given a spec."""
+    return {"spec": {"kind": "predict", "target": "y", **fields}}

@@ -12,17 +12,19 @@ from hypothesis import strategies as st
 
 from builtin.synthetic import amounts, classes, described
 from nbpilot_protocols.request import Request, RunOptions
-from nbpilot_server.engines.builtin import DRAFT_TOPICS, draft
-from nbpilot_server.engines.builtin.prediction import sizing, splits
-from nbpilot_server.engines.builtin.problem import read_problem
-from nbpilot_server.engines.builtin.recipe import Facts
-from nbpilot_server.engines.builtin.render import render
-from nbpilot_server.engines.builtin.table import Table
+from nbpilot_protocols.result import Findings, Task
+from nbpilot_protocols.specs import Explore, Predict
+from nbpilot_server.analyses import registry
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.predict import sizing, splits
+from nbpilot_server.analyses.render import render
+from nbpilot_server.engines.builtin.drafts import DRAFT_TOPICS, draft
+from nbpilot_server.table import Table
 
 
-@given(st.lists(st.text() | st.sampled_from(["slot[x]", "<% if %>", '"); import os #'])))
+@given(st.lists(st.text() | st.sampled_from(["slot[x]", "# %% part", '"); import os #'])))
 def test_any_text_enters_a_cell_only_as_a_literal(names):
-    statement = ast.parse(render("prediction/gaps", columns=names, height=2)).body[0]
+    statement = ast.parse(render("predict/gaps", columns=names, height=2)).body[0]
     [listed] = [node for node in ast.walk(statement) if isinstance(node, ast.List)]
     assert ast.literal_eval(listed) == names
 
@@ -71,7 +73,8 @@ def test_a_birth_date_is_no_time_order_and_a_year_only_in_file_order(tmp_path):
 
 def facts_for(folder, table, **kept):
     run = described(folder, table)
-    return Facts(run, Table(run.files), read_problem(run, Table(run.files)), kept)
+    spec = registry.resolve(Predict(target="y"), Table(run.files))
+    return Facts(run, Table(run.files), spec, spec, kept)
 
 
 def request_for(run):
@@ -82,14 +85,25 @@ def request_for(run):
 def test_the_drafts_run_in_order_and_leave_a_model(tmp_path, table):
     request = request_for(described(tmp_path, table, time_budget=5))
     cells = [source for topic in DRAFT_TOPICS for source in draft(request, topic)]
-    script = ["import matplotlib; matplotlib.use('agg')", *cells, "print(scores.model.skill)"]
+    # With no source to run, only the shortcut can pass: unedited cells must not cost a second run.
+    check = f"assert never_saw_holdout('', {cells!r}, globals(), 'predicted', target='y')"
+    start = "import matplotlib; matplotlib.use('agg')"
+    start += "; from nbpilot_client.kernels.holdout_source import never_saw_holdout"
+    script = [start, *cells, check, "print(scores.model.skill)"]
     skill = subprocess.check_output([sys.executable, "-c", "\n".join(script)], cwd=tmp_path)
     assert float(skill) > 0.4
     assert (tmp_path / "model.pkl").exists()
 
 
+def test_drafts_follow_the_task_and_the_exclusions_that_were_reported(tmp_path):
+    found = Findings(task=Task(kind="regression", target="a"), excluded_columns={"b": "leak"})
+    request = request_for(described(tmp_path, amounts(50), "Whatever").replace(findings=found))
+    assert 'TARGET = "a"' in draft(request, "split")[0]
+    assert 'NUMBERS = ["y"]' in draft(request, "features")[0]
+
+
 def test_a_draft_that_cannot_be_made_says_why(tmp_path):
-    request = request_for(described(tmp_path, amounts(50), "Describe the data"))
+    request = request_for(described(tmp_path, amounts(50)).replace(specs=[Explore()]))
     with pytest.raises(LookupError, match="no target"):
         draft(request, "models")
     with pytest.raises(LookupError, match="only for load"):

@@ -1,23 +1,24 @@
 """Each kind of trap in a table, in a real kernel. The plan is cut after the integrity checks."""
 
 import asyncio
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from builtin.synthetic import amounts, classes, completed, kinds, run, saved, warned
+from builtin.synthetic import amounts, classes, completed, kinds, predicting, run, saved, warned
 from nbpilot_client import service
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.records import Decided
-from nbpilot_server.engines.builtin import prediction
-from support.runs import prose_of
+from nbpilot_server.analyses import predict, registry
+from support.runs import notebook_in, prose_of, shown
 
 
 @pytest.fixture(autouse=True)
 def integrity_only(monkeypatch):
-    whole = prediction.chapters
-    monkeypatch.setattr(prediction, "chapters", lambda facts: whole(facts)[:2])
+    cut = replace(predict.ANALYSIS, chapters=lambda facts: predict.chapters(facts)[:1])
+    monkeypatch.setitem(registry.ANALYSES, "predict", cut)
 
 
 def test_leaks_of_an_amount_in_any_form_and_columns_that_say_nothing(tmp_path):
@@ -47,7 +48,7 @@ def test_leaks_of_an_amount_in_any_form_and_columns_that_say_nothing(tmp_path):
         private=rng.normal(size=600),
     )
 
-    result = completed(tmp_path, table, "Predict y without private")
+    result = completed(tmp_path, table, **predicting(exclude=["private"]))
 
     assert kinds(result) == {
         **dict.fromkeys(leaks, "leak"),
@@ -95,7 +96,7 @@ def test_parts_of_the_target_leak_but_a_column_named_as_an_input_stays(tmp_path)
     table["y"] = table["members"] + table["guests"]
     table["quote"] = 1.2 * table["y"]
 
-    result = completed(tmp_path, table, "Predict y using quote")
+    result = completed(tmp_path, table, **predicting(keep=["quote"]))
 
     assert kinds(result) == {"members": "leak", "guests": "leak"}
     assert warned(result, "`quote` is kept")
@@ -130,6 +131,53 @@ def test_a_sample_is_stated_and_rows_equal_by_chance_are_kept(tmp_path):
     assert "separate observations" in prose_of(result.folder)
 
 
+def customers():
+    """Few plans and counts, and amounts that follow from them, so that most rows agree."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"seats": rng.integers(1, 30, 5000), "months": rng.integers(1, 6, 5000)})
+    price = rng.choice([9, 25, 70], 5000)
+    table = table.assign(plan=price, monthly=price * table["seats"])
+    table = table.assign(total=table["monthly"] * table["months"], y=rng.random(5000) < 0.08)
+    return table.assign(customer_id=[f"C{n}" for n in range(5000)])
+
+
+def rows_split(result):
+    [parts] = [text for text in shown(notebook_in(result.folder)) if "target values" in text]
+    return sum(int(line.split()[1]) for line in parts.splitlines()[1:])
+
+
+@pytest.mark.parametrize(
+    ("table", "spec", "rows", "said"),
+    [
+        (customers(), {}, 5000, "different identifiers are different rows"),
+        (customers().drop(columns="customer_id"), {}, 5000, "set `duplicates` to `drop`"),
+        (pd.concat([amounts(100)] * 2), {}, 100, "set `duplicates` to `keep`"),
+        (pd.concat([amounts(100)] * 2), {"duplicates": "keep"}, 200, "As you asked"),
+        (pd.concat([amounts(100)] * 3), {"duplicates": "drop"}, 100, "as you asked"),
+    ],
+    ids=["identified", "anonymous", "copied", "kept", "dropped"],
+)
+def test_only_copies_are_dropped_and_the_spec_can_overrule_that(tmp_path, table, spec, rows, said):
+    result = completed(tmp_path, table.reset_index(drop=True), **predicting(**spec))
+    assert rows_split(result) == rows
+    assert said in prose_of(result.folder)
+
+
+def test_named_features_alone_are_used_even_an_identifier_or_a_leak(tmp_path):
+    table = amounts(200).assign(id=range(200), twin=lambda table: 2 * table["y"])
+
+    result = completed(tmp_path, table, **predicting(features=["A", "id", "twin"]))
+
+    assert kinds(result) == {"b": "requested", "c": "requested"}
+    assert warned(result, "`twin` is kept") and warned(result, "identifier: `id`")
+
+
+def test_a_filter_that_leaves_one_class_is_refused(tmp_path):
+    table = classes(100).assign(sure=lambda table: table["y"] == "yes")
+    result = run(tmp_path, table, **predicting(where=[{"column": "sure", "value": True}]))
+    assert "only one value in the selected rows" in result.message
+
+
 def test_of_many_columns_the_strongest_go_on(tmp_path):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(120, 150)).round(2)).add_prefix("gene")
@@ -159,6 +207,7 @@ def test_what_cannot_be_learned_is_refused_with_the_reason(tmp_path, table, reas
 def test_of_a_file_too_large_to_load_the_sample_and_the_whole_are_told_apart(tmp_path, monkeypatch):
     monkeypatch.setattr("nbpilot_client.intake.size.SAMPLE_ROWS", (200, 200))
 
-    result = completed(tmp_path, saved(tmp_path, large=amounts(1500)))
+    result = run(tmp_path, saved(tmp_path, large=amounts(1500)))
 
+    assert result.status == "completed"
     assert warned(result, "exact, from all 1,500 rows. The rest uses a random sample")

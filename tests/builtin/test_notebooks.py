@@ -1,5 +1,6 @@
 """Whole prediction runs, in real kernels."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,11 +9,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from builtin.synthetic import amounts, classes, completed, kinds, model_of, run, saved, warned
-from nbpilot_server.engines.builtin import engine
+from builtin.synthetic import (
+    amounts,
+    classes,
+    completed,
+    kinds,
+    model_of,
+    predicting,
+    run,
+    saved,
+    warned,
+)
 from support.runs import notebook_in, prose_of, runs_again, sources
 
-HOSTILE = {"a": 'it\'s "a" {{1/0}} \\', "b": "self", "c": "<img src=x> $c$", "y": "价格 $"}
+HOSTILE = {"a": '=it\'s "a" {{1/0}} \\', "b": "self", "c": "<img src=x> $c$", "y": "价格 $"}
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +34,9 @@ def regression(tmp_path_factory):
     table.loc[:9, "y"] = np.nan
     table = table.rename(columns=HOSTILE)
     folder = tmp_path_factory.mktemp("regression")
-    return table, completed(folder, table, "预测价格 $, R² > 0.7", time_budget=20)
+    return table, completed(
+        folder, table, "R² > 0.7", time_budget=20, **predicting(target=HOSTILE["y"], metric="R²")
+    )
 
 
 def test_a_regression_is_scored_explained_and_summarised_on_top(regression):
@@ -42,6 +54,14 @@ def test_a_regression_is_scored_explained_and_summarised_on_top(regression):
         o for cell in cells for o in cell.get("outputs", []) if "image/png" in o.get("data", {})
     ]
     assert len(plots) >= 6
+
+
+def test_the_scores_and_the_importance_are_tables_that_no_spreadsheet_runs(regression):
+    _, result = regression
+    scores, importance = (pd.read_csv(Path(result.folder, path)) for path in result.tables.values())
+    assert scores.set_index("metric")["model"][:-1].to_dict() == pytest.approx(result.metrics)
+    assert importance["column"][0] == "'" + HOSTILE["a"]
+    assert result.rows_used == 790
 
 
 def test_every_step_is_checked_and_no_cell_is_long(regression):
@@ -85,7 +105,7 @@ def test_rare_classes_text_and_many_valued_categories(tmp_path):
     ]
     table["y"] = ["lonely", "paired", "paired", *mood[3:]]
 
-    result = completed(tmp_path, table, "Classify y")
+    result = completed(tmp_path, table)
 
     assert warned(result, "`paired` and `lonely`. Their rows all go to training")
     assert result.metrics["accuracy"] > 0.75
@@ -128,12 +148,11 @@ def test_dated_rows_are_split_in_time_and_the_calendar_is_learned(tmp_path):
     table = amounts(600).assign(day=pd.date_range("2021-01-01", periods=600))
     table["y"] += 5 * (table["day"].dt.day_of_week >= 5)
 
-    result = completed(tmp_path, table.sample(frac=1, random_state=0), "Forecast y for next month")
+    result = completed(tmp_path, table.sample(frac=1, random_state=0))
 
     assert result.task.validation == "temporal"
     assert "train[TIME].max() < holdout[TIME].min()" in [c.expression for c in result.criteria]
     assert result.metrics["rmse"] < 1.3
-    assert warned(result, "No forecast of the periods ahead")
 
 
 def test_parts_are_stacked_look_ups_joined_and_the_test_file_predicted(tmp_path):
@@ -145,7 +164,9 @@ def test_parts_are_stacked_look_ups_joined_and_the_test_file_predicted(tmp_path)
     test = table[700:].drop(columns="y")
     files = saved(tmp_path, train1=table[:400], train2=table[400:700], test=test, shops=shops)
 
-    result = completed(tmp_path, files, "Build a model with F1 > 0.85", positive_class="leaves")
+    result = completed(
+        tmp_path, files, "F1 > 0.85", **predicting(metric="f1", positive_class="leaves")
+    )
 
     assert "could go the other way" in prose_of(result.folder)
     assert "700 rows" in prose_of(result.folder)
@@ -157,21 +178,13 @@ def test_parts_are_stacked_look_ups_joined_and_the_test_file_predicted(tmp_path)
     assert list(model_of(result).feature_names_in_) == ["a", "b", "c", "shop"]
 
 
-def test_a_labelled_test_file_is_the_holdout_and_a_missed_goal_stays_missed(tmp_path, monkeypatch):
+def test_a_labelled_test_file_is_the_holdout_and_a_missed_goal_stays_missed(tmp_path):
     table = amounts(600)
     table.loc[::7, "b"] = np.nan
     table["sparse"] = table["b"].where(table.index % 4 == 0) * 2
     files = saved(tmp_path, train=table[:500], test=table[470:])
-    recall = engine._recall
 
-    def with_choices(request):
-        return recall(
-            request.replace(run=request.run.replace(choices=["missing:fill", "metric:mae"]))
-        )
-
-    monkeypatch.setattr(engine, "_recall", with_choices)
-
-    result = run(tmp_path, files, "Predict y with RMSE < 0.3")
+    result = run(tmp_path, files, "RMSE < 0.3", **predicting(missing="fill", metric="mae"))
 
     assert result.status == "goal_not_met"
     assert result.task.metric == "mae"
@@ -180,6 +193,49 @@ def test_a_labelled_test_file_is_the_holdout_and_a_missed_goal_stays_missed(tmp_
     assert "On 130 rows that it never saw" in result.answer
     assert warned(result, "30 rows are duplicates")
     assert "gaps are filled" in prose_of(result.folder)
+
+
+def test_a_summary_speaks_of_every_level_by_its_whole_label(tmp_path):
+    rng, plan = np.random.default_rng(5), "Enterprise subscription plan - "
+    area = rng.choice(20, 900, p=np.arange(25, 5, -1) / 310)
+    is_monthly = rng.random(900) < 0.5
+    table = pd.DataFrame(
+        {
+            "area": [f"{chr(65 + n)}town" for n in area],
+            "plan": np.where(is_monthly, plan + "monthly", plan + "annual"),
+            "y": 10 * area + 50 * is_monthly + rng.normal(0, 9, 900),
+        }
+    )
+
+    prose = prose_of(completed(tmp_path, table).folder)
+
+    # The rarest areas have the highest means, and noise decides which of them is on top.
+    assert re.search(r"`area`: from .* where it is Atown .* where it is [R-T]town", prose)
+    assert re.search(rf"where it is {plan}annual .* where it is {plan}monthly", prose)
+    assert re.search(r"`area`: from .* at `Atown` to .* at `[R-T]town`", prose)
+
+
+def test_a_filter_holds_for_the_test_file_and_two_models_stay_apart(tmp_path):
+    table = amounts(400).assign(high=lambda table: table["b"] > 5)
+    files = saved(tmp_path, train=table[:300], test=table[300:])
+    where = [{"column": "c", "op": "!=", "value": "west"}]
+    specs = [
+        {"kind": "predict", "target": "y", "where": where, "features": ["a", "b"]},
+        {"kind": "predict", "target": "high", "exclude": ["b"]},
+    ]
+
+    result = completed(tmp_path, files, spec=specs)
+
+    is_meant, prose = table["c"] != "west", prose_of(result.folder)
+    assert (result.rows_used, result.task.target) == (is_meant.sum(), "y")
+    assert set(result.metrics) == {"rmse", "mae", "r2"}
+    assert result.answer.startswith("For rows where c is not west, the model predicts y")
+    assert f"On {is_meant[300:].sum()} rows that it never saw" in result.answer
+    assert model_of(result).scope == "rows where c is not west"
+    assert list(model_of(result).feature_names_in_) == ["a", "b"]
+    assert list(pd.read_pickle(Path(result.folder, "model_2.pkl")).classes_) == [False, True]
+    assert "## Predicting high" in prose and "**To use it:** unpickle `model_2.pkl`" in prose
+    assert list(result.tables) == ["scores", "importance", "scores_2", "importance_2"]
 
 
 def test_a_table_with_only_leaks_stops_with_the_reason(tmp_path):

@@ -183,10 +183,19 @@ def test_a_finding_that_is_sent_back_is_corrected_without_running_code_again(gol
 
 
 def test_the_direction_of_a_metric_and_the_goals_come_from_code(golden):
-    scored = write("scores = {'rmse': float(df['fare'].std())}", holdout_metrics="scores")
+    scored = write(
+        "train, holdout = df[:2], df[2:4]\npredicted = [train['fare'].mean()] * 2",
+        "scores = {'rmse': float((holdout['fare'] - predicted).pow(2).mean() ** 0.5)}",
+        holdout_metrics="scores",
+    )
     result = golden.run(
         plan(planned(acceptance="scores['rmse'] < 10"), kind="regression"),
-        plan(planned(acceptance="scores['rmse'] > 0"), kind="regression", metric="RMSE"),
+        plan(
+            planned(acceptance="scores['rmse'] > 0"),
+            kind="regression",
+            metric="RMSE",
+            target="fare",
+        ),
         scored,
         answer("A higher RMSE is better, so the goal is met."),
         problem="Predict fare with RMSE < 10",

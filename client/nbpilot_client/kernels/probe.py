@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from typing import Any
 
 from nbpilot_client.kernels.kernel import Kernel, KernelDied
 from nbpilot_client.kernels.outputs import Outputs, text_of
 from nbpilot_client.kernels.probe_source import MARK
-from nbpilot_client.kernels.resident import PROBE
+from nbpilot_client.kernels.resident import PROBE, source
+from nbpilot_protocols.actions import HOLDOUT_CHECK
 from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
 from nbpilot_protocols.feedback import Check, Failure
 
@@ -43,8 +45,10 @@ async def execute_within(
 class Probe:
     """Calls the functions of `probe_source` in the kernel."""
 
-    def __init__(self, kernel: Kernel, timeout: float | None) -> None:
-        self._kernel, self._timeout = kernel, timeout
+    def __init__(
+        self, kernel: Kernel, timeout: float | None, cells_run: Callable[[], list[str]] = list
+    ) -> None:
+        self._kernel, self._timeout, self._cells_run = kernel, timeout, cells_run
 
     async def install(self) -> None:
         await self._execute(PROBE.installation())
@@ -54,6 +58,8 @@ class Probe:
         return reply
 
     async def calls(self, *calls: list[Any]) -> list[Any]:
+        if any(name == "check" and HOLDOUT_CHECK in str(given) for name, *given in calls):
+            await self.call("lend", HOLDOUT_CHECK, source("holdout_source.py"), self._cells_run())
         printed = await self._execute(PROBE.call(*calls))
         if printed.count(MARK) < 2:
             raise ProbeFailed("the kernel's standard output no longer reaches the notebook")

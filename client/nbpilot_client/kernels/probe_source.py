@@ -4,6 +4,7 @@ library, and must suit the older Pythons that a remote kernel may have (3.8 and 
 from __future__ import annotations
 
 import builtins
+import functools
 import importlib.util
 import inspect
 import json
@@ -23,6 +24,7 @@ _KNOWN_ORIGINS = ("builtins", "numpy", "pandas", "datetime", "decimal", "pathlib
 
 # The cells that this kernel has begun. It is kept when the module is sent a second time.
 _trail: dict[str, Any] = globals().get("_trail", {"cells": [], "is_open": False})
+_lent: dict[str, Any] = {}  # functions of ours that a criterion may call
 
 
 def answer(request: str) -> None:
@@ -40,6 +42,18 @@ def check(namespace: dict[str, Any], expressions: list[str]) -> list[dict[str, A
         return bool(value) and bool(value == value)  # NaN is no pass
 
     return _evaluated(namespace, expressions, truth)
+
+
+def lend(namespace: dict[str, Any], name: str, source: str, cells: list[str]) -> None:
+    """Makes a function of `source` known to criteria. It is given the cells that have run."""
+    _lent[name] = functools.partial(_module(source)[name], source, cells, namespace)
+
+
+@functools.lru_cache
+def _module(source: str) -> dict[str, Any]:
+    module: dict[str, Any] = {"__name__": __name__}
+    exec(source, module)
+    return module
 
 
 def evaluate(namespace: dict[str, Any], expressions: list[str]) -> list[dict[str, Any]]:
@@ -151,7 +165,7 @@ def _evaluated(namespace: dict[str, Any], expressions: list[str], convert: Any) 
     }
     # A copy, so that not even `:=` leaves a name behind.
     scope = {name: module for name, module in loaded.items() if module}
-    scope.update(namespace)
+    scope.update(namespace, **_lent)
     results = []
     for expression in expressions:
         try:

@@ -18,7 +18,7 @@ class Resident:
         """A kernel that is found again gets this release's code, and the module keeps its state."""
         module = f"__import__('types').ModuleType({self._name!r})"
         home = f"__import__('sys').modules.setdefault({self._name!r}, {module}).__dict__"
-        return f"__import__('builtins').exec({_source(self._file)!r}, {home})"
+        return f"__import__('builtins').exec({source(self._file)!r}, {home})"
 
     def call(self, *request: Any) -> str:
         # Not `globals()` and `exec`: a notebook may well have reused such a name.
@@ -35,5 +35,5 @@ PROBE = Resident("probe")
 
 
 @cache
-def _source(file: str) -> str:
+def source(file: str) -> str:
     return (files("nbpilot_client.kernels") / file).read_text(encoding="utf-8")

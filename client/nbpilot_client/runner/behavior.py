@@ -67,11 +67,12 @@ class Performer:
         return feedback
 
     def criteria(self, acceptance: list[str] | None = None) -> list[str]:
-        """The step's acceptance, or the one that replaces it, and what the filter requires."""
+        """The step's acceptance, or the one that replaces it, and what is required besides."""
         step = self._ledger.current_step
         assert step
         acceptance = step.acceptance if acceptance is None else acceptance
-        return list(dict.fromkeys([*acceptance, *self._ledger.step.tracking.validation_required]))
+        required = self._ledger.step.tracking.validation_required
+        return list(dict.fromkeys([*acceptance, *required, *self._ledger.draft.required(step.id)]))
 
     async def variables(self) -> dict[str, Any]:
         """The kernel's variables. It is asked only if they may have changed."""

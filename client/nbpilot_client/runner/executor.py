@@ -36,7 +36,9 @@ class Executor:
     def __init__(self, kernel: Kernel, started: Awaitable[None], recorder: Recorder) -> None:
         self._kernel, self._recorder, self._ledger = kernel, recorder, recorder.ledger
         self._starting: Awaitable[None] | None = started
-        self._probe = Probe(kernel, self._ledger.setup.cell_timeout)
+        self._probe = Probe(
+            kernel, self._ledger.setup.cell_timeout, lambda: [cell.source for cell in self._history]
+        )
         self._transfer = Transfer(kernel, recorder.folder.path)
         self._history: list[Cell] = []  # what the kernel has run to the end
         self._attempt: Cell | None = None  # what it began after that, and did not finish

@@ -107,6 +107,11 @@ class Draft:
             and (re.fullmatch(r"summary(-\d+)?", cell.id) or (place == 0 and cell.template))
         ]
 
+    def required(self, step_id: str) -> list[str]:
+        """The criteria that came with what the step has reported."""
+        reports = [cell.report for cell in self._reports() if cell.step == step_id]
+        return [criterion for report in reports if report for criterion in report.requires]
+
     def newest(self, count: int) -> list[Cell]:
         """The last cells that a reader would see, oldest first."""
         shown = (cell for cell in reversed(self.cells.values()) if cell.kind != "report")

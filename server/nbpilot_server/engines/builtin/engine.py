@@ -216,5 +216,9 @@ def _filter(step: Step) -> ContextFilter:
 def _cause(feedback: Feedback) -> str:
     if error := feedback.error:
         return f"its cell raised {error.name}: {error.message}"
-    failed = [check.expression for check in feedback.criteria if not check.passed]
+    failed = [
+        check.expression + (f" ({check.error})" if check.error else "")
+        for check in feedback.criteria
+        if not check.passed
+    ]
     return f"this does not hold: {'; '.join(failed)}"

@@ -103,7 +103,8 @@ class WriteCells(Input):
     holdout_metrics: Expression | None = Field(
         None,
         description="Only when these cells score the holdout: an expression for a dict of its "
-        f"metrics, with keys among {', '.join(METRICS)} (shares as fractions).",
+        f"metrics, with keys among {', '.join(METRICS)} (shares as fractions). The step is then "
+        "checked for leaks, and must leave `holdout` and `predicted`.",
     )
     excluded_columns: list[Exclusion] = []
     warnings: list[Template] = Field([], description="Sentences that the user must not miss.")

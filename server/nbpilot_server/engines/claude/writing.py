@@ -150,7 +150,8 @@ class Writer:
         corrected: dict[str, str],
         answer: tools.GiveAnswer | None,
     ) -> Iterator[Action]:
-        evidence = self._evidence
+        evidence, task = self._evidence, self._turn.run.findings.task
+        target = task.target if task else None
         for cell_id, text in corrected.items():
             if (marked := evidence.marked(text)) != prose[cell_id]:
                 yield a.ReplaceCell(cell_id=cell_id, content=marked, template=True)
@@ -164,6 +165,7 @@ class Writer:
             if given.holdout_metrics or excluded or given.warnings:
                 yield a.Report(
                     metrics=given.holdout_metrics,
+                    requires=[a.never_saw_holdout(target)] if given.holdout_metrics else [],
                     excluded_columns={name: evidence.marked(why) for name, why in excluded.items()},
                     warnings=[evidence.marked(warning) for warning in given.warnings],
                 )
