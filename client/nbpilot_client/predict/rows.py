@@ -24,6 +24,8 @@ def write_predictions(
         chunks, warnings = intake.chunks_like(file, trained_on, required)
     except intake.IntakeError as error:
         raise InputError(str(error)) from None
+    if scope := getattr(model, "scope", None):
+        warnings = [*warnings, f"Every row has a prediction, but the model is only for {scope}."]
     rows = 0
     for chunk in chunks:
         for start in range(0, len(chunk), BLOCK_ROWS):

@@ -81,7 +81,6 @@ class TestFile(ModelStep):
             file=_predictions_file(study),
         )
         yield say(_test_file_note(study))
-        yield Report(tables={f"predictions{self.facts.place.suffix}": _predictions_file(study)})
         if study.spec.where:
             yield from warn(
                 f"Every row of the test file has a prediction, but the model is only for "
