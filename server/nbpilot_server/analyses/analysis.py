@@ -1,11 +1,12 @@
 """What every analysis provides."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic
 
 from nbpilot_server.analyses.facts import Facts, SpecT
 from nbpilot_server.analyses.step import Chapter
+from nbpilot_server.language.sentence import Sentence
 from nbpilot_server.table import Table
 
 
@@ -18,6 +19,10 @@ class Analysis(Generic[SpecT]):
     title: Callable[[Facts[SpecT]], str]
     chapters: Callable[[Facts[SpecT]], list[Chapter]]
     """From `Selection` to a `Summary`. The steps' ids may not depend on what is kept."""
+    read: Callable[[Sentence], Sequence[SpecT] | None] = lambda sentence: None
+    """None if the sentence is of another kind. Raises `Unread` if it is not wholly understood."""
+    amend: Callable[[Sentence, SpecT], SpecT | None] = lambda sentence, spec: None
+    """Takes up the words that change a spec, but for its filters. None if it is no change."""
     settled_by: Mapping[str, str] = field(default_factory=dict)
     """For a field of the spec, the first step that uses it, if that is not the first of all."""
     pick: Callable[[SpecT, str, Table], SpecT] = lambda spec, candidate, table: spec

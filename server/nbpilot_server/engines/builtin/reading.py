@@ -1,24 +1,135 @@
-"""Reads a problem, or a later message, into specs."""
+"""Reads a problem, or a later message, into specs, or into the question to ask about it."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from nbpilot_protocols.request import Run
-from nbpilot_protocols.specs import Predict, Reading, Spec
+from nbpilot_protocols.specs import MOST_SPECS, Explore, Predict, Reading, Spec
 from nbpilot_server.analyses import registry
+from nbpilot_server.engines.builtin import questions
+from nbpilot_server.engines.builtin.clauses import read_text
+from nbpilot_server.engines.builtin.notebook import in_words
+from nbpilot_server.errors import Unanswerable
+from nbpilot_server.language.names import Names
 from nbpilot_server.table import Table
+
+LONGEST_PROBLEM = 2000
+
+_ABOUT_THE_WORK = re.compile(
+    r"(?i)\s*(?:why|explain|define|what (?:is|are) an? |what does .* mean\W*$|what is meant)"
+)
 
 
 class Message(NamedTuple):
     reading: Reading
     changes: int | None = None
+    """Which of the earlier specs it changes, if it does not add any."""
     is_of_the_data: bool = False
 
 
 def read_run(run: Run, table: Table) -> Reading:
-    specs = run.specs or [Predict(target=run.options.target or run.problem.split()[1])]
-    return Reading(specs=[registry.resolve(spec, table) for spec in specs])
+    """Flags beat the words. Raises `Unanswerable` when no answer of the user's would help."""
+    if run.specs:
+        return _complete(_flagged(run.specs, run, table), [], table)
+    problem, target = run.problem, run.options.target
+    for answer in run.answers:
+        problem, target = _answered(problem, target, answer.question, answer.answer.strip(), table)
+    if len(problem) > LONGEST_PROBLEM:
+        return Reading(question=questions.too_long(LONGEST_PROBLEM))
+    text = read_text(problem, table)
+    if text.unread:
+        return questions.about(problem, text, table)
+    specs = text.specs
+    if target == questions.EXPLORE:
+        others = [spec for spec in specs if spec.kind != "predict"]
+        specs = others or [Explore(where=[each for spec in specs for each in spec.where])]
+    elif (target or run.goals or run.options.metric) and not any(s.kind == "predict" for s in specs):
+        looks = [spec for spec in specs if spec.kind == "explore" and not spec.columns + spec.focus + spec.topics]
+        asked = Predict(target="", where=looks[0].where, exclude=looks[0].exclude) if looks else Predict(target="")
+        specs = [*(spec for spec in specs if spec not in looks), asked]
+    specs = specs or [Explore()]
+    for index, spec in enumerate(specs):
+        if spec.kind == "predict" and (not spec.target or (target and spec is _first_model(specs))):
+            name = target or questions.withheld(table)
+            if name not in table.columns:
+                return questions.which_target(text, name, table)
+            specs[index] = spec.replace(target=name)
+            text.notes += [f'"{token.text}" was read as {name}.' for token in text.described[:1]]
+    return _complete(_flagged(specs, run, table), text.notes, table)
 
 
-def read_message(text: str, earlier: Sequence[Spec], table: Table) -> Message:
-    return Message(Reading(question="It could not be read."))
+def read_message(
+    message: str, earlier: Sequence[Spec], table: Table, replaces: bool = False
+) -> Message:
+    """With `replaces`, a whole question of the same kind changes the last, unless it says "also"."""
+    if len(message) > LONGEST_PROBLEM:
+        return Message(Reading(question=questions.too_long(LONGEST_PROBLEM)))
+    text = read_text(message, table, earlier, is_message=True)
+    new, changed = text.specs[len(earlier) :], sorted({i for i in text.changed if i < len(earlier)})
+    if _ABOUT_THE_WORK.match(message):
+        return Message(Reading(question="It cannot tell why, or explain."))
+    if text.unread or not (new or changed):
+        return Message(questions.about(message, text, table, earlier), None, text.is_of_the_data)
+    if any(spec.kind == "predict" and not spec.target for spec in new):
+        return Message(Reading(question="Name one column to predict."), None, text.is_of_the_data)
+    if len(changed) + bool(new) > 1:
+        return Message(Reading(question="Ask for one change at a time."), None, True)
+    is_instead = re.search(r"(?i)\binstead\b", message) or (replaces and not re.search(r"(?i)\b(also|too|as well|add)\b", message))
+    changes = changed[0] if changed else None
+    if len(new) == 1 and earlier and is_instead and new[0].kind == earlier[-1].kind:
+        changes, new = len(earlier) - 1, [new[0].replace(where=new[0].where or earlier[-1].where)]
+    try:
+        reading = _complete(new or [text.specs[changed[0]]], text.notes, table)
+    except Unanswerable as reason:
+        return Message(Reading(question=str(reason)), None, True)
+    if changes is not None and reading.specs == [earlier[changes]]:
+        return Message(Reading(question="That is how it was done already."), None, text.is_of_the_data)
+    return Message(reading, changes, True)
+
+
+def _answered(
+    problem: str, target: str | None, question: str, answer: str, table: Table
+) -> tuple[str, str | None]:
+    """An answer names the target, or a column for the unread words, or is a new wording."""
+    columns = [answer] if answer in table.columns else Names(table).columns_called(re.sub(r"(?i)^the ", "", answer))
+    if questions.WHICH_TARGET in question:
+        if re.search(r"(?i)\b(explore|no target|none)\b", answer):
+            return problem, questions.EXPLORE
+        if len(columns) == 1 or len(answer.split()) == 1:
+            return problem, columns[0] if len(columns) == 1 else answer
+        return answer, None
+    unread = read_text(problem[:LONGEST_PROBLEM], table).unread
+    if len(columns) == 1 and unread and unread[0].tokens:
+        start, end = questions.phrases(problem, unread[0])[0]
+        return problem[:start] + columns[0] + problem[end:], target
+    return answer, target
+
+
+def _first_model(specs: Sequence[Spec]) -> Spec | None:
+    return next((spec for spec in specs if spec.kind == "predict"), None)
+
+
+def _flagged(specs: Sequence[Spec], run: Run, table: Table) -> Iterator[Spec]:
+    options = run.options
+    left_out = table.names(options.exclude, "--exclude")
+    for spec in specs:
+        changes: dict[str, Any] = {}
+        if spec is _first_model(specs):
+            flags = {"metric": options.metric, "split": options.split, "positive_class": options.positive_class}
+            changes = {name: flag for name, flag in flags.items() if flag is not None}
+        if spec.kind != "query" and left_out:
+            changes["exclude"] = [n for n in dict.fromkeys([*spec.exclude, *left_out]) if n != getattr(spec, "target", None)]
+        if spec.kind == "predict":
+            changes["features"] = [name for name in spec.features if name not in left_out]
+            changes["keep"] = [name for name in spec.keep if name not in left_out]
+        yield spec.replace(**changes)
+
+
+def _complete(specs: Iterable[Spec], notes: list[str], table: Table) -> Reading:
+    resolved = [registry.resolve(spec, table) for spec in specs]
+    resolved = [spec for index, spec in enumerate(resolved) if spec not in resolved[:index]]
+    if len(resolved) > MOST_SPECS:
+        raise Unanswerable(f"One notebook answers at most {MOST_SPECS} questions.")
+    descriptions = list(map(in_words, resolved))
+    return Reading(specs=resolved, descriptions=descriptions, notes=list(dict.fromkeys(notes)))

@@ -30,7 +30,7 @@ def steer(asked: Sequence[Section], run: Run, table: Table) -> Steered:
         for index, section in enumerate(list(sections)):
             if numbered(name, section) != guidance.step:
                 continue
-            message = read_message(guidance.text, [section.spec], table)
+            message = read_message(guidance.text, [section.spec], table, replaces=True)
             specs = message.reading.specs
             if message.reading.question:
                 said = f"That feedback changes nothing. {message.reading.question}"

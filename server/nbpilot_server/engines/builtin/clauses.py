@@ -1,0 +1,199 @@
+"""Reads a text sentence by sentence: each is a further spec, or a change to an earlier one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from nbpilot_protocols.specs import Condition, Spec
+from nbpilot_server.analyses.predict.read import NoTarget
+from nbpilot_server.analyses.registry import ANALYSES
+from nbpilot_server.language import filters
+from nbpilot_server.language.sentence import Sentence, Unread, sentences
+from nbpilot_server.language.tokens import Token
+from nbpilot_server.language.words import stem_set
+from nbpilot_server.table import Table
+
+_BEYOND = {
+    "cause": "It measures what goes together, and cannot tell why, or what would happen.",
+    "forecast": "It does not forecast periods ahead.",
+    "will": "It does not forecast periods ahead.",
+    "join": "It only joins look-up tables whose key it finds by itself.",
+}
+_ASKS_AGAIN = "'and'|'also'|'about'|'now'|'then'|'too'|same"
+
+
+@dataclass
+class Text:
+    """What the sentences so far have come to."""
+
+    specs: list[Spec]
+    is_message: bool = False
+    """A later message changes the specs that it starts from, where a problem would add to them."""
+    changed: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    described: list[Token] = field(default_factory=list)
+    """Words that stood where a prediction's target would."""
+    targets: list[str] = field(default_factory=list)
+    """The columns that it may be, if several were named."""
+    is_of_the_data: bool = False
+
+
+def read_text(text: str, table: Table, earlier: Sequence[Spec] = (), is_message: bool = False) -> Text:
+    found, waiting = Text([*earlier], is_message), []
+    for sentence in (clause for each in sentences(text, table) for clause in _clauses(each)):
+        found.is_of_the_data |= sentence.has("column", "label", "choice", "span")
+        if _says_nothing(sentence):
+            continue
+        try:
+            _prepare(sentence, found)
+            if not _change(sentence, found):
+                _add(sentence, found)
+        except Unread as unread:
+            if found.specs:
+                found.unread.append(_explained(unread))
+            else:
+                waiting.append((sentence, unread))  # "Use only 2024." may come before its question
+    for sentence, unread in waiting:
+        if not (sentence.is_prepared and _change(sentence, found)):
+            found.unread.append(_explained(unread))
+    return found
+
+
+def _clauses(sentence: Sentence) -> Iterator[Sentence]:
+    """ "Revenue by region and units by product" is two questions."""
+    figure = "(sum|mean|median|count|max|min)* (amount|rows)"
+    while found := sentence.find(f"(by|per) (column|period) (and|comma)+ {figure} (by|per) (column|period)"):
+        cut = sentence.tokens.index(found.all("and", "comma")[0])
+        if sentence.has("label", "span", "number", "flag"):
+            break  # it would not be plain which of them a filter is for
+        first, sentence = sentence.copy(), sentence.copy()
+        del first.tokens[cut:], sentence.tokens[: cut + 1]
+        yield first
+    yield sentence
+
+
+def _says_nothing(sentence: Sentence) -> bool:
+    is_aside = sentence.has("aside") and not sentence.has(
+        "column", "label", "choice", "number", "span", "only", "not", "without", "explore", "predict", "count"
+    )
+    return is_aside or all(token.is_a("soft", "comma") for token in sentence.tokens)
+
+
+def _prepare(sentence: Sentence, found: Text) -> None:
+    for token in sentence.all("column"):
+        if token.is_guess and not stem_set(token.text) & stem_set(token.column):
+            sentence.notes.append(f'"{token.text}" was read as {token.column}.')
+    for aside in sentence.matches("'for' aside+"):
+        sentence.drop(*aside.tokens)
+    filters.read(sentence)
+    if those := sentence.all("those"):
+        last = found.specs[-1] if found.specs else None
+        if last and last.kind == "query" and not last.limit and not any(m.where or m.having for m in last.measures):
+            inherited = [those[0].as_a("condition", value=c, column=c.column) for c in last.where]
+            sentence.swap(those[0], those[0].as_a("rows"))
+            sentence.tokens[:0] = inherited
+    sentence.is_prepared = True
+
+
+def _add(sentence: Sentence, found: Text) -> None:
+    for analysis in ANALYSES.values():
+        attempt = sentence.copy()
+        try:
+            specs = analysis.read(attempt)
+        except ValidationError:
+            raise Unread(sentence.tokens, "These parts do not make one question.") from None
+        except NoTarget as unclear:
+            found.specs.append(unclear.spec)
+            found.targets += unclear.instead
+            found.described += attempt.described
+            found.notes += attempt.notes
+            return
+        except Unread as unread:
+            raise _with_all_unknown(unread, sentence) from None
+        if specs:
+            if attempt.described:
+                raise Unread(attempt.described)
+            found.specs += specs
+            found.notes += attempt.notes
+            return
+
+
+def _with_all_unknown(unread: Unread, sentence: Sentence) -> Unread:
+    """A word that nothing knows is the likelier cause of any other trouble."""
+    strange = sentence.all("unknown", "quoted", "choice", "letter", "cause", "forecast", "join")
+    return Unread(strange) if strange and unread.reason else unread
+
+
+def _change(sentence: Sentence, found: Text) -> bool:
+    """Applies the sentence to the latest spec that can take it. A bare filter is for them all."""
+    is_again = not found.is_message and bool(sentence.tokens) and bool(
+        sentence.copy().find(_ASKS_AGAIN) and sentence.find(_ASKS_AGAIN).tokens[0] in sentence.tokens[:2]  # type: ignore[union-attr]
+    )
+    for index in reversed(range(len(found.specs))):
+        if not (changed := _amended(sentence, found.specs[index], found)):
+            continue
+        if is_again and changed.kind == "query":
+            found.specs.append(changed)
+            return True
+        is_a_filter = changed.replace(where=[]) == found.specs[index].replace(where=[])
+        found.specs[index] = changed
+        found.changed.append(index)
+        if found.is_message or not is_a_filter:
+            return True
+        for other in range(index):
+            found.specs[other] = _amended(sentence, found.specs[other], found) or found.specs[other]
+        return True
+    return False
+
+
+def _amended(sentence: Sentence, spec: Spec, found: Text) -> Spec | None:
+    attempt = sentence.copy()
+    where = _without_lifted(attempt, spec.where)
+    asks_for_rows = attempt.has("rows") and not attempt.has("only", "left_out", "same", "using", "without", "keep") and not attempt.find("'instead'|'about'|'now'")
+    if asks_for_rows and (spec.kind == "query" or attempt.has("request", "which")):
+        return None
+    try:
+        changed: Spec | None = ANALYSES[spec.kind].amend(attempt, spec)
+        filters.read_flags(attempt)
+        new = filters.conditions(attempt.take("condition"))
+        attempt.take("keep" if new else "", "entity" if new else "")
+        attempt.finish()
+    except (Unread, ValidationError):
+        return None
+    if changed is None:
+        return None
+    found.notes += attempt.notes
+    kept = [old for old in where if not any(_replaces(each, old) for each in new)]
+    return changed.replace(where=[*kept, *new])
+
+
+def _without_lifted(sentence: Sentence, where: Sequence[Condition]) -> list[Condition]:
+    """ "For all regions", "remove the filter"."""
+    for found in sentence.matches("(without|no) ('filter'|'filters') | all (category|period)"):
+        if found.has("all") and found.after.is_a("condition"):
+            continue
+        columns = [token.column for token in found.all("category")]
+        lifted = columns or (sentence.table.named("datetime") if found.has("period") else sentence.table.columns)
+        where = [each for each in where if each.column not in lifted]
+        sentence.drop(*found.tokens)
+    return list(where)
+
+
+def _replaces(new: Condition, old: Condition) -> bool:
+    """ "Only 2024" replaces 2023, but "not the North" adds to "not the South"."""
+    is_other_end = {new.op[0], old.op[0]} == {"<", ">"}
+    is_alike = (new.column, new.part) == (old.column, old.part)
+    return is_alike and (new == old or not (is_other_end or new.op in ("!=", "not_in")))
+
+
+def _explained(unread: Unread) -> Unread:
+    for token in unread.tokens:
+        for role, reason in _BEYOND.items():
+            if token.is_a(role):
+                return Unread(unread.tokens, reason, is_beyond=True)
+    choices = [token for token in unread.tokens if token.is_a("choice")]
+    if choices:
+        return Unread(choices[:1], "It may be any of several columns.", choices[0].value)
+    return unread

@@ -1,0 +1,164 @@
+"""What the names of columns tend to mean, in any table."""
+
+import re
+from typing import Literal
+
+from nbpilot_protocols.profile import ColumnProfile
+from nbpilot_server.language.words import stem_set, stems
+from nbpilot_server.table import Table, holds_numbers
+
+SYNONYMS = [
+    stem_set(group)
+    for group in (
+        "revenue sales turnover takings",
+        "salary pay wage earnings earner compensation income",
+        "quantity units",
+        "customer client buyer shopper subscriber",
+        "employee staff worker",
+        "product item sku",
+        "gender sex",
+        "churn attrition leave quit",
+        "usage consumption use",
+        "spend expenditure expenses",
+        "vendor supplier",
+        "store shop branch",
+        "score mark",
+        "signup join registered",
+        "hire join recruit",
+        "created opened",
+        "fault failure",
+        "csat satisfaction",
+    )
+]
+LABEL_SYNONYMS = [
+    {"female", "woman", "women", "f"},
+    {"male", "man", "men", "m"},
+    {"uk", "unitedkingdom", "britain"},
+    {"us", "usa", "unitedstat"},
+]
+OPPOSITES = {stems(word)[0]: stem_set(other) for word, other in [
+    ("fail", "pass"), ("die", "survive"), ("stay", "churn leave"), ("retention", "churn leave"),
+    ("retain", "churn leave"), ("inactive", "active"), ("unpaid", "paid"),
+]}  # fmt: skip
+
+ROWS = stem_set("row record entry observation line case")
+PEOPLE = stem_set(
+    "people person customer client subscriber user member passenger patient employee staff worker "
+    "student pupil kid respondent participant applicant player individual"
+)
+KINDS_OF_ROW = [
+    PEOPLE,
+    stem_set("order transaction purchase sale invoice payment deal booking"),
+    stem_set("house home property listing apartment sale"),
+    stem_set("visit admission stay appointment encounter"),
+    stem_set("ticket issue request complaint"),
+    stem_set("flight trip ride journey"),
+    stem_set("reading measurement sample"),
+    stem_set("subscription account subscriber customer"),
+    stem_set("car vehicle"),
+    stem_set("loan application"),
+]
+"""Nouns that may name the rows of one and the same table."""
+
+KEYS = stem_set("id key code no number num name")
+GRAMMAR = stem_set("a the of on at in is has was to by per n num")
+UNITS = {
+    stems(word)[0]: unit
+    for unit, spellings in {
+        "money": "usd eur gbp dollar euro",
+        "second": "sec second",
+        "minute": "min mins minute",
+        "hour": "h hour",
+        "day": "day",
+        "week": "week",
+        "month": "month",
+        "year": "year",
+        "km": "km kilometre kilometer",
+        "mile": "mi mile",
+        "kg": "kg kilo kilogram",
+        "g": "g gram",
+        "mm": "mm",
+        "cm": "cm",
+        "kwh": "kwh",
+        "degree": "c degree celsius",
+        "foot": "sqft square foot",
+        "acre": "acre",
+        "mmhg": "mmhg",
+        "percent": "pct percent",
+    }.items()
+    for word in spellings.split()
+}
+WEAK = KEYS | GRAMMAR | UNITS.keys() | stem_set(
+    "date time timestamp score count amount value level type method status flag total size"
+)
+"""In a name of several words, those that people leave out."""
+
+_ADDS_UP = stem_set(
+    "revenue sales turnover amount units quantity spend cost expenses profit clicks impressions "
+    "conversions views visits visitors sessions passengers orders usage consumption volume count "
+    "sold downloads signups refunds donations budget population cases deaths tickets items"
+)
+_LEVEL = stem_set(
+    "price age rate ratio score rating grade salary wage income temperature humidity pressure time "
+    "duration delay tenure pct percent margin mean avg average median per index bmi bp height "
+    "weight mass length width depth size area speed fare satisfaction csat nps year day hour minute "
+    "month occupancy bedrooms bathrooms rooms level"
+)
+_GOOD = stem_set("revenue sales profit score rating satisfaction csat nps conversions margin pass")
+_BAD = stem_set("delay churn leave attrition cost fault error defect complaint cancel return wait")
+_MONEY = ["revenue", "sales", "sale price", "amount", "total", "price", "fare", "spend", "salary"]
+_BEGINNINGS = stem_set("signup sign hire join birth born dob registered built founded")
+
+
+def adds_up(column: ColumnProfile) -> bool | None:
+    """True for an amount such as revenue, False for a level such as price, None if unsure."""
+    parts = stems(re.sub(r"\(.*", "", column.name))
+    if _LEVEL.intersection(parts) and stems("total")[0] not in parts:
+        return False
+    if not column.whole and isinstance(column.max, float) and column.max <= 1:
+        return False
+    return bool(_ADDS_UP.intersection(parts)) or None
+
+
+def best_end(name: str) -> Literal["max", "min"] | None:
+    parts = stem_set(name)
+    return "min" if parts & _BAD else "max" if parts & _GOOD else None
+
+
+def unit_of(column: ColumnProfile) -> str | None:
+    if any(sign in column.name for sign in "$€£"):
+        return "money"
+    parts = stems(column.name)
+    named = [UNITS[part] for part in parts if part in UNITS]
+    return "percent" if "%" in column.name else named[-1] if named else "year" * ("age" in parts) or None
+
+
+def is_money(column: ColumnProfile) -> bool:
+    named = stem_set(" ".join(_MONEY) + " cost profit charge bonus fee") & stem_set(column.name)
+    return bool(named) or unit_of(column) == "money"
+
+
+def main_money(table: Table) -> list[str]:
+    """What "orders over $100" would speak of. More than one means that it is not plain."""
+    amounts = [name for name, column in table.columns.items() if holds_numbers(column)]
+    for wanted in map(stems, _MONEY):
+        for size in (1, 3):
+            named = {name: [p for p in stems(name) if p not in UNITS] for name in amounts}
+            found = [
+                name
+                for name, parts in named.items()
+                if parts[-len(wanted) :] == wanted and len(parts) < len(wanted) + size
+            ]
+            if found:
+                return found
+    return []
+
+
+def is_beginning(name: str) -> bool:
+    """A date such as that of hiring says when a row began, and not when its values held."""
+    return bool(_BEGINNINGS & stem_set(name))
+
+
+def is_year(column: ColumnProfile) -> bool:
+    is_named_so = bool(stem_set(column.name) & stem_set("year 年"))
+    return is_named_so and isinstance(column.min, int | float) and column.min >= 1000

@@ -1,0 +1,176 @@
+"""A sentence's tokens, and patterns that take them up.
+
+A pattern is a regular expression over tokens. Its atoms are roles, or words in quotes. Filler may
+stand before any atom but the first, unless the atom starts with a dot:
+
+    not? label (or label)*      'from' number 'to' number      number .amount
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from nbpilot_protocols.profile import ColumnProfile
+from nbpilot_server.language.names import Names
+from nbpilot_server.language.tokens import Token, tokenize
+from nbpilot_server.table import Table
+
+_ATOM = re.compile(r"(\.?)(?:'([^']+)'|([a-z_]+)|\[([<>=!]+)\])")
+_FIRST_CODE = 0x4E00  # each token of a sentence stands in a pattern as one character
+_HARMLESS = ("soft", "and", "but", "comma", "dash", "open", "close", "rows", "all", "either")
+
+
+class Unread(Exception):
+    """These words cannot be given a meaning without a guess."""
+
+    def __init__(
+        self, tokens: Sequence[Token], reason: str = "", instead: Sequence[str] = (), is_beyond: bool = False
+    ) -> None:
+        super().__init__(reason)
+        self.tokens, self.reason = sorted(tokens, key=lambda token: token.start), reason
+        self.instead = instead
+        """Other words for the first of them, which might be read."""
+        self.is_beyond = is_beyond
+        """Whether they ask for what no analysis does."""
+
+
+@dataclass
+class Sentence:
+    text: str
+    """All of the problem, which the tokens' places refer to."""
+    names: Names
+    tokens: list[Token]
+    notes: list[str] = field(default_factory=list)
+    clock: str = ""
+    """The column of dates that the sentence has named."""
+    described: list[Token] = field(default_factory=list)
+    """Unknown words that stood where a column would, which a flag may yet name."""
+    is_prepared: bool = False
+
+    @property
+    def table(self) -> Table:
+        return self.names.table
+
+    def copy(self) -> "Sentence":
+        return replace(self, tokens=[*self.tokens], notes=[*self.notes])
+
+    def column(self, token: Token) -> ColumnProfile:
+        return self.table.columns[token.column]
+
+    def all(self, *roles: str) -> list[Token]:
+        return [token for token in self.tokens if token.is_a(*roles)]
+
+    def has(self, *roles: str) -> bool:
+        return bool(self.all(*roles))
+
+    def take(self, *roles: str) -> list[Token]:
+        taken = self.all(*roles)
+        self.drop(*taken)
+        return taken
+
+    def drop(self, *tokens: Token) -> None:
+        self.tokens = [token for token in self.tokens if token not in tokens]
+
+    def swap(self, old: Token, new: Token) -> None:
+        self.tokens[self.tokens.index(old)] = new
+
+    def before(self, token: Token) -> Token:
+        """The last word before it that is not filler."""
+        return _first_word(reversed(self.tokens[: self.tokens.index(token)]))
+
+    def after(self, token: Token) -> Token:
+        return _first_word(iter(self.tokens[self.tokens.index(token) + 1 :]))
+
+    def between(self, first: Token, last: Token) -> list[Token]:
+        return self.tokens[self.tokens.index(first) + 1 : self.tokens.index(last)]
+
+    def lead(self, token: Token) -> list[Token]:
+        """The filler just before it."""
+        before = self.before(token)
+        start = self.tokens.index(before) + 1 if before in self.tokens else 0
+        return self.tokens[start : self.tokens.index(token)]
+
+    def find(self, pattern: str) -> "Match | None":
+        return next(self.matches(pattern), None)
+
+    def matches(self, pattern: str) -> Iterator["Match"]:
+        """From left to right. Each may be rewritten before the next is sought."""
+        start, seen = 0, None
+        while start < len(self.tokens):
+            if seen != self.tokens:
+                seen, compiled = [*self.tokens], re.compile(self._expression(pattern))
+            codes = "".join(chr(_FIRST_CODE + index) for index in range(start, len(seen or [])))
+            token = self.tokens[start]
+            if (found := compiled.match(codes)) and found.end():
+                yield Match(self, self.tokens[start : start + found.end()], start)
+            start += token in self.tokens[start : start + 1]
+
+    def finish(self) -> None:
+        """Raises `Unread` for the words that nothing has taken up."""
+        if left := [token for token in self.tokens if not token.is_a(*_HARMLESS)]:
+            raise Unread(left)
+
+    def _expression(self, pattern: str) -> str:
+        def having(role: str, word: str | None = None) -> str:
+            fits = (i for i, t in enumerate(self.tokens) if role in t.roles or t.word == word)
+            return f"[\0{''.join(chr(_FIRST_CODE + index) for index in fits)}]"
+
+        filler = f"(?:(?<=.){having('soft')}*?)?"
+        return _ATOM.sub(
+            lambda m: f"(?:{'' if m[1] else filler}{having(m[3] or m[4], m[2])})", pattern
+        ).replace(" ", "")
+
+
+@dataclass
+class Match:
+    sentence: Sentence
+    tokens: list[Token]
+    start: int = 0
+
+    def __getitem__(self, role: str) -> Token:
+        return self.all(role)[0]
+
+    def all(self, *roles: str) -> list[Token]:
+        return [token for token in self.tokens if token.is_a(*roles)]
+
+    def has(self, *roles: str) -> bool:
+        return bool(self.all(*roles))
+
+    def says(self, *words: str) -> bool:
+        return any(token.word in words for token in self.tokens)
+
+    @property
+    def before(self) -> Token:
+        return self.sentence.before(self.tokens[0])
+
+    @property
+    def after(self) -> Token:
+        return self.sentence.after(self.tokens[-1])
+
+    def become(self, *roles: str, value: Any = None, column: str = "", keep: str = "") -> Token:
+        """Puts one token in the place of these, followed by those of them with the role `keep`."""
+        start, end = self.tokens[0].start, max(token.end for token in self.tokens)
+        token = Token(frozenset(roles), start, end, self.sentence.text[start:end], column, value)
+        self.replace(token, *self.all(keep))
+        return token
+
+    def replace(self, *tokens: Token) -> None:
+        index = self.sentence.tokens.index(self.tokens[0])
+        self.sentence.tokens[index : index + len(self.tokens)] = tokens
+
+
+def sentences(text: str, table: Table) -> list[Sentence]:
+    names = Names(table)
+    found: list[list[Token]] = [[]]
+    for token in tokenize(text, names):
+        if token.is_a("stop"):
+            found.append([])
+        else:
+            found[-1].append(token)
+    return [Sentence(text, names, tokens) for tokens in found if tokens]
+
+
+def _first_word(tokens: Iterator[Token]) -> Token:
+    edge = Token(frozenset(["edge"]), 0, 0, "")
+    return next((token for token in tokens if not token.is_a("soft")), edge)
