@@ -82,8 +82,9 @@ def conditions(tokens: list[Token]) -> list[Condition]:
     for first, second in pairwise(sorted(tokens, key=lambda token: token.column)):
         alike = (first.column, first.value.part) == (second.column, second.value.part)
         ops = {first.value.op, second.value.op}
-        if alike and ops <= {"==", "in", "between"} and first.value != second.value:
-            raise Unread([first, second], "No row can pass both of these.")
+        is_redundant = len(ops & {"==", "in"}) == len(ops & {"!=", "not_in"}) == 1 and not first.is_a("time")
+        if alike and (ops <= {"==", "in", "between"} or is_redundant) and first.value != second.value:
+            raise Unread([first, second], "A row has one value, and conditions test each row alone.")
     found = [token.value for token in tokens]
     return [each for index, each in enumerate(found) if each not in found[:index]]
 
@@ -232,7 +233,7 @@ def _owner(found: Match, owners: list[str]) -> str:
         return owners[0]
     sentence = found.sentence
     before = sentence.before(found.before) if found.before.is_a("==", "not", "!=") else found.before
-    beside = [token.column for token in (found.after, before) if token.column in owners]
+    beside = [token.column for token in (found.after, before) if token.is_a("column") and token.column in owners]
     beside = beside if not (before.column in beside and sentence.before(before).is_a("by", "per", "each")) else beside[:-1]
     lead = {token.word for token in sentence.lead(found.tokens[0])}
     lead |= {"from"} if "out of" in lead else {"to"} if "into" in lead else set()
@@ -247,7 +248,7 @@ def _owner(found: Match, owners: list[str]) -> str:
 def _comparisons(sentence: Sentence) -> None:
     """A test that follows a total or a count is left for a query, as a threshold."""
     numeric = "(amount|year)"
-    for found in sentence.matches(f"test {numeric}(?! test) | {numeric} not? test(?! (.amount|.rows))"):
+    for found in sentence.matches(f"test (.amount|('in'|'on'|'of') amount) | {numeric} not? test(?! (.amount|.rows))"):
         before = found.before
         is_of_groups = before.is_a(*AGGREGATES, "count") or found.after.word in ("in total", "on average")
         if found.tokens[0].is_a("test") and before.is_a("amount", "year", "measure"):
@@ -256,7 +257,7 @@ def _comparisons(sentence: Sentence) -> None:
             _compare(found, found["column"].column, keep="not")
     for found in sentence.matches(f"{numeric} number ((comma|or|and)+ number)* | number dash? .amount"):
         is_limit = found.tokens[0].is_a("number") and found.before.is_a("top", "bottom", "which", "max", "min", "best", "worst", "latest", "earliest")
-        if not (is_limit or found.after.is_a("max", "min", "best", "worst")):
+        if not (is_limit or found.says("the") or found.after.is_a("max", "min", "best", "worst", "rows")) or found.tokens[-1].is_a("amount") > is_limit:
             column, numbers = sentence.column(found["column"]), found.all("number")
             test = Test("==", [each.value.value for each in numbers], numbers[0].value.unit)
             _one_of(found, column.name, scaled(test, column, numbers[0]))

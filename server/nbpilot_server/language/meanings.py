@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from nbpilot_protocols.profile import ColumnProfile
-from nbpilot_server.language.words import stem_set, stems
+from nbpilot_server.language.words import singular, stem_set, stems
 from nbpilot_server.table import Table, holds_numbers
 
 SYNONYMS = [
@@ -31,10 +31,8 @@ SYNONYMS = [
     )
 ]
 LABEL_SYNONYMS = [
-    {"female", "woman", "women", "f"},
-    {"male", "man", "men", "m"},
-    {"uk", "unitedkingdom", "britain"},
-    {"us", "usa", "unitedstat"},
+    set(map(singular, group.split()))
+    for group in ("female woman women f", "male man men m", "uk unitedkingdom", "us usa unitedstates")
 ]
 OPPOSITES = {stems(word)[0]: stem_set(other) for word, other in [
     ("fail", "pass"), ("die", "survive"), ("stay", "churn leave"), ("retention", "churn leave"),
@@ -128,7 +126,7 @@ def best_end(name: str) -> Literal["max", "min"] | None:
 def unit_of(column: ColumnProfile) -> str | None:
     if any(sign in column.name for sign in "$€£"):
         return "money"
-    parts = stems(column.name)
+    parts = stems(re.sub(r"[(\[].*", lambda unit: unit[0].lower(), column.name))
     named = [UNITS[part] for part in parts if part in UNITS]
     return "percent" if "%" in column.name else named[-1] if named else "year" * ("age" in parts) or None
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from nbpilot_server import roles
@@ -26,9 +26,9 @@ class Fit(IntEnum):
     ROWS = 2
     LABEL = 3
     FORM = 4
-    PART = 5
-    LABEL_FORM = 6
-    NOUN = 7
+    NOUN = 5
+    PART = 6
+    LABEL_FORM = 7
     SYNONYM = 8
 
 
@@ -41,6 +41,7 @@ class Mention(NamedTuple):
     label: Any = None
 
 
+@lru_cache(maxsize=4096)
 def is_vocabulary(text: str) -> bool:
     patterns = [*vocabulary.SOFT.values(), *vocabulary.ROLES.values()]
     return any(pattern.fullmatch(text) for pattern in patterns)
@@ -95,7 +96,7 @@ class Names:
         if len(run) == 1 and (fit := self._names_rows(parts[0])):
             yield fit, "", None
         is_known = [is_vocabulary(word) and not _is_verb(word) for word in run]
-        if all(is_known) or {parts[0], parts[-1]} & meanings.GRAMMAR:
+        if all(is_known) or {parts[0], parts[-1]} & meanings.GRAMMAR or len(set(parts)) < len(parts):
             return
         for name in self._columns_with(parts):
             is_whole = set(self._stems[name]) - meanings.GRAMMAR <= set(parts)
@@ -108,7 +109,10 @@ class Names:
                     if len(other) > 1 or stem_set(column) & stem_set("sex gender"):
                         yield Fit.SYNONYM, column, label
         for index, part in enumerate(parts):
-            for other in {word for group in meanings.SYNONYMS if part in group for word in group}:
+            others = {word for group in meanings.SYNONYMS if part in group for word in group}
+            if part in stem_set("spend") and self.entities and part not in self._by_stem:
+                others |= stem_set("revenue sales amount")  # what a customer spends
+            for other in others:
                 swapped = [*parts[:index], other, *parts[index + 1 :]]
                 yield from ((Fit.SYNONYM, name, None) for name in self._columns_with(swapped))
         for name in self._columns_among(meanings.OPPOSITES.get(parts[0], ()) if len(run) == 1 else ()):
@@ -122,17 +126,18 @@ class Names:
         kinds = [kind for kind in meanings.KINDS_OF_ROW if noun in kind]
         is_open = not any(kind & self.row_nouns for kind in meanings.KINDS_OF_ROW)
         is_alike = any(is_open or kind & self.row_nouns for kind in kinds)
-        is_taken = any(noun in group and group & self.entities.keys() for group in meanings.SYNONYMS)
+        is_taken = noun in self.entities or any(noun in group and group & self.entities.keys() for group in meanings.SYNONYMS)
         return Fit.NOUN if noun in meanings.ROWS or (is_alike and not is_taken) else None
 
     def _columns_with(self, parts: Sequence[str]) -> Iterator[str]:
         """Part of a name will do if it holds the word that the name is about."""
-        said = set(parts) - meanings.GRAMMAR
+        said = set(parts) - {"of"}
         for name in self._by_stem.get(parts[0], []):
             whole = self._stems[name]
             telling = [part for part in whole if part not in meanings.WEAK] or whole
             last = [part for part in whole if part not in meanings.UNITS][-1:]
-            if said <= set(whole) and (said & {telling[-1], *last} or len(said) > 1):
+            is_flag = roles.yes_value(self.table.columns[name]) is not None
+            if said <= set(whole) and (said & {telling[-1], *last, *telling[:is_flag]} or len(said) > 1):
                 yield name
 
     def _columns_among(self, parts: Any) -> list[str]:
@@ -142,7 +147,7 @@ class Names:
     def _stems(self) -> dict[str, list[str]]:
         """One letter may come before a word, as in `Pclass`."""
         return {
-            name: stems(name[1:] if re.fullmatch(r"\w(?i:class|type|size)", name) else name)
+            name: stems(re.sub(r"(?i)^\w(?=(class|type|size)$)|(?<=\w) *[(\[].*", "", name))
             for name in self.table.columns
         }
 
@@ -197,6 +202,8 @@ def _runs(text: str) -> Iterator[list[Word]]:
     found = words(text)
     for index, first in enumerate(found):
         run = [first]
+        if first.text.casefold() == "and":
+            continue
         yield run
         for word in found[index + 1 : index + _LONGEST_NAME]:
             if not _JOINER.fullmatch(text, run[-1].end, word.start):

@@ -9,6 +9,7 @@ stand before any atom but the first, unless the atom starts with a dot:
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 from nbpilot_protocols.profile import ColumnProfile
@@ -17,7 +18,6 @@ from nbpilot_server.language.tokens import Token, tokenize
 from nbpilot_server.table import Table
 
 _ATOM = re.compile(r"(\.?)(?:'([^']+)'|([a-z_]+)|\[([<>=!]+)\])")
-_FIRST_CODE = 0x4E00  # each token of a sentence stands in a pattern as one character
 _HARMLESS = ("soft", "and", "but", "comma", "dash", "open", "close", "rows", "all", "either")
 
 
@@ -77,10 +77,10 @@ class Sentence:
 
     def before(self, token: Token) -> Token:
         """The last word before it that is not filler."""
-        return _first_word(reversed(self.tokens[: self.tokens.index(token)]))
+        return _first_word(reversed(self.tokens[: self.place(token)]))
 
     def after(self, token: Token) -> Token:
-        return _first_word(iter(self.tokens[self.tokens.index(token) + 1 :]))
+        return _first_word(t for t in self.tokens[self.place(token) :] if t is not token)
 
     def between(self, first: Token, last: Token) -> list[Token]:
         return self.tokens[self.tokens.index(first) + 1 : self.tokens.index(last)]
@@ -89,21 +89,19 @@ class Sentence:
         """The filler just before it."""
         before = self.before(token)
         start = self.tokens.index(before) + 1 if before in self.tokens else 0
-        return self.tokens[start : self.tokens.index(token)]
+        return self.tokens[start : self.place(token)]
 
     def find(self, pattern: str) -> "Match | None":
         return next(self.matches(pattern), None)
 
     def matches(self, pattern: str) -> Iterator["Match"]:
         """From left to right. Each may be rewritten before the next is sought."""
-        start, seen = 0, None
+        start = 0
         while start < len(self.tokens):
-            if seen != self.tokens:
-                seen, compiled = [*self.tokens], re.compile(self._expression(pattern))
-            codes = "".join(chr(_FIRST_CODE + index) for index in range(start, len(seen or [])))
             token = self.tokens[start]
-            if (found := compiled.match(codes)) and found.end():
-                yield Match(self, self.tokens[start : start + found.end()], start)
+            found = _compiled(pattern).match("".join(each.code for each in self.tokens[start:]))
+            if size := found and found[0].count("\n"):
+                yield Match(self, self.tokens[start : start + size])
             start += token in self.tokens[start : start + 1]
 
     def finish(self) -> None:
@@ -111,22 +109,17 @@ class Sentence:
         if left := [token for token in self.tokens if not token.is_a(*_HARMLESS)]:
             raise Unread(left)
 
-    def _expression(self, pattern: str) -> str:
-        def having(role: str, word: str | None = None) -> str:
-            fits = (i for i, t in enumerate(self.tokens) if role in t.roles or t.word == word)
-            return f"[\0{''.join(chr(_FIRST_CODE + index) for index in fits)}]"
-
-        filler = f"(?:(?<=.){having('soft')}*?)?"
-        return _ATOM.sub(
-            lambda m: f"(?:{'' if m[1] else filler}{having(m[3] or m[4], m[2])})", pattern
-        ).replace(" ", "")
+    def place(self, token: Token) -> int:
+        """Where it is, or where it was before it was taken."""
+        if token in self.tokens:
+            return self.tokens.index(token)
+        return sum(each.start < token.start for each in self.tokens)
 
 
 @dataclass
 class Match:
     sentence: Sentence
     tokens: list[Token]
-    start: int = 0
 
     def __getitem__(self, role: str) -> Token:
         return self.all(role)[0]
@@ -156,8 +149,9 @@ class Match:
         return token
 
     def replace(self, *tokens: Token) -> None:
-        index = self.sentence.tokens.index(self.tokens[0])
-        self.sentence.tokens[index : index + len(self.tokens)] = tokens
+        index = self.sentence.place(self.tokens[0])
+        self.sentence.drop(*self.tokens)
+        self.sentence.tokens[index:index] = tokens
 
 
 def sentences(text: str, table: Table) -> list[Sentence]:
@@ -169,6 +163,20 @@ def sentences(text: str, table: Table) -> list[Sentence]:
         else:
             found[-1].append(token)
     return [Sentence(text, names, tokens) for tokens in found if tokens]
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """To match the tokens' codes, each of which is a line."""
+
+    def having(name: str) -> str:
+        return rf"(?=.*\t{re.escape(name)}\t).*+\n"
+
+    def atom(match: re.Match[str]) -> str:
+        filler = "" if match[1] else rf"(?:(?<=\n)(?:{having('soft')})*?)?"
+        return f"(?:{filler}{having(match[3] or match[4] or repr(match[2]))})"
+
+    return re.compile(re.sub(r"(?<!\\) ", "", _ATOM.sub(atom, pattern)))
 
 
 def _first_word(tokens: Iterator[Token]) -> Token:

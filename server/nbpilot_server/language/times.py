@@ -31,7 +31,7 @@ def clock(sentence: Sentence, token: Token) -> str:
     years = [name for name, column in table.columns.items() if meanings.is_year(column)]
     by_event = [name for name in dates if stem_set(before.text) & stem_set(name) - meanings.WEAK]
     if before.is_a("date", "year") or (before.is_a("label", "flag") and len(by_event) == 1):
-        is_noun = before.is_a("event") or before.is_a("label", "flag")
+        is_noun = before.is_a("event", "label", "flag")
         sentence.swap(before, before.as_a("rows" if is_noun else "soft", is_guess=False))
         sentence.clock = before.column if before.is_a("date", "year") else by_event[0]
     elif named := {each.column for each in sentence.all("event")}:
@@ -177,7 +177,7 @@ def _period(found: Match) -> list[str]:
     """The one that all its spans are, if any."""
     spans: list[Span] = [token.value for token in found.all("span")]
     sizes = {0 if span.day else span.last_month - span.first_month + 1 for span in spans}
-    return [name for name, months in MONTHS_IN.items() if sizes == {months}]
+    return [f"of_{name}" for name, months in MONTHS_IN.items() if sizes == {months}]
 
 
 def _recent(found: Match) -> None:

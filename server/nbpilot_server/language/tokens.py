@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -48,7 +49,12 @@ class Token:
 
     @property
     def word(self) -> str:
-        return self.text.casefold()
+        return " ".join(self.text.casefold().split())
+
+    @cached_property
+    def code(self) -> str:
+        """What patterns see of it."""
+        return "\t".join(["", *self.roles, repr(self.word), "\n"])
 
 
 def tokenize(text: str, names: Names) -> list[Token]:
@@ -75,6 +81,8 @@ def column_token(token: Token, name: str, names: Names) -> Token:
     if column.kind == "datetime":
         is_named_in_full = stem_set(token.text) & stem_set("date time timestamp at on")
         kinds |= {"date"} if is_named_in_full else {"date", "event"}
+    elif meanings.is_year(column):
+        kinds |= {"year"} if stem_set(token.text) & stem_set("year 年") else {"year", "event"}
     elif roles.yes_value(column) is not None:
         kinds |= {"flag"}
     elif column.kind == "identifier":
@@ -84,7 +92,7 @@ def column_token(token: Token, name: str, names: Names) -> Token:
     elif not holds_numbers(column):
         kinds |= {"category"}
     else:
-        kinds |= {"year"} if meanings.is_year(column) else {"amount"}
+        kinds |= {"amount"}
     return token.as_a(*kinds, column=name, value=None)
 
 
@@ -116,11 +124,7 @@ def _named(text: str, names: Names) -> Iterator[tuple[tuple[int, int], Token]]:
     for at, group in groupby(sorted(names.mentions(text), key=lambda m: m[:3]), lambda m: m[:2]):
         mentions = list(group)
         best = [each for each in mentions if each.fit == mentions[0].fit]
-        token = _meaning(_token(text, *at), best, names)
-        others = {each.column for each in mentions if each.label is None and each.column}
-        if token.is_a("rows") and mentions[0].fit == Fit.NOUN and len(others) == 1:
-            token = token.as_a("rows", "noun", value=others.pop())
-        yield at, token
+        yield at, _meaning(_token(text, *at), best, names)
 
 
 def _meaning(token: Token, mentions: list[Mention], names: Names) -> Token:
@@ -162,9 +166,9 @@ def _is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
         follows_the = index > 0 and tokens[index - 1].word == "the" and known.is_a("soft")
         return is_grammar and not (is_beside_its_column and len(token.text) < 3 and is_marked or is_marked or follows_the)
     if known.is_a(*_AGGREGATES):
-        is_next = after.start - token.end <= len(" of the ") and tokens[index + 1 : index + 2] != []
-        leads = after.is_a("amount", "rows", "count", "choice", "number", "label", "flag")
-        return is_next and leads and tokens[index + 1].word not in ("for", "in", "is", "was", "on")
+        between = {each.word for each in tokens if token.end <= each.start < after.start}
+        leads = after.is_a("amount", "rows", "count", "choice", "number", "label", "flag", "entity")
+        return leads and between <= {"of", "the", "our"}
     if known.is_a("rate"):
         return before.is_a("flag", "label") and before.end + 1 == token.start
     if known.is_a("verb"):

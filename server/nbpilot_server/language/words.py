@@ -83,4 +83,4 @@ def stem_set(text: str) -> frozenset[str]:
 
 
 def is_plural(text: str) -> bool:
-    return bool(re.search(r"(?i)[^sui]s$|people$|staff$|men$", text))
+    return bool(re.search(r"(?i)[^sui'’]s$|people$|staff$|men$", text))

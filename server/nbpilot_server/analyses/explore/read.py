@@ -39,7 +39,7 @@ def read(sentence: Sentence) -> list[Explore] | None:
             sentence.take("differ", "versus", "by", "per", "each", "explore", *_TOPICS)
             sentence.finish()
             raise Unread(said, "Name the other column too.")
-        columns, focus = [], columns
+        columns, focus, topics = [], columns, []
     elif columns and not sentence.has(*_OF_THE_TABLE):
         is_each = sentence.has("distribution") and not is_paired
         topics = [] if len(columns) <= 2 or not is_paired else topics

@@ -31,7 +31,7 @@ def read(sentence: Sentence) -> list[Predict] | None:
         return None
     fields = _settings(sentence, "")
     found = _targets(sentence)
-    fields |= _inputs(sentence, sentence.copy().has("predict"))
+    fields |= _inputs(sentence, is_whole=True)
     words = {token.word[:6] for token in sentence.take("predict")}
     fields["task"] = "classification" if words & {"classi", "分类"} else None
     sentence.take("drives", "will", "max", "best", "degree")

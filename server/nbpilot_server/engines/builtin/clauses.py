@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+import orjson
 from pydantic import ValidationError
 
 from nbpilot_protocols.specs import Condition, Spec
@@ -47,9 +48,11 @@ def read_text(text: str, table: Table, earlier: Sequence[Spec] = (), is_message:
         if _says_nothing(sentence):
             continue
         try:
+            named = sentence.all("amount", "label", "flag")
             _prepare(sentence, found)
             if not _change(sentence, found):
                 _add(sentence, found)
+                _require_use(named, found.specs)
         except Unread as unread:
             if found.specs:
                 found.unread.append(_explained(unread))
@@ -118,6 +121,16 @@ def _add(sentence: Sentence, found: Text) -> None:
             found.specs += specs
             found.notes += attempt.notes
             return
+
+
+def _require_use(named: list[Token], specs: list[Spec]) -> None:
+    """A net under the patterns: no column or value that was named may have got lost in one."""
+    used = "".join(spec.model_dump_json() for spec in specs)
+    for token in named:
+        names = [token.column] if token.column else [*token.value]
+        is_date = token.is_a("label", "flag") and '"between"' in used  # "shipped in March"
+        if not (is_date or any(orjson.dumps(name).decode() in used for name in names)):
+            raise Unread([token])
 
 
 def _with_all_unknown(unread: Unread, sentence: Sentence) -> Unread:

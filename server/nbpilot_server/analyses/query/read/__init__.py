@@ -18,7 +18,7 @@ def read(sentence: Sentence) -> list[Query]:
     limit = _rewrite(sentence)
     ranked = ranking.read(sentence, limit)
     if not ranked.subjects and limit and not sentence.has("measure") and sentence.has("amount", "date"):
-        is_by_group = any(t.is_a("by") for t in sentence.all("group"))
+        is_by_group = sentence.has("by_group")
         ranked.subjects = [] if is_by_group else [sentence.tokens[0].as_a("rows", text="rows")]
     if _is_listing(sentence, ranked):
         return [_listing(sentence, ranked)]
@@ -315,7 +315,7 @@ def _layout(sentence: Sentence, subjects: list[Token], limit: int | None) -> dic
     has_share = any(t.value.fields.get("show") == "share" and not t.value.fields.get("where") for t in sentence.all("measure"))
     outer = [t for t in grouped if not t.is_a("growing")] if asked and limit else []
     if not asked and (limit or has_share) and len(grouped) > 1:
-        outer = [token for token in grouped if token.is_a("outer") or (token.is_a("per") and limit)]
+        outer = [token for token in grouped if token.is_a("outer") or (token.is_a("per_group") and limit)]
     outer = outer if asked or len(outer) < len(grouped) else outer[:-1]
     within = [token.value for token in outer]
     by = [*asked, *(token.value for token in grouped if token not in outer)]

@@ -17,7 +17,7 @@ def read(sentence: Sentence) -> None:
     for found in sentence.matches("all (category|key|year)"):
         sentence.drop(*found.tokens)
     for found in sentence.matches("(category|flag|year|key) as_axis"):
-        found.become("group", "across" if "column" in found["as_axis"].word else "by", value=group_of(sentence, found.tokens[0]))
+        found.become("group", "across" if "column" in found["as_axis"].word else "by_group", value=group_of(sentence, found.tokens[0]))
     for found in sentence.matches("(category|key) ((dash|and|divided)? (category|key))+ pairs"):
         keys = found.all("category", "key")
         found.replace(*(each.as_a("key", "paired", value=group_of(sentence, each)) for each in keys))
@@ -25,7 +25,7 @@ def read(sentence: Sentence) -> None:
     for found in sentence.matches(f"{lead} each? {_KEY} ((comma|and|dash|divided)* {_KEY})*"):
         _groups(found)
     for token in sentence.all("compared"):
-        period = next((name for name in times.MONTHS_IN if token.is_a(name)), None)
+        period = next((name for name in times.MONTHS_IN if token.is_a(f"of_{name}")), None)
         is_date = sentence.table.columns[token.value.column].kind == "datetime"
         group = {"column": token.value.column, "period": period if is_date else None}
         sentence.tokens.append(token.as_a("group", "implied", value=Group.model_validate(group)))
@@ -76,8 +76,7 @@ def _keys(sentence: Sentence) -> None:
         else:
             group = in_time(sentence, word, times.period_of(word))
         is_adjective = word.word.endswith(("ly", "annual")) or not word.text.isascii()
-        found.tokens = sentence.tokens[found.start : found.start + len(found.tokens)]
-        found.become(*(("group", "per", "adjective") if is_adjective else ("key",)), value=group)
+        found.become(*(("group", "per_group", "adjective") if is_adjective else ("key",)), value=group)
 
 
 def _is_a_qualifier(found: Match) -> bool:
@@ -99,7 +98,7 @@ def _groups(found: Match) -> None:
         keys.append(token)
     if keys and not (len(keys) == 1 and sentence.after(keys[0]).is_a("rate", "count") and lead.is_a("by")):
         found.tokens[found.tokens.index(keys[-1]) + 1 :] = []
-        way = "each" if found.has("each") else "per" if lead.is_a("per") else "by"
+        way = "each_group" if found.has("each") else "per_group" if lead.is_a("per") else "by_group"
         outer = any(t.word in ("in", "within", "for", "inside") for t in sentence.lead(lead))
         roles = ["group", way, *["outer"] * outer]
         found.replace(*(

@@ -73,7 +73,7 @@ def _period(sentence: Sentence, token: Token, window: Token | None, shown: set[s
     compares = bool(shown & {"growth", "change"}) and not token.is_a("trend")
     period = "day" if days < 62 else "month" if days < 365 * (2 if compares else 8) - 2 else "year"
     if compares and window:
-        period = next((each for each in times.MONTHS_IN if window.is_a(each)), period)
+        period = next((each for each in times.MONTHS_IN if window.is_a(f"of_{each}")), period)
     period = period if sentence.table.columns[name].kind == "datetime" else "year"
     sentence.notes.append(f"No period was named, so it goes by {period}.")
     return period

@@ -52,12 +52,12 @@ def read_counts(sentence: Sentence) -> None:
     """ "How many customers", "order count", "the most tickets", "more than 5 visits"."""
     things = f"distinct? 'new'? (condition dash?)* {_THING}"
     for found in sentence.matches(f"count {things} | distinct (condition dash?)* {_THING} count?"):
-        _count(found, found.all("rows", "column", "key")[-1])
+        _count(found, found.tokens[-1 - found.tokens[-1].is_a("count")])
     for found in sentence.matches("(condition dash?)* (rows|entity|category) .count(?! 'of')"):
         if not found["count"].word.endswith(("of", "many")):
             _count(found, found.all("rows", "column")[-1])
     for found in sentence.matches(f"('most'|'fewest'|'least'|test) {things}"):
-        noun = found.all("rows", "column", "key")[-1]
+        noun = found.tokens[-1 - found.tokens[-1].is_a("count")]
         if not noun.is_a("amount", "date") and is_plural(noun.text) + found.has("test"):
             lead, found.tokens = found.tokens[0], found.tokens[1:]
             draft = _count(found, noun)
@@ -92,7 +92,7 @@ def read_statistics(sentence: Sentence) -> None:
         if found.has("measure"):
             found["measure"].value.is_averaged = found.has("mean")
             sentence.drop(found.tokens[0])
-        elif found.has("sum") or sentence.has("per"):
+        elif found.has("sum") or sentence.has("per_group"):
             kept = found.all("adjective")
             _count(found, found["rows"]).is_averaged = found.has("mean")
             sentence.tokens += kept
@@ -144,7 +144,7 @@ def read_ratios(sentence: Sentence) -> None:
         if all(token.value.fields["aggregate"] != "sum" for token in sentence.all("measure")):
             sentence.drop(*found.tokens)
     drafts = [token.value for token in sentence.all("measure")]
-    for group in [token for token in sentence.all("group") if token.is_a("per")]:
+    for group in [token for token in sentence.all("group") if token.is_a("per_group")]:
         averaged = [draft for draft in drafts if _is_over(sentence, draft, group)]
         if averaged and len(averaged) != len(drafts):
             raise Unread([group], "Ask for that average in a sentence of its own.")

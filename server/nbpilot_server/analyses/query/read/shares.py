@@ -49,9 +49,14 @@ def _beside(found: Match, other: Token) -> None:
 def _part(sentence: Sentence, share: Token) -> list[Token]:
     later = sentence.tokens[sentence.tokens.index(share) + 1 :]
     conditions = [t for t in later if t.is_a("condition") and not t.is_a("left_out", "compared")]
+    before = sentence.before(share)
+    while before.is_a("max", "min"):
+        before = sentence.before(before)
+    if not conditions and before.is_a("flagged") and sentence.before(before).is_a("category"):
+        return [before]  # "which airline cancels the highest share"
     verbs = [t for t in later if t.is_a("verb") and not _is_in_a_clause(sentence, t)]
     groups = [t for t in later if t.is_a("group") and not t.is_a("implied")]
-    is_of_groups = any(verbs and t.start > verbs[0].start and not t.is_a("outer", "by", "per") for t in groups)
+    is_of_groups = any(verbs and t.start > verbs[0].start and not t.is_a("outer", "by_group", "per_group") for t in groups)
     is_grouped = sentence.has("group", "category", "key")
     if is_grouped or len(conditions) > 1:
         conditions = [t for t in conditions if not t.is_a("time") or t.value.part] or (
