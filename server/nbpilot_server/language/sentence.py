@@ -98,11 +98,11 @@ class Sentence:
         """From left to right. Each may be rewritten before the next is sought."""
         start = 0
         while start < len(self.tokens):
-            token = self.tokens[start]
+            length = len(self.tokens)
             found = _compiled(pattern).match("".join(each.code for each in self.tokens[start:]))
             if size := found and found[0].count("\n"):
                 yield Match(self, self.tokens[start : start + size])
-            start += token in self.tokens[start : start + 1]
+            start += len(self.tokens) >= length  # what has shrunk may match again
 
     def finish(self) -> None:
         """Raises `Unread` for the words that nothing has taken up."""
