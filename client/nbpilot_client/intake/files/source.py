@@ -1,13 +1,20 @@
 """What a file is, judged by its bytes, since names lie."""
 
+import bz2
+import gzip
+import io
+import lzma
 import re
+import tarfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
-from pandas.io.common import get_handle, infer_compression  # type: ignore[import-not-found]
+import zstandard
 
 from nbpilot_client.intake.errors import Refusal, listed
 
@@ -21,6 +28,15 @@ _COMPRESSIONS = {
     rb"BZh\d(1AY&SY|\x17rE8P)": "bz2",
     rb"\xfd7zXZ\x00": "xz",
     rb"\x28\xb5\x2f\xfd": "zstd",
+}
+# The endings from which pandas' readers tell the compression.
+_ENDINGS = {
+    r"\.tar(\.gz|\.bz2|\.xz)?": "tar",
+    r"\.gz": "gzip",
+    r"\.bz2": "bz2",
+    r"\.xz": "xz",
+    r"\.zst": "zstd",
+    r"\.zip": "zip",
 }
 _FORMATS: dict[bytes, Format] = {
     rb"PAR1[\x00-\x1f]": "parquet",
@@ -46,13 +62,13 @@ class Source:
     shown: str
     format: Format = "text"
     options: dict[str, Any] = field(default_factory=dict)
+    unpacked: Callable[[], Any] = io.BytesIO
+    """Opens the bytes of a text file."""
 
     def blocks(self) -> Iterator[bytes]:
-        """The unpacked bytes, through the opener that pandas' readers use."""
-        compression = self.options.get("compression", "infer")
-        with get_handle(self.path, "rb", compression=compression, is_text=False) as opened:
+        with self.unpacked() as file:
             size = 0
-            while block := opened.handle.read(_BLOCK):
+            while block := file.read(_BLOCK):
                 if (size := size + len(block)) > MAX_BYTES:
                     raise Refusal(f"it is past the limit of {MAX_BYTES // 2**30} GiB of text")
                 yield block
@@ -94,10 +110,9 @@ def _first_bytes(file: Path) -> bytes:
 
 
 def _text(path: str, shown: str, compression: str | None) -> Source:
-    by_name = infer_compression(shown, "infer")
-    if by_name == compression or (by_name == "tar" and compression):
-        return Source(path, shown)
-    return Source(path, shown, options={"compression": compression})
+    by_name = next((c for end, c in _ENDINGS.items() if re.search(f"(?i){end}$", shown)), None)
+    options = {} if by_name == compression else {"compression": compression}
+    return Source(path, shown, "text", options, partial(_OPENERS[compression], path))
 
 
 def _zipped(path: str, shown: str) -> Source:
@@ -107,12 +122,43 @@ def _zipped(path: str, shown: str) -> Source:
         return Source(path, shown, "xlsx")
     if "xl/workbook.bin" in names or "content.xml" in names:
         return Source(path, shown, "workbook")
-    # Finder and Explorer add folders and hidden files to an archive of a single file.
-    members = [n for n in names if not n.endswith("/") and PurePosixPath(n).name[:1] != "."]
+    member = _only(_visible(names))
+    if len(names) == 1:
+        return _text(path, shown, "zip")
+    inside, unpacked = f"zip://{member}::", partial(_open_zip, path)
+    return Source(inside + path, inside + shown, "text", {"compression": None}, unpacked)
+
+
+@contextmanager
+def _open_zip(path: str) -> Iterator[IO[bytes]]:
+    with zipfile.ZipFile(path) as packed, packed.open(_only(_visible(packed.namelist()))) as file:
+        yield file
+
+
+@contextmanager
+def _open_tar(path: str) -> Iterator[IO[bytes]]:
+    with tarfile.open(path) as archive:
+        yield archive.extractfile(_only(archive.getnames())) or io.BytesIO()
+
+
+def _visible(names: list[str]) -> list[str]:
+    """Finder and Explorer add folders and hidden files to an archive of a single file."""
+    return [n for n in names if not n.endswith("/") and PurePosixPath(n).name[:1] != "."]
+
+
+def _only(members: list[str]) -> str:
     if len(members) != 1:
         found = f"several files ({listed(members)}); unpack it" if members else "no file"
         raise Refusal(f"the archive holds {found}")
-    if len(names) == 1:
-        return _text(path, shown, "zip")
-    unpacked = {"compression": None}
-    return Source(f"zip://{members[0]}::{path}", f"zip://{members[0]}::{shown}", "text", unpacked)
+    return members[0]
+
+
+_OPENERS: dict[str | None, Callable[[str], Any]] = {
+    None: partial(open, mode="rb"),
+    "gzip": gzip.open,
+    "bz2": bz2.open,
+    "xz": lzma.open,
+    "zstd": zstandard.open,
+    "zip": _open_zip,
+    "tar": _open_tar,
+}
