@@ -113,6 +113,9 @@ WRITERS: dict[str, Callable[[pd.DataFrame, Path], object]] = {
     "a.xlsx": lambda table, file: table.to_excel(file, index=False),
     "offset.xlsx": lambda table, file: table.to_excel(file, index=False, startrow=3, startcol=2),
     "a.csv.zst": lambda table, file: table.to_csv(file, index=False),
+    "a.tar": lambda table, file: table.to_csv(file, index=False),
+    "tar.csv": lambda table, file: table.to_csv(file, index=False, compression="tar"),
+    "plain.csv.gz": lambda table, file: table.to_csv(file, index=False, compression=None),
     "a.tar.gz": lambda table, file: table.to_csv(file, index=False),
     "a.jsonl.gz": lambda t, file: t.to_json(file, orient="records", lines=True, date_format="iso"),
     **{
@@ -184,6 +187,9 @@ def test_nested_json_is_flattened(save: Save, wrap: str) -> None:
         ("cp949", ["도시", "서울", "부산", "인천"]),
         ("cp1251", ["Город", "Москва", "Казань", "Самара"]),
         ("cp1250", ["Miasto", "Łódź", "Białystok", "Wrocław"]),
+        ("cp1257", ["Miestas", "Klaipėda", "Šiauliai", "Panevėžys"]),
+        ("cp1254", ["Şehir", "İstanbul", "Eskişehir", "Diyarbakır"]),
+        ("cp1252", ["Offer", "£5 off", "£20 off"]),
         ("cp1252", ["Région", "Besançon", "Conceição", "Größe"]),
     ],
 )

@@ -29,9 +29,10 @@ def _decoded(content: bytes) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+        import chardet
 
-        return str(from_bytes(content).best() or "")
+        encoding = chardet.detect(content)["encoding"]
+        return content.decode(encoding, "replace") if encoding else ""
 
 
 def _title(path: Path, text: str) -> str:
