@@ -302,6 +302,129 @@ def students() -> pd.DataFrame:
     )
 
 
+def invoice_lines() -> pd.DataFrame:
+    d = Draw(11, 2500)
+    prices = {"WHITE METAL LANTERN": 3.4, "RED RETRO MUG": 1.65, "JUMBO STORAGE BAG": 2.1}
+    prices |= {"PARTY BUNTING": 4.95, "GLASS CAKE STAND": 12.75, "VINTAGE ALARM CLOCK": 8.5}
+    prices |= {"SCENTED CANDLE": 1.25, "WOODEN PICTURE FRAME": 2.95, "CHRISTMAS GIFT WRAP": 0.42}
+    prices |= {"CERAMIC TEAPOT": 9.95, "WICKER PICNIC BASKET": 24.0, "SPOTTY LUNCH BOX": 1.95}
+    invoice = d.flag(0.25).cumsum()
+    days = d.dates("2022-01-01", "2023-12-31").sample(invoice.max() + 1, random_state=11)
+    issued = days + pd.to_timedelta(d.whole(8 * 60, 19 * 60)[days.index], unit="min")
+    customer, item = invoice.map(d.whole(0, 179)), d.pick(list(prices))
+    homes = d.pick("United Kingdom|Germany|France|Spain|Netherlands", [0.5, 0.2, 0.15, 0.08, 0.07])
+    quantity = np.ceil(d.skewed(6, 1)).astype(int)
+    price = (item.map(prices) * d.skewed(1, 0.1)).round(2)
+    return pd.DataFrame(
+        {
+            "InvoiceNo": 536365 + invoice,
+            "Description": item,
+            "Quantity": quantity,
+            "UnitPrice": price,
+            "Sales": (quantity * price).round(2),
+            "InvoiceDate": invoice.map(issued.sort_values(ignore_index=True)),
+            "CustomerID": 12346 + customer,
+            "Country": customer.map(homes),
+        }
+    )
+
+
+def passengers() -> pd.DataFrame:
+    d = Draw(12, 891)
+    travel_class, sex = d.pick([1, 2, 3], [0.24, 0.21, 0.55]), d.pick("male|female", [0.65, 0.35])
+    age = d.normal(41 - 5 * travel_class, 14).clip(1, 80).round()
+    siblings = d.pick([0, 1, 2, 3, 4], [0.66, 0.23, 0.05, 0.03, 0.03])
+    parents = d.pick([0, 1, 2, 3], [0.75, 0.14, 0.09, 0.02])
+    chance = 0.47 + 0.5 * (sex == "female") - 0.12 * travel_class + 0.2 * (age < 12)
+    return pd.DataFrame(
+        {
+            "pid": range(1, d.rows + 1),
+            "survived": d.flag(chance),
+            "pclass": travel_class,
+            "sex": sex,
+            "age": d.gaps(age, 0.2),
+            "sibsp": siblings,
+            "parch": parents,
+            "fare": (travel_class.map({1: 62, 2: 18, 3: 10}) * d.skewed(1, 0.55)).round(2),
+            "embarked": d.pick("S|C|Q", [0.72, 0.19, 0.09]),
+            "alone": (siblings + parents == 0).astype(int),
+        }
+    )
+
+
+def sales() -> pd.DataFrame:
+    d = Draw(13, 480)
+    prices = {"Widget": 25, "Gadget": 60, "Gizmo": 110, "Sprocket": 12}
+    item, quantity, promo = d.pick(list(prices)), d.whole(1, 20), d.flag(0.3)
+    price = (item.map(prices) * d.skewed(1, 0.1)).round(2)
+    discount = (d.pick([0, 0.05, 0.1, 0.15], [0.5, 0.2, 0.2, 0.1]) + 0.1 * promo).round(2)
+    amount = (price * quantity * (1 - discount)).round(2)
+    return pd.DataFrame(
+        {
+            "date": d.dates("2023-01-01", "2024-12-31"),
+            "region": d.pick("north|south|east|west"),
+            "product": item,
+            "segment": d.pick("Consumer|Corporate|Government", [0.5, 0.35, 0.15]),
+            "sales": amount,
+            "price": price,
+            "quantity": quantity,
+            "discount": discount,
+            "profit": (amount - price * quantity * d.skewed(0.72, 0.12)).round(2),
+            "forecast": (amount * d.skewed(1.02, 0.18)).round(),
+            "promo": promo == 1,
+        }
+    )
+
+
+def countries() -> pd.DataFrame:
+    lands = {
+        "Africa": "Nigeria|Kenya|Egypt|Ghana|South Africa|Ethiopia",
+        "Americas": "United States|Brazil|Canada|Mexico|Chile|Peru",
+        "Asia": "China|India|Japan|Vietnam|Indonesia|South Korea",
+        "Europe": "Germany|France|Italy|Poland|Norway|United Kingdom",
+        "Oceania": "Australia|New Zealand|Fiji",
+    }
+    continents = {name: land for land, names in lands.items() for name in names.split("|")}
+    panel = pd.DataFrame(product(continents, range(2000, 2024)), columns=["country", "year"])
+    d = Draw(14, len(panel))
+    number, elapsed = panel.groupby("country").ngroup(), panel["year"] - 2000
+    continent = panel["country"].map(continents)
+    usual = {"Africa": 2e3, "Americas": 12e3, "Asia": 7e3, "Europe": 28e3, "Oceania": 19e3}
+    income = continent.map(usual) * number.map(d.skewed(1, 0.5)) * d.skewed(1, 0.03)
+    income *= number.map(d.normal(1.025, 0.012)) ** elapsed
+    people = number.map(d.skewed(35e6, 1.2)) * number.map(d.normal(1.01, 0.007)) ** elapsed
+    life = 27 + 4.8 * np.log(income) + 0.1 * elapsed + number.map(d.normal(0, 2))
+    return pd.DataFrame(
+        {
+            "country": panel["country"],
+            "continent": continent,
+            "year": panel["year"],
+            "population": people.astype(int),
+            "gdp_per_capita": income.round(),
+            "life_expectancy": (life + d.normal(0, 0.3)).round(1),
+        }
+    )
+
+
+def restaurant_bills() -> pd.DataFrame:
+    d = Draw(15, 720)
+    size = d.pick([1, 2, 3, 4, 5, 6], [0.05, 0.52, 0.18, 0.17, 0.05, 0.03])
+    meal = d.answer(0.68, "Lunch", "Dinner")
+    bill = ((5 + size * meal.map({"Lunch": 5, "Dinner": 7})) * d.skewed(1, 0.3)).round(2)
+    months = pd.date_range("2024-01-01", periods=12, freq="MS").month_name().tolist()
+    return pd.DataFrame(
+        {
+            "total_bill": bill,
+            "tip": (bill * d.skewed(0.15, 0.3)).round(2),
+            "day": d.pick("Thu|Fri|Sat|Sun", [0.24, 0.14, 0.33, 0.29]),
+            "time": meal,
+            "size": size,
+            "smoker": d.answer(0.36),
+            "month": d.pick(months),
+        }
+    )
+
+
 TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "orders": orders,
     "subscriptions": subscriptions,
@@ -313,4 +436,9 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "campaigns": campaigns,
     "energy": energy,
     "students": students,
+    "data": invoice_lines,
+    "train": passengers,
+    "sales": sales,
+    "countries": countries,
+    "restaurant_bills": restaurant_bills,
 }
