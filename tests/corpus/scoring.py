@@ -1,6 +1,6 @@
 """Compares the reader's readings with those that the corpus accepts.
 
-    python tests/corpus/scoring.py [FILE ...]
+python tests/corpus/scoring.py [FILE ...]
 """
 
 import json
@@ -75,7 +75,9 @@ def _meaning(spec, table):
         data["measures"] = sorted((_statistic(m, table) for m in data.get("measures", [])), key=str)
         if spec.order:
             data["ranked"] = spec.measures and _statistic(spec.measures[0].wire(), table)
-        data["by"] = sorted([*data.get("by", []), *filter(None, [data.pop("across", None)])], key=str)
+        data["by"] = sorted(
+            [*data.get("by", []), *filter(None, [data.pop("across", None)])], key=str
+        )
     return data
 
 
@@ -102,7 +104,9 @@ def _tests(condition, table):
         return [f"{name} >= {values[0]}", f"{name} <= {values[1]}"]
     if op in ("<", ">") and "part" not in condition and (column.kind == "datetime" or column.whole):
         step = 1 if op == ">" else -1
-        value = date.fromisoformat(value) + timedelta(step) if isinstance(value, str) else value + step
+        value = (
+            date.fromisoformat(value) + timedelta(step) if isinstance(value, str) else value + step
+        )
         return [f"{name} {op}= {value}"]
     if op in ("!=", "not_in") and not column.missing and len(labels(column)) == column.distinct:
         op, values = "in", [label for label in labels(column) if label not in values]

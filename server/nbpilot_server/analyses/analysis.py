@@ -19,9 +19,9 @@ class Analysis(Generic[SpecT]):
     title: Callable[[Facts[SpecT]], str]
     chapters: Callable[[Facts[SpecT]], list[Chapter]]
     """From `Selection` to a `Summary`. The steps' ids may not depend on what is kept."""
-    read: Callable[[Sentence], Sequence[SpecT] | None] = lambda sentence: None
+    read: Callable[[Sentence], Sequence[SpecT] | None]
     """None if the sentence is of another kind. Raises `Unread` if it is not wholly understood."""
-    amend: Callable[[Sentence, SpecT], SpecT | None] = lambda sentence, spec: None
+    amend: Callable[[Sentence, SpecT], SpecT | None]
     """Takes up the words that change a spec, but for its filters. None if it is no change."""
     settled_by: Mapping[str, str] = field(default_factory=dict)
     """For a field of the spec, the first step that uses it, if that is not the first of all."""

@@ -16,7 +16,13 @@ AGGREGATES = ("sum", "mean", "median", "std", "min", "max")
 
 _SIGNS: list[Op] = [">=", "<=", "!=", ">", "<", "=="]
 _SIGN = "(" + "|".join(f"[{sign}]" for sign in _SIGNS) + ")"
-_OPPOSITES: dict[Op, Op] = {"==": "!=", "in": "not_in", "<": ">=", ">": "<=", "missing": "not_missing"}
+_OPPOSITES: dict[Op, Op] = {
+    "==": "!=",
+    "in": "not_in",
+    "<": ">=",
+    ">": "<=",
+    "missing": "not_missing",
+}
 _OPPOSITES |= {opposite: op for op, opposite in _OPPOSITES.items()}
 _ENDS = {"from": "origin source from departure start", "to": "destination to arrival end"}
 _SIZES = stem_set("high low medium large small long short big top")
@@ -57,7 +63,9 @@ def read(sentence: Sentence) -> None:
 def read_flags(sentence: Sentence) -> None:
     """Once an analysis has taken the columns that it needs, any other says that it holds."""
     for found in sentence.matches("(not|no|without) dash? (flag|event)"):
-        _flag(found, False) if found.has("flag") else _become(found, found["event"].column, "missing")
+        _flag(found, False) if found.has("flag") else _become(
+            found, found["event"].column, "missing"
+        )
     for found in sentence.matches("(no|'without') (amount|category|date)"):
         _presence(found, False)
     for found in sentence.matches("flag | event"):
@@ -82,9 +90,17 @@ def conditions(tokens: list[Token]) -> list[Condition]:
     for first, second in pairwise(sorted(tokens, key=lambda token: token.column)):
         alike = (first.column, first.value.part) == (second.column, second.value.part)
         ops = {first.value.op, second.value.op}
-        is_redundant = len(ops & {"==", "in"}) == len(ops & {"!=", "not_in"}) == 1 and not first.is_a("time")
-        if alike and (ops <= {"==", "in", "between"} or is_redundant) and first.value != second.value:
-            raise Unread([first, second], "A row has one value, and conditions test each row alone.")
+        is_redundant = len(ops & {"==", "in"}) == len(
+            ops & {"!=", "not_in"}
+        ) == 1 and not first.is_a("time")
+        if (
+            alike
+            and (ops <= {"==", "in", "between"} or is_redundant)
+            and first.value != second.value
+        ):
+            raise Unread(
+                [first, second], "A row has one value, and conditions test each row alone."
+            )
     found = [token.value for token in tokens]
     return [each for index, each in enumerate(found) if each not in found[:index]]
 
@@ -131,7 +147,10 @@ def _tidy(sentence: Sentence) -> None:
     for found in sentence.matches("number dash? (.period|.unknown|.min|.amount|.choice)"):
         unit = found.tokens[-1]
         units = {meanings.UNITS.get(part) for part in stems(unit.text)}
-        is_window = found.before.is_a("latest", "top", "bottom", "which") or found.before.word in ("past", "previous")
+        is_window = found.before.is_a("latest", "top", "bottom", "which") or found.before.word in (
+            "past",
+            "previous",
+        )
         if len(units) == 1 and None not in units and not is_window:
             number = found["number"]
             found.become("number", value=number.value._replace(unit=units.pop()))
@@ -144,7 +163,9 @@ def _tidy(sentence: Sentence) -> None:
         if first.column == second.column or second.is_a("unknown"):
             found.replace(first)
     for found in sentence.matches("(rows|entity) (.'s' )?.column"):  # "customer age"
-        if found.tokens[-1].is_a("amount", "flag") and not found.before.is_a("count", "by", "per", "each", "which", "share", "number"):
+        if found.tokens[-1].is_a("amount", "flag") and not found.before.is_a(
+            "count", "by", "per", "each", "which", "share", "number"
+        ):
             if found.tokens[0].word[-1] != "s" and not found.tokens[-1].is_a("flag"):
                 found.replace(found.tokens[-1])
 
@@ -159,7 +180,11 @@ def _choose(found: Match) -> None:
         sentence.drop(named[0])
     elif dates and token.word in ("date", "dates", "time"):
         found.replace(column_token(token, times.clock(sentence, token), sentence.names))
-    elif token.word in ("price", "prices") and set(main := meanings.main_money(sentence.table)) < set(token.value) and len(main) == 1:
+    elif (
+        token.word in ("price", "prices")
+        and set(main := meanings.main_money(sentence.table)) < set(token.value)
+        and len(main) == 1
+    ):
         found.replace(column_token(token, main[0], sentence.names))
 
 
@@ -171,7 +196,9 @@ def _durations(sentence: Sentence) -> None:
         dates = [token.column for token in found.all("date")]
         if len(dates) == 1:
             nouns = stem_set(found["rows"].text)
-            dates[:0] = [name for name in sentence.table.named("datetime") if nouns & stem_set(name)]
+            dates[:0] = [
+                name for name in sentence.table.named("datetime") if nouns & stem_set(name)
+            ]
         if len(set(dates)) == len(dates) == 2:
             earlier, later = reversed(dates) if found.has("minus") else dates
             found.become("amount", "derived", column=later, value={"op": "-", "column": earlier})
@@ -183,13 +210,19 @@ def _tests(sentence: Sentence) -> None:
         unit = next((number.unit for number in numbers if number.unit), None)
         found.become("test", value=Test(op, [n.value for n in numbers], unit), keep=keep)
 
-    for found in sentence.matches("between number and number | 'from'? number (.'to'|.dash) number"):
+    for found in sentence.matches(
+        "between number and number | 'from'? number (.'to'|.dash) number"
+    ):
         become(found, "between")
     for found in sentence.matches("[==]? number (or_more|or_less|.plus(?!amount number))"):
         become(found, "<=" if found.has("or_less") else ">=")
     for found in sentence.matches("number (.amount|.rows|.category) (or_more|or_less)"):
         noun = found.tokens[1]
-        become(found, "<=" if found.has("or_less") else ">=", next(iter(noun.roles & {"column", "rows"})))
+        become(
+            found,
+            "<=" if found.has("or_less") else ">=",
+            next(iter(noun.roles & {"column", "rows"})),
+        )
     for found in sentence.matches(f"{_SIGN} number"):
         become(found, next(sign for sign in _SIGNS if found.tokens[0].is_a(sign)))
 
@@ -215,14 +248,20 @@ def _labels(sentence: Sentence) -> None:
             said.pop()
         found.tokens[found.tokens.index(said[-1]) + 1 :] = []
         name = _owner(found, owners)
-        if stem(said[-1].text) in _SIZES and found.after.is_a("amount") and not sentence.lead(found.after):
+        if (
+            stem(said[-1].text) in _SIZES
+            and found.after.is_a("amount")
+            and not sentence.lead(found.after)
+        ):
             raise Unread([said[-1], found.after], "Give the number from which it counts as that.")
         is_compared = len(said) > 1 and sentence.has("versus", "differ")
         values = [label for token in said for label in token.value[name]]
         token = _one_of(found, name, values, "named", *["compared"] * is_compared)
         for pattern in ("column [==]? (not|without|[!=])? condition", "condition dash? .column"):
             for beside in sentence.matches(pattern):
-                is_group = beside.tokens[0].is_a("column") and beside.before.is_a("by", "per", "each")
+                is_group = beside.tokens[0].is_a("column") and beside.before.is_a(
+                    "by", "per", "each"
+                )
                 if token in beside.tokens and beside["column"].column == name and not is_group:
                     sentence.drop(beside["column"], *beside.all("==", "dash"))
 
@@ -233,8 +272,16 @@ def _owner(found: Match, owners: list[str]) -> str:
         return owners[0]
     sentence = found.sentence
     before = sentence.before(found.before) if found.before.is_a("==", "not", "!=") else found.before
-    beside = [token.column for token in (found.after, before) if token.is_a("column") and token.column in owners]
-    beside = beside if not (before.column in beside and sentence.before(before).is_a("by", "per", "each")) else beside[:-1]
+    beside = [
+        token.column
+        for token in (found.after, before)
+        if token.is_a("column") and token.column in owners
+    ]
+    beside = (
+        beside
+        if not (before.column in beside and sentence.before(before).is_a("by", "per", "each"))
+        else beside[:-1]
+    )
     lead = {token.word for token in sentence.lead(found.tokens[0])}
     lead |= {"from"} if "out of" in lead else {"to"} if "into" in lead else set()
     ends = [n for way in lead & _ENDS.keys() for n in owners if stem_set(n) & stem_set(_ENDS[way])]
@@ -248,16 +295,36 @@ def _owner(found: Match, owners: list[str]) -> str:
 def _comparisons(sentence: Sentence) -> None:
     """A test that follows a total or a count is left for a query, as a threshold."""
     numeric = "(amount|year)"
-    for found in sentence.matches(f"test (.amount|('in'|'on'|'of') amount) | {numeric} not? test(?! (.amount|.rows))"):
+    for found in sentence.matches(
+        f"test (.amount|('in'|'on'|'of') amount) | {numeric} not? test(?! (.amount|.rows))"
+    ):
         before = found.before
-        is_of_groups = before.is_a(*AGGREGATES, "count") or found.after.word in ("in total", "on average")
+        is_of_groups = before.is_a(*AGGREGATES, "count") or found.after.word in (
+            "in total",
+            "on average",
+        )
         if found.tokens[0].is_a("test") and before.is_a("amount", "year", "measure"):
             continue
-        if not (is_of_groups or found.has("derived") or before.is_a("minus", "plus", "times", "divided", "per", "by")):
+        if not (
+            is_of_groups
+            or found.has("derived")
+            or before.is_a("minus", "plus", "times", "divided", "per", "by")
+        ):
             _compare(found, found["column"].column, keep="not")
-    for found in sentence.matches(f"{numeric} number ((comma|or|and)+ number)* | number dash? .amount"):
-        is_limit = found.tokens[0].is_a("number") and found.before.is_a("top", "bottom", "which", "max", "min", "best", "worst", "latest", "earliest")
-        if not (is_limit or found.says("the") or found.after.is_a("max", "min", "best", "worst", "rows")) or found.tokens[-1].is_a("amount") > is_limit:
+    for found in sentence.matches(
+        f"{numeric} number ((comma|or|and)+ number)* | number dash? .amount"
+    ):
+        is_limit = found.tokens[0].is_a("number") and found.before.is_a(
+            "top", "bottom", "which", "max", "min", "best", "worst", "latest", "earliest"
+        )
+        if (
+            not (
+                is_limit
+                or found.says("the")
+                or found.after.is_a("max", "min", "best", "worst", "rows")
+            )
+            or found.tokens[-1].is_a("amount") > is_limit
+        ):
             column, numbers = sentence.column(found["column"]), found.all("number")
             test = Test("==", [each.value.value for each in numbers], numbers[0].value.unit)
             _one_of(found, column.name, scaled(test, column, numbers[0]))
@@ -267,7 +334,9 @@ def _comparisons(sentence: Sentence) -> None:
     for found in sentence.matches("condition (and|but) test(?! (.amount|.rows))"):
         if found["condition"].is_a("compared_to_number"):
             _compare(Match(sentence, [found["test"]]), found["condition"].column)
-    for found in sentence.matches("test(?! (.amount|.rows|.category|.flag|.event|.distinct|.condition))"):
+    for found in sentence.matches(
+        "test(?! (.amount|.rows|.category|.flag|.event|.distinct|.condition))"
+    ):
         if name := _implied_column(found):
             _compare(found, name)
 
@@ -276,7 +345,9 @@ def _compare(found: Match, name: str, keep: str = "") -> None:
     test: Test = found["test"].value
     values = scaled(test, found.sentence.table.columns[name], found["test"])
     negated = found.all(keep)
-    token = _become(found, name, test.op, sorted(values) if len(values) > 1 else values[0], "compared_to_number")
+    token = _become(
+        found, name, test.op, sorted(values) if len(values) > 1 else values[0], "compared_to_number"
+    )
     at = found.sentence.tokens.index(token)
     found.sentence.tokens[at:at] = negated
 
@@ -323,14 +394,25 @@ def _negations(sentence: Sentence) -> None:
         condition: Condition = token.value
         # "Excluding online orders in the North" may leave out less than each alone would.
         later = sentence.after(after) if after.is_a("rows") else after
-        is_tied = later.is_a("condition", "flag") and not found.has("not") and not later.is_a("time")
+        is_tied = (
+            later.is_a("condition", "flag") and not found.has("not") and not later.is_a("time")
+        )
         if condition.op not in _OPPOSITES or is_tied:
             raise Unread(found.tokens, "Say which rows to keep, rather than which to leave out.")
-        found.become("condition", "negated", *["left_out"] * found.has("without"), value=condition.replace(op=_OPPOSITES[condition.op]), column=token.column, keep="rows")
+        found.become(
+            "condition",
+            "negated",
+            *["left_out"] * found.has("without"),
+            value=condition.replace(op=_OPPOSITES[condition.op]),
+            column=token.column,
+            keep="rows",
+        )
     for found in sentence.matches("negated rows? (comma|and|or)+ condition"):
         if not found.tokens[-1].is_a("negated", "time") and found.all("and", "or"):
             other = found.tokens[-1]
-            if other.is_a("named") and not any(t.is_a("link", "verb") for t in sentence.lead(other)):
+            if other.is_a("named") and not any(
+                t.is_a("link", "verb") for t in sentence.lead(other)
+            ):
                 negated = other.value.replace(op=_OPPOSITES[other.value.op])
                 sentence.swap(other, other.as_a("condition", "negated", value=negated))
                 sentence.drop(*found.all("or"))
@@ -345,6 +427,10 @@ def _alternatives(sentence: Sentence) -> None:
         if is_alike and {first.op, second.op} <= {"==", "in"} and first.value != second.value:
             is_compared = sentence.has("versus", "differ") or found.has("flagged")
             merged = first.replace(op="in", value=[*dict.fromkeys([*first.values, *second.values])])
-            found.become("condition", *["compared"] * is_compared, value=merged, column=first.column)
+            found.become(
+                "condition", *["compared"] * is_compared, value=merged, column=first.column
+            )
         elif found.has("or"):
-            raise Unread(found.tokens, "All conditions must hold: “or” can only list one column's values.")
+            raise Unread(
+                found.tokens, "All conditions must hold: “or” can only list one column's values."
+            )

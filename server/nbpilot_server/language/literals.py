@@ -90,7 +90,9 @@ def literals(text: str) -> Iterator[Literal]:
     for match in _matches(rf"({'|'.join(_DAYS)})s?(?!\w)", text):
         yield Literal(*match.span(), "moment", Moment("weekday", _DAYS.index(match[1].lower()) + 1))
     for match in _matches(r"(?:(1[0-2]|\d)(?::00)? ?([ap])m|([01]?\d|2[0-3]):00|noon)(?!\w)", text):
-        hour = int(match[1]) % 12 + 12 * (match[2].lower() == "p") if match[1] else int(match[3] or 12)
+        hour = (
+            int(match[1]) % 12 + 12 * (match[2].lower() == "p") if match[1] else int(match[3] or 12)
+        )
         yield Literal(*match.span(), "moment", Moment("hour", hour))
 
 

@@ -32,7 +32,12 @@ SYNONYMS = [
 ]
 LABEL_SYNONYMS = [
     set(map(singular, group.split()))
-    for group in ("female woman women f", "male man men m", "uk unitedkingdom", "us usa unitedstates")
+    for group in (
+        "female woman women f",
+        "male man men m",
+        "uk unitedkingdom",
+        "us usa unitedstates",
+    )
 ]
 OPPOSITES = {stems(word)[0]: stem_set(other) for word, other in [
     ("fail", "pass"), ("die", "survive"), ("stay", "churn leave"), ("retention", "churn leave"),
@@ -86,8 +91,13 @@ UNITS = {
     }.items()
     for word in spellings.split()
 }
-WEAK = KEYS | GRAMMAR | UNITS.keys() | stem_set(
-    "date time timestamp score count amount value level type method status flag total size"
+WEAK = (
+    KEYS
+    | GRAMMAR
+    | UNITS.keys()
+    | stem_set(
+        "date time timestamp score count amount value level type method status flag total size"
+    )
 )
 """In a name of several words, those that people leave out."""
 
@@ -128,7 +138,13 @@ def unit_of(column: ColumnProfile) -> str | None:
         return "money"
     parts = stems(re.sub(r"[(\[].*", lambda unit: unit[0].lower(), column.name))
     named = [UNITS[part] for part in parts if part in UNITS]
-    return "percent" if "%" in column.name else named[-1] if named else "year" * ("age" in parts) or None
+    return (
+        "percent"
+        if "%" in column.name
+        else named[-1]
+        if named
+        else "year" * ("age" in parts) or None
+    )
 
 
 def is_money(column: ColumnProfile) -> bool:

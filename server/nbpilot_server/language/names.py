@@ -65,7 +65,11 @@ class Names:
 
     def columns_called(self, name: str) -> list[str]:
         """Those that fit best."""
-        found = [(fit, column) for fit, column, label in self._meanings(name.split()) if column and label is None]
+        found = [
+            (fit, column)
+            for fit, column, label in self._meanings(name.split())
+            if column and label is None
+        ]
         best = min((fit for fit, _ in found), default=None)
         return list(dict.fromkeys(column for fit, column in found if fit == best))
 
@@ -96,7 +100,11 @@ class Names:
         if len(run) == 1 and (fit := self._names_rows(parts[0])):
             yield fit, "", None
         is_known = [is_vocabulary(word) and not _is_verb(word) for word in run]
-        if all(is_known) or {parts[0], parts[-1]} & meanings.GRAMMAR or len(set(parts)) < len(parts):
+        if (
+            all(is_known)
+            or {parts[0], parts[-1]} & meanings.GRAMMAR
+            or len(set(parts)) < len(parts)
+        ):
             return
         for name in self._columns_with(parts):
             is_whole = set(self._stems[name]) - meanings.GRAMMAR <= set(parts)
@@ -115,7 +123,9 @@ class Names:
             for other in others:
                 swapped = [*parts[:index], other, *parts[index + 1 :]]
                 yield from ((Fit.SYNONYM, name, None) for name in self._columns_with(swapped))
-        for name in self._columns_among(meanings.OPPOSITES.get(parts[0], ()) if len(run) == 1 else ()):
+        for name in self._columns_among(
+            meanings.OPPOSITES.get(parts[0], ()) if len(run) == 1 else ()
+        ):
             column = self.table.columns[name]
             if (yes := roles.yes_value(column)) is not None:
                 yield from ((Fit.SYNONYM, name, each) for each in labels(column) if each != yes)
@@ -126,7 +136,9 @@ class Names:
         kinds = [kind for kind in meanings.KINDS_OF_ROW if noun in kind]
         is_open = not any(kind & self.row_nouns for kind in meanings.KINDS_OF_ROW)
         is_alike = any(is_open or kind & self.row_nouns for kind in kinds)
-        is_taken = noun in self.entities or any(noun in group and group & self.entities.keys() for group in meanings.SYNONYMS)
+        is_taken = noun in self.entities or any(
+            noun in group and group & self.entities.keys() for group in meanings.SYNONYMS
+        )
         return Fit.NOUN if noun in meanings.ROWS or (is_alike and not is_taken) else None
 
     def _columns_with(self, parts: Sequence[str]) -> Iterator[str]:
@@ -137,7 +149,9 @@ class Names:
             telling = [part for part in whole if part not in meanings.WEAK] or whole
             last = [part for part in whole if part not in meanings.UNITS][-1:]
             is_flag = roles.yes_value(self.table.columns[name]) is not None
-            if said <= set(whole) and (said & {telling[-1], *last, *telling[:is_flag]} or len(said) > 1):
+            if said <= set(whole) and (
+                said & {telling[-1], *last, *telling[:is_flag]} or len(said) > 1
+            ):
                 yield name
 
     def _columns_among(self, parts: Any) -> list[str]:

@@ -25,7 +25,11 @@ class Unread(Exception):
     """These words cannot be given a meaning without a guess."""
 
     def __init__(
-        self, tokens: Sequence[Token], reason: str = "", instead: Sequence[str] = (), is_beyond: bool = False
+        self,
+        tokens: Sequence[Token],
+        reason: str = "",
+        instead: Sequence[str] = (),
+        is_beyond: bool = False,
     ) -> None:
         super().__init__(reason)
         self.tokens, self.reason = sorted(tokens, key=lambda token: token.start), reason

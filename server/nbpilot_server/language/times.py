@@ -71,12 +71,16 @@ def months_before(day: date, months: int) -> date:
 
 def read(sentence: Sentence) -> None:
     _years(sentence)
-    for found in sentence.matches("(latest|'past'|'previous'|'this') number? .period | until? 'ytd'"):
+    for found in sentence.matches(
+        "(latest|'past'|'previous'|'this') number? .period | until? 'ytd'"
+    ):
         _recent(found)
     spans = sentence.all("span")
     for token, later in reversed(list(zip(spans, spans[1:], strict=False))):
         if not token.value.year:  # "from March to May 2024"
-            year = next((t.value.year for t in sentence.all("span") if t.start >= later.start), None)
+            year = next(
+                (t.value.year for t in sentence.all("span") if t.start >= later.start), None
+            )
             sentence.swap(token, token.as_a("span", value=token.value._replace(year=year)))
     for found in sentence.matches(_RANGE.format("span")):
         if not sentence.has("versus") or found.says("from"):
@@ -209,7 +213,9 @@ def _recurring(sentence: Sentence) -> None:
         name = clock(sentence, found.tokens[0])
         if part == "hour":
             require_hours(sentence, name, found.tokens)
-        condition = Condition.model_validate({"column": name, "op": op, "value": value, "part": part})
+        condition = Condition.model_validate(
+            {"column": name, "op": op, "value": value, "part": part}
+        )
         found.become("condition", "time", value=condition, column=name)
 
     for found in sentence.matches("weekend | workday"):

@@ -87,7 +87,9 @@ def column_token(token: Token, name: str, names: Names) -> Token:
         kinds |= {"flag"}
     elif column.kind == "identifier":
         kinds |= {"identifier"}
-    elif name in names.entities.values() or meanings.PEOPLE.issuperset(stems(name)) > holds_numbers(column):
+    elif name in names.entities.values() or meanings.PEOPLE.issuperset(stems(name)) > holds_numbers(
+        column
+    ):
         kinds |= {"entity", "category"}
     elif not holds_numbers(column):
         kinds |= {"category"}
@@ -105,12 +107,19 @@ def _known(text: str) -> Iterator[tuple[tuple[int, int], Token]]:
     found: dict[tuple[int, int], set[str]] = {}
     for role, pattern in (vocabulary.SOFT | vocabulary.ROLES).items():
         for match in pattern.finditer(text):
-            found.setdefault(match.span(), set()).update([role, *["soft"] * (role in vocabulary.SOFT)])
+            found.setdefault(match.span(), set()).update(
+                [role, *["soft"] * (role in vocabulary.SOFT)]
+            )
     yield from ((at, _token(text, *at, *kinds)) for at, kinds in found.items())
     for pattern, parts in vocabulary.IMPLIED.items():
-        yield from ((m.span(), _token(text, *m.span(), "implied", value=parts)) for m in pattern.finditer(text))
+        yield from (
+            (m.span(), _token(text, *m.span(), "implied", value=parts))
+            for m in pattern.finditer(text)
+        )
     for start, end, role, value in literals(text):
-        if text[start:end].lower() != "may" or re.search(r"(?i)\b(in|of|for|to|and|from|since|during|until) $", text[:start]):
+        if text[start:end].lower() != "may" or re.search(
+            r"(?i)\b(in|of|for|to|and|from|since|during|until) $", text[:start]
+        ):
             yield (start, end), _token(text, start, end, role, value=value)
     for match in _QUOTED.finditer(text):
         at = match.span(match.lastindex or 0)
@@ -148,7 +157,9 @@ def _is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
     token = tokens[index]
     earlier = [each for each in tokens[:index] if not each.is_a("soft") or each.is_a("request")]
     before = earlier[-1] if earlier else token.as_a("stop")
-    after = next((each for each in tokens[index + 1 :] if not each.is_a("soft")), before.as_a("stop"))
+    after = next(
+        (each for each in tokens[index + 1 :] if not each.is_a("soft")), before.as_a("stop")
+    )
     is_first = before.is_a("stop") and (index == 0 or tokens[index - 1].word != "the")
     if known.is_a("quoted"):
         return before.is_a("contains")
@@ -164,7 +175,9 @@ def _is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
         is_marked &= not token.text.islower() and not is_first and token.text != "I"
         is_grammar = len(token.text) <= 3 or not known.is_a("request", "filler", "verb", "new")
         follows_the = index > 0 and tokens[index - 1].word == "the" and known.is_a("soft")
-        return is_grammar and not (is_beside_its_column and len(token.text) < 3 and is_marked or is_marked or follows_the)
+        return is_grammar and not (
+            is_beside_its_column and len(token.text) < 3 and is_marked or is_marked or follows_the
+        )
     if known.is_a(*_AGGREGATES):
         between = {each.word for each in tokens if token.end <= each.start < after.start}
         leads = after.is_a("amount", "rows", "count", "choice", "number", "label", "flag", "entity")
@@ -174,7 +187,9 @@ def _is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
     if known.is_a("verb"):
         return _is_only_a_verb(token, tokens)
     if known.is_a("soft", "and", "or", "by", "no", "times"):
-        is_last = index + 1 == len(tokens) or tokens[index + 1].is_a("stop", "comma", "link", "by", "and", "using")
+        is_last = index + 1 == len(tokens) or tokens[index + 1].is_a(
+            "stop", "comma", "link", "by", "and", "using"
+        )
         is_short = len(token.text) <= 3
         return token.is_guess or (is_short and not is_last and not known.is_a("times"))
     return known.is_a("implied") and token.is_guess

@@ -74,7 +74,9 @@ ROLES = {
     ),
     "all": _words(r"(?:across |over )?all|every(?:one|body|thing)(?: else)?|the (?:rest|others?)"),
     # Filters
-    "not": _words(r"not|non|never|neither|(?:did|do|does|have|has|had|is|are|were|was)n['’]?t", "不|没有"),
+    "not": _words(
+        r"not|non|never|neither|(?:did|do|does|have|has|had|is|are|were|was)n['’]?t", "不|没有"
+    ),
     "no": _words(r"no"),
     "without": _words(
         r"without(?: using| looking at)?|exclud(?:e|es|ed|ing)|excl|ignor(?:e|ing)|drop(?:ping)?"
@@ -140,7 +142,8 @@ ROLES = {
     "divided": _words(r"divided by", "[/÷]"),
     "gap": _words(r"difference|gap|time|duration|how long|lead time|turnaround"),
     "growth": _words(
-        r"growth(?: rates?)?|grow(?:s|n)?|grew|(?:%|percent(?:age)?|pct) (?:change|increase)", "增长率?"
+        r"growth(?: rates?)?|grow(?:s|n)?|grew|(?:%|percent(?:age)?|pct) (?:change|increase)",
+        "增长率?",
     ),
     "change": _words(r"chang(?:e|es|ed)|increased?"),
     "on_previous": _words(
@@ -155,7 +158,9 @@ ROLES = {
     "per": _words(r"per"),
     "each": _words(r"each|every", "各个?|每个?|不同"),
     "breakdown": _words(r"break ?down|break(?= )|down(?= by)|split|group(?= )|tabulate"),
-    "crosstab": _words(r"cross ?tab(?:le|s|ulat\w+)?|pivot(?: table)?|contingency table|matrix|heat ?map"),
+    "crosstab": _words(
+        r"cross ?tab(?:le|s|ulat\w+)?|pivot(?: table)?|contingency table|matrix|heat ?map"
+    ),
     "as_axis": _words(r"(?:as|in|on) (?:the )?(?:rows|columns)"),
     "pairs": _words(r"pairs?|combinations?|combos?"),
     "period": _words(
@@ -201,7 +206,9 @@ ROLES = {
     ),
     "segments": _words(r"segment(?:s|ation)?|cluster\w*", "聚类"),
     "columns": _words(r"duplicate[sd]?|data quality|(?:how many|number of) (?:columns|variables)"),
-    "distribution": _words(r"distribut\w+|histogram|spread(?: out)?|range|box ?plot|skew\w*", "分布"),
+    "distribution": _words(
+        r"distribut\w+|histogram|spread(?: out)?|range|box ?plot|skew\w*", "分布"
+    ),
     "relation": _words(
         r"relat(?:e|es|ed|ions?|ionships?)|correlat\w+|associat\w+|link(?:s|ed)?|connect(?:ed|ion)"
         r"|depend\w*|scatter ?(?:plot)?|tracks?|(?:go|goes|move|moves) (?:together|with)|tied"

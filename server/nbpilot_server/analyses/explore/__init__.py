@@ -2,6 +2,7 @@
 
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.explore.plan import chapters
+from nbpilot_server.analyses.explore.read import amend, read
 from nbpilot_server.analyses.explore.resolve import describe, resolve, title
 
-ANALYSIS = Analysis(resolve=resolve, describe=describe, title=title, chapters=chapters)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)

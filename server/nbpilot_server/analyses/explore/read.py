@@ -21,7 +21,9 @@ def read(sentence: Sentence) -> list[Explore] | None:
         return None
     exclude = _excluded(sentence)
     for found in sentence.matches("flag .rate | (rows|entity) .column | count amount"):
-        found.replace(*[token for token in found.all("column") if not token.is_a("entity")] or found.tokens)
+        found.replace(
+            *[token for token in found.all("column") if not token.is_a("entity")] or found.tokens
+        )
     is_in_time = sentence.has("trend", "moving", "change")
     compared = [token.value.column for token in sentence.all("compared") if not token.is_a("time")]
     said = [token for token in sentence.all("column") if not _selects(sentence, token)]
@@ -31,7 +33,11 @@ def read(sentence: Sentence) -> list[Explore] | None:
     focus: list[str] = []
     is_paired = sentence.has("relation", "differ", "versus", "by", "per", "each")
     if is_in_time and columns and not sentence.has(*_OF_THE_TABLE):
-        clock = [] if any(t.is_a("date", "year") for t in said) else [times.clock(sentence, sentence.all("trend", "moving", "change")[0])]
+        clock = (
+            []
+            if any(t.is_a("date", "year") for t in said)
+            else [times.clock(sentence, sentence.all("trend", "moving", "change")[0])]
+        )
         columns, topics = [columns[0], *clock, *columns[1:]], []
         sentence.take("moving", "change", "by", "per", "each")
     elif len(columns) == 1 and is_paired:
@@ -78,7 +84,9 @@ def _is_ours(sentence: Sentence) -> bool:
     adds_up = any(meanings.adds_up(sentence.column(token)) for token in amounts)
     is_grouped = sentence.has("by", "per", "each", "compared")
     is_a_rate = sentence.has("differ") and sentence.find("flag .rate")
-    if (sentence.has(*_OF_A_QUERY, "max", "min") and not is_a_rate) or (sentence.has("rows") and is_grouped and not amounts):
+    if (sentence.has(*_OF_A_QUERY, "max", "min") and not is_a_rate) or (
+        sentence.has("rows") and is_grouped and not amounts
+    ):
         return False
     if sentence.has("trend", "moving"):
         is_counted = sentence.has("rows", "event", "condition", "flag") and not amounts
@@ -86,7 +94,11 @@ def _is_ours(sentence: Sentence) -> bool:
     if sentence.has("differ"):
         return True
     if sentence.has("versus"):
-        return len(amounts) == 2 and not is_grouped or (len(amounts) == 1 and not adds_up and not sentence.has("time"))
+        return (
+            len(amounts) == 2
+            and not is_grouped
+            or (len(amounts) == 1 and not adds_up and not sentence.has("time"))
+        )
     if sentence.has("distribution"):
         return not (adds_up and is_grouped)
     return sentence.has("explore") and not (is_grouped and (adds_up or not amounts))
@@ -104,8 +116,18 @@ def _selects(sentence: Sentence, token: Token) -> bool:
     """As "smokers" does in "the distribution of age among smokers"."""
     lead = {each.word for each in sentence.lead(token)}
     is_negated = sentence.before(token).is_a("not", "dash")
-    is_a_kind = sentence.after(token).is_a("rows", "entity") or lead & {"for", "among", "who", "that"}
-    return token.is_a("flag") and bool(is_negated or is_a_kind) or token.is_a("entity") and bool(lead & {"for", "among", "of"})
+    is_a_kind = sentence.after(token).is_a("rows", "entity") or lead & {
+        "for",
+        "among",
+        "who",
+        "that",
+    }
+    return (
+        token.is_a("flag")
+        and bool(is_negated or is_a_kind)
+        or token.is_a("entity")
+        and bool(lead & {"for", "among", "of"})
+    )
 
 
 def _finished(sentence: Sentence, specs: list[Explore]) -> list[Explore]:

@@ -11,6 +11,7 @@ from nbpilot_server.analyses.predict.explanation import Effects, Importance, Seg
 from nbpilot_server.analyses.predict.integrity import Classes, Rows, Split, Structure
 from nbpilot_server.analyses.predict.method import Evaluation, Features
 from nbpilot_server.analyses.predict.models import Blend, Compare, Encode, Simple
+from nbpilot_server.analyses.predict.read import amend, read
 from nbpilot_server.analyses.predict.resolve import describe, pick, resolve
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.predict.survey import Exclude, Gaps, Relationships, Screen, Target
@@ -51,6 +52,8 @@ ANALYSIS = Analysis(
     describe=describe,
     title=title,
     chapters=chapters,
+    read=read,
+    amend=amend,
     settled_by={
         "target": Rows.id,
         "task": Rows.id,

@@ -4,12 +4,9 @@ from typing import Any
 
 from nbpilot_protocols.goals import metrics_named
 from nbpilot_protocols.specs import Predict
-from nbpilot_server import roles
 from nbpilot_server.language import filters, meanings, times
 from nbpilot_server.language.sentence import Match, Sentence, Unread
 from nbpilot_server.language.tokens import Token
-from nbpilot_server.language.words import stem_set
-from nbpilot_server.table import labels
 
 _COLUMNS = "column ((comma|and|or)* column)*"
 _LATER = "('later'|'latest'|'most recent'|'newer'|'last'|'future'|'recent')"
@@ -25,7 +22,9 @@ class NoTarget(Unread):
 
 
 def read(sentence: Sentence) -> list[Predict] | None:
-    is_estimate = sentence.find("'estimate' (rows|condition|will)* column (rows|condition)* using column")
+    is_estimate = sentence.find(
+        "'estimate' (rows|condition|will)* column (rows|condition)* using column"
+    )
     drives = sentence.find("(which|'what') drives | 'drivers' | 'predictors' 'of'")
     if not (sentence.has("predict") or drives or is_estimate):
         return None
@@ -56,7 +55,11 @@ def amend(sentence: Sentence, spec: Predict) -> Predict | None:
         if len(found) != 1 or not found[0].is_a("column"):
             return None
         resolved = dict.fromkeys(["task", "metric", "positive_class"])
-        spec = spec if found[0].column == spec.target else spec.replace(target=found[0].column, **resolved)
+        spec = (
+            spec
+            if found[0].column == spec.target
+            else spec.replace(target=found[0].column, **resolved)
+        )
     changes = _settings(sentence, spec.target) | _inputs(sentence, is_whole=False)
     sentence.take("predict", "same")
     kept, left_out = changes.pop("keep", []), changes.pop("exclude", [])
@@ -64,21 +67,32 @@ def amend(sentence: Sentence, spec: Predict) -> Predict | None:
     lists = {
         "features": [name for name in features if name not in left_out],
         "keep": [name for name in [*spec.keep, *kept] if name not in left_out],
-        "exclude": [name for name in [*spec.exclude, *left_out] if name not in [*kept, *features] or name in left_out],
+        "exclude": [
+            name
+            for name in [*spec.exclude, *left_out]
+            if name not in [*kept, *features] or name in left_out
+        ],
     }
-    return spec.replace(**changes, **{k: [n for n in dict.fromkeys(v) if n != spec.target] for k, v in lists.items()})
+    return spec.replace(
+        **changes,
+        **{k: [n for n in dict.fromkeys(v) if n != spec.target] for k, v in lists.items()},
+    )
 
 
 def _targets(sentence: Sentence) -> list[Token]:
     """Takes up what the verb acts on: "predict the price", or else "price prediction"."""
     noun = "(column|condition|choice)"
-    for found in sentence.matches("predict (rows|entity)? unknown+ (?=(using|comma|condition|goal|'for')|$) | unknown+ .predict"):
+    for found in sentence.matches(
+        "predict (rows|entity)? unknown+ (?=(using|comma|condition|goal|'for')|$) | unknown+ .predict"
+    ):
         sentence.drop(*found.all("unknown"))
         sentence.described = found.all("unknown")
     verb = "(predict|drives|'estimate')"
     skipped = "(predict|rows|entity|will|'most'|best|'well'|each|new|sum)"
     for found in [
-        *sentence.matches(f"{verb} ({skipped}|named(?= (rows|column)))* {noun} ((comma|and|or)+ column)*"),
+        *sentence.matches(
+            f"{verb} ({skipped}|named(?= (rows|column)))* {noun} ((comma|and|or)+ column)*"
+        ),
         *sentence.matches(f"{noun} .predict"),
         *sentence.matches(f"which column | will {noun}"),
     ]:
@@ -93,7 +107,9 @@ def _targets(sentence: Sentence) -> list[Token]:
 
 def _is_an_input(sentence: Sentence, token: Token) -> bool:
     lead = {each.word for each in sentence.lead(token)}
-    return bool(lead & {"from", "with", "use", "uses"}) or (token.is_a("condition") and bool(lead & {"for", "in", "among"}))
+    return bool(lead & {"from", "with", "use", "uses"}) or (
+        token.is_a("condition") and bool(lead & {"for", "in", "among"})
+    )
 
 
 def _one_of_two(sentence: Sentence, token: Token) -> Any:
@@ -113,7 +129,9 @@ def _inputs(sentence: Sentence, is_whole: bool) -> dict[str, Any]:
         fields.setdefault(name, []).extend(token.column for token in found.all("column"))
         sentence.drop(*found.tokens)
 
-    for found in sentence.matches("using? (all|each) 'other'? (rows|'columns'|'features'|'variables')?"):
+    for found in sentence.matches(
+        "using? (all|each) 'other'? (rows|'columns'|'features'|'variables')?"
+    ):
         if sentence.after(found.tokens[-1]).is_a("but"):
             sentence.swap(found.after, found.after.as_a("without"))
         sentence.drop(*found.tokens)
@@ -135,18 +153,33 @@ def _settings(sentence: Sentence, target: str) -> dict[str, Any]:
     if split := _split(sentence):
         fields["split"] = split
     metrics, goals = sentence.take("metric"), sentence.take("goal")
-    if named := [*(metrics_named(token.text)[0] for token in metrics), *(t.value.metric for t in goals)]:
+    if named := [
+        *(metrics_named(token.text)[0] for token in metrics),
+        *(t.value.metric for t in goals),
+    ]:
         fields["metric"] = named[0]
         for found in sentence.matches("judged (by|using)? | by(?! column)"):
             sentence.drop(*found.tokens)
-    for found in sentence.matches("positive comma? [==]? . | . 'as' positive | . 'is' positive".replace(".", "(condition|yes_no|number)")):
+    for found in sentence.matches(
+        "positive comma? [==]? . | . 'as' positive | . 'is' positive".replace(
+            ".", "(condition|yes_no|number)"
+        )
+    ):
         said = found.all("condition", "yes_no", "number")[0]
         fields["positive_class"] = said.value.value if said.is_a("condition") else said.text
         sentence.drop(*found.tokens)
-    for found in sentence.matches("fill missing? | (keep|without) ('duplicates'|'duplicate') rows?"):
-        fields |= {"missing": "fill"} if found.has("fill") else {"duplicates": "keep" if found.has("keep") else "drop"}
+    for found in sentence.matches(
+        "fill missing? | (keep|without) ('duplicates'|'duplicate') rows?"
+    ):
+        fields |= (
+            {"missing": "fill"}
+            if found.has("fill")
+            else {"duplicates": "keep" if found.has("keep") else "drop"}
+        )
         sentence.drop(*found.tokens)
-    for found in sentence.matches("without ('sparse'|'mostly'? 'empty') | without .'columns' 'with' ('many'|'most')? missing"):
+    for found in sentence.matches(
+        "without ('sparse'|'mostly'? 'empty') | without .'columns' 'with' ('many'|'most')? missing"
+    ):
         fields["missing"] = "drop"
         sentence.drop(*found.tokens)
     return fields

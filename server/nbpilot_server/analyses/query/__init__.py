@@ -7,6 +7,7 @@ from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.query.chart import Chart
 from nbpilot_server.analyses.query.describe import describe
 from nbpilot_server.analyses.query.layout import Layout
+from nbpilot_server.analyses.query.read import amend, read
 from nbpilot_server.analyses.query.resolve import resolve
 from nbpilot_server.analyses.query.steps import Aggregate, Answer, Derive, Save
 from nbpilot_server.analyses.query.summary import Caveats, Quote, Summary
@@ -26,4 +27,4 @@ def chapters(facts: Facts[Query]) -> list[Chapter]:
     return [Chapter("query", "The answer" if facts.place.is_alone else title(facts), steps)]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)

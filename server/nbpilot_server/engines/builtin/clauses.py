@@ -41,7 +41,9 @@ class Text:
     is_of_the_data: bool = False
 
 
-def read_text(text: str, table: Table, earlier: Sequence[Spec] = (), is_message: bool = False) -> Text:
+def read_text(
+    text: str, table: Table, earlier: Sequence[Spec] = (), is_message: bool = False
+) -> Text:
     found, waiting = Text([*earlier], is_message), []
     for sentence in (clause for each in sentences(text, table) for clause in _clauses(each)):
         found.is_of_the_data |= sentence.has("column", "label", "choice", "span")
@@ -67,7 +69,9 @@ def read_text(text: str, table: Table, earlier: Sequence[Spec] = (), is_message:
 def _clauses(sentence: Sentence) -> Iterator[Sentence]:
     """ "Revenue by region and units by product" is two questions."""
     figure = "(sum|mean|median|count|max|min)* (amount|rows)"
-    while found := sentence.find(f"(by|per) (column|period) (and|comma)+ {figure} (by|per) (column|period)"):
+    while found := sentence.find(
+        f"(by|per) (column|period) (and|comma)+ {figure} (by|per) (column|period)"
+    ):
         cut = sentence.tokens.index(found.all("and", "comma")[0])
         if sentence.has("label", "span", "number", "flag"):
             break  # it would not be plain which of them a filter is for
@@ -79,7 +83,17 @@ def _clauses(sentence: Sentence) -> Iterator[Sentence]:
 
 def _says_nothing(sentence: Sentence) -> bool:
     is_aside = sentence.has("aside") and not sentence.has(
-        "column", "label", "choice", "number", "span", "only", "not", "without", "explore", "predict", "count"
+        "column",
+        "label",
+        "choice",
+        "number",
+        "span",
+        "only",
+        "not",
+        "without",
+        "explore",
+        "predict",
+        "count",
     )
     return is_aside or all(token.is_a("soft", "comma") for token in sentence.tokens)
 
@@ -93,7 +107,12 @@ def _prepare(sentence: Sentence, found: Text) -> None:
     filters.read(sentence)
     if those := sentence.all("those"):
         last = found.specs[-1] if found.specs else None
-        if last and last.kind == "query" and not last.limit and not any(m.where or m.having for m in last.measures):
+        if (
+            last
+            and last.kind == "query"
+            and not last.limit
+            and not any(m.where or m.having for m in last.measures)
+        ):
             inherited = [those[0].as_a("condition", value=c, column=c.column) for c in last.where]
             sentence.swap(those[0], those[0].as_a("rows"))
             sentence.tokens[:0] = inherited
@@ -141,8 +160,13 @@ def _with_all_unknown(unread: Unread, sentence: Sentence) -> Unread:
 
 def _change(sentence: Sentence, found: Text) -> bool:
     """Applies the sentence to the latest spec that can take it. A bare filter is for them all."""
-    is_again = not found.is_message and bool(sentence.tokens) and bool(
-        sentence.copy().find(_ASKS_AGAIN) and sentence.find(_ASKS_AGAIN).tokens[0] in sentence.tokens[:2]  # type: ignore[union-attr]
+    is_again = (
+        not found.is_message
+        and bool(sentence.tokens)
+        and bool(
+            sentence.copy().find(_ASKS_AGAIN)
+            and sentence.find(_ASKS_AGAIN).tokens[0] in sentence.tokens[:2]  # type: ignore[union-attr]
+        )
     )
     for index in reversed(range(len(found.specs))):
         if not (changed := _amended(sentence, found.specs[index], found)):
@@ -164,7 +188,11 @@ def _change(sentence: Sentence, found: Text) -> bool:
 def _amended(sentence: Sentence, spec: Spec, found: Text) -> Spec | None:
     attempt = sentence.copy()
     where = _without_lifted(attempt, spec.where)
-    asks_for_rows = attempt.has("rows") and not attempt.has("only", "left_out", "same", "using", "without", "keep") and not attempt.find("'instead'|'about'|'now'")
+    asks_for_rows = (
+        attempt.has("rows")
+        and not attempt.has("only", "left_out", "same", "using", "without", "keep")
+        and not attempt.find("'instead'|'about'|'now'")
+    )
     if asks_for_rows and (spec.kind == "query" or attempt.has("request", "which")):
         return None
     try:
@@ -188,7 +216,9 @@ def _without_lifted(sentence: Sentence, where: Sequence[Condition]) -> list[Cond
         if found.has("all") and found.after.is_a("condition"):
             continue
         columns = [token.column for token in found.all("category")]
-        lifted = columns or (sentence.table.named("datetime") if found.has("period") else sentence.table.columns)
+        lifted = columns or (
+            sentence.table.named("datetime") if found.has("period") else sentence.table.columns
+        )
         where = [each for each in where if each.column not in lifted]
         sentence.drop(*found.tokens)
     return list(where)

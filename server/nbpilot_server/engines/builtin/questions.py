@@ -16,7 +16,9 @@ from nbpilot_server.table import Table, labels
 EXPLORE = "No target: explore the data"
 WHICH_TARGET = "Which column should be predicted?"
 
-_OTHER_WAYS = "Say it in other words, give a --spec (see `nbpilot analyses`), or use --engine claude."
+_OTHER_WAYS = (
+    "Say it in other words, give a --spec (see `nbpilot analyses`), or use --engine claude."
+)
 _MOST_OPTIONS = 5
 _LIKELY_TARGETS = stem_set("target label outcome class response price result status")
 
@@ -30,7 +32,10 @@ def about(problem: str, text: Text, table: Table, earlier: Sequence[Spec] = ()) 
         return Reading(question=f"That asks for nothing. {_OTHER_WAYS}")
     places = [at for unread in text.unread for at in phrases(problem, unread)]
     words = list(dict.fromkeys(problem[start:end] for start, end in places))
-    tries = {wording: _read(wording, table, earlier) for wording in _wordings(problem, text.unread[0], places, table)}
+    tries = {
+        wording: _read(wording, table, earlier)
+        for wording in _wordings(problem, text.unread[0], places, table)
+    }
     options = [wording for wording, specs in tries.items() if specs][:_MOST_OPTIONS]
     nearest = tries[options[0]] if options else []
     quoted = listing([f"“{each:.60}”" for each in words], 5)
@@ -44,7 +49,9 @@ def about(problem: str, text: Text, table: Table, earlier: Sequence[Spec] = ()) 
     ]
     question = " ".join(filter(None, said))
     descriptions = list(map(in_words, nearest))
-    return Reading(specs=nearest, unread=words, question=question, options=options, descriptions=descriptions)
+    return Reading(
+        specs=nearest, unread=words, question=question, options=options, descriptions=descriptions
+    )
 
 
 def phrases(problem: str, unread: Unread) -> list[tuple[int, int]]:
@@ -66,7 +73,11 @@ def withheld(table: Table) -> str | None:
 
 
 def which_target(text: Text, unknown: str | None, table: Table) -> Reading:
-    usable = [name for name in table.named("number", "boolean", "category") if table.columns[name].distinct > 1]
+    usable = [
+        name
+        for name in table.named("number", "boolean", "category")
+        if table.columns[name].distinct > 1
+    ]
     words = [unknown] if unknown else [token.text for token in text.described]
     alike = [name for name in usable if stem_set(name) & stem_set(" ".join(words))]
     alike += get_close_matches(" ".join(words), usable)
@@ -77,16 +88,27 @@ def which_target(text: Text, unknown: str | None, table: Table) -> Reading:
     return Reading(unread=words, question=lead + WHICH_TARGET, options=[*options, EXPLORE])
 
 
-def _wordings(problem: str, first: Unread, places: list[tuple[int, int]], table: Table) -> list[str]:
+def _wordings(
+    problem: str, first: Unread, places: list[tuple[int, int]], table: Table
+) -> list[str]:
     """The problem with other words in the place of the first unread ones, or without them all."""
     if first.is_beyond:
         named = [t.column for each in sentences(problem, table) for t in each.all("column")]
         pairs = [f"Is {named[1]} related to {named[0]}?"] if len(named) > 1 else []
-        return [*pairs * ("why" in first.reason), *(f"{name} over time" for name in named[:1]), *(f"Predict {name}" for name in named[:1])]
+        return [
+            *pairs * ("why" in first.reason),
+            *(f"{name} over time" for name in named[:1]),
+            *(f"Predict {name}" for name in named[:1]),
+        ]
     if not places:
         return []
     start, end = places[0]
-    known = {str(each).casefold(): str(each) for column in table.columns.values() for each in [column.name, *labels(column)[:200]] if isinstance(each, str)}
+    known = {
+        str(each).casefold(): str(each)
+        for column in table.columns.values()
+        for each in [column.name, *labels(column)[:200]]
+        if isinstance(each, str)
+    }
     said = problem[start:end].casefold()
     near = [known[each] for each in get_close_matches(said, known, cutoff=0.7)]
     near += [name for name in known.values() if stem_set(said) & stem_set(name)][:_MOST_OPTIONS]
@@ -94,7 +116,11 @@ def _wordings(problem: str, first: Unread, places: list[tuple[int, int]], table:
     for at, to in sorted(places, reverse=True):
         without = without[:at] + without[to:]
     swapped = [problem[:start] + each + problem[end:] for each in first.instead or near]
-    return list(dict.fromkeys([*swapped[: 2 * _MOST_OPTIONS], *[" ".join(without.split())] * (not first.reason)]))
+    return list(
+        dict.fromkeys(
+            [*swapped[: 2 * _MOST_OPTIONS], *[" ".join(without.split())] * (not first.reason)]
+        )
+    )
 
 
 def _read(wording: str, table: Table, earlier: Sequence[Spec]) -> list[Spec]:

@@ -44,9 +44,19 @@ def read_run(run: Run, table: Table) -> Reading:
     if target == questions.EXPLORE:
         others = [spec for spec in specs if spec.kind != "predict"]
         specs = others or [Explore(where=[each for spec in specs for each in spec.where])]
-    elif (target or run.goals or run.options.metric) and not any(s.kind == "predict" for s in specs):
-        looks = [spec for spec in specs if spec.kind == "explore" and not spec.columns + spec.focus + spec.topics]
-        asked = Predict(target="", where=looks[0].where, exclude=looks[0].exclude) if looks else Predict(target="")
+    elif (target or run.goals or run.options.metric) and not any(
+        s.kind == "predict" for s in specs
+    ):
+        looks = [
+            spec
+            for spec in specs
+            if spec.kind == "explore" and not spec.columns + spec.focus + spec.topics
+        ]
+        asked = (
+            Predict(target="", where=looks[0].where, exclude=looks[0].exclude)
+            if looks
+            else Predict(target="")
+        )
         specs = [*(spec for spec in specs if spec not in looks), asked]
     specs = specs or [Explore()]
     for index, spec in enumerate(specs):
@@ -75,7 +85,9 @@ def read_message(
         return Message(Reading(question="Name one column to predict."), None, text.is_of_the_data)
     if len(changed) + bool(new) > 1:
         return Message(Reading(question="Ask for one change at a time."), None, True)
-    is_instead = re.search(r"(?i)\binstead\b", message) or (replaces and not re.search(r"(?i)\b(also|too|as well|add)\b", message))
+    is_instead = re.search(r"(?i)\binstead\b", message) or (
+        replaces and not re.search(r"(?i)\b(also|too|as well|add)\b", message)
+    )
     changes = changed[0] if changed else None
     if len(new) == 1 and earlier and is_instead and new[0].kind == earlier[-1].kind:
         changes, new = len(earlier) - 1, [new[0].replace(where=new[0].where or earlier[-1].where)]
@@ -84,7 +96,9 @@ def read_message(
     except Unanswerable as reason:
         return Message(Reading(question=str(reason)), None, True)
     if changes is not None and reading.specs == [earlier[changes]]:
-        return Message(Reading(question="That is how it was done already."), None, text.is_of_the_data)
+        return Message(
+            Reading(question="That is how it was done already."), None, text.is_of_the_data
+        )
     return Message(reading, changes, True)
 
 
@@ -92,7 +106,11 @@ def _answered(
     problem: str, target: str | None, question: str, answer: str, table: Table
 ) -> tuple[str, str | None]:
     """An answer names the target, or a column for the unread words, or is a new wording."""
-    columns = [answer] if answer in table.columns else Names(table).columns_called(re.sub(r"(?i)^the ", "", answer))
+    columns = (
+        [answer]
+        if answer in table.columns
+        else Names(table).columns_called(re.sub(r"(?i)^the ", "", answer))
+    )
     if questions.WHICH_TARGET in question:
         if re.search(r"(?i)\b(explore|no target|none)\b", answer):
             return problem, questions.EXPLORE
@@ -116,10 +134,18 @@ def _flagged(specs: Sequence[Spec], run: Run, table: Table) -> Iterator[Spec]:
     for spec in specs:
         changes: dict[str, Any] = {}
         if spec is _first_model(specs):
-            flags = {"metric": options.metric, "split": options.split, "positive_class": options.positive_class}
+            flags = {
+                "metric": options.metric,
+                "split": options.split,
+                "positive_class": options.positive_class,
+            }
             changes = {name: flag for name, flag in flags.items() if flag is not None}
         if spec.kind != "query" and left_out:
-            changes["exclude"] = [n for n in dict.fromkeys([*spec.exclude, *left_out]) if n != getattr(spec, "target", None)]
+            changes["exclude"] = [
+                n
+                for n in dict.fromkeys([*spec.exclude, *left_out])
+                if n != getattr(spec, "target", None)
+            ]
         if spec.kind == "predict":
             changes["features"] = [name for name in spec.features if name not in left_out]
             changes["keep"] = [name for name in spec.keep if name not in left_out]

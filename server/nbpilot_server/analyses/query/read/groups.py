@@ -17,10 +17,16 @@ def read(sentence: Sentence) -> None:
     for found in sentence.matches("all (category|key|year)"):
         sentence.drop(*found.tokens)
     for found in sentence.matches("(category|flag|year|key) as_axis"):
-        found.become("group", "across" if "column" in found["as_axis"].word else "by_group", value=group_of(sentence, found.tokens[0]))
+        found.become(
+            "group",
+            "across" if "column" in found["as_axis"].word else "by_group",
+            value=group_of(sentence, found.tokens[0]),
+        )
     for found in sentence.matches("(category|key) ((dash|and|divided)? (category|key))+ pairs"):
         keys = found.all("category", "key")
-        found.replace(*(each.as_a("key", "paired", value=group_of(sentence, each)) for each in keys))
+        found.replace(
+            *(each.as_a("key", "paired", value=group_of(sentence, each)) for each in keys)
+        )
     lead = "(by|per|each|between)" if sentence.has("versus", "differ") else "(by|per|each)"
     for found in sentence.matches(f"{lead} each? {_KEY} ((comma|and|dash|divided)* {_KEY})*"):
         _groups(found)
@@ -76,27 +82,35 @@ def _keys(sentence: Sentence) -> None:
         else:
             group = in_time(sentence, word, times.period_of(word))
         is_adjective = word.word.endswith(("ly", "annual")) or not word.text.isascii()
-        found.become(*(("group", "per_group", "adjective") if is_adjective else ("key",)), value=group)
+        found.become(
+            *(("group", "per_group", "adjective") if is_adjective else ("key",)), value=group
+        )
 
 
 def _is_a_qualifier(found: Match) -> bool:
     """As "order" is in "by order month"."""
     dates = found.sentence.table.named("datetime")
     names_a_date = any(stem_set(found.tokens[0].text) & stem_set(name) for name in dates)
-    return names_a_date and found.before.is_a("by", "per", "each") and found.tokens[0].word[-1] != "s"
+    return (
+        names_a_date and found.before.is_a("by", "per", "each") and found.tokens[0].word[-1] != "s"
+    )
 
 
 def _groups(found: Match) -> None:
     sentence, lead = found.sentence, found.tokens[0]
     keys: list[Token] = []
     for token in found.all("key", "column"):
-        is_joined = not keys or any(t.is_a("comma", "and", "dash", "divided") for t in sentence.between(keys[-1], token))
+        is_joined = not keys or any(
+            t.is_a("comma", "and", "dash", "divided") for t in sentence.between(keys[-1], token)
+        )
         starts_another = bool(keys) and sentence.after(token).is_a("by", "per", "rate", "count")
         is_measure = token.is_a("amount") and _is_measure(found, token, is_first=not keys)
         if not is_joined or is_measure or (starts_another and token.is_a("amount", "flag")):
             break
         keys.append(token)
-    if keys and not (len(keys) == 1 and sentence.after(keys[0]).is_a("rate", "count") and lead.is_a("by")):
+    if keys and not (
+        len(keys) == 1 and sentence.after(keys[0]).is_a("rate", "count") and lead.is_a("by")
+    ):
         found.tokens[found.tokens.index(keys[-1]) + 1 :] = []
         way = "each_group" if found.has("each") else "per_group" if lead.is_a("per") else "by_group"
         outer = any(t.word in ("in", "within", "for", "inside") for t in sentence.lead(lead))

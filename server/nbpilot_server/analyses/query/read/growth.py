@@ -21,8 +21,15 @@ def read(sentence: Sentence, drafts: list[Draft], is_ranked: bool) -> None:
     is_told_by_periods = bool(shown - {"on_previous", "change"}) or "on_previous" in shown
     previous = [token for token in said if token.is_a("on_previous")]
     step = times.period_of(previous[0]) if previous else None
-    timed = [t for t in sentence.all("group", "key", "year") if groups.is_in_time(sentence, groups.group_of(sentence, t))]
-    window = next((t for t in sentence.all("time") if t.value.op in ("between", "==") and not t.value.part), None)
+    timed = [
+        t
+        for t in sentence.all("group", "key", "year")
+        if groups.is_in_time(sentence, groups.group_of(sentence, t))
+    ]
+    window = next(
+        (t for t in sentence.all("time") if t.value.op in ("between", "==") and not t.value.part),
+        None,
+    )
     if timed:
         group = groups.group_of(sentence, timed[-1])
     else:
@@ -33,7 +40,13 @@ def read(sentence: Sentence, drafts: list[Draft], is_ranked: bool) -> None:
         if is_ranked:
             raise Unread(said, "To rank by that, say “growth” and name two periods.")
         return
-    show = "cumulative" if "cumulative" in shown else "change" if "change" in shown and "growth" not in shown else "growth"
+    show = (
+        "cumulative"
+        if "cumulative" in shown
+        else "change"
+        if "change" in shown and "growth" not in shown
+        else "growth"
+    )
     if any(draft.fields.get("show") for draft in drafts):
         raise Unread(said, "A share cannot be shown as growth: ask for it by period.")
     period, lag = group.period or "year", 1

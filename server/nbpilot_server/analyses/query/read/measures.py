@@ -32,7 +32,9 @@ class Draft:
 
 def read_arithmetic(sentence: Sentence) -> None:
     """Before the groups, as "per click" is a ratio and "per region" is not."""
-    for found in sentence.matches("(unknown|amount|per|rate|ratio)+ open amount (minus|plus|times|divided) amount close"):
+    for found in sentence.matches(
+        "(unknown|amount|per|rate|ratio)+ open amount (minus|plus|times|divided) amount close"
+    ):
         found.replace(*found.tokens[found.tokens.index(found["open"]) + 1 : -1])
     for found in sentence.matches("weighted by amount | amount dash? .weighted"):
         found.become("weight", column=found["amount"].column)
@@ -76,13 +78,19 @@ def read_counts(sentence: Sentence) -> None:
 
 def read_statistics(sentence: Sentence) -> None:
     for found in sentence.matches("nth ((comma|and)+ nth)* percentile"):
-        listed = [part for nth in found.all("nth") for part in (nth.as_a("and"), nth.as_a("quantile"))]
+        listed = [
+            part for nth in found.all("nth") for part in (nth.as_a("and"), nth.as_a("quantile"))
+        ]
         found.replace(*listed[1:])
-    for found in sentence.matches("mean (entity|rows) ('value'|'size'|amount)"):  # "average order value"
+    for found in sentence.matches(
+        "mean (entity|rows) ('value'|'size'|amount)"
+    ):  # "average order value"
         _per_noun(found)
     aggregates = f"{_AGGREGATE} ((comma|and|divided)+ {_AGGREGATE})*"
     columns = "(amount|year) ((comma|and)+ amount(?! (per|divided)))*"
-    for found in sentence.matches(f"{aggregates} (condition dash?)* (rows|'sum'|adjective)? {columns}"):
+    for found in sentence.matches(
+        f"{aggregates} (condition dash?)* (rows|'sum'|adjective)? {columns}"
+    ):
         said = found.all(*filters.AGGREGATES, "quantile")
         if len(said) > 1 and said[-1].is_a("sum") and not found.all("comma", "and"):
             continue
@@ -225,7 +233,9 @@ def _statistics(found: Match, said: list[Token], columns: list[Token]) -> Draft:
     drafts[0].own = own
     whole = found.become("measure", value=drafts[0])
     at = sentence.tokens.index(whole) + 1
-    others = [t for draft in drafts[1:] for t in (whole.as_a("and"), whole.as_a("measure", value=draft))]
+    others = [
+        t for draft in drafts[1:] for t in (whole.as_a("and"), whole.as_a("measure", value=draft))
+    ]
     sentence.tokens[at:at] = [*others, *found.all("condition", "adjective")]
     return drafts[0]
 
@@ -247,7 +257,9 @@ def _is_over(sentence: Sentence, draft: Draft, group: Token) -> bool:
     """Whether the measure is an average over the groups, and not one for each of them."""
     if draft.is_averaged:
         return not group.value.part
-    if draft.fields["aggregate"] not in ("mean", "median", "max", "min") or draft.fields.get("combine"):
+    if draft.fields["aggregate"] not in ("mean", "median", "max", "min") or draft.fields.get(
+        "combine"
+    ):
         return False
     adds_up = meanings.adds_up(sentence.table.columns[draft.fields["column"]])
     is_many = sentence.table.columns[group.value.column].distinct > _MOST_GROUPS_OF_A_MEAN
@@ -259,5 +271,7 @@ def _is_over(sentence: Sentence, draft: Draft, group: Token) -> bool:
     if is_leading and not adds_up:  # "monthly average price"
         return False
     if draft.fields["aggregate"] != "mean" or not adds_up:
-        raise Unread([group], "That may be of the rows in each, or of their totals.", [f"by {group.text}"])
+        raise Unread(
+            [group], "That may be of the rows in each, or of their totals.", [f"by {group.text}"]
+        )
     return True

@@ -49,7 +49,9 @@ def read(sentence: Sentence, limit: int | None) -> Ranking:
     if not subjects and not sentence.has("measure") and (limit or not sentence.has("group")):
         subjects = rows if limit or not sentence.has("amount") else []
     is_one = bool(subjects) and not is_plural(subjects[-1].text) and not sentence.has("paired")
-    return Ranking(subjects, limit, is_one and sentence.has(*ENDS) and not sentence.find(f"{_END} 'first'"))
+    return Ranking(
+        subjects, limit, is_one and sentence.has(*ENDS) and not sentence.find(f"{_END} 'first'")
+    )
 
 
 def order(sentence: Sentence, ranked: str) -> Order | None:
@@ -85,13 +87,21 @@ def _is_asked_for(sentence: Sentence, token: Token, limit: int | None) -> bool:
     if any(each.is_a("which") and each.word == "which" for each in sentence.lead(token)):
         return True
     is_ranked = before.is_a(*ENDS, "rank") or sentence.after(token).is_a(*ENDS, "rank")
-    return is_ranked or (before.is_a("amount") and sentence.before(before).is_a(*ENDS) and not sentence.lead(token))
+    return is_ranked or (
+        before.is_a("amount") and sentence.before(before).is_a(*ENDS) and not sentence.lead(token)
+    )
 
 
 def _who(sentence: Sentence) -> list[Token]:
     who, names = sentence.tokens[0], sentence.names
-    people = [name for name in sentence.table.named("category") if stem_set(name) - meanings.KEYS <= meanings.PEOPLE and stem_set(name) - meanings.KEYS]
-    if names.row_nouns & meanings.PEOPLE or not (people or names.row_nouns & frozenset().union(*meanings.KINDS_OF_ROW)):
+    people = [
+        name
+        for name in sentence.table.named("category")
+        if stem_set(name) - meanings.KEYS <= meanings.PEOPLE and stem_set(name) - meanings.KEYS
+    ]
+    if names.row_nouns & meanings.PEOPLE or not (
+        people or names.row_nouns & frozenset().union(*meanings.KINDS_OF_ROW)
+    ):
         return [who.as_a("rows")]
     if len(people) != 1:
         options = [f"which {name}" for name in people or sentence.table.named("category")]

@@ -11,7 +11,9 @@ _SETS_THE_SCENE = ("in", "for", "among", "amongst", "at", "during", "within")
 def read(sentence: Sentence) -> None:
     for found in sentence.matches("(amount|rows) .share(?! 'of')"):  # "revenue share"
         found.replace(found["share"], found.tokens[0])
-    for found in sentence.matches("share (all|sum)* (condition dash?)* (amount|measure|entity|rows)?"):
+    for found in sentence.matches(
+        "share (all|sum)* (condition dash?)* (amount|measure|entity|rows)?"
+    ):
         share, others = found["share"], sentence.all("measure", "amount")
         noun = next(iter(found.all("amount", "measure", "entity", "rows")), None)
         part = _part(sentence, share)
@@ -33,7 +35,9 @@ def _whole(sentence: Sentence, noun: Token | None) -> dict[str, object]:
         return dict(noun.value.fields)
     if noun.is_a("amount") and meanings.adds_up(sentence.column(noun)) is False:
         raise Unread([noun], f"{noun.column} does not add up, so it has no shares.")
-    return statistic(sentence, noun.as_a("sum"), noun).fields if noun.is_a("amount") else counted(noun)
+    return (
+        statistic(sentence, noun.as_a("sum"), noun).fields if noun.is_a("amount") else counted(noun)
+    )
 
 
 def _beside(found: Match, other: Token) -> None:
@@ -56,7 +60,10 @@ def _part(sentence: Sentence, share: Token) -> list[Token]:
         return [before]  # "which airline cancels the highest share"
     verbs = [t for t in later if t.is_a("verb") and not _is_in_a_clause(sentence, t)]
     groups = [t for t in later if t.is_a("group") and not t.is_a("implied")]
-    is_of_groups = any(verbs and t.start > verbs[0].start and not t.is_a("outer", "by_group", "per_group") for t in groups)
+    is_of_groups = any(
+        verbs and t.start > verbs[0].start and not t.is_a("outer", "by_group", "per_group")
+        for t in groups
+    )
     is_grouped = sentence.has("group", "category", "key")
     if is_grouped or len(conditions) > 1:
         conditions = [t for t in conditions if not t.is_a("time") or t.value.part] or (
@@ -70,7 +77,9 @@ def _part(sentence: Sentence, share: Token) -> list[Token]:
         scene = [t for t in conditions if _lead(sentence, t) & {*_SETS_THE_SCENE}]
         said = [t for t in conditions if t not in scene] or ([] if is_grouped else scene)
         if len(said) > 1:
-            raise Unread(said, "Say which is the whole and which the part: “what share of A are B”.")
+            raise Unread(
+                said, "Say which is the whole and which the part: “what share of A are B”."
+            )
         return said
     part = said[:1]
     for token in said[1:]:
