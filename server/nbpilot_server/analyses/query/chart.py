@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.query.expressions import column_of
 from nbpilot_server.analyses.query.figures import figure_words, number_format
 from nbpilot_server.analyses.query.layout import Figure
-from nbpilot_server.analyses.query.steps import QueryStep, passing
+from nbpilot_server.analyses.query.quoting import quoted_rows
+from nbpilot_server.analyses.query.steps import QueryStep
 from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import cell, say
 from nbpilot_server.analyses.wording import unmarked
@@ -37,7 +37,7 @@ class Chart(QueryStep):
     @property
     def _figures(self) -> list[Figure]:
         named = {each.name: each for each in self.layout.figures}
-        return [each for name, each in named.items() if not self.layout.is_date(name)][:MOST_PANELS]
+        return [named[name] for name in self.layout.drawn[:MOST_PANELS]]
 
     @property
     def _shows_rivals(self) -> bool:
@@ -62,13 +62,16 @@ class Chart(QueryStep):
         }
 
     def _format(self, figure: Figure) -> str:
-        return number_format(self.layout, figure, self.facts["sizes"]["largest"][figure.name], 0)
+        """The largest figure decides how all are written."""
+        tables = [quoted_rows(self.facts, self.layout, name) for name in self.facts["quoted"]]
+        largest = max(abs(row.values[figure.name] or 0) for table in tables for row in table)
+        return number_format(self.layout, figure, largest, cents=0)
 
     def _bars(self) -> Iterator[Action]:
         layout, shown = self.layout, "answer"
         if self._shows_rivals:
             way = self.spec.order == "ascending"
-            shown = f"{passing(layout)}.sort_values({literal(layout.ranked_by)}, ascending={way})"
+            shown = f"{layout.passing}.sort_values({literal(layout.ranked_by)}, ascending={way})"
         is_cut = self._available > MOST_BARS
         yield from cell(
             "query/bars",
@@ -103,15 +106,13 @@ class Chart(QueryStep):
 
     def _heat_map(self) -> Iterator[Action]:
         rows, columns = self.facts["sizes"]["cross"]
-        measures = len({each.name for each in self.layout.figures})
-        table = column_of("cross_table", self._figures[0].name) if measures > 1 else "cross_table"
         yield from cell(
             "query/heat",
-            table=Source(table),
-            rows=MOST_BARS,
-            columns=MOST_COLUMNS,
+            table=self.layout.cross_table(self._figures[0].name),
+            window=Source(f":{MOST_BARS}, :{MOST_COLUMNS}"),
+            form=self._format(self._figures[0]),
             height=round(1.4 + 0.3 * min(rows, MOST_BARS), 1),
             **self._slots(),
         )
-        if rows > MOST_BARS or columns > MOST_COLUMNS * measures:
+        if rows > MOST_BARS or columns > MOST_COLUMNS * len(self.layout.shown):
             yield say(f"The chart shows at most {MOST_BARS} rows and {MOST_COLUMNS} columns.")

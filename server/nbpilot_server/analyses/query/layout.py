@@ -23,7 +23,7 @@ from nbpilot_server.analyses.query.resolve import (
     is_clock,
     time_group,
 )
-from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.wording import unmarked
 from nbpilot_server.table import holds_numbers
@@ -92,6 +92,11 @@ class Layout:
         return Source("measured") if self.figures else self.source
 
     @property
+    def passing(self) -> Source:
+        """The variable with those of its rows that pass the thresholds."""
+        return Source("passing") if having_words(self.spec) else self.pool
+
+    @property
     def columns(self) -> list[str]:
         """Those of the answer."""
         shown = [name for figure in self.figures for name in (*figure.beside, figure.name)]
@@ -99,6 +104,19 @@ class Layout:
         return list(
             dict.fromkeys([*(key for key in self.keys if self.figures or key not in shown), *shown])
         )
+
+    @property
+    def shown(self) -> list[str]:
+        """The columns of the measures themselves."""
+        return list(dict.fromkeys(figure.name for figure in self.figures))
+
+    @property
+    def drawn(self) -> list[str]:
+        return [name for name in self.shown if not self.is_date(name)]
+
+    def cross_table(self, name: str) -> Source:
+        """That of one measure."""
+        return Source("cross_table" + f"[{literal(name)}]" * (len(self.shown) > 1))
 
     @property
     def ranked_by(self) -> str | None:

@@ -1,19 +1,77 @@
 """The rows that a summary quotes, as prose whose labels and numbers come from the kernel."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nbpilot_protocols.actions import Action
 from nbpilot_protocols.markdown import code
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.query.figures import number_format, plain_format
 from nbpilot_server.analyses.query.layout import Figure, Layout
 from nbpilot_server.analyses.query.resolve import is_clock
-from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.query.steps import QueryStep, one_or_all
+from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.step import cell, value
 
+MOST_NAMED, MOST_OUTER, FEW = 16, 10, 3
 _NAME = re.compile(r"(?i)(full[ _]?)?name|title|姓名|名称")
+
+
+class Quote(QueryStep):
+    id = "quote"
+    title = "Pick out what to report"
+    why = "A long answer is summed up by its ends, which have to be found among all its rows."
+    keeps = ("quoted", "sizes")
+
+    def work(self) -> Iterator[Action]:
+        layout, spec, name = self.layout, self.spec, literal(self.layout.ranked_by)
+        most = MOST_NAMED * (MOST_OUTER if layout.within else 1)
+        tables, ranks = {"first": f"listed.head({most})"}, bool(layout.inner)
+        columns = [*layout.columns, *filter(None, [layout.support])]
+        if not layout.figures:
+            columns = [*layout.within, *filter(None, [name_column(layout), spec.sort])]
+        if ranks:
+            tables["highest"] = f"known.nlargest({FEW + 1}, {name})"
+            tables["lowest"] = f"known.nsmallest({FEW + 1}, {name})"
+        if layout.is_timeline and not layout.series:
+            tables |= {"earliest": "known.head(1)", "latest": "known.tail(1)"}
+        has_unlabelled = ranks and len(layout.needed_to_rank) > 1
+        if has_unlabelled:
+            end = "nsmallest" if spec.order == "ascending" else "nlargest"
+            tables["unlabelled"] = f"unlabelled.dropna(subset={name}).{end}(1, {name})"
+        texts = [each for each in layout.loaded.named("text") if each in columns]
+        texts = [each for each in texts if each in layout.keys or not layout.figures]
+        yield from cell(
+            "query/quoted",
+            texts and "shortened",
+            ranks and "ranked",
+            has_unlabelled and "unlabelled",
+            pool=layout.pool,
+            columns=list(dict.fromkeys(columns)),
+            known=one_or_all(list(dict.fromkeys([*layout.inner, layout.ranked_by]))),
+            passing=layout.passing,
+            inner=layout.inner,
+            texts=texts,
+            sizes=self._sizes,
+            quoted={key: Source(table) for key, table in tables.items()},
+        )
+
+    def acceptance(self) -> list[str]:
+        return []
+
+    @property
+    def _sizes(self) -> dict[str, Source]:
+        layout = self.layout
+        sizes = {"all": f"len({layout.pool})", "answer": "len(answer)"}
+        if layout.passing != layout.pool:
+            sizes["passing"] = "len(passing)"
+        if self.spec.across:
+            sizes["cross"] = "cross_table.shape"
+        elif layout.is_timeline and layout.series:
+            sizes["series"] = f"len(answer[{literal(layout.series)}].drop_duplicates())"
+        return {name: Source(size) for name, size in sizes.items()}
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,8 @@ from nbpilot_server.analyses.query.describe import (
 )
 from nbpilot_server.analyses.query.figures import figure_words
 from nbpilot_server.analyses.query.layout import Layout
-from nbpilot_server.analyses.query.quoting import Row, quoted_rows
+from nbpilot_server.analyses.query.quoting import FEW, MOST_NAMED, MOST_OUTER, Row, quoted_rows
 from nbpilot_server.analyses.step import value
-
-MOST_NAMED, MOST_OUTER, FEW = 16, 10, 3
 
 
 class Sentences:
@@ -31,7 +29,8 @@ class Sentences:
         self.saved = f"The whole answer is in {code(path)}."
         self.words = [figure_words(layout, figure.measure) for figure in layout.figures]
         self.verb = "is" if len(self.words) == 1 else "are"
-        self.beside = f" (then {every(self.words[1:])})" * (len(self.words) > 1)
+        further = f"each bracket goes on with {every(self.words[1:])}."
+        self.further = further * (len(self.words) > 1)
         self.each = group_words([layout.keys[key] for key in layout.inner])
         self.groups = group_words(list(layout.keys.values()))
         self.where = f" where {conditions.describe(self.spec.where)}" * bool(self.spec.where)
@@ -72,7 +71,7 @@ class Sentences:
             lead = f"{every(self.words)} for each {self.each}{within_words(spec)} {self.verb}"
             if opening and len(self.words) == 1:
                 lead = "that is" if self.sizes["answer"] == 1 else "they are"
-            return [*opening, f"{lead}: {self._listing(self.first)}."]
+            return [*opening, f"{lead}: {self._listing(self.first)}.", self._empty_cells]
         if not self._quoted("highest"):
             nothing = f"no {self.each} has a figure for {self.words[0]}{self._why_none}."
             return [*opening, nothing, self._unlabelled()]
@@ -94,21 +93,27 @@ class Sentences:
         if spec.limit == 1 and not spec.within and len(rows) > 1:
             names = _cut([row.label() for row in rows], self.sizes["answer"])
             return [f"by {self.each}, {names} tie for {best}: {rows[0].figure()} each."]
-        winner = f"the {self.each} with {best}{self.beside}"
+        winner = f"the {self.each} with {best}"
         if spec.limit == 1 and not spec.within:
-            return [f"{winner} is **{rows[0].label()}**: {rows[0].figures()}."]
+            row, [first, *others] = rows[0], self.layout.figures
+            shown = ", ".join(filter(None, [row.figure(), row.basis(first)]))
+            also = every(
+                [f"{w} is {row.figure(f)}" for w, f in zip(self.words[1:], others, strict=True)]
+            )
+            return [f"{winner} is **{row.label()}**: {shown}.", also and f"there, {also}."]
         within = within_words(spec)
         if not spec.limit:
-            lead = f"{words}{self.beside} for each {self.each}{within}, {end} first, is"
+            lead = f"{words} for each {self.each}{within}, {end} first, is"
         elif spec.limit == 1:
             lead = f"{winner}{within} is"
         else:
-            lead = f"the {top_words(spec)} of {self.each} by {words}{self.beside}{within} are"
+            lead = f"the {top_words(spec)} of {self.each} by {words}{within} are"
         if self._is_short:
-            return [f"{lead}: {self._listing(rows)}.", self._ties()]
+            return [f"{lead}: {self._listing(rows)}.", self.further, self._ties()]
         if not spec.limit:
             return self._outline()
-        return [f"{lead}, in part: {self._listing(self._start(rows))}.", self._ties(), self._rest]
+        start = f"{lead}, in part: {self._listing(self._start(rows))}."
+        return [start, self.further, self._ties(), self._rest]
 
     def _outline(self) -> list[str]:
         layout, words = self.layout, self.words[0]
@@ -116,14 +121,21 @@ class Sentences:
         ends = f"{first} for {self._leaders(first)}, and {second} for {self._extreme(second)}"
         if layout.is_timeline and not layout.series:
             start, stop = (self._quoted(end)[0].item() for end in ("earliest", "latest"))
-            lead = f"for each {self.groups}, {words}{self.beside} goes from {start} to {stop}."
+            lead = f"for each {self.groups}, {words} goes from {start} to {stop}."
             is_running = self.spec.measures[0].show == "cumulative"
-            return [lead, f"of all {_size('answer')}, it is {ends}." * (not is_running), self.saved]
+            peaks = f"of the {_size('answer')} periods, it is {ends}." * (not is_running)
+            return [lead, peaks, self.further, self.saved]
         if self.spec.within and self.spec.measures[0].show == "share":
             words += within_words(self.spec)
         among = f"of the {_size('answer')} groups by {self.groups}"
         among = "among those" if having_words(self.spec) else among
-        return [f"{among}, {words}{self.beside} is {ends}.", self.saved]
+        return [f"{among}, {words} is {ends}.", self.further, self._empty_cells, self.saved]
+
+    @property
+    def _empty_cells(self) -> str:
+        rows, columns = self.sizes.get("cross", (0, 0))
+        has_any = rows * columns > self.sizes["answer"] * len(self.layout.shown)
+        return "other combinations have no rows." * (has_any and not having_words(self.spec))
 
     def _leaders(self, end: str) -> str:
         """The first few, unless that would split a tie."""

@@ -74,7 +74,7 @@ def measured_agrees(layout: Layout) -> str:
 
 def derived_agrees(layout: Layout, name: str, derived: Derived) -> str:
     view = View("figures")
-    figure, row = view.column(derived.of), view.column("row", "figures.index")
+    figure = view.column(derived.of)
 
     def window(keys: list[str], order: str = "") -> str:
         labels = [
@@ -103,8 +103,11 @@ def derived_agrees(layout: Layout, name: str, derived: Derived) -> str:
             "cumulative": f"sum({figure}) {window(layout.series, f'ORDER BY {time}')}",
         }[derived.how]
         value = f"CASE WHEN {time} IS NOT NULL AND {figure} IS NOT NULL THEN {value} END"
-    theirs = view.run(f"SELECT ({value})::DOUBLE AS again FROM t ORDER BY {row} ASC")
-    return f'np.allclose({column_of("figures", name)}, {theirs}["again"], 1e-7, equal_nan=True)'
+    order = "" if derived.how == "ratio" else f" ORDER BY {view.column('row', 'figures.index')} ASC"
+    theirs = view.run(f"SELECT ({value})::DOUBLE AS again FROM t{order}")
+    return (
+        f'np.allclose({column_of("figures", name)}, {theirs}["again"], rtol=1e-7, equal_nan=True)'
+    )
 
 
 class _Rows:

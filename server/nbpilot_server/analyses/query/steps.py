@@ -1,22 +1,15 @@
-"""The steps that work a query's answer out, and save it."""
+"""The steps that work out a query's figures."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols.actions import Action
-from nbpilot_protocols.markdown import code
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.query import expressions, sql
-from nbpilot_server.analyses.query.describe import having_words
 from nbpilot_server.analyses.query.expressions import column_of
 from nbpilot_server.analyses.query.layout import Derived, Layout
-from nbpilot_server.analyses.render import Source, lines, literal, render
-from nbpilot_server.analyses.step import Step, cell, say, warn
-from nbpilot_server.analyses.wording import listing
-from nbpilot_server.table import holds_numbers, labels
-
-_FORMULA = re.compile(r"(?s)\s*([=@].|[+-].*[(|!])")
+from nbpilot_server.analyses.render import Source, literal, render
+from nbpilot_server.analyses.step import Step, cell, warn
 
 
 class QueryStep(Step):
@@ -96,7 +89,9 @@ class Derive(QueryStep):
             )
             statements.insert(0, filling)
         yield from cell(
-            "query/figures", not layout.fills and "copied", statements=lines(statements)
+            "query/figures",
+            not layout.fills and "copied",
+            statements=Source("\n\n".join(statements)),
         )
 
     def acceptance(self) -> list[str]:
@@ -128,222 +123,13 @@ class Derive(QueryStep):
             time=layout.time,
             keys=list(layout.keys),
             within=one_or_all(layout.within),
-            series=Source(_grouped("dated", layout.series)),
+            series=Source(grouped("dated", layout.series)),
         )
-
-
-class Answer(QueryStep):
-    id = "answer"
-    title = "Pick out the answer"
-    why = "A threshold, an order and a limit each decide what is reported."
-    keeps = ("sizes",)
-
-    def work(self) -> Iterator[Action]:
-        layout, spec = self.layout, self.spec
-        ranks, test = self._ranks, self._test("rounded({})")
-        compared = [each.name for each in layout.figures if each.measure.having]
-        compared += [layout.ranked_by or ""] * ranks
-        score = self._exact("ranked", layout.ranked_by or "", "rounded({})")
-        figures = list(dict.fromkeys(each.name for each in layout.figures))
-        are_zero = set(figures) <= set(layout.zeros) and not test
-        is_whole = layout.columns == self._pooled_columns
-        yield from cell(
-            "query/answer",
-            not all(map(layout.is_exact, compared)) and "rounded",
-            test and "having",
-            ranks and "limit",
-            not is_whole and "narrowed",
-            spec.across and "cross",
-            pool=layout.pool,
-            test=Source(test),
-            passing=passing(layout),
-            known=one_or_all(layout.needed_to_rank),
-            score=Source(_grouped(score, [column_of("ranked", key) for key in layout.within])),
-            ascending=spec.order == "ascending",
-            answer=Source(self._picked + self._sorting),
-            columns=layout.columns,
-            keys=list(layout.keys),
-            figures=one_or_all(figures),
-            arguments=Source("fill_value=0" * are_zero),
-            sizes=self._sizes,
-            shown=Source(self._shown),
-        )
-
-    def acceptance(self) -> list[str]:
-        layout, spec, pool = self.layout, self.spec, self.layout.pool
-        criteria = [
-            f"answer.equals({pool}.loc[answer.index, {literal(layout.columns)}])",
-            f"sorted(answer.index) == sorted({self._expected})",
-        ]
-        if spec.order and layout.ranked_by is not None:
-            way = "increasing" if spec.order == "ascending" else "decreasing"
-            parts = column_of(_grouped("answer", layout.within), layout.ranked_by)
-            test = f".dropna().is_monotonic_{way}"
-            criteria.append(
-                f"all(part{test} for _, part in {parts})" if layout.within else parts + test
-            )
-        elif self._is_in_key_order and layout.keys:
-            criteria.append(f"answer.equals(answer.sort_values({literal(list(layout.keys))}))")
-        if spec.across:
-            name = "" if len({each.name for each in layout.figures}) > 1 else layout.ranked_by
-            cells = f"cross_table.stack().reset_index({f'name={literal(name)}' * bool(name)})"
-            criteria.append(f"len(answer.merge({cells})) == len(answer)")
-        return criteria
-
-    @property
-    def _shown(self) -> str:
-        keys = list(self.layout.keys) if self.layout.figures else []
-        table = f"answer.set_index({literal(one_or_all(keys))})" if keys else "answer"
-        return "cross_table" if self.spec.across else table
-
-    @property
-    def _sizes(self) -> dict[str, Source]:
-        layout = self.layout
-        sizes = {"all": f"len({layout.pool})", "answer": "len(answer)"}
-        if passing(layout) != layout.pool:
-            sizes["passing"] = "len(passing)"
-        if self.spec.across:
-            sizes["cross"] = "cross_table.shape"
-        elif layout.is_timeline and layout.series:
-            sizes["series"] = f"len(answer[{literal(layout.series)}].drop_duplicates())"
-        drawn = [each.name for each in layout.figures if not layout.is_date(each.name)]
-        if drawn and layout.keys:
-            sizes["largest"] = (
-                f"answer[{literal(list(dict.fromkeys(drawn)))}].abs().max().to_dict()"
-            )
-        return {name: Source(size) for name, size in sizes.items()}
-
-    @property
-    def _ranks(self) -> bool:
-        return bool(self.spec.limit and self.layout.ranked_by is not None)
-
-    @property
-    def _pooled_columns(self) -> list[str]:
-        layout = self.layout
-        if layout.figures:
-            return [*layout.keys, *layout.bases, *layout.derived]
-        return [] if layout.selection.reads_whole else [*layout.loaded.columns, *layout.made_keys]
-
-    @property
-    def _picked(self) -> str:
-        limit = self.spec.limit
-        if self._ranks:
-            return f"ranked[place <= {limit}]"
-        return passing(self.layout) + f".head({limit})" * bool(limit)
-
-    @property
-    def _is_in_key_order(self) -> bool:
-        layout = self.layout
-        return bool(self.spec.across or any(map(layout.has_own_order, layout.inner)))
-
-    @property
-    def _sorting(self) -> str:
-        """Grouping has left the groups in the order of their keys."""
-        layout, order = self.layout, self.spec.order
-        if not (order or (layout.inner and not self._is_in_key_order)):
-            return ""
-        columns = [*layout.within, layout.ranked_by or ""]
-        ascending = [*(True for _ in layout.within), order == "ascending"]
-        by, way = literal(one_or_all(columns)), literal(one_or_all(ascending))
-        return f'.sort_values({by}, ascending={way}, kind="stable")'
-
-    @property
-    def _expected(self) -> str:
-        """The index of the answer, found without the cell's variables or its way of ranking."""
-        layout, spec, pool = self.layout, self.spec, self.layout.pool
-        rounding = '{}.map("{{:.12g}}".format).astype(float)'
-        rows = f"{pool}[{test}]" if (test := self._test(rounding)) else pool
-        if not self._ranks:
-            return f"{rows}.index" + f"[:{spec.limit}]" * bool(spec.limit)
-        name = layout.ranked_by or ""
-        score = self._exact(
-            f"{rows}.dropna(subset={literal(layout.needed_to_rank)})", name, rounding
-        )
-        score += ".rank()" * (not layout.figures and not holds_numbers(layout.loaded.columns[name]))
-        scores = score + f".groupby({_grouped(pool, layout.within)}.ngroup())" * bool(layout.within)
-        end = "nsmallest" if spec.order == "ascending" else "nlargest"
-        index = f'{scores}.{end}({spec.limit}, keep="all").index'
-        return index + ".get_level_values(-1)" * bool(layout.within)
-
-    def _exact(self, frame: str, name: str, rounding: str) -> str:
-        values = column_of(frame, name)
-        return values if self.layout.is_exact(name) else rounding.format(values)
-
-    def _test(self, rounding: str) -> str:
-        tests = []
-        for figure in self.layout.figures:
-            values = self._exact(self.layout.pool, figure.name, rounding)
-            for each in figure.measure.having:
-                bound = int(each.value) if each.value.is_integer() else each.value
-                tests.append(f"{values} {each.op} {literal(bound)}")
-                tests += [f"{values}.notna()"] * (each.op == "!=")
-        return tests[0] if len(tests) == 1 else " & ".join(f"({test})" for test in tests)
-
-
-class Save(QueryStep):
-    id = "save"
-    title = "Save the answer"
-    why = "A notebook shows the start of a long result, and a spreadsheet needs all of it."
-
-    @property
-    def tables(self) -> dict[str, str]:
-        names = ["answer", *["cross_table"] * bool(self.spec.across)]
-        suffix = self.facts.place.suffix
-        return {f"{name}{suffix}": f"results/{name}{suffix}.csv" for name in names}
-
-    def work(self) -> Iterator[Action]:
-        paths = list(self.tables.values())
-        guarded = self._is_guarded
-        yield from cell(
-            "query/save",
-            guarded and "guarded",
-            self.spec.across and "cross",
-            texts=self._texts,
-            saved=Source("saved.rename(columns=as_text)" if guarded else "answer"),
-            path=paths[0],
-            cross=Source("cross_table" + ".rename(index=as_text, columns=as_text)" * guarded),
-            cross_path=paths[-1],
-        )
-        yield say(f"The whole answer is saved in {listing(map(code, paths))}.")
-
-    def acceptance(self) -> list[str]:
-        unguarded = """.replace("'", "")""" * self._is_guarded
-        written = ["answer.to_csv(index=False)", "cross_table.to_csv()"]
-        return [
-            f"Path({literal(path)}).read_bytes().decode(){unguarded} == {text}{unguarded}"
-            for path, text in zip(self.tables.values(), written, strict=False)
-        ]
-
-    @property
-    def _texts(self) -> list[str]:
-        """The answer's columns that may hold a formula, as far as the profile can tell."""
-        layout = self.layout
-        names = [*layout.keys] if layout.figures else layout.columns
-        columns = [layout.loaded.columns[name] for name in names if name not in layout.made_keys]
-        return [
-            column.name
-            for column in columns
-            if column.dtype == "str"
-            and (
-                layout.selection.reads_whole
-                or len(labels(column)) < column.distinct
-                or any(_FORMULA.match(label) for label in labels(column))
-            )
-        ]
-
-    @property
-    def _is_guarded(self) -> bool:
-        return bool(self._texts) or any(map(_FORMULA.match, self.layout.columns))
-
-
-def passing(layout: Layout) -> Source:
-    """The variable with the groups that pass the thresholds."""
-    return Source("passing") if having_words(layout.spec) else layout.pool
 
 
 def one_or_all(items: list[Any]) -> Any:
     return items[0] if len(items) == 1 else items
 
 
-def _grouped(frame: str, keys: list[Any]) -> str:
+def grouped(frame: str, keys: list[Any]) -> str:
     return f"{frame}.groupby({literal(one_or_all(keys))}, dropna=False)" if keys else frame

@@ -16,5 +16,4 @@ answer = answer[slot[columns]]
 # %% cross
 cross_table = answer.set_index(slot[keys])[slot[figures]].unstack(slot[arguments])
 # %%
-sizes = slot[sizes]
 slot[shown]

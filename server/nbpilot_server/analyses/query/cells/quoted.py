@@ -7,4 +7,5 @@ known = listed.dropna(subset=slot[known])
 # %% unlabelled
 unlabelled = slot[passing].loc[slot[passing][slot[inner]].isna().any(axis=1), listed.columns]
 # %%
+sizes = slot[sizes]
 quoted = slot[quoted]
