@@ -35,7 +35,7 @@ _PART_NAMES = {"weekday": ["", *calendar.day_name], "month": list(calendar.month
 
 def resolve(conditions: Sequence[Condition], table: Table) -> list[Condition]:
     """With columns and values as the table spells them."""
-    return [_resolved(each, table.column(each.column, "`where`")) for each in conditions]
+    return [_resolved(each, table) for each in conditions]
 
 
 def mask(conditions: Sequence[Condition], frame: str, table: Table) -> Source:
@@ -65,7 +65,8 @@ def is_day(value: object) -> bool:
     return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)))
 
 
-def _resolved(condition: Condition, column: ColumnProfile) -> Condition:
+def _resolved(condition: Condition, table: Table) -> Condition:
+    column = table.column(condition.column, "`where`")
     condition = condition.replace(column=column.name)
     op, is_date = condition.op, column.kind == "datetime"
     if not condition.values:
@@ -82,7 +83,7 @@ def _resolved(condition: Condition, column: ColumnProfile) -> Condition:
         values = [_number(value, column) for value in condition.values]
     elif op in ("==", "!=", "in", "not_in"):
         values = [_label(value, column) for value in condition.values]
-        if op in ("==", "in"):
+        if op in ("==", "in") and not table.main.sample:  # a sample may lack a rare label
             _require_one(values, column)
     else:
         raise Unanswerable(f"`{op}` needs numbers or dates, which {column.name!r} does not hold.")
@@ -170,6 +171,8 @@ def _test(condition: Condition, frame: str, column: ColumnProfile) -> str:
             return f"~{subject}.isin({literal(values)})"
         case "!=" if column.kind != "datetime" and column.dtype != "str":
             return f"~{subject}.isin({literal(values)})"  # `!=` would lose a nullable type's gaps
+        case "==" if isinstance(values[0], bool):
+            return f"{subject}.eq({values[0]})"
     return f"{subject} {condition.op} {literal(values[0])}"
 
 

@@ -92,7 +92,7 @@ class Join(Step):
     def work(self) -> Iterator[Action]:
         lookups, joins, findings = zip(*map(self._parts, self._files), strict=True)
         yield section("Look-up tables")
-        yield from cell("join", lookups=lines(lookups), joins=lines(joins))
+        yield from cell("join", lookups=lines(lookups), joins=Source("table" + "".join(joins)))
         yield say(*findings, "Each key is unique in its look-up, so no row was repeated or lost.")
 
     def acceptance(self) -> list[str]:
@@ -107,7 +107,7 @@ class Join(Step):
         return self.facts.loaded.having("lookup")
 
     def _parts(self, file: FileProfile) -> tuple[str, str, str]:
-        """The code that reads a look-up, the line that joins it, and what that did."""
+        """The code that reads a look-up, the call that joins it, and what that did."""
         assert file.join
         added, key = self.facts.loaded.joined_names[file.path], literal(file.join.main_column)
         renamed = {old: new for old, new in added.items() if old != new}
@@ -122,7 +122,7 @@ class Join(Step):
         matched = value(f"df[{key}].isin({file.variable}.index).mean()", ".1%")
         return (
             reading,
-            f'table = table.join({file.variable}, on={key}, validate="many_to_one")',
+            f'.join({file.variable}, on={key}, validate="many_to_one")',
             f"{markdown.code(file_name(file))} adds {names(added.values())} by "
             f"{markdown.code(file.join.main_column)}; {matched} of rows find a match.",
         )

@@ -2,8 +2,7 @@ slot[lookups]
 
 
 def add_lookups(table):
-    slot[joins]
-    return table
+    return slot[joins]
 
 
 df = add_lookups(df)

@@ -10,7 +10,7 @@ SEED = slot[seed]
 
 
 def short(number):
-    return f"{number:.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+    return f"{number:.0f}" if 1000 <= np.abs(number) < 1e15 else f"{number:.4g}"
 
 
 pd.set_option("display.float_format", short, "display.max_columns", 14, "display.max_colwidth", 90)
