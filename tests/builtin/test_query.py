@@ -95,7 +95,7 @@ def test_ties_are_kept_and_rows_without_a_label_win_nothing(shop):
     assert outcome.rows() == [("a", 100), ("b", 100)]
     assert outcome.answer == (
         "By region, a and b tie for the highest total of sales: 100 each. "
-        "Rows that lack a label are not ranked: region missing (200)."
+        "Groups that lack a label are not ranked: region missing (200)."
     )
 
 

@@ -1,7 +1,6 @@
 """Random valid specs on an awkward table: every cell runs, and pandas agrees with SQL."""
 
 import contextlib
-import os
 import random
 
 import numpy as np
@@ -145,7 +144,7 @@ def benches(tmp_path_factory):
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("QUERY_SEEDS", 150))))
+@pytest.mark.parametrize("seed", range(150))
 def test_a_random_spec_runs_and_passes_its_checks(benches, seed):
     bench = benches[seed % 2]
     outcome = bench.ask(draws=seed % 5 == 0, **Specs(seed).valid(bench))

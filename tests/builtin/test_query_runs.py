@@ -89,10 +89,12 @@ def test_several_queries_make_one_clean_notebook(tmp_path, orders):
 
 def test_a_sampled_file_is_answered_from_all_its_rows(tmp_path, monkeypatch, orders):
     monkeypatch.setattr("nbpilot_client.intake.size.SAMPLE_ROWS", (50, 50))
-    specs = queries({"measures": [{"aggregate": "count"}]}, MONTHLY, ROWS)
+    rare = {"where": [{"column": "order_id", "value": "O10011"}]}
+    specs = queries({"measures": [{"aggregate": "count"}]}, MONTHLY, ROWS, rare)
     result = synthetic.completed(tmp_path, synthetic.saved(tmp_path, big=orders), "", spec=specs)
-    assert synthetic.warned(result, "random sample of 50 rows")
+    assert synthetic.warned(result, f"from all {len(orders)} rows, and not from the sample")
     assert f"There are {len(orders)} rows." in result.answer
+    assert "There is 1 row where order_id is O10011." in result.answer
     assert saved_table(result, "answer_2")["revenue"].sum() == pytest.approx(sum(orders["revenue"]))
     assert saved_table(result, "answer_3")["revenue"][0] == max(orders["revenue"])
 

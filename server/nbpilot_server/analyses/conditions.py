@@ -30,7 +30,10 @@ _WORDS = {
     "not_missing": "is not missing",
 }
 _DATE_WORDS = {">": "is after", "<": "is before", ">=": "is on or after", "<=": "is on or before"}
-_PART_NAMES = {"weekday": ["", *calendar.day_name], "month": list(calendar.month_name)}
+_PART_NAMES: dict[str, list[str]] = {
+    "weekday": ["", *calendar.day_name],
+    "month": list(calendar.month_name),
+}
 
 
 def resolve(conditions: Sequence[Condition], table: Table) -> list[Condition]:

@@ -30,4 +30,6 @@ def chapters(facts: Facts[Query]) -> list[Chapter]:
     return [Chapter("query", "The answer" if facts.place.is_alone else title(facts), steps)]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters)
+_SETTLED_BY = dict.fromkeys(Query.model_fields, "select") | {"order": "answer", "limit": "answer"}
+
+ANALYSIS = Analysis(resolve, describe, title, chapters, _SETTLED_BY)

@@ -154,11 +154,15 @@ class Caveats(QueryStep):
             if found.get(name):
                 subject = f"{' or '.join(map(code, columns))} is missing in {self._rows(name)}"
                 is_label = name.startswith("unlabelled")
-                yield f"{subject}, {'kept as a separate group' if is_label else fate}."
+                yield f"{subject}, {self._unlabelled(columns[0]) if is_label else fate}."
         for name in self._divisors:
             if found.get(f"zero {name}"):
                 rows = self._rows(f"zero {name}")
                 yield f"{code(name)} is zero in {rows}, left out as nothing can be divided by it."
+
+    def _unlabelled(self, column: str) -> str:
+        is_ranked = self.spec.limit and column in (group.column for group in self.spec.by)
+        return "left out of the ranking" if is_ranked else "kept as a separate group"
 
     def _partial(self) -> Iterator[str]:
         if periods := self._found.get(_PARTIAL):

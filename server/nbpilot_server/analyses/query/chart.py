@@ -8,6 +8,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.query.figures import figure_words, number_format
 from nbpilot_server.analyses.query.layout import Figure
 from nbpilot_server.analyses.query.quoting import quoted_rows
+from nbpilot_server.analyses.query.resolve import OVER_TIME
 from nbpilot_server.analyses.query.steps import QueryStep
 from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import cell, say
@@ -96,7 +97,7 @@ class Chart(QueryStep):
             is_single and ("many" if layout.series else "one"),
             time=layout.time,
             series=layout.series,
-            size=first.beside[-1] if first.measure.show else first.name,
+            size=first.beside[-1] if first.measure.show in OVER_TIME else first.name,
             most=MOST_LINES,
             parts=Source("series" if layout.series else "[dated]"),
             **self._slots("x") | ({} if layout.series else {"labels": Source("")}),

@@ -263,9 +263,12 @@ class Layout:
             name = self._derive(f"{name} per {divisor}", Derived("ratio", name, divisor))
         if not show:
             return Figure(measure, name, beside)
-        derived = Derived(show, name, lag=measure.lag or 1)
         if show == "share" and measure.aggregate == "distinct":  # groups may have values in common
-            derived = Derived("ratio", name, self._base("out of", statistic, "pooled"))
+            whole = self._base("out of", statistic, "pooled")
+            return Figure(
+                measure, self._derive(shown, Derived("ratio", name, whole)), (name, whole)
+            )
+        derived = Derived(show, name, lag=measure.lag or 1)
         return Figure(measure, self._derive(shown, derived), (*beside, name))
 
     def tested(self, measure: Measure) -> list[str]:

@@ -161,15 +161,17 @@ class Sentences:
         """Rows without a label cannot win, but the reader should know if they would have."""
         if not (rows := self._quoted("unlabelled")):
             return ""
-        row, sign = rows[0], self.spec.order == "ascending"
+        row, rising = rows[0], self.spec.order == "ascending"
         scores = [each.score for each in self.first if each.can_win]
         if (
             self.spec.limit
             and scores
-            and (row.score > max(scores) if sign else row.score < min(scores))
+            and (row.score > max(scores) if rising else row.score < min(scores))
         ):
             return ""
-        return f"rows that lack a label are not ranked: {row.item(list(self.layout.keys))}."
+        keys = list(self.layout.keys)
+        which = f", of which the {'lowest' if rising else 'highest'} is" if len(keys) > 1 else ":"
+        return f"groups that lack a label are not ranked{which} {row.item(keys)}."
 
     def _ties(self) -> str:
         limit, within = self.spec.limit, self.spec.within

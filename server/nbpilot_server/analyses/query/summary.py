@@ -27,11 +27,14 @@ class Summary(summary.Summary):
         save, caveats = Save(facts, layout), Caveats(facts, layout)
         answer = Sentences(facts, layout, next(iter(save.tables.values()))).answer()
         warnings = caveats.warnings()
+        if layout.selection.reads_whole:  # loading has warned that figures come from a sample
+            rows = value("len(whole)")
+            warnings.append(f"The query's answer is from all {rows} rows, and not from the sample.")
         report = Report(warnings=list(map(plain, warnings)), tables=save.tables)
         if facts.place.leads:
             report = report.replace(task=Task(kind="question"), rows_used=caveats.rows_used())
         earlier = map(markdown.text, facts.warnings)
-        trust = [*warnings, caveats.interval(), *earlier, *self._remarks()]
+        trust = [*earlier, *warnings, caveats.interval(), *self._remarks()]
         return summary.Conclusion(answer, report, trust=trust)
 
     def acceptance(self) -> list[str]:
@@ -39,8 +42,6 @@ class Summary(summary.Summary):
 
     def _remarks(self) -> Iterator[str]:
         layout = self.layout
-        if layout.selection.reads_whole:
-            yield f"This answer is from all {value('len(whole)')} rows, and not from the sample."
         if any(measure.show == "growth" for measure in layout.spec.measures):
             yield "Growth is undefined where the earlier figure is missing, zero or negative."
         if layout.follows_time and not layout.fills:
