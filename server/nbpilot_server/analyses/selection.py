@@ -64,7 +64,12 @@ class Selection(Step):
     def _conclude(self) -> Iterator[Action]:
         where = conditions.describe(self.where)
         if not self.facts["selection"]["selected"] and not self.may_be_empty:
-            raise Unanswerable(f"There is no row where {where}, so there is nothing to analyse.")
+            sampled = " in the sample" * bool(
+                self.facts.loaded.main.sample and not self.reads_whole
+            )
+            raise Unanswerable(
+                f"There is no row{sampled} where {where}, so there is nothing to analyse."
+            )
         if self.where:
             selected, loaded = (value(f'selection["{key}"]') for key in ("selected", "loaded"))
             yield say(f"In {selected} of the {loaded} rows, {where}. Only those are used below.")
