@@ -10,8 +10,10 @@ from nbpilot_server.analyses.explore.finding import Finder, Finding, amount, has
 from nbpilot_server.analyses.explore.question import Question
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import cell, value
 from nbpilot_server.analyses.wording import names
+from nbpilot_server.table import Table
 
 SHOWN = 20
 """Groups in a plot or a table."""
@@ -23,10 +25,10 @@ class Rows(Finder):
     is_essential = True
 
     def __init__(
-        self, facts: Facts[Explore], frame: Source, columns: Sequence[str], earlier: int
+        self, facts: Facts[Explore], selection: Selection, columns: Sequence[str], earlier: int
     ) -> None:
         super().__init__(facts)
-        self.frame, self.columns = frame, list(columns)
+        self.selection, self.frame, self.columns = selection, selection.variable, list(columns)
         suffix = f"_{earlier + 1}" if earlier else ""
         self.id = self.variable = Source(f"rows{suffix}")
         self.used = Source(f"used{suffix}")
@@ -48,8 +50,14 @@ class Rows(Finder):
         )
 
     def acceptance(self) -> list[str]:
-        source = f"{self.frame}[{literal(self.columns)}]"
+        loaded, source = self.selection.source, f"{self.frame}[{literal(self.columns)}]"
+        table = Table(self.facts.run.files) if self.selection.reads_whole else self.facts.loaded
         return [
+            *(
+                f"{loaded}[{literal(name)}].isna().sum() == {table.columns[name].missing}"
+                for name in self.columns
+                if table.main.column(name)  # a look-up's gaps depend on the matches
+            ),
             f"{self.variable}.equals({source}[{source}.notna().all(axis=1)])",
             f"{self.used}.tolist() == [len({self.frame}), len({self.variable})]",
         ]

@@ -35,7 +35,8 @@ class Overview(Surveying):
     def _looks_for_repeats(self) -> bool:
         """Rows cannot repeat if one of the columns never does."""
         table, names = self.facts.table, list(self.survey.columns)
-        return len(names) > 1 and all(table.columns[name].distinct < table.rows for name in names)
+        may_repeat = all(table.columns[name].distinct < table.rows for name in names)
+        return len(names) > 1 and bool(may_repeat or table.having("part") or self.is_asked)
 
     def work(self) -> Iterator[Action]:
         spec, survey, data = self.facts.spec, self.survey, self.survey.frame
@@ -108,8 +109,6 @@ class Overview(Surveying):
             yield Finding(f"Left out of the patterns, as they only label rows: {names(keys)}.")
         if self._looks_for_repeats:
             yield from self._repeats()
-        elif self.is_asked and len(survey.columns) > 1:
-            yield Finding("None of these rows repeats another.", 0.1)
 
     def _repeats(self) -> Iterator[Finding]:
         repeats, survey = self.facts["repeats"], self.survey

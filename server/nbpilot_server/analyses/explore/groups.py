@@ -32,6 +32,10 @@ _FEWEST_TESTED = 3
 _SMALL_GROUP = 10
 
 
+def _varies(group: dict[str, float]) -> bool:
+    return group["std"] > 1e-9 * abs(group["mean"])
+
+
 class Groups(Answer):
     id, title, table = "groups", "Compare the groups", "groups"
     why = "A difference between groups means little without its size and its uncertainty."
@@ -88,9 +92,9 @@ class Groups(Answer):
         ]
 
     def findings(self) -> Iterator[Finding]:
-        lead = f"The {self.quantity}, by {markdown.code(self.question.by)},"
+        lead = f"The {self.quantity} by {markdown.code(self.question.by)}, with 95% intervals,"
         if self.count <= _LISTED:
-            text = f"{lead} is {listing(map(self._group, range(self.count)))}."
+            text = f"{lead} is {listing(map(self._group, self._order))}."
         else:
             text = (
                 f"{lead} runs from {self._group(0)} and {self._group(1)} down to "
@@ -105,6 +109,15 @@ class Groups(Answer):
             trust.append(f"No test was made, as the groups are {why}.")
         yield Finding(text, 1, " ".join(trust))
 
+    @property
+    def _order(self) -> list[int]:
+        """Numbers are told from the least up, and labels from the highest figure down."""
+        labels = list(self.facts.frame("groups"))
+        if self.is_banded:
+            labels = [float(band[1:].partition(",")[0]) for band in labels]
+        is_ordered = self.facts.loaded.columns[self.question.by].kind == "number"
+        return sorted(range(self.count), key=labels.__getitem__ if is_ordered else None)
+
     def label(self, expression: str) -> str:
         return group_label(self.facts.loaded.columns[self.question.by], expression)
 
@@ -118,8 +131,8 @@ class Groups(Answer):
             return False
         if self.statistic == "share":
             return 0 < sum(group["hits"] for group in self.known) < self.rows.size
-        ends = {group[end] for group in self.tested for end in ("mean", "low", "high")}
-        return len(self.tested) > 1 and len(ends) > 1
+        medians = {group["median"] for group in self.tested}
+        return len(self.tested) > 1 and (len(medians) > 1 or any(map(_varies, self.tested)))
 
     @property
     def _are_too_many(self) -> bool:
@@ -134,7 +147,7 @@ class Groups(Answer):
             return text
         if self.known[place]["low"] is None:
             return f"{text} (one row)"
-        return f"{text} ({'95% interval ' * (place == 0)}{low} to {high})"
+        return f"{text} ({low} to {high})"
 
 
 class _OfGroups(Answer):
@@ -156,9 +169,7 @@ class Difference(_OfGroups):
     @property
     def is_welch(self) -> bool:
         """Welch's test weighs each group by its variance, so none may be constant."""
-        return self.yes is None and all(
-            group["std"] > 1e-9 * abs(group["mean"]) for group in self.groups.tested
-        )
+        return self.yes is None and all(map(_varies, self.groups.tested))
 
     @property
     def has_gap(self) -> bool:
@@ -246,7 +257,7 @@ class Lead(_OfGroups):
     def acceptance(self) -> list[str]:
         return [
             "resampled.columns.isin(groups.index).all()",
-            "len(resampled.drop_duplicates()) > 1",
+            "len(resampled.drop_duplicates()) > 1 or y.groupby(x).nunique().max() == 1",
         ]
 
     def findings(self) -> Iterator[Finding]:

@@ -53,7 +53,7 @@ def _answers(
     bases: dict[tuple[str, ...], Rows] = {}
     for question in asked:
         if question.columns not in bases:
-            bases[question.columns] = Rows(facts, selection.variable, question.columns, len(bases))
+            bases[question.columns] = Rows(facts, selection, question.columns, len(bases))
             yield bases[question.columns]
         yield from _steps(bases[question.columns], question)
 

@@ -4,7 +4,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server.analyses.explore.question import questions, require_comparable
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.analyses.wording import listing, names, plain
+from nbpilot_server.analyses.wording import listing, names, unmarked
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, file_name
 
@@ -51,6 +51,8 @@ def describe(spec: Explore) -> str:
         text = f"the {asked} of {columns[0]}"
     elif len(columns) == 2 and not spec.focus and not topics:
         text = f"how {columns[0]} goes with {columns[1]}"
+    elif len(columns) == 3 and not spec.focus and not topics:
+        text = f"how {names(spec.columns)} go together"
     else:
         text = f"what stands out in {names(spec.columns) or 'the data'}"
         text += f", and what goes with {names(spec.focus)}" * bool(spec.focus)
@@ -59,7 +61,7 @@ def describe(spec: Explore) -> str:
 
 
 def heading(described: str) -> str:
-    text = markdown.fill(plain(described), {}, plain=True)
+    text = unmarked(described)
     return text[0].upper() + text[1:]
 
 

@@ -168,7 +168,8 @@ class Trend(Answer):
             f"{text}. {verdict} ({evidence}).",
             1,
             "The slope is that of a straight line through the periods, with its interval widened "
-            "for neighbours that move together. It describes the past and is no forecast.",
+            "for neighbours that move together. It describes the past and is no forecast, and a "
+            "single period may rest on few rows.",
             estimate=estimate(name, "coefficient", row, "slope", level),
         )
 
