@@ -76,7 +76,7 @@ def test_one_column_gets_its_distribution_its_counts_or_its_span(tmp_path):
     assert f"median of {rating.median():.4g} and a mean of {rating.mean():.4g}" in result.answer
     assert f"leaving out {730 - len(rating)} with no rating" in result.answer
     assert "Leeds has 365 (50.0%)" in result.answer
-    assert "there are 16 values, and none of the others has more than 24" in result.answer
+    assert "16 different ones, and none of the others has more than 24" in result.answer
     assert "day runs from 2021-01-01 to 2022-12-31" in result.answer
     assert set(table_of(result, "counts_2")["town"].str[:2]) == {"Le", "'="}
     assert (result.task.kind, result.rows_used) == ("question", len(rating))
@@ -100,14 +100,15 @@ def test_outliers_are_named_and_all_written_even_if_the_file_is_sampled(tmp_path
     assert result.rows_used == 730
 
 
-def test_no_outlier_is_claimed_or_denied_beyond_the_rule(tmp_path):
+def test_outliers_say_what_their_rule_cannot_tell(tmp_path):
     tail = np.exp(stats.norm.ppf(np.linspace(0.001, 0.999, 400)))
     table = pd.DataFrame({"income": tail, "refund": [0.0] * 397 + [1, 2, 5000]})
     specs = [asking(name, topics=["outliers"]) for name in table]
     answer = explored(tmp_path, table, *specs).answer
     low, high = np.percentile(tail, [25, 75])
-    assert "None of the 400 values of income is far out" in answer
-    assert f"are not counted: there are {(tail > high + 3 * (high - low)).sum()}." in answer
+    far = (tail > high + 3 * (high - low)).sum()
+    assert f"Of the 400 values of income, {far} are far out" in answer
+    assert f"In logarithms, {far} of the far-out values would be ordinary" in answer
     assert "Outliers in refund cannot be told" in answer and "from 0 to 5,000" in answer
 
 
@@ -196,5 +197,5 @@ def test_trends_go_by_the_calendar_and_cover_every_group(tmp_path):
 def test_the_period_suits_the_selected_rows(tmp_path):
     spec = asking("sales", "day", where=where("day", "==", "2022-03"))
     result = explored(tmp_path, shop(), spec)
-    assert "per day of day" in result.answer
+    assert "per day (by day)" in result.answer
     assert len(table_of(result, "trend")) == result.rows_used == 31

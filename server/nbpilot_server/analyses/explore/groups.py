@@ -78,6 +78,7 @@ class Groups(Answer):
             shown=_MOST_UNBANDED,
             quantity=f"{self.axis_label}, with 95% intervals",
             label=by.name[:40],
+            title=f"{self.subject.name:.30} by {by.name:.30}",
         )
         yield from self.save("groups", [by.name])
 

@@ -36,14 +36,22 @@ class _Screening(Finder):
 
     frame: str
     numbers: str
+    sets_tails_aside = False
+    """Among many numbers, every long tail would otherwise bury the few real errors."""
 
     def work(self) -> Iterator[Action]:
         yield section("Outliers")
         yield say(
-            f"A value counts as far out at {_RULE}. Where no value is negative, it must be as far",
-            "out in logarithms too, so that a long tail is not taken for errors.",
+            f"A value counts as far out at {_RULE}.",
+            "Where no value is negative, it must be as far out in logarithms too, so that a long "
+            "tail is not taken for errors." * self.sets_tails_aside,
         )
-        yield from cell("explore/outliers", frame=Source(self.frame), names=Source(self.numbers))
+        yield from cell(
+            "explore/outliers",
+            self.sets_tails_aside and "tails_aside",
+            frame=Source(self.frame),
+            names=Source(self.numbers),
+        )
         if self.table:
             exclude, columns = self.facts.spec.exclude, self.facts.loaded.columns
             dropped = f'.drop(columns={literal(exclude)}, errors="ignore")'
@@ -60,7 +68,8 @@ class _Screening(Finder):
     def acceptance(self) -> list[str]:
         frame = self.frame
         criteria = [
-            "len(flags) + in_tails == sum((np.maximum(low - v, v - high) / (high - low) > 3).sum() "
+            f"len(flags){' + in_tails' * self.sets_tails_aside} == "
+            "sum((np.maximum(low - v, v - high) / (high - low) > 3).sum() "
             f"for v in ({frame}[name].dropna().astype(float) for name in {self.numbers}) "
             "for low, high in [np.percentile(v, [25, 75])] if high > low)",
             f"all(float({frame}.at[row, name]) == farthest "
@@ -119,8 +128,8 @@ class ColumnOutliers(_Screening, Answer):
             )
         if self.facts["in_tails"]:
             yield Finding(
-                f"Values that pass the limit but are ordinary in logarithms, as in a long tail, "
-                f"are not counted: there are {value('in_tails')}.",
+                f"In logarithms, {value('in_tails')} of the far-out values would be ordinary, as "
+                "in a long tail rather than by error.",
                 1,
             )
 
@@ -134,6 +143,8 @@ class ColumnOutliers(_Screening, Answer):
 
 
 class Outliers(_Screening, Surveying):
+    sets_tails_aside = True
+
     def __init__(self, survey: Survey) -> None:
         super().__init__(survey)
         self.frame, self.numbers, self.table = survey.frame, "numbers", "outliers" * self.is_asked
@@ -152,7 +163,7 @@ class Outliers(_Screening, Surveying):
                     f" They are all in `{self.file}`."
                 )
             unjudged = f" {names(flat, 4)} could not be examined: {_FLAT}." * bool(flat)
-            yield Finding(text + unjudged, 1, f"A value is far out at {_RULE}.")
+            yield Finding(text + unjudged, 1, f"A value is far out at {_RULE}, long tails aside.")
         for place, (column, outlier) in enumerate(list(found.items())[:3]):
             at = {key: located("outliers", column, key) for key in outlier}
             name = markdown.code(column)

@@ -39,12 +39,13 @@ def chapters(facts: Facts[Explore]) -> list[Chapter]:
     if not facts.place.is_alone:
         title = heading(describe(spec) + conditions.scope(spec.where))
     summary = ExploreSummary(facts, answers, survey, [*columns, *patterns])
-    parts = [
-        Chapter("question" if asked else "columns", title, [selection, *answers, *columns]),
+    if not survey:
+        return [Chapter("question", title, [selection, *answers, summary])]
+    return [
+        Chapter("columns", title, [selection, *answers, *columns]),
         Chapter("patterns", "Patterns", patterns),
         Chapter("closing", "Closing check", [summary]),
     ]
-    return [chapter for chapter in parts if chapter.steps]
 
 
 def _answers(

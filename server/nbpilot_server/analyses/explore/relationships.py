@@ -139,6 +139,7 @@ class Relationships(Surveying):
         match self._kind(pair):
             case "numbers":
                 way = "rises" if pair["strength"] > 0 else "falls"
+                a, b = (b, a) if pair["a"] in self.survey.focus else (a, b)
                 return f"{b} {way} with {a} ({word}: Spearman {strength})."
             case "mixed":
                 column = self.survey.columns[pair["b"]]

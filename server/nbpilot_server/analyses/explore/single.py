@@ -75,13 +75,11 @@ class Counts(Answer):
             f"({value(f'counts.iat[{place}, 1]', '.1%')})"
             for place in range(len(known))
         ]
-        text = (
-            f"Of the {value(f'len({self.rows.variable})')} rows with a {name}, {listing(counts)}."
-        )
+        text = f"Of the {value(f'len({self.rows.variable})')} values of {name}, {listing(counts)}."
         if total > len(known):
             text += (
-                f" In all there are {value('len(counts)')} values, and none of the others has "
-                f"more than {value(f'counts.iat[{len(known)}, 0]')}."
+                f" In all there are {value('len(counts)')} different ones, and none of the "
+                f"others has more than {value(f'counts.iat[{len(known)}, 0]')}."
             )
         yield Finding(text, 1)
 
@@ -101,7 +99,7 @@ class Dates(Answer):
         first, last = (value(f'str(moments[{at}]).removesuffix(" 00:00:00")') for at in (0, -1))
         yield Finding(
             f"{markdown.code(self.subject.name)} runs from **{first}** to **{last}**, with "
-            f"{value('len(moments)')} different values. The longest step from one to the next is "
-            f"{value('longest_step')} days.",
+            f"{value('len(moments)')} different values. The longest step from one to the next, "
+            f"in days, is {value('longest_step')}.",
             1,
         )

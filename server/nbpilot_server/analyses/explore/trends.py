@@ -112,7 +112,8 @@ class Trend(Answer):
     def findings(self) -> Iterator[Finding]:
         fits = list(self.facts.frame("slopes").values())[:_MOST_LINES]
         quantity = "share of rows" if self.is_mix else self.quantity
-        lead = f"The {quantity} per {self.span.period.name} of {markdown.code(self.question.clock)}"
+        clock = markdown.code(self.question.clock)
+        lead = f"The {quantity} per {self.span.period.name} (by {clock})"
         if not self.split:
             yield self._line(lead, 0, fits[0])
         else:

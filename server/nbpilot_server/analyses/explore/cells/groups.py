@@ -27,7 +27,8 @@ ax.hlines(places, shown["low"], shown["high"])
 ax.plot(shown[slot[statistic]], places, "o")
 ax.margins(y=0.6 / len(shown))
 ax.set_yticks(places, [f"{group!s:.50}" for group in shown.index])
-title = f"The highest of {len(groups):,} groups" if len(groups) > len(shown) else "Every group"
-ax.set(title=title, xlabel=slot[quantity], ylabel=slot[label])
+cut = f" (the highest {len(shown)} of {len(groups):,})" * (len(groups) > len(shown))
+ax.set(xlabel=slot[quantity], ylabel=slot[label])
+ax.set_title(slot[title] + cut)
 plt.show()
 shown

@@ -11,10 +11,12 @@ for name in slot[names]:
     far = distance > 3
     if distance.isna().all():
         flat.append(name)
-    if far.any() and values.min() >= 0:
+    if far.any() and values.min() >= 0:  # a long tail is ordinary in logarithms
         is_ordinary = beyond_quartiles(np.log(values.where(values > 0))) <= 3
         in_tails += (far & is_ordinary).sum()
+        # %% tails_aside
         far &= ~is_ordinary
+    # %%
     is_high = values[far] > values.median()
     flags.append(pd.DataFrame({"score": distance[far], "is high": is_high, "column": name}))
     if far.any():
