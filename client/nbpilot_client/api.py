@@ -43,7 +43,7 @@ def plan(
     """
     _require_known("plan", arguments, PlanArguments)
     try:
-        return blocking(service.plan(Session(), problem, data, arguments))
+        return blocking(service.plan(Session(), problem, data, arguments)).reading
     except Stopped as refusal:
         raise InputError(str(refusal)) from None
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from nbpilot_client import rerun as reruns
 from nbpilot_client import verify as verification
 from nbpilot_client.arguments import checked_specs, checked_text, new_run, new_setup, setup_changes
+from nbpilot_client.runner import inputs
 from nbpilot_client.runner.inputs import Data, require_readable
 from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.runner.placement import default_folder
@@ -22,6 +24,11 @@ Arguments = Mapping[str, Any]
 """Flags by their Python names. None means the default, and other names are ignored."""
 
 
+class Plan(NamedTuple):
+    reading: Reading
+    columns: list[str]
+
+
 def check(problem: str, data: "Data | Sequence[Data]", arguments: Arguments) -> Run:
     """The run that `start` would begin. Raises InputError for what it would refuse at once."""
     require_readable(_listed(data))
@@ -31,10 +38,15 @@ def check(problem: str, data: "Data | Sequence[Data]", arguments: Arguments) -> 
 
 async def plan(
     session: Session, problem: str, data: "Data | Sequence[Data]", arguments: Arguments
-) -> Reading:
+) -> Plan:
     """How the built-in engine reads the problem. Raises Stopped if it refuses it."""
     run = check(problem, data, {**arguments, "engine": "builtin"})
-    return await session.read(run, _listed(data), new_setup(arguments, session.settings))
+    with TemporaryDirectory(prefix="nbpilot-") as scratch:  # as a run takes them in
+        files, _ = await inputs.take_in(_listed(data), Path(scratch), run.options.seed)
+    options, answers = inputs.resolved(run.options, files), arguments.get("answers") or []
+    run = run.replace(files=files, options=options, answers=answers)
+    reading = await session.read(run, new_setup(arguments, session.settings))
+    return Plan(reading, list(dict.fromkeys(c.name for file in files for c in file.columns)))
 
 
 async def start(

@@ -36,14 +36,15 @@ def plan(
     from nbpilot_client.runner.events import reading_lines
 
     try:
-        _, reading = run_session(
+        _, planned = run_session(
             lambda session: service.plan(session, problem, data or [], arguments)
         )
     except Stopped as refusal:
         print(harmless(str(refusal)), file=sys.stderr)
         raise typer.Exit(EXIT_CODES["failed"]) from None
-    if reading is None:
+    if planned is None:
         cancelled()
+    reading = planned.reading
     whole = reading.model_dump(mode="json")
     if json:
         print_json(whole)

@@ -1,7 +1,6 @@
 """One process's spell of work on a run: it opens what the run needs, drives it, leaves nothing."""
 
 import asyncio
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -46,17 +45,14 @@ class Session:
             return None
         return result_of(self.recorder.ledger, self.recorder.folder.path)
 
-    async def read(self, run: Run, data: Sequence[inputs.Data], setup: r.Setup) -> Reading:
-        """The planner's first reply, with no kernel and no run folder."""
-        _require_data("builtin", data)
+    async def read(self, run: Run, setup: r.Setup) -> Reading:
+        """The built-in engine's first reply to a run that has its profiles. No kernel starts."""
+        _require_data("builtin", run.files)
         async with AsyncExitStack() as stack:
             server = await self._server(stack, setup, "builtin")
             if notice := connections.sharing_notice(server, run.options.share):
                 self.listener(Event("note", notice))
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nbpilot-")))
-            files, hashes = await inputs.take_in(data, scratch, run.options.seed)
-            run = run.replace(files=files, options=inputs.resolved(run.options, files))
-            started = r.Started(run=run, engine=server.engine, setup=setup, inputs=hashes)
+            started = r.Started(run=run, engine=server.engine, setup=setup, inputs={})
             reply = await server.planner.plan(planning_request(Ledger(started), {}))
         if reply.stop:
             raise Stopped(reply.stop.message)
@@ -226,7 +222,7 @@ def _settled(
     return setup, [notice for notice in (sharing, confinement) if notice]
 
 
-def _require_data(engine: str, data: Sequence[inputs.Data]) -> None:
+def _require_data(engine: str, data: Sequence[object]) -> None:
     if engine == "builtin" and not data:
         raise InputError("the built-in engine needs data: give a table with --data")
 

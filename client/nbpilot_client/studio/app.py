@@ -14,13 +14,13 @@ from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from nbpilot_client.errors import InputError
+from nbpilot_client.errors import InputError, Stopped
 from nbpilot_client.studio.job import UNEXPECTED
 from nbpilot_client.studio.page import page_routes, with_policy
 from nbpilot_client.studio.routes import Api
 from nbpilot_client.studio.runs import MAX_AT_WORK, Runs
 from nbpilot_protocols.request import EngineName
-from nbpilot_protocols.wire import explain
+from nbpilot_protocols.wire import explain, faults
 
 MAX_BODY_BYTES = 4 * 2**20  # but for a new run's files
 
@@ -39,7 +39,15 @@ def create_app(
             watching.cancel()
             await runs.close()
 
-    handled = (HTTPException, ValidationError, InputError, OSError, ClientDisconnect, Exception)
+    handled = (
+        HTTPException,
+        ValidationError,
+        InputError,
+        Stopped,
+        OSError,
+        ClientDisconnect,
+        Exception,
+    )
     return Starlette(
         routes=[*Api(runs, wikipedia).routes, *page_routes()],
         middleware=[Middleware(with_policy)],
@@ -61,8 +69,8 @@ async def _refusal(_: Request, error: Exception) -> Response:
         case HTTPException():
             return JSONResponse({"error": error.detail}, error.status_code, error.headers)
         case ValidationError():
-            status, cause = 422, explain(error)
-        case InputError():
+            return JSONResponse({"error": explain(error), "fields": faults(error)}, 422)
+        case InputError() | Stopped():
             status, cause = 422, str(error)
         case OSError():
             status = 507 if error.errno in (errno.ENOSPC, errno.EDQUOT) else 422

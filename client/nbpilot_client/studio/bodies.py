@@ -1,12 +1,15 @@
 """What requests may hold. Keys that are not named here are ignored."""
 
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, Json, model_validator
+import orjson
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from starlette.requests import Request
 
 from nbpilot_client.arguments import MAX_TEXT_CHARACTERS
 from nbpilot_client.store.records import UserAction
+from nbpilot_protocols.request import Answer
+from nbpilot_protocols.specs import Spec
 
 MAX_FILES = 50
 MAX_SOURCE_CHARACTERS = 200_000
@@ -24,9 +27,19 @@ class File(Body):
     content: str
 
 
+def _as_list(given: Any) -> Any:
+    """A form's field holds JSON as text."""
+    given = orjson.loads(given) if isinstance(given, str) else given
+    return [given] if isinstance(given, dict) else given
+
+
+_Listed = BeforeValidator(_as_list)
+
+
 class NewSession(Body):
     problem: str = ""
-    spec: dict[str, Any] | list[Any] | Json[dict[str, Any] | list[Any]] | None = None
+    spec: Annotated[list[Spec], Field(min_length=1), _Listed] | None = None
+    answers: Annotated[list[Answer], _Listed] = Field([], description="For a reading.")
     files: list[File] = Field([], max_length=MAX_FILES)
     hitl_enabled: bool = False
     time_budget: float | None = Field(None, gt=0, le=1e6)
@@ -40,8 +53,7 @@ class NewSession(Body):
     share: Literal["samples", "schema"] | None = None
 
     def arguments(self) -> dict[str, Any]:
-        flags = self.model_dump(exclude={"problem", "files", "hitl_enabled"})
-        return flags | {"interactive": self.hitl_enabled}
+        return dict(self) | {"interactive": self.hitl_enabled}
 
 
 class Action(Body):

@@ -1,15 +1,20 @@
 """The API."""
 
 import asyncio
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from pydantic import TypeAdapter
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from nbpilot_client import startup
+from nbpilot_client import service, startup
 from nbpilot_client.arguments import checked_text
 from nbpilot_client.errors import InputError
+from nbpilot_client.kernels.reserved import INPUTS
+from nbpilot_client.runner.session import Session
 from nbpilot_client.store.work import Talk
 from nbpilot_client.studio import bodies, exports, streams, uploads, views
 from nbpilot_client.studio.cells import prose_html
@@ -17,6 +22,7 @@ from nbpilot_client.studio.job import Job
 from nbpilot_client.studio.messages import talk_details, tool_details
 from nbpilot_client.studio.run import OpenRun, raise_fault
 from nbpilot_client.studio.runs import Runs
+from nbpilot_protocols.specs import Spec
 
 _SESSION = "/api/sessions/{id}"
 
@@ -28,6 +34,7 @@ class Api:
         self.routes = [
             Route("/health", self.health),
             Route("/api/studio", self.describe),
+            Route("/api/plan", self.plan, methods=["POST"], max_body_size=upload_limit),
             Route("/api/sessions", self.list_sessions),
             Route("/api/sessions", self.start, methods=["POST"], max_body_size=upload_limit),
             Route(_SESSION, self.show),
@@ -39,7 +46,7 @@ class Api:
             Route(f"{_SESSION}/tools", self.search, methods=["POST"]),
             Route(f"{_SESSION}/export/{{form}}", self.export),
             Route(f"{_SESSION}/versions/{{number:int}}", self.version),
-            Route(f"{_SESSION}/artifacts/{{name}}", self.artifact),
+            Route(f"{_SESSION}/artifacts/{{name:path}}", self.artifact),
             Route("/api/conversation", self.converse, methods=["POST"]),
             Route("/api/conversation/stream", self.converse_streaming, methods=["POST"]),
         ]
@@ -49,9 +56,16 @@ class Api:
 
     async def describe(self, _: Request) -> Response:
         terms = await asyncio.to_thread(startup.terms)
-        return JSONResponse(
-            {**await self._runs.planner(), "wikipedia": self._wikipedia, "terms": terms}
-        )
+        schema = TypeAdapter(list[Spec]).json_schema() | {"title": "Analysis"}
+        offered = {"wikipedia": self._wikipedia, "terms": terms, "spec_schema": schema}
+        return JSONResponse(await self._runs.planner() | offered)
+
+    async def plan(self, request: Request) -> Response:
+        async with uploads.received(request) as (asked, files):
+            with TemporaryDirectory(prefix="nbpilot-") as scratch:
+                paths = await asyncio.to_thread(uploads.save, files, Path(scratch, INPUTS))
+                plan = await service.plan(Session(), asked.problem, paths, asked.arguments())
+        return JSONResponse(plan.reading.model_dump(mode="json") | {"columns": plan.columns})
 
     async def list_sessions(self, _: Request) -> Response:
         return JSONResponse({"sessions": self._runs.listing()})
@@ -119,9 +133,9 @@ class Api:
 
     async def artifact(self, request: Request) -> Response:
         name = request.path_params["name"]
-        if (path := views.artifacts_in(self._run(request).folder).get(name)) is None:
+        if (path := views.artifacts_in(self._run(request)).get(name)) is None:
             raise HTTPException(404, f"the run has no file {name[:100]!r}")
-        return FileResponse(path, media_type="application/octet-stream", filename=name)
+        return FileResponse(path, media_type="application/octet-stream", filename=path.name)
 
     async def converse(self, request: Request) -> Response:
         id, job = await self._ask(request)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import nbpilot_fsm as fsm
-from nbpilot_client.export.folder import NOTEBOOK, REPORT, STATE
+from nbpilot_client.export.folder import NOTEBOOK, REPORT, STATE, is_own_file
 from nbpilot_client.export.ipynb import title_of
 from nbpilot_client.runner.events import step_count
 from nbpilot_client.store import journal
@@ -61,14 +61,14 @@ def cells_of(run: OpenRun, now: Standing) -> list[Shown]:
     return list(shown_cells(run.transcript.committed, now.decision, run.job))
 
 
-def artifacts_in(folder: Path) -> dict[str, Path]:
-    """What the run made, beside the exports. A link, which a cell may have left, is not ours."""
+def artifacts_in(run: OpenRun) -> dict[str, Path]:
+    """What the run made, beside the exports."""
     hidden = (journal.FILE, NOTEBOOK, REPORT, STATE)
-    files = (path for path in sorted(folder.iterdir()) if path.is_file() and not path.is_symlink())
-    listed = [
-        p for p in files if p.name not in hidden and p.name.isprintable() and p.name[0] != "."
-    ]
-    return {path.name: path for path in listed[:MAX_ARTIFACTS]}
+    tables = run.transcript.committed.findings.tables.values()
+    names = [*tables, *sorted(path.name for path in run.folder.iterdir())]
+    shown = (n for n in names if n not in hidden and n.isprintable() and n[0] != ".")
+    listed = [name for name in shown if is_own_file(run.folder, name)]
+    return {name: run.folder / name for name in listed[:MAX_ARTIFACTS]}
 
 
 def _state(run: OpenRun, now: Standing, cells: list[Shown]) -> Json:
@@ -83,7 +83,7 @@ def _state(run: OpenRun, now: Standing, cells: list[Shown]) -> Json:
         "fault": run.fault,
         "cells": [shown.outline() for shown in cells],
         "inputs": [_input(file) for file in ledger.run.files],
-        "artifacts": list(artifacts_in(run.folder)),
+        "artifacts": list(artifacts_in(run)),
         "versions": [
             {"version": n, "label": version.label, "complete": version.is_complete}
             for n, version in enumerate(ledger.versions, 1)

@@ -15,10 +15,10 @@ export async function request(path, { headers, ...options } = {}) {
   }
   if (response.ok) return response;
   if (response.status === 401) askForToken();
-  const { error = `${response.status} ${response.statusText}` } = await response
+  const { error = `${response.status} ${response.statusText}`, fields } = await response
     .json()
     .catch(() => ({}));
-  throw Object.assign(new Error(error), { status: response.status });
+  throw Object.assign(new Error(error), { status: response.status, fields });
 }
 
 export const get = async (path, options) => (await request(path, options)).json();

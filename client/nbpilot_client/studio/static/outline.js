@@ -64,7 +64,7 @@ const drawFiles = whenChanged(({ inputs, artifacts }) => {
     );
   };
   const artifact = (name) =>
-    el("div.file", {}, downloading(name, `artifacts/${encodeURIComponent(name)}`, name));
+    el("div.file", {}, downloading(name, `artifacts/${encodeURIComponent(name)}`, name.split("/").at(-1)));
   fill(
     files,
     inputs.length + artifacts.length && el("h2", {}, "Files"),

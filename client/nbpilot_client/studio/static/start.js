@@ -1,14 +1,22 @@
 // The form that starts a run.
 
-import { send } from "./api.js";
+import { get, send } from "./api.js";
 import { $, el, fill, sentence } from "./dom.js";
 import { ENGINES } from "./labels.js";
+import { hideReading, showFaults, showReading } from "./reading.js";
 
 const form = $("#start");
 const chosen = new Map();
 const MAX_UPLOAD_BYTES = 2 ** 30; // a refusal in mid-upload would reach us only as a cut connection
 
-export function showEngine({ engine, notice }) {
+const IN_SPECS = ["target", "metric", "split"]; // a reading has taken these options in
+
+let studio;
+let specs = null; // what the user made of the reading, if they changed it
+let isRead = false; // the reading on show is complete, and is of the form as it stands
+
+export function showEngine(described) {
+  const { engine, notice } = (studio = described);
   form.dataset.engine = engine;
   $("#engine").classList.toggle("error", !engine);
   const who = engine && `Runs are planned by ${ENGINES[engine] ?? engine}.`;
@@ -28,6 +36,7 @@ function choose(files) {
     return el("li", {}, el("span", {}, file.name), el("small", {}, sizeOf(file.size)), remove);
   };
   fill($("#chosen"), [...chosen.values()].map(chip));
+  forgetReading();
   if (files.length) form.problem.focus();
 }
 
@@ -55,27 +64,73 @@ addEventListener("drop", (event) => {
   choose([...event.dataTransfer.files]);
 });
 
-form.onsubmit = async (event) => {
-  event.preventDefault();
-  const button = $("#begin");
-  if (button.disabled) return;
-  const body = new FormData(form);
-  for (const file of chosen.values()) body.append("files", file);
-  Object.assign(button, { disabled: true, textContent: "Reading the data…" });
+function forgetReading() {
+  hideReading();
+  expect(null, false, "Start");
+}
+
+function expect(newSpecs, isReadNow, label) {
+  [specs, isRead] = [newSpecs, isReadNow];
+  $("#begin").textContent = label;
+}
+
+form.oninput = ({ target }) => ["problem", ...IN_SPECS].includes(target.name) && forgetReading();
+
+function body() {
+  if ([...chosen.values()].reduce((sum, file) => sum + file.size, 0) > MAX_UPLOAD_BYTES) {
+    throw new Error(
+      "The files exceed 1 GB. Use nbpilot run for those; its run can be watched here.",
+    );
+  }
+  const data = new FormData(form);
+  for (const file of chosen.values()) data.append("files", file);
+  if (specs) data.set("spec", JSON.stringify(specs));
+  if (specs) IN_SPECS.forEach((name) => data.delete(name));
+  return data;
+}
+
+async function read(answers = []) {
+  if (answers.length) specs = null; // an answer is to a question about the words
+  const data = body();
+  data.set("answers", JSON.stringify(answers));
+  const reading = await send("/api/plan", data);
+  const { question } = reading;
+  showReading(reading, studio.spec_schema, {
+    onEdit: (edited) => expect(edited, false, "Check the changes"),
+    onAnswer: specs ? null : (answer) => busy(() => read([...answers, { question, answer }])),
+  });
+  if (!question) expect(specs || answers.length ? reading.specs : null, true, "Run");
+  else if (specs) expect(specs, false, "Check the changes");
+  else if (reading.specs.length) expect(reading.specs, false, "Use the nearest reading");
+}
+
+async function start() {
+  const { task } = await send("/api/sessions", body());
+  form.reset();
+  chosen.clear();
+  choose([]);
+  location.hash = new URLSearchParams({ run: task.session_id });
+}
+
+/** The form is still meanwhile, so that the reply is to what it shows. */
+async function busy(work) {
+  if (form.inert) return;
+  form.inert = true;
   $("#start-error").textContent = "";
   try {
-    if ([...chosen.values()].reduce((sum, file) => sum + file.size, 0) > MAX_UPLOAD_BYTES) {
-      throw new Error(
-        "The files exceed 1 GB. Use nbpilot run for those; its run can be watched here.",
-      );
-    }
-    const { task } = await send("/api/sessions", body);
-    form.reset();
-    chosen.clear();
-    choose([]);
-    location.hash = new URLSearchParams({ run: task.session_id });
+    await work();
   } catch (error) {
-    $("#start-error").textContent = sentence(error.message);
+    const isShown = showFaults(error.fields);
+    $("#start-error").textContent = isShown ? "Correct the marked fields." : sentence(error.message);
   }
-  Object.assign(button, { disabled: false, textContent: "Start" });
+  form.inert = false;
+  $("#begin").focus();
+}
+
+form.onsubmit = (event) => {
+  event.preventDefault();
+  busy(async () => {
+    studio ??= await get("/api/studio");
+    await (studio.engine === "builtin" && !isRead ? read() : start());
+  });
 };
