@@ -1,112 +1,102 @@
-"""Runs a finished notebook again on other data, with no planner and no model."""
+"""Does a finished run again on other data, with no model.
 
-import re
-from collections.abc import Sequence
+Specs are planned afresh, so that the new data gets its own decisions, wording and criteria. A
+notebook that specs cannot write again, such as Claude's or one edited by hand, is replayed.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from nbpilot_client.errors import InputError
-from nbpilot_client.recount import recounted
+from nbpilot_client import replay
+from nbpilot_client.errors import InputError, Stopped
+from nbpilot_client.runner.events import Event
 from nbpilot_client.runner.inputs import Data
 from nbpilot_client.runner.session import Session
-from nbpilot_client.store.cells import Cell
+from nbpilot_client.store import records as r
 from nbpilot_client.store.journal import finished_ledger
-from nbpilot_client.store.records import Adopted
-from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Report
-from nbpilot_protocols.numbers import typed_numbers
-from nbpilot_protocols.profile import FileProfile
-from nbpilot_protocols.request import Run
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.request import Run, RunOptions
 from nbpilot_protocols.result import Result, Usage
+from nbpilot_protocols.specs import MOST_SPECS, Spec
 
-# Stored runs are searched for these, so that a second rerun marks nothing twice.
-STALE = "**⚠ Stale:** the numbers typed in this text are from the earlier data"
-STALE_NOTE = "typed numbers are from the earlier data"
-_CAUTION = (
-    "This notebook was written for earlier data. Its figures are new, but its choices and its "
-    "wording, such as “rises” or “strong”, were not revised."
-)
+# The specs have taken these in, and a follow-up may since have overruled them.
+_IN_SPECS = {"target", "metric", "split", "exclude", "positive_class"}
 
 
 async def rerun(
     session: Session, source: Path, data: Sequence[Data], out: Path, changes: dict[str, Any]
 ) -> Result:
-    earlier = finished_ledger(source)
-    if len(data) != len(earlier.run.files):
-        names = ", ".join(file.path for file in earlier.run.files)
+    first = finished_ledger(source)
+    if len(data) != len(first.run.files):
+        names = ", ".join(file.path for file in first.run.files)
         raise InputError(f"--data: give one file for each of {names}, in that order")
-
-    def adopt(run: Run) -> Adopted:
-        cautions = _cautions(run.files)
-        own = earlier.draft.cells.keys() - {cell.id for cell in cautions}
-        cells = [cell.cleared() for cell in earlier.draft.cells.values() if cell.id in own]
-        for old, new in zip(earlier.run.files, run.files, strict=True):
-            cells = _on_file(cells, old, new)
-        cells = [_marked(_recounted(cell, earlier.run.files, run.files)) for cell in cells]
-        return Adopted(title=earlier.draft.title, cells=cautions + cells)
-
-    run = earlier.run.replace(files=[], spent=Usage(), behaviors=0, engine_state=None)
-    return await session.start(run, data, out, earlier.setup.elsewhere().changed(changes), adopt)
-
-
-def _on_file(cells: list[Cell], old: FileProfile, new: FileProfile) -> list[Cell]:
-    """The new file may be saved another way, so it is read by its own code."""
-    code = "\n".join(cell.source for cell in cells if cell.kind == "code")
-    for column in old.columns:
-        is_used = repr(column.name) in code or f'"{column.name}"' in code
-        if is_used and new.column(column.name) is None:
-            raise InputError(f"{new.path} has no column {column.name!r}, which the notebook uses")
-    old_code, new_code = old.load_code.strip(), new.load_code.strip()
-    new_code = re.sub(rf"(?<![\w\"'/]){new.variable}(?![\w\"'])", old.variable, new_code)
-    if old.sample and not new.sample:  # later cells ask for its chunks
-        new_code += f"\n\n\ndef {old.variable}_chunks(rows={old.variable}):\n    yield rows"
-    if old_code not in code and old.path in code and old.path != new.path:
-        raise InputError(f"the notebook reads {old.path} in its own way: give the file that name")
-
-    def moved(cell: Cell) -> Cell:
-        is_code = cell.kind == "code"
-        return cell.replace(source=cell.source.replace(old_code, new_code)) if is_code else cell
-
-    return [moved(cell) for cell in cells]
+    setup = first.setup.elsewhere().replace(planning_url=None, generating_url=None).changed(changes)
+    run = first.run.replace(spent=Usage(), behaviors=0, engine_state=None)
+    noted = [warning for file in run.files for warning in file.warnings]
+    earlier = r.Earlier(
+        rows=[file.rows for file in run.files],
+        findings=first.findings.replace(warnings=[*noted, *first.findings.warnings]),
+    )
+    obstacle = _obstacle(first)
+    specs = [] if obstacle else await _specs(session, first, run, setup)
+    if not 0 < len(specs) <= MOST_SPECS:
+        reason = obstacle or "no specs say all that it did"
+        session.listener(Event("note", f"The notebook's cells are run as they are: {reason}."))
+        return await session.start(
+            run, data, out, setup, adopt=lambda new: replay.adopted(first, new), earlier=earlier
+        )
+    if first.draft.is_all_sections:
+        options = RunOptions(**run.options.model_dump(exclude=_IN_SPECS))
+        run = run.replace(options=options, answers=[], choices=[], guidance=[])
+    return await session.start(
+        run.replace(specs=specs),
+        data,
+        out,
+        setup,
+        vet=lambda new: _require_columns(first.run, new),
+        earlier=earlier,
+    )
 
 
-def _recounted(cell: Cell, old: list[FileProfile], new: list[FileProfile]) -> Cell:
-    criteria = [c.replace(expression=recounted(c.expression, old, new)) for c in cell.criteria]
-    return cell.replace(criteria=criteria)
+def _obstacle(first: Ledger) -> str | None:
+    """What planning afresh would lose."""
+    if first.started.engine != "builtin":
+        return "the built-in engine did not write it"
+    if first.is_rerun:
+        return "it was itself run that way"
+    if first.draft.is_altered:
+        return "it holds changes made by you or by Claude"
+    if first.skipped or (first.run.guidance and not first.draft.is_all_sections):
+        return "you steered it in ways that no spec records"
+    return None
 
 
-def _cautions(files: list[FileProfile]) -> list[Cell]:
-    """For the top of the notebook, and for the result's warnings."""
-    text = f"**Caution:** {_CAUTION}"
-    if notes := [f"- {markdown.text(note)}" for file in files for note in file.warnings]:
-        text += "\n\nNoted while reading the new data:\n\n" + "\n".join(notes)
-    return [
-        Cell(id="rerun-caution", kind="markdown", source=text),
-        Cell(id="rerun-warning", kind="report", status="new", report=Report(warnings=[_CAUTION])),
-    ]
+async def _specs(session: Session, first: Ledger, run: Run, setup: r.Setup) -> list[Spec]:
+    """A run of the first release has none for its problem, which is therefore read again."""
+    specs = [section.spec for section in first.draft.sections]
+    if first.draft.is_all_sections:
+        return specs
+    with suppress(Stopped):
+        reading = await session.read(run, setup)
+        if reading.question is None:
+            return [*reading.specs, *specs]
+    return []
 
 
-def _marked(cell: Cell) -> Cell:
-    if cell.report:
-        return cell.replace(report=_marked_report(cell.report))
-    text = cell.template or cell.source
-    if cell.kind != "markdown" or not (numbers := _unmarked_numbers(text)):
-        return cell
-    marked = f"{text}\n\n{STALE}: {numbers}."
-    return cell.replace(template=marked) if cell.template else cell.replace(source=marked)
+def _require_columns(old: Run, new: Run) -> None:
+    named = set(_texts([spec.wire() for spec in new.specs]))
+    present = {column.name for file in new.files for column in file.columns}
+    for was, now in zip(old.files, new.files, strict=True):
+        for name in (column.name for column in was.columns):
+            if name in named - present:
+                raise InputError(f"{now.path} has no column {name!r}, which the analysis uses")
 
 
-def _marked_report(report: Report) -> Report:
-    def marked(text: str) -> str:
-        numbers = _unmarked_numbers(text)
-        return f"{text} ({STALE_NOTE}: {numbers})" if numbers else text
-
-    answer = report.answer and marked(report.answer)
-    return report.replace(answer=answer, warnings=[*map(marked, report.warnings)])
-
-
-def _unmarked_numbers(template: str) -> str:
-    """Listed, since a reader cannot tell a typed number from one that was filled in."""
-    if STALE in template or STALE_NOTE in template:
-        return ""
-    return ", ".join(dict.fromkeys(match[0] for match in typed_numbers(template)))
+def _texts(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, list | dict):
+        for part in data.values() if isinstance(data, dict) else data:
+            yield from _texts(part)

@@ -78,7 +78,7 @@ async def _run_again(
         [path / name for name in ledger.started.inputs],
         scratch,
         ledger.setup.elsewhere().changed(changes),
-        lambda _: Adopted(title=ledger.draft.title, cells=cells),
+        adopt=lambda _: Adopted(title=ledger.draft.title, cells=cells),
     )
     assert session.recorder
     return session.recorder.ledger

@@ -88,5 +88,6 @@ class Result(Findings):
     goals: list[GoalResult] = []
     usage: Usage = Field(default_factory=Usage)
     message: Sparse[str] = Field("", description="Why the run stopped, and how to go on.")
+    changes: Sparse[list[str]] = Field([], description="Of a rerun, since the run before it.")
     clarification: Sparse[Clarification | None] = None
     folder: str = Field("", description="The run folder.")

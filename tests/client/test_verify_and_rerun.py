@@ -80,11 +80,19 @@ def test_a_rerun_fills_in_the_new_numbers_and_marks_the_typed_ones(run, tmp_path
     result = result_in(tmp_path / "june")
     assert (done.returncode, result["answer"]) == (4, "4 rows"), done.stderr
     assert result["goals"] == [{"goal": "MAE < 5", "value": 6, "met": False}]
-    assert result["criteria"][0] == {
-        "step": "load",
-        "expression": "df.shape == (4, 2)",
-        "passed": True,
-    }
+    assert [criterion["step"] for criterion in result["criteria"]] == ["sum"]
+    assert "Not checked, since it counts the earlier data: df.shape == (3, 2)" in result["warnings"]
+    assert result["changes"][:3] == [
+        "Rows in june.csv: 4, was 3.",
+        "MAE: 6, was 4.",
+        "The answer was: 3 rows",
+    ]
+    for place in (
+        done.stdout,
+        prose_of(tmp_path / "june"),
+        (tmp_path / "june/report.html").read_text(),
+    ):
+        assert "MAE: 6, was 4." in place
     assert "june.csv" in sources(tmp_path / "june")[0]
     assert "Sales come to 14.0.\n" in prose_of(tmp_path / "june")
     stale = "**⚠ Stale:** the numbers typed in this text are from the earlier data"

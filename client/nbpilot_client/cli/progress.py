@@ -81,6 +81,8 @@ def summary(result: Result) -> str:
             verdict = "met" if goal.met else "MISSED"
             lines.append(f"Goal {goal.goal}: {verdict} ({number(goal.value)})")
     lines += [f"Warning: {warning}" for warning in result.warnings]
+    if result.changes:
+        lines += ["Changed since the first run:", *(f"  {change}" for change in result.changes)]
     if result.clarification:
         lines += ["Choose from:", *(f"  {option}" for option in result.clarification.options)]
     folder = Path(result.folder)

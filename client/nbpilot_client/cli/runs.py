@@ -101,7 +101,7 @@ def rerun(
     cell_timeout: f.CellTimeout = None,
     json: f.Json = False,
 ) -> None:
-    """Run the same notebook on new data, with no model call."""
+    """Do a run again on new data, with no model call."""
     arguments = f.given(locals())
     from nbpilot_client import service
     from nbpilot_client.cli.terminal import conclude, run_session

@@ -9,7 +9,7 @@ import orjson
 
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
-from nbpilot_client.store.outcome import goals_of, missed_goals, rescored_holdout
+from nbpilot_client.store.outcome import changes_of, goals_of, missed_goals, rescored_holdout
 from nbpilot_client.store.records import FORMAT
 from nbpilot_client.store.work import Version
 from nbpilot_protocols import markdown
@@ -84,15 +84,18 @@ def file_id(cell_id: str) -> str:
 
 def _opening(ledger: Ledger) -> str:
     author = _AUTHORS.get(ledger.started.engine, "a planning server, through nbpilot")
+    is_again = ledger.is_rerun or ledger.started.earlier
     parts = [
         f"# {markdown.text(title_of(ledger))}",
         f"> {markdown.text(ledger.question)}",
-        f"Written by {author}" + (", and run again on new data." if ledger.is_rerun else "."),
+        f"Written by {author}" + (", and run again on new data." if is_again else "."),
     ]
     goals = goals_of(ledger)
     if any(goal.value is not None for goal in goals) or (ledger.ended and missed_goals(ledger)):
         header = "| Goal | On the holdout | Verdict |\n|:--|--:|:--|"
         parts.append("\n".join([header, *map(_goal_row, goals)]))
+    if changes := [f"- {markdown.text(change)}" for change in changes_of(ledger)]:
+        parts += ["**Changed since the first run**", "\n".join(changes)]
     if rescored := rescored_holdout(ledger):
         parts.append(f"**Caution:** {markdown.text(rescored)}")
     if ledger.ended and not ledger.is_finished:

@@ -66,9 +66,15 @@ class Session:
         data: Sequence[inputs.Data],
         path: Path,
         setup: r.Setup,
+        *,
         adopt: Callable[[Run], r.Adopted] | None = None,
+        vet: Callable[[Run], None] = lambda _: None,
+        earlier: r.Earlier | None = None,
     ) -> Result:
-        """With `adopt`, the notebook is the one that it gives, and no planner is asked."""
+        """With `adopt`, the notebook is the one that it gives, and no planner is asked.
+
+        `vet` may refuse the run once its files are profiled, and nothing is then left behind.
+        """
         placement.require_unused(path)
         async with AsyncExitStack() as stack:
             wanted = "builtin" if run.specs else run.options.engine
@@ -91,8 +97,9 @@ class Session:
             if engine in _ENGINES:
                 options = options.replace(engine=engine)  # so that `resume` keeps to it
             run = run.replace(files=files, options=options)
+            vet(run)
             adopted = adopt and adopt(run)
-            started = r.Started(run=run, engine=engine, setup=setup, inputs=hashes)
+            started = r.Started(run=run, engine=engine, setup=setup, inputs=hashes, earlier=earlier)
             self.recorder = stack.enter_context(Recorder(Ledger(started), folder, self.listener))
             self.recorder.begin()
             if adopted:

@@ -48,6 +48,7 @@ class Draft:
 
     def __init__(self, title: str | None = None, cells: Iterable[Cell] = ()) -> None:
         self.title = title
+        self.is_altered = False  # by the user or by Claude, so that no spec would write it again
         self.revision = object()  # the same for as long as code is only appended
         self._arrange(cells)
 
@@ -63,7 +64,9 @@ class Draft:
 
     def renewed(self) -> Self:
         """A copy for going back to. The kernel has to be compared with it anew."""
-        return type(self)(self.title, self.cells.values())
+        twin = type(self)(self.title, self.cells.values())
+        twin.is_altered = self.is_altered
+        return twin
 
     @property
     def last_code_id(self) -> str | None:
@@ -95,6 +98,12 @@ class Draft:
                 tables=total.tables | part.tables,
             )
         return total.replace(answer="\n\n".join(answers.values()), estimates=[*estimates.values()])
+
+    @property
+    def is_all_sections(self) -> bool:
+        """Whether each answer has its spec. Those of Claude and of the first release have none."""
+        answering = [c.report for c in self._reports() if c.report and c.report.answer]
+        return bool(answering) and all(report.section for report in answering)
 
     @property
     def summaries(self) -> list[Cell]:

@@ -69,6 +69,7 @@ def _edit(ledger: Ledger, cell_id: str, source: str) -> None:
     elif cell.kind == "markdown":
         _keep_version(ledger)
         ledger.draft.put(cell.replace(source=source, template=None, after=None, status="ran"))
+        ledger.draft.is_altered = True  # before the version is kept
         if ledger.is_finished:
             ledger.keep_version("Edited by hand")
     else:
@@ -80,6 +81,7 @@ def _edit(ledger: Ledger, cell_id: str, source: str) -> None:
         revisit(ledger, point)
         behavior = ledger.behavior
         behavior.actions, behavior.whole, behavior.accepted = actions, True, True
+    ledger.draft.is_altered = True
 
 
 def _rewritten(action: Action, source: str) -> Action:

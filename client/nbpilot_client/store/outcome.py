@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from nbpilot_client.store.changes import changes
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.goals import METRICS, Goal
 from nbpilot_protocols.markdown import number
@@ -20,6 +21,7 @@ def result_of(ledger: Ledger, folder: Path) -> Result:
         goals=goals_of(ledger),
         usage=ledger.run.spent,
         message=ledger.ended.message,
+        changes=changes_of(ledger),
         clarification=waiting and waiting.clarification,
         folder=str(folder),
     )
@@ -72,6 +74,15 @@ def warnings_of(ledger: Ledger) -> list[str]:
             if goal.value is None
         ]
     return list(dict.fromkeys(warnings))
+
+
+def changes_of(ledger: Ledger) -> list[str]:
+    """Of the rerun as it finished: what a follow-up then changed is not the data's doing."""
+    earlier, files = ledger.started.earlier, ledger.run.files
+    finished = next((version for version in ledger.versions if version.is_complete), None)
+    if not (earlier and finished):
+        return []
+    return list(changes(earlier, files, finished.draft.findings)) or ["Nothing."]
 
 
 def rescored_holdout(ledger: Ledger) -> str | None:

@@ -11,8 +11,8 @@ from nbpilot_protocols.conversation import Page, ToolResult
 from nbpilot_protocols.feedback import Check, Failure, Feedback
 from nbpilot_protocols.planning import PlanningReply
 from nbpilot_protocols.request import Answer, Run
+from nbpilot_protocols.result import Findings, Usage
 from nbpilot_protocols.result import Status as Status
-from nbpilot_protocols.result import Usage
 from nbpilot_protocols.specs import Spec
 from nbpilot_protocols.wire import Sparse, Wire
 
@@ -65,6 +65,13 @@ class Setup(Wire):
         return self.replace(notebook_id=None, interactive=False)
 
 
+class Earlier(Wire):
+    """Of the run that this one does again on new data."""
+
+    rows: list[int]
+    findings: Findings
+
+
 class Started(Wire):
     record: Literal["started"] = "started"
     format: int = FORMAT
@@ -72,6 +79,7 @@ class Started(Wire):
     engine: str
     setup: Setup
     inputs: dict[str, str] = Field(description="The SHA-256 of each input file.")
+    earlier: Earlier | None = None
 
 
 class Resumed(Wire):

@@ -60,6 +60,8 @@ def _open(ledger: Ledger, message: str, engine: str, step_id: str = "") -> None:
 def _close(ledger: Ledger, turn: Turn, ended: r.Ended) -> None:
     talk = Talk(message=turn.message, reply=ended.message, status=ended.status, tools=turn.tools)
     if ended.is_complete:
+        if turn.engine != "builtin" and ledger.draft.cells != turn.before.draft.cells:
+            ledger.draft.is_altered |= bool(turn.step_id)  # a restore brings its version's own
         given = turn.applied and turn.applied.reply.reply
         talk = talk.replace(
             status="completed",

@@ -63,7 +63,7 @@ export function schemaForm(host, { schema, value, names, onChange }) {
         el(
           "select.add",
           { ariaLabel: `Add to ${label}`, onchange: add },
-          el("option", { value: "" }, "Add…"),
+          el("option", { value: "" }, `Add to ${label}…`),
           absent.map((name) => el("option", { value: name }, worded(name))),
         ),
     ];
@@ -75,8 +75,8 @@ export function schemaForm(host, { schema, value, names, onChange }) {
       return field(itemSchema, list, at, `${path}.${at}`, `${label} ${at + 1}`, remove);
     };
     const onclick = () => reshape(() => list.push(undefined), `${path}.${list.length}`);
-    const more = { type: "button", ariaLabel: `One more in ${label}`, onclick };
-    return [list.map(item), el("button.link.add", more, "One more")];
+    const more = `+ ${label} ${list.length + 1}`;
+    return [list.map(item), el("button.link.add", { type: "button", onclick }, more)];
   }
 
   function input(way, now, label, set) {

@@ -32,6 +32,7 @@ function findings({
   goals,
   criteria,
   warnings,
+  changes,
   opens_with_summary,
   verdict: verified,
 }) {
@@ -61,6 +62,8 @@ function findings({
     !opens_with_summary && answer && el("p.answer", {}, answer),
     numbers.length && el("dl.figures", {}, numbers),
     verdicts,
+    changes && el("h2.label", {}, "Changed since the first run"),
+    changes && el("ul", {}, changes.map((change) => el("li", {}, withCode(change)))),
   ];
   return linkTerms(el("section.findings.with-terms", { ariaLabel: "Findings" }, parts));
 }
