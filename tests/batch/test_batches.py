@@ -155,3 +155,16 @@ def test_one_cost_cap_covers_the_batch(tmp_path, out):
         assert nbpilot(*command).returncode == 3
     assert script.plannings[-1]["run"]["options"]["max_cost"] == 0.5
     assert [float(row["cost_usd"]) for row in summary_in(out).values()] == [0.25, 0.25, 0]
+
+
+def test_a_job_may_be_a_spec_and_another_spec_is_another_job(tmp_path, out):
+    explore = {"kind": "explore", "columns": ["fare"]}
+    (tmp_path / "spec.json").write_text(json.dumps(explore))
+    script = Script(step("only", code("pass")))
+    with serving(script.app) as url:
+        given = {"name": "a", "data": "fares.csv", "server": url}
+        command = ["batch", jobs_file(tmp_path, given | {"spec": "spec.json"}), "--out", out]
+        assert nbpilot(*command).returncode == 0
+        assert script.plannings[0]["run"]["specs"] == [explore]
+        jobs_file(tmp_path, given | {"spec": {"kind": "explore"}})
+        assert "differs in its spec" in refusal(command)

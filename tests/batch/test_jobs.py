@@ -43,6 +43,7 @@ def test_paths_are_relative_to_the_jobs_file(tmp_path):
         ({"data": ["absent.csv"]}, "no such file"),
         ({"knowledge": "absent"}, "not a folder with"),
         ({"tagret": "a"}, "tagret"),
+        ({"spec": {"kind": "predict"}}, "target"),
         ({"seed": "one"}, "seed"),
         ({"split": "sideways"}, "expected random"),
         ({"cell_timeout": 0}, "above 0"),

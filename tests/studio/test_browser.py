@@ -6,6 +6,7 @@ import shutil
 from contextlib import contextmanager
 
 import nbformat
+import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -65,6 +66,8 @@ def test_from_an_upload_to_a_downloaded_notebook(tmp_path):
         page.get_by_label("Time budget").fill("5")
         page.get_by_label("Ask me before each step runs").check()
         button(page, "Start").click()
+        expect(page.locator("#read-as")).to_contain_text("price")
+        button(page, "Run").click()
 
         button(page, "Edit").click()
         editor = page.get_by_label("Cell source")
@@ -117,6 +120,50 @@ def test_from_an_upload_to_a_downloaded_notebook(tmp_path):
         "reset",
         "continue",
     ]
+
+
+def test_a_reading_is_corrected_in_the_form_and_its_table_downloaded(tmp_path):
+    rows = [f"{HOSTILE},region,revenue", "a,north,1.5", "b,north,2", "a,south,4", "b,007,8.5"]
+    upload = {"name": "sales.csv", "mimeType": "text/csv", "buffer": "\n".join(rows).encode()}
+    with studio_on(tmp_path / "runs") as studio, browsing(f"{studio.url}/#token={TOKEN}") as page:
+        page.set_input_files("#files", upload)
+        page.get_by_label("Your question").fill("total revenue by region, blorped")
+        button(page, "Start").click()
+        expect(page.locator("#read-as mark")).to_contain_text("blorped")
+        page.get_by_label("Your question").fill("total revenue by region")
+        button(page, "Start").click()
+        expect(button(page, "Run")).to_be_visible()
+        assert not list((tmp_path / "runs").glob("*"))
+
+        page.get_by_text("Correct it").click()
+        offered = page.locator("#specs > datalist option").evaluate_all(
+            "os => os.map(o => o.value)"
+        )
+        assert offered == [HOSTILE, "region", "revenue"]
+        page.get_by_role("group", name="By 1").get_by_label("Column", exact=True).fill(HOSTILE)
+        page.get_by_label("Add to Analysis 1").select_option("where")
+        condition = page.get_by_role("group", name="Where 1")
+        condition.get_by_label("Column", exact=True).fill("region")
+        button(page, "Check the changes").click()
+        expect(condition.locator("> .error")).to_contain_text("takes one value")
+        condition.get_by_label("Add to Where 1").select_option("op")
+        condition.get_by_label("Op", exact=True).select_option("in")
+        condition.get_by_label("Add to Where 1").select_option("value")
+        condition.get_by_label("Kind of Value").select_option("list")
+        for number, value in enumerate(["north", "007"], 1):
+            button(page, f"+ Value {number}").click()
+            condition.get_by_label(f"Value {number}", exact=True).fill(value)
+        button(page, "Check the changes").click()
+        expect(page.locator("#read-as")).to_contain_text(HOSTILE)
+        button(page, "Run").click()
+
+        expect(page.locator("#status")).to_have_text("Completed")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="results/answer.csv").click()
+        assert download.value.suggested_filename == "answer.csv"
+        answer = pd.read_csv(download.value.path())
+        assert dict(answer.iloc[:, :2].to_numpy()) == {"a": 1.5, "b": 10.5}
+        shows_the_column_as_text(page)
 
 
 def shows_the_column_as_text(page):

@@ -68,8 +68,10 @@ async def _refusal(_: Request, error: Exception) -> Response:
     match error:
         case HTTPException():
             return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-        case ValidationError():
+        case ValidationError() if any(fault["loc"][:1] == ("spec",) for fault in error.errors()):
             return JSONResponse({"error": explain(error), "fields": faults(error)}, 422)
+        case ValidationError():
+            status, cause = 422, explain(error)
         case InputError() | Stopped():
             status, cause = 422, str(error)
         case OSError():
