@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.store.cells import Cell
+from nbpilot_client.store.changes import OF_REPLAY
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.records import Adopted
 from nbpilot_protocols import markdown
@@ -18,7 +19,6 @@ from nbpilot_protocols.request import Run
 # Stored runs are searched for these, so that a second rerun marks nothing twice.
 STALE = "**⚠ Stale:** the numbers typed in this text are from the earlier data"
 STALE_NOTE = "typed numbers are from the earlier data"
-_MOOT = "Not checked, since it counts the earlier data"
 _CAUTION = (
     "This notebook was written for earlier data. Its figures are new, but its choices and its "
     "wording, such as “rises” or “strong”, were not revised."
@@ -83,8 +83,8 @@ def _applicable(cell: Cell, outdated: set[Count]) -> Iterator[Cell]:
     if standing := [criterion for criterion in cell.criteria if criterion not in moot]:
         yield cell.replace(criteria=standing)
     listed = "; ".join(criterion.expression for criterion in moot)
-    text = markdown.text(f"{_MOOT}: {listed}")
-    id = f"{cell.id}-moot-{len(standing)}"
+    text = markdown.text(f"Not checked, since it counts the earlier data: {listed}")
+    id = f"{OF_REPLAY}{cell.id}-{len(standing)}"
     yield Cell(id=id, kind="markdown", step=cell.step, source=text)
     report = Report(warnings=[text])
     yield Cell(id=f"{id}-warning", kind="report", step=cell.step, status="new", report=report)
@@ -109,13 +109,16 @@ def _cautions(files: list[FileProfile]) -> list[Cell]:
     text = f"**Caution:** {_CAUTION}"
     if notes := [f"- {markdown.text(note)}" for file in files for note in file.warnings]:
         text += "\n\nNoted while reading the new data:\n\n" + "\n".join(notes)
+    report = Report(warnings=[_CAUTION])
     return [
-        Cell(id="rerun-caution", kind="markdown", source=text),
-        Cell(id="rerun-warning", kind="report", status="new", report=Report(warnings=[_CAUTION])),
+        Cell(id=f"{OF_REPLAY}caution", kind="markdown", source=text),
+        Cell(id=f"{OF_REPLAY}warning", kind="report", status="new", report=report),
     ]
 
 
 def _marked(cell: Cell) -> Cell:
+    if cell.id.startswith(OF_REPLAY):
+        return cell
     if cell.report:
         return cell.replace(report=_marked_report(cell.report))
     text = cell.template or cell.source
@@ -136,6 +139,6 @@ def _marked_report(report: Report) -> Report:
 
 def _unmarked_numbers(template: str) -> str:
     """Listed, since a reader cannot tell a typed number from one that was filled in."""
-    if any(mark in template for mark in (STALE, STALE_NOTE, _MOOT)):
+    if STALE in template or STALE_NOTE in template:
         return ""
     return ", ".join(dict.fromkeys(match[0] for match in typed_numbers(template)))

@@ -15,6 +15,7 @@ from nbpilot_client.runner.events import Event
 from nbpilot_client.runner.inputs import Data
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store import records as r
+from nbpilot_client.store.changes import of_the_data
 from nbpilot_client.store.journal import finished_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.request import Run, RunOptions
@@ -34,10 +35,9 @@ async def rerun(
         raise InputError(f"--data: give one file for each of {names}, in that order")
     setup = first.setup.elsewhere().replace(planning_url=None, generating_url=None).changed(changes)
     run = first.run.replace(spent=Usage(), behaviors=0, engine_state=None)
-    noted = [warning for file in run.files for warning in file.warnings]
     earlier = r.Earlier(
         rows=[file.rows for file in run.files],
-        findings=first.findings.replace(warnings=[*noted, *first.findings.warnings]),
+        findings=of_the_data(first.draft, run.files),
     )
     obstacle = _obstacle(first)
     specs = [] if obstacle else await _specs(session, first, run, setup)
@@ -75,7 +75,7 @@ def _obstacle(first: Ledger) -> str | None:
 
 async def _specs(session: Session, first: Ledger, run: Run, setup: r.Setup) -> list[Spec]:
     """A run of the first release has none for its problem, which is therefore read again."""
-    specs = [section.spec for section in first.draft.sections]
+    specs = [each.spec for each in sorted(first.draft.sections, key=lambda each: each.place)]
     if first.draft.is_all_sections:
         return specs
     with suppress(Stopped):

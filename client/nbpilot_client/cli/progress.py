@@ -83,7 +83,7 @@ def summary(result: Result) -> str:
     lines += [f"Warning: {warning}" for warning in result.warnings]
     if result.changes:
         lines += ["Changed since the first run:", *(f"  {change}" for change in result.changes)]
-    if result.clarification:
+    if result.clarification and result.clarification.options:
         lines += ["Choose from:", *(f"  {option}" for option in result.clarification.options)]
     folder = Path(result.folder)
     lines += [f"Table:    {folder / path}" for path in result.tables.values()]

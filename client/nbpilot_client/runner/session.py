@@ -122,7 +122,8 @@ class Session:
             question = ledger.reply and ledger.reply.clarification
             if answer is not None and not question:
                 raise InputError("--answer: this run is not waiting for an answer")
-            if specs and ledger.state.state is not State.IDLE:
+            is_unread = ledger.state.state is State.IDLE or (ledger.reply and ledger.reply.reading)
+            if specs and not is_unread:
                 raise InputError("--spec: this run has its plan already; start a new one")
             if specs and ledger.engine == "claude":
                 raise InputError("--spec: this run is Claude's; start a new one with the spec")

@@ -3,17 +3,26 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from nbpilot_client.store.cells import Draft
 from nbpilot_client.store.records import Earlier
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.markdown import number
 from nbpilot_protocols.profile import FileProfile
 from nbpilot_protocols.result import Findings
 
+OF_REPLAY = "rerun-"  # starts the id of each cell that a replay adds
 _OF_TASK = {"kind": "Task", "metric": "Metric", "validation": "Split"}
 
 
-def changes(earlier: Earlier, files: list[FileProfile], now: Findings) -> Iterator[str]:
-    was = earlier.findings
+def of_the_data(draft: Draft, files: list[FileProfile]) -> Findings:
+    """With what reading the files noted, and without what a replay says of itself."""
+    own = (cell for cell in draft.cells.values() if not cell.id.startswith(OF_REPLAY))
+    found = Draft(cells=own).findings
+    return found.replace(warnings=[*(w for file in files for w in file.warnings), *found.warnings])
+
+
+def changes(earlier: Earlier, draft: Draft, files: list[FileProfile]) -> Iterator[str]:
+    was, now = earlier.findings, of_the_data(draft, files)
     for label, old, new in _pairs(earlier, files, now):
         if None not in (old, new) and (old := _shown(old)) != (new := _shown(new)):
             yield f"{label}: {new}, was {old}."
@@ -25,9 +34,8 @@ def changes(earlier: Earlier, files: list[FileProfile], now: Findings) -> Iterat
             yield f"No longer left out: {name}."
     if was.answer and was.answer != now.answer:
         yield f"The answer was: {' '.join(was.answer.split())}"
-    warnings = [*(text for file in files for text in file.warnings), *now.warnings]
-    yield from (f"New warning: {text}" for text in warnings if text not in was.warnings)
-    yield from (f"Earlier warning: {text}" for text in was.warnings if text not in warnings)
+    yield from (f"New warning: {text}" for text in now.warnings if text not in was.warnings)
+    yield from (f"Earlier warning: {text}" for text in was.warnings if text not in now.warnings)
 
 
 def _pairs(

@@ -82,7 +82,7 @@ def changes_of(ledger: Ledger) -> list[str]:
     finished = next((version for version in ledger.versions if version.is_complete), None)
     if not (earlier and finished):
         return []
-    return list(changes(earlier, files, finished.draft.findings)) or ["Nothing."]
+    return list(changes(earlier, finished.draft, files)) or ["Nothing."]
 
 
 def rescored_holdout(ledger: Ledger) -> str | None:
