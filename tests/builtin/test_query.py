@@ -26,6 +26,7 @@ def when(column, op, value=None, **more):
 
 
 SALES = of("sum", "sales")
+RUNNING = of("sum", "x", show="cumulative")
 CAP, PEN_OR_INK = when("item", "==", "cap"), when("item", "!=", "cap")
 
 
@@ -418,3 +419,12 @@ def test_the_queries_of_the_corpus_run(tmp_path, name):
         for spec in next(iter(problem["readings"]), []):
             if problem["table"] == name and spec["kind"] == "query":
                 assert bench.ask(**spec).answer
+
+
+def test_amounts_that_cancel_out_pass_the_checks(tmp_path):
+    amounts = [round(1e9 / (n + 3), 2) for n in range(500)]
+    days = pd.date_range("2024-01-01", periods=1000)
+    ledger = pd.DataFrame({"day": days, "x": [*amounts, *(-each for each in amounts)]})
+    bench = Bench(tmp_path, ledger)
+    for spec in ({"measures": [of("sum", "x")]}, {"measures": [RUNNING], "by": ["day"]}):
+        assert bench.ask(**spec).rows()[-1][-1] == pytest.approx(0, abs=0.001)

@@ -6,7 +6,7 @@ from datetime import datetime
 from nbpilot_protocols.specs import Condition, Group, Period, Statistic, Value
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.query.expressions import column_of, has_zone, local_time, yes_and_no
-from nbpilot_server.analyses.query.layout import Base, Derived, Layout
+from nbpilot_server.analyses.query.layout import Base, Derived, Layout, inputs_of
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.table import holds_numbers
 
@@ -68,7 +68,7 @@ def measured_agrees(layout: Layout) -> str:
     return (
         f"pd.testing.assert_frame_equal({ours}.convert_dtypes(), "
         f"{theirs}.set_axis(measured.columns, axis=1).convert_dtypes(), "
-        "check_dtype=False, rtol=1e-9) is None"
+        f"check_dtype=False, rtol=1e-9{_slack(layout)}) is None"
     )
 
 
@@ -105,9 +105,9 @@ def derived_agrees(layout: Layout, name: str, derived: Derived) -> str:
         value = f"CASE WHEN {time} IS NOT NULL AND {figure} IS NOT NULL THEN {value} END"
     order = "" if derived.how == "ratio" else f" ORDER BY {view.column('row', 'figures.index')} ASC"
     theirs = view.run(f"SELECT ({value})::DOUBLE AS again FROM t{order}")
-    return (
-        f'np.allclose({column_of("figures", name)}, {theirs}["again"], rtol=1e-7, equal_nan=True)'
-    )
+    tolerance = "rtol=1e-7" + _slack(layout) * (derived.how == "cumulative")
+    ours = column_of("figures", name)
+    return f'np.allclose({ours}, {theirs}["again"], {tolerance}, equal_nan=True)'
 
 
 class _Rows:
@@ -215,6 +215,21 @@ class _Rows:
             case "not_in":
                 return f"({subject} IN ({', '.join(values)})) IS NOT TRUE"
         return f"{subject} {_OPERATORS.get(condition.op, condition.op)} {values[0]}"
+
+
+def _slack(layout: Layout) -> str:
+    """Where large amounts cancel out, their rounding errors are large beside what is left."""
+    largest = 0.0
+    for statistic in (base.statistic for base in layout.bases.values()):
+        columns = [layout.loaded.columns[name] for name in inputs_of(statistic)]
+        ends = [end for c in columns for end in (c.min, c.max) if isinstance(end, int | float)]
+        subtracts = statistic.aggregate == "std" or (
+            statistic.combine and statistic.combine.op == "-"
+        )
+        if ends and (subtracts or min(ends) < 0):
+            largest = max(largest, *map(abs, ends))
+    slack = 1e-15 * largest * layout.table.rows
+    return f", atol={slack:.0e}" if slack > 1e-8 else ""
 
 
 def _is_label(group: Group) -> bool:
