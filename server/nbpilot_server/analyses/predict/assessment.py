@@ -60,6 +60,10 @@ class Score(ModelStep):
     def work(self) -> Iterator[Action]:
         study, table = self.study, f"scores{self.facts.place.suffix}"
         yield section("Scores")
+        yield say(
+            "The check `never_saw_holdout` requires that nothing was learned from these rows: the",
+            "code above must predict the same if their targets are changed.",
+        )
         yield from cell(
             "predict/holdout",
             study.design.kind,

@@ -106,10 +106,10 @@ class Effects(ModelStep):
 
 def effects(study: Study, most: int) -> str:
     shown = _with_effects(study)[:most]
-    span = " (an amount, leaving out its rare extremes)" * any(map(study.is_amount, shown))
+    span = " (amounts are not tried at their rare extremes)" * any(map(study.is_amount, shown))
     return (
-        f"The mean predicted {markdown.text(_outcome(study))} as one column moves{span} and the "
-        "rest stay:\n\n" + bullets(_effect(study, name) for name in shown)
+        f"The mean predicted {markdown.text(_outcome(study))} as one column moves and the rest "
+        f"stay{span}:\n\n" + bullets(_effect(study, name) for name in shown)
     )
 
 

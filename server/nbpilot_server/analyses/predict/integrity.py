@@ -73,7 +73,7 @@ class Rows(ModelStep):
             size = f"len(data) == len({labelled})"
         else:
             size = f"len({labelled}.drop_duplicates()) <= len(data) <= len({labelled})"
-        return ["data[TARGET].notna().all()", size]
+        return ["data[TARGET].notna().all() and data[TARGET].nunique() > 1", size]
 
     def _conclude(self) -> Iterator[Action]:
         counts, name = self.facts["row_counts"], self.study.target_name
@@ -238,7 +238,7 @@ class Split(ModelStep):
             design.reason,
             f"The holdout is {how}. It is set aside now, before anything is learned, and scored",
             "once.",
-            "" if study.spec.split else "`--split` chooses another way.",
+            "" if study.spec.split or study.holdout_file else "`--split` chooses another way.",
         )
         yield from cell(
             "predict/split",
