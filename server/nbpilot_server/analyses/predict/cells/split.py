@@ -25,6 +25,6 @@ _, held_out = train_test_split(data.index, test_size=0.2, stratify=data[TARGET],
 # %%
 side = np.where(data.index.isin(held_out), "holdout", "train")
 parts = data[TARGET].groupby(side).agg(["size", "nunique"])
-train, holdout = data.drop(index=held_out), data.loc[held_out]
 parts = parts.set_axis(["rows", "target values"], axis=1).sort_index(ascending=False)
+train, holdout = data.drop(index=held_out), data.loc[held_out]
 parts
