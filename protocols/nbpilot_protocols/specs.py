@@ -47,7 +47,7 @@ class Condition(Strict):
         description="A list for `in` and `not_in`; both ends, included, for `between`. A date is "
         "ISO text, and without a time stands for its whole day. `contains` ignores letter case.",
     )
-    part: Maybe[DatePart] = Field(
+    part: Maybe[Literal[DatePart, "year"]] = Field(
         None, description="Test this part of a date, as a number. Monday and January are 1."
     )
 

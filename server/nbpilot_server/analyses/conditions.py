@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.profile import ColumnProfile
-from nbpilot_protocols.specs import Condition, DatePart, Value
+from nbpilot_protocols.specs import Condition, Value
 from nbpilot_server import roles
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.wording import listing
@@ -50,7 +50,7 @@ def mask(conditions: Sequence[Condition], frame: str, table: Table) -> Source:
     )
 
 
-def date_part(dates: str, part: DatePart) -> str:
+def date_part(dates: str, part: str) -> str:
     return f"({dates}.dt.day_of_week + 1)" if part == "weekday" else f"{dates}.dt.{part}"
 
 
@@ -187,7 +187,7 @@ def _described(condition: Condition) -> str:
     return f"{f'the {part} of ' if part else ''}{subject} {words[condition.op]} {shown}".strip()
 
 
-def _shown(value: Value, part: DatePart | None) -> str:
+def _shown(value: Value, part: str | None) -> str:
     names = _PART_NAMES.get(part or "", [])
     if isinstance(value, int) and 0 < value < len(names):
         return names[value]

@@ -1,5 +1,6 @@
 """What the names of columns tend to mean, in any table."""
 
+import calendar
 import re
 from typing import Literal
 
@@ -30,15 +31,25 @@ SYNONYMS = [
         "csat satisfaction",
     )
 ]
-LABEL_SYNONYMS = [
-    set(map(singular, group.split()))
-    for group in (
-        "female woman women f",
-        "male man men m",
-        "uk unitedkingdom",
-        "us usa unitedstates",
-    )
+_SAME_LABELS = [
+    *("female woman women f", "male man men m", "uk unitedkingdom", "us usa unitedstates"),
+    *("tuesday tue tues", "thursday thu thur thurs"),
+    *(f"{name} {name[:3]}" for name in [*calendar.day_name, *calendar.month_name[1:]]),
 ]
+LABEL_SYNONYMS = {
+    word: {singular(other) for other in group.split()}
+    for group in reversed(_SAME_LABELS)
+    for word in map(singular, group.split())
+} | {"weekend": {"saturday", "sat", "sunday", "sun"}}
+STAND_INS = {
+    stems(word)[0]: stem_set(others)
+    for word, others in {
+        "revenue": "amount total",
+        "sales": "amount total",
+        "spend": "revenue sales amount total",
+    }.items()
+}
+"""What a word may mean in a table that has no column called so."""
 OPPOSITES = {stems(word)[0]: stem_set(other) for word, other in [
     ("fail", "pass"), ("die", "survive"), ("stay", "churn leave"), ("retention", "churn leave"),
     ("retain", "churn leave"), ("inactive", "active"), ("unpaid", "paid"),
@@ -110,11 +121,22 @@ _LEVEL = stem_set(
     "price age rate ratio score rating grade salary wage income temperature humidity pressure time "
     "duration delay tenure pct percent margin mean avg average median per index bmi bp height "
     "weight mass length width depth size area speed fare satisfaction csat nps year day hour minute "
-    "month occupancy bedrooms bathrooms rooms level"
+    "month occupancy bedrooms bathrooms rooms level expectancy density probability risk"
 )
 _GOOD = stem_set("revenue sales profit score rating satisfaction csat nps conversions margin pass")
 _BAD = stem_set("delay churn leave attrition cost fault error defect complaint cancel return wait")
-_MONEY = ["revenue", "sales", "sale price", "amount", "total", "price", "fare", "spend", "salary"]
+_MONEY = [
+    "revenue",
+    "sales",
+    "sale price",
+    "amount",
+    "total",
+    "bill",
+    "price",
+    "fare",
+    "spend",
+    "salary",
+]
 _BEGINNINGS = stem_set("signup sign hire join birth born dob registered built founded")
 
 
@@ -131,6 +153,11 @@ def adds_up(column: ColumnProfile) -> bool | None:
 def best_end(name: str) -> Literal["max", "min"] | None:
     parts = stem_set(name)
     return "min" if parts & _BAD else "max" if parts & _GOOD else None
+
+
+def is_stock(name: str) -> bool:
+    """It adds up across places, but not across time."""
+    return bool(stem_set(name) & stem_set("population balance inventory stock headcount"))
 
 
 def unit_of(column: ColumnProfile) -> str | None:
@@ -154,7 +181,7 @@ def is_money(column: ColumnProfile) -> bool:
 
 def main_money(table: Table) -> list[str]:
     """What "orders over $100" would speak of. More than one means that it is not plain."""
-    amounts = [name for name, column in table.columns.items() if holds_numbers(column)]
+    amounts = [n for n, column in table.columns.items() if holds_numbers(column) > is_year(column)]
     for wanted in map(stems, _MONEY):
         for size in (1, 3):
             named = {name: [p for p in stems(name) if p not in UNITS] for name in amounts}

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -97,8 +97,13 @@ class Names:
         spelling, parts = _spelling(run), [stem(word) for word in run]
         yield from ((Fit.SPELLING, name, None) for name in self._spellings.get(spelling, []))
         yield from ((Fit.LABEL, *found) for found in self._labels.get(spelling, []))
-        if len(run) == 1 and (fit := self._names_rows(parts[0])):
+        is_money = parts == stems("sales") and any(self._loosely(parts))
+        if len(run) == 1 and not is_money and (fit := self._names_rows(parts[0])):
             yield fit, "", None
+        for other in meanings.LABEL_SYNONYMS.get(spelling, ()) if len(spelling) > 1 else ():
+            for column, label in self._labels.get(other, []):
+                if len(other) > 1 or stem_set(column) & stem_set("sex gender"):
+                    yield Fit.LABEL_FORM, column, label
         is_known = [is_vocabulary(word) and not _is_verb(word) for word in run]
         if (
             all(is_known)
@@ -111,24 +116,23 @@ class Names:
             yield (Fit.FORM if is_whole else Fit.PART), name, None
         if len(run) == 1 and not _is_verb(run[0]):
             yield from ((Fit.LABEL_FORM, *found) for found in self._label_forms.get(parts[0], []))
-        for group in meanings.LABEL_SYNONYMS:
-            for other in group - {spelling} if spelling in group and len(spelling) > 1 else ():
-                for column, label in self._labels.get(other, []):
-                    if len(other) > 1 or stem_set(column) & stem_set("sex gender"):
-                        yield Fit.SYNONYM, column, label
-        for index, part in enumerate(parts):
-            others = {word for group in meanings.SYNONYMS if part in group for word in group}
-            if part in stem_set("spend") and self.entities and part not in self._by_stem:
-                others |= stem_set("revenue sales amount")  # what a customer spends
-            for other in others:
-                swapped = [*parts[:index], other, *parts[index + 1 :]]
-                yield from ((Fit.SYNONYM, name, None) for name in self._columns_with(swapped))
+        yield from ((Fit.SYNONYM, name, None) for name in self._loosely(parts))
         for name in self._columns_among(
             meanings.OPPOSITES.get(parts[0], ()) if len(run) == 1 else ()
         ):
             column = self.table.columns[name]
             if (yes := roles.yes_value(column)) is not None:
                 yield from ((Fit.SYNONYM, name, each) for each in labels(column) if each != yes)
+
+    def _loosely(self, parts: Sequence[str]) -> Iterator[str]:
+        """The columns that the words name if one of them is swapped for a synonym."""
+        for index, part in enumerate(parts):
+            others = {word for group in meanings.SYNONYMS if part in group for word in group}
+            if len(parts) == 1 and not self._columns_among(others | {part}):
+                others |= meanings.STAND_INS.get(part, frozenset())
+            for other in others:
+                swapped = [*parts[:index], other, *parts[index + 1 :]]
+                yield from self._columns_with(swapped)
 
     def _names_rows(self, noun: str) -> Fit | None:
         if noun in self.row_nouns:
@@ -154,7 +158,7 @@ class Names:
             ):
                 yield name
 
-    def _columns_among(self, parts: Any) -> list[str]:
+    def _columns_among(self, parts: Iterable[str]) -> list[str]:
         return [name for part in parts for name in self._by_stem.get(part, [])]
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import calendar
 from datetime import date, timedelta
+from itertools import pairwise
 
 from nbpilot_protocols.specs import Condition, Op
 from nbpilot_server.language import meanings
@@ -72,11 +73,16 @@ def months_before(day: date, months: int) -> date:
 def read(sentence: Sentence) -> None:
     _years(sentence)
     for found in sentence.matches(
+        "(since|'from') ('start'|'beginning') span | (until|'to'|'by') 'end' span"
+    ):
+        lead = found.tokens[0]
+        found.replace(lead.as_a("until") if lead.word == "by" else lead, found["span"])
+    for found in sentence.matches(
         "(latest|'past'|'previous'|'this') number? .period | until? 'ytd'"
     ):
         _recent(found)
     spans = sentence.all("span")
-    for token, later in reversed(list(zip(spans, spans[1:], strict=False))):
+    for token, later in reversed(list(pairwise(spans))):
         if not token.value.year:  # "from March to May 2024"
             year = next(
                 (t.value.year for t in sentence.all("span") if t.start >= later.start), None
@@ -169,12 +175,19 @@ def _become(found: Match, first: date | None, last: date | None, *roles: str) ->
 def _several(found: Match) -> None:
     """Periods that follow each other are one range, and are compared if the words say so."""
     spans = sorted(_days(found, token) for token in found.all("span"))
-    if any(a[1] + timedelta(1) != b[0] for a, b in zip(spans, spans[1:], strict=False)):
-        raise Unread(found.tokens, "Periods with a gap between them need a question each.")
-    is_compared = found.sentence.has("versus", "differ")
+    is_compared = found.sentence.has("versus", "differ", "apart")
     if is_compared and not _period(found):
         raise Unread(found.tokens, "Only months, quarters or years can be compared.")
-    _become(found, spans[0][0], spans[-1][1], *_period(found), *["compared"] * is_compared)
+    roles = [*_period(found), *["compared"] * is_compared]
+    if all(one[1] + timedelta(1) == other[0] for one, other in pairwise(spans)):
+        return _become(found, spans[0][0], spans[-1][1], *roles)
+    if _period(found) != ["of_year"]:
+        raise Unread(found.tokens, "Periods with a gap between them need a question each.")
+    name, years = clock(found.sentence, found.tokens[0]), [first.year for first, _ in spans]
+    is_date = found.sentence.table.columns[name].kind == "datetime"
+    condition = Condition(column=name, op="in", value=[*years], part="year" if is_date else None)
+    found.become("condition", "time", *roles, value=condition, column=name)
+    return None
 
 
 def _period(found: Match) -> list[str]:

@@ -20,6 +20,7 @@ _PIECE = re.compile(
     r"(?P<stop>[.?!;]+(?=\s|$)|[\n。？；])|(?P<comma>[,，、:–—])|(?P<open>\()|(?P<close>\))"
     r"|(?P<dash>-)|(?P<unknown>[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+|[^\s\w\"“”`'‘’°.?!;])"
 )
+_MOST_CODES = 12
 _AGGREGATES = {"sum", "mean", "median", "min", "max", "count", "std", "share", "rank", "top"}
 _LEADS_A_SENTENCE = {"request", "forecast", "predict", "explore", "breakdown", "segments"}
 
@@ -94,7 +95,8 @@ def column_token(token: Token, name: str, names: Names) -> Token:
     elif not holds_numbers(column):
         kinds |= {"category"}
     else:
-        kinds |= {"amount"}
+        is_coded = column.whole and column.distinct <= _MOST_CODES and not meanings.adds_up(column)
+        kinds |= {"amount", "coded"} if is_coded else {"amount"}
     return token.as_a(*kinds, column=name, value=None)
 
 
@@ -173,7 +175,9 @@ def _is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
         is_beside_its_column = bool({before.column, after.column} & token.value.keys())
         is_marked = token.text in {label for held in token.value.values() for label in held}
         is_marked &= not token.text.islower() and not is_first and token.text != "I"
-        is_grammar = len(token.text) <= 3 or not known.is_a("request", "filler", "verb", "new")
+        is_grammar = len(token.text) <= 3 or not known.is_a(
+            "request", "filler", "verb", "new", "weekend"
+        )
         follows_the = index > 0 and tokens[index - 1].word == "the" and known.is_a("soft")
         return is_grammar and not (
             is_beside_its_column and len(token.text) < 3 and is_marked or is_marked or follows_the
@@ -200,11 +204,9 @@ def _is_only_a_verb(token: Token, tokens: list[Token]) -> bool:
     if not token.is_a("amount", "choice") or token.word == token.column.casefold():
         return False
     words = [each for each in tokens if not each.is_a("soft")]
-    after = words[words.index(token) + 1 :]
-    if after and after[0].is_a(">", "<", ">=", "<=", "between") and not after[2:3] == []:
-        return after[2].is_a("amount", "rows", "choice")
-    if after and after[0].is_a(">", "<", ">=", "<=", "between"):
-        return False
+    sign, number, noun = [*words[words.index(token) + 1 :], *[token.as_a("stop")] * 3][:3]
+    if sign.is_a(">", "<", ">=", "<=", "between") and number.is_a("number"):
+        return noun.is_a("amount", "rows", "choice")
     return any(each is not token and each.is_a("amount", "count", "choice") for each in words)
 
 

@@ -17,20 +17,20 @@ _DATA = r"(?:the |this |my |our )?(?:data(?: ?sets?)?|table|file)"
 SOFT = {
     "filler": _words(
         r"an?|the|what|whats|how|there|this|that|these|those|it|its|their|they|them|i|me|my|we|our"
-        r"|us|you|your|s|d|m|ll|re|ve|can|could|would(?= (?:you|like|love))|please|pls|kindly|hi"
+        r"|us|you|your|s|d|m|ll|re|ve|can|could|would(?= (?:you|like|love|be (?:great|good|nice|helpful)))|grateful|appreciate|great|nice|helpful|handy|useful|should(?= be predicted)|anyone|anybody|someone|please|please|pls|kindly|hi"
         r"|hello|hey|thanks?|ok(?:ay)?|let|lets|like|love|want(?:ed)?|need|help|know|wonder(?:ing)?"
         r"|curious|interested|care|about|as|so|some|any|anything|here|quick(?:ly)?|simple|now"
         r"|actually|really|exactly|roughly|still|currently|current|so far|ever|to date|all time"
-        r"|overall|whole|entire|full|altogether|respectively|possible|figures?|numbers|values?"
+        r"|overall|whole|entire|full|altogether|possible|figures?|numbers|values?"
         r"|columns?|fields?|variables?|features?|attributes?|factors?|levels?|groups?|ones?|out"
         r"|data(?: ?sets?)?|table|file|csv|spreadsheet|results?|info(?:rmation)?|details|whether"
-        r"|make sure|if|side by side|look(?:s|ing)? like|(?:bar|line|pie) (?:chart|graph|plot)",
+        r"|make sure|if|look(?:s|ing)? like|(?:bar|line|pie) (?:chart|graph|plot)",
         "数据集?|是多少|是什么|一下|如何|是否|之间|这[个份些]|[的是吗有请了]",
     ),
     "request": _words(
         r"show|display|give|tell|find|see|check|plot|chart|graph|draw|visuali[sz]e|calculate"
         r"|compute|report|identify|list|pull(?: up)?|fetch|print|provide|work out|figure out|name"
-        r"|determine|try|run|perform|build|create|train|fit|develop|estimate|detect|flag|spot",
+        r"|select|pick|choose|produce|prepare|return(?= (?:the|all|me))|output|extract|determine|try|run|perform|build|create|train|fit|develop|estimate|detect|flag|spot",
         "构建|建立",
     ),
     "verb": _words(
@@ -42,13 +42,13 @@ SOFT = {
         r"|located|belongs?|occur\w*|happen\w*|fly|flies|flew|flown|carr(?:y|ies|ied)|reported"
         r"|raised|submitted|served?|stands?|sits?|falls? (?:in|into)|uses?|used|pays?|paid|earn\w*"
         r"|spends?|spent|scored?|scores|assigned|marked|ran|runs|operated?|achieved?|ordered"
-        r"|employ|exist|teach(?:es)?|taught|attends?|offers?|charges?|charged"
+        r"|issued|written|travel\w*|lived|worked|cover(?:ed|s)?|booked|billed|processed|dealt|held|holds?|owns?|owned|managed|worth|left(?= (?:in|on|at|by|for))|collect\w*|gain(?:ed)?|consum(?:e|es|ed)|saw|sees|drew|pulled in|took in|add(?:s)? to|amounts? to|comes? to|entered|listed|appears?|employ|exist|teach(?:es)?|taught|attends?|offers?|charges?|charged"
     ),
     "link": _words(
         r"of|in|for|to|from|with|at|on|into|via|through|during|among(?:st)?|where|when|who|whose"
         r"|which|within|inside|out of|only|just|alone|solely|(?:limit|restrict|filter)(?:ed)?"
         r"|focus(?:ing)?|consider(?:ing)?|also|too|as well|instead|rather|again|then|combined"
-        r"|together"
+        r"|together|towards?|over(?= (?:the |all )?[a-z]{3})(?! (?:zero|one|two|three|four|five|six|seven|eight|nine|ten|average|budget))|by(?= how)|around|regarding|concerning|when it comes to"
     ),
 }
 """Filler, unless a pattern takes it up."""
@@ -79,7 +79,7 @@ ROLES = {
     ),
     "no": _words(r"no"),
     "without": _words(
-        r"without(?: using| looking at)?|exclud(?:e|es|ed|ing)|excl|ignor(?:e|ing)|drop(?:ping)?"
+        r"w/o|without(?: using| looking at)?|exclud(?:e|es|ed|ing)|excl|ignor(?:e|ing)|drop(?:ping)?"
         r"|omit(?:ting)?|except|remov(?:e|ing)|skip(?:ping)?|leav(?:e|ing) out|filter(?:ing)? out"
         r"|(?:do not|don['’]?t|never|not) (?:use|using|include|including|count|counting)|outside"
         r"|other than|apart from|aside from|besides|but not",
@@ -91,8 +91,14 @@ ROLES = {
         "大于|>|＞",
     ),
     "<": _words(r"under|below|(?:less|fewer|lower|smaller|shorter) than", "小于|<|＜"),
-    ">=": _words(r"at least|no (?:less|fewer|lower) than|a minimum of", ">=|≥"),
-    "<=": _words(r"at most|no (?:more|higher|greater|longer) than|up to|within", "<=|≤"),
+    ">=": _words(
+        r"(?:greater|more|higher) than or equal to|at least|no (?:less|fewer|lower) than|a minimum of",
+        ">=|≥",
+    ),
+    "<=": _words(
+        r"(?:less|lower|fewer) than or equal to|at most|no (?:more|higher|greater|longer) than|up to|within",
+        "<=|≤",
+    ),
     "==": _words(r"equals?(?: to)?|exactly", "==?|等于"),
     "!=": _words(r"not equal to", "!=|≠|<>"),
     "or_more": _words(
@@ -154,14 +160,20 @@ ROLES = {
     ),
     "cumulative": _words(r"cumulative(?:ly)?|running (?:total|sum)|accumulated"),
     # Groups and order
-    "by": _words(r"(?:(?:grouped|broken down|broken out|split|segmented) )?by|across", "按"),
+    "by": _words(
+        r"(?:(?:group(?:ed)?|broken down|broken out|split|segmented|sliced|aggregated) )?by|across|according to|in terms of",
+        "按",
+    ),
     "per": _words(r"per"),
     "each": _words(r"each|every", "各个?|每个?|不同"),
     "breakdown": _words(r"break ?down|break(?= )|down(?= by)|split|group(?= )|tabulate"),
     "crosstab": _words(
         r"cross ?tab(?:le|s|ulat\w+)?|pivot(?: table)?|contingency table|matrix|heat ?map"
     ),
-    "as_axis": _words(r"(?:as|in|on) (?:the )?(?:rows|columns)"),
+    "as_axis": _words(
+        r"(?:as|in|on) (?:the )?(?:rows|columns)|down the side|(?:across|along) the top"
+    ),
+    "apart": _words(r"(?:each )?separately|individually|side by side|respectively"),
     "pairs": _words(r"pairs?|combinations?|combos?"),
     "period": _words(
         rf"(?:calendar )?(?:{_PERIODS})s?|hourly|daily|weekly|monthly|quarterly|yearly|annual(?:ly)?",
@@ -178,7 +190,10 @@ ROLES = {
     "best": _words(r"best(?: performing)?|top performing|strongest"),
     "worst": _words(r"worst(?: performing)?|weakest"),
     "selling": _words(r"(?:best|top|worst) ?sell(?:ing|ers?)"),
-    "common": _words(r"common(?:est|ly)?|frequent(?:ly)?|popular|often|busiest|quietest", "最常见"),
+    "common": _words(
+        r"(?<=most )used|(?<=least )used|common(?:est|ly)?|frequent(?:ly)?|popular|often|busiest|quietest",
+        "最常见",
+    ),
     "rank": _words(r"rank(?:s|ing|ed)?|sort(?:ed)?|order(?:ed)?(?= by)|league table"),
     "descending": _words(
         r"(?:in )?desc(?:ending)?(?: order)?|(?:from )?(?:high|larg|bigg)(?:e|est)? to (?:low|small)"
@@ -188,7 +203,8 @@ ROLES = {
         r"(?:in )?asc(?:ending)?(?: order)?|(?:from )?(?:low|small)(?:est)? to (?:high|larg|bigg)"
         r"(?:e|est)?|(?:lowest|smallest|fewest|least) first|least to most"
     ),
-    "versus": _words(r"vs\.?|versus|against|compar(?:e|es|ed|ing|ison)(?: to| with)?", "比较"),
+    "versus": _words(r"than|vs\.?|versus|against|compar(?:e|es|ed|ing|ison)(?: to| with)?", "比较"),
+    "comparative": _words(r"higher|lower|more|less|bigger|smaller|larger|longer|shorter|greater"),
     # Exploring
     "explore": _words(
         r"explor\w+|eda|analy[sz]\w+|describe|summar\w+|(?:general |high level )?overview|profile"
@@ -215,7 +231,9 @@ ROLES = {
         r"|(?:anything|something) to do",
         "关系|相关性?|有关",
     ),
-    "differ": _words(r"differ(?:s|ent|ences?)?|var(?:y|ies|iation)", "差异"),
+    "differ": _words(
+        r"differ(?:s|ent|ences?)?|var(?:y|ies|iation)|the same(?= (?:for|in|across))", "差异"
+    ),
     "degree": _words(r"strong(?:est|ly)?|closely|significant(?:ly)?|statistically|main|key|well"),
     "trend": _words(
         r"(?:over|through|across) (?:time|the (?:years|months))|trend\w*|time series|evol[uv]\w+",
@@ -227,9 +245,9 @@ ROLES = {
     ),
     # Predicting
     "predict": _words(
-        r"predict(?:s|ed|ing|ions?|ive|or)?|classif\w+|regression|regressor|model(?:l?ing)?"
+        r"predict(?:s|ed|ing|ions?|ive|or)?|classif\w+|regression|regressor|model(?:s|l?ing)?"
         r"|(?:machine learning|ml) model|target(?: column| variable)?(?= is|:)"
-        r"|(?:most |more )?likely|likelihood|probability|(?:most )?at risk",
+        r"|(?:can (?:we|you|i) )?(?:tell|guess) (?:whether|if)|(?:most |more )?likely|likelihood|probability|(?:most )?at risk",
         "预测|分类|建模|模型",
     ),
     "drives": _words(
@@ -249,13 +267,12 @@ ROLES = {
         r"|metric|aim(?:ing)?|goal|target(?:ing)?|reach(?:ing)?|matters? most"
     ),
     "validation": _words(
-        r"split(?:s|ting)?|hold(?:ing)? ?out|held out|(?:cross )?validat\w+|test(?:ing|ed)?(?: set)?"
+        r"split(?:s|ting)?(?: by)?|hold(?:ing)? ?out|held out|(?:cross )?validat\w+|test(?:ing|ed)?(?: set)?"
         r"|train(?:ing)? ?(?:/|and)? ?test"
     ),
     "random": _words(r"random(?:ly)?"),
     "temporal": _words(
         r"temporal(?:ly)?|chronological(?:ly)?|time (?:based|ordered|series)|out of time"
-        r"|(?:by|in) time"
     ),
     "grouped": _words(r"group(?:ed|ing)?(?: by)?"),
     "new": _words(r"new|unseen"),
@@ -268,7 +285,7 @@ ROLES = {
     ),
     "cause": _words(
         r"caus\w+|effects?|affect\w*|impacts?|influenc\w+|leads? to|because|due to|why|reasons?"
-        r"|what if|would|should",
+        r"|what if|would|should(?! be predicted)",
         "影响|导致|为什么",
     ),
     "join": _words(r"join|merg(?:e|ing)"),
@@ -285,6 +302,7 @@ IMPLIED = {
     _words(r"cheaper than"): ("price", "<"),
     _words(r"more expensive than"): ("price", ">"),
     _words(r"(?:sells?|sold|go|goes|went) for"): ("sale price",),
+    _words(r"(?<=much )money"): ("revenue",),
     _words(r"hottest|warmest"): ("max", "temperature"),
     _words(r"coldest"): ("min", "temperature"),
     _words(r"most profitable"): ("max", "profit"),

@@ -20,6 +20,8 @@ def read(sentence: Sentence) -> list[Explore] | None:
     if not _is_ours(sentence):
         return None
     exclude = _excluded(sentence)
+    for found in sentence.matches("'one' category 'another'"):
+        found.replace(found["category"])
     for found in sentence.matches("flag .rate | (rows|entity) .column | count amount"):
         found.replace(
             *[token for token in found.all("column") if not token.is_a("entity")] or found.tokens

@@ -28,7 +28,7 @@ def read(sentence: Sentence) -> list[Predict] | None:
     drives = sentence.find("(which|'what') drives | 'drivers' | 'predictors' 'of'")
     if not (sentence.has("predict") or drives or is_estimate):
         return None
-    fields = _settings(sentence, "")
+    fields = _settings(sentence)
     found = _targets(sentence)
     fields |= _inputs(sentence, is_whole=True)
     words = {token.word[:6] for token in sentence.take("predict")}
@@ -60,7 +60,9 @@ def amend(sentence: Sentence, spec: Predict) -> Predict | None:
             if found[0].column == spec.target
             else spec.replace(target=found[0].column, **resolved)
         )
-    changes = _settings(sentence, spec.target) | _inputs(sentence, is_whole=False)
+    for found in sentence.matches("judged (predict|'models')"):
+        found.replace(found["judged"])
+    changes = _settings(sentence) | _inputs(sentence, is_whole=False)
     sentence.take("predict", "same")
     kept, left_out = changes.pop("keep", []), changes.pop("exclude", [])
     features = changes.pop("features", None) or [*spec.features, *kept * bool(spec.features)]
@@ -88,7 +90,14 @@ def _targets(sentence: Sentence) -> list[Token]:
         sentence.drop(*found.all("unknown"))
         sentence.described = found.all("unknown")
     verb = "(predict|drives|'estimate')"
-    skipped = "(predict|rows|entity|will|'most'|best|'well'|each|new|sum)"
+    skipped = "(predict|comma|rows|entity|will|'most'|best|'well'|each|new|sum)"
+    for found in sentence.matches("column ('predicted'|'modelled'|'modeled'|'classified')"):
+        found.replace(found.tokens[-1], found["column"])
+    for found in sentence.matches(f"(degree|'how'|'can'|'do'|'does') {_COLUMNS} .'predict' column"):
+        *inputs, target = found.all("column")
+        found.replace(
+            found["predict"], target, found["predict"].as_a("using", text="from"), *inputs
+        )
     for found in [
         *sentence.matches(
             f"{verb} ({skipped}|named(?= (rows|column)))* {noun} ((comma|and|or)+ column)*"
@@ -97,6 +106,10 @@ def _targets(sentence: Sentence) -> list[Token]:
         *sentence.matches(f"which column | will {noun}"),
     ]:
         said = found.all("column", "condition")
+        turns = [
+            token.start for token in found.all("using") if said and token.start > said[0].start
+        ]
+        said = [token for token in said if not turns or token.start < turns[0]]
         columns = [token for token in said if not token.is_a("entity", "condition")] or said[-1:]
         if not columns or _is_an_input(sentence, columns[0]) or columns[0].is_a("time", "entity"):
             continue
@@ -141,14 +154,15 @@ def _inputs(sentence: Sentence, is_whole: bool) -> dict[str, Any]:
         add("exclude", found)
     for found in sentence.matches(f"(keep|'add') {_COLUMNS}"):
         add("features" if sentence.has("only") and not sentence.has("condition") else "keep", found)
-    for found in sentence.matches(f"(using|only|'on') comma? (rows|entity)? {_COLUMNS}"):
-        is_only = is_whole or sentence.has("only")
+    for found in sentence.matches(f"(using|only|'on') comma* (rows|entity)? {_COLUMNS}"):
+        is_list = len(found.all("column")) > 1 and not sentence.has("also")
+        is_only = is_whole or is_list or sentence.has("only")
         add("features" if is_only else "keep", found)
     sentence.take("using")
     return fields
 
 
-def _settings(sentence: Sentence, target: str) -> dict[str, Any]:
+def _settings(sentence: Sentence) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     if split := _split(sentence):
         fields["split"] = split
@@ -158,7 +172,7 @@ def _settings(sentence: Sentence, target: str) -> dict[str, Any]:
         *(t.value.metric for t in goals),
     ]:
         fields["metric"] = named[0]
-        for found in sentence.matches("judged (by|using)? | by(?! column)"):
+        for found in sentence.matches("judged (by|using)? | best? by(?! column)"):
             sentence.drop(*found.tokens)
     for found in sentence.matches(
         "positive comma? [==]? . | . 'as' positive | . 'is' positive".replace(
@@ -191,7 +205,7 @@ def _split(sentence: Sentence) -> str | None:
         sentence.drop(*found.tokens)
         return "random"
     if found := sentence.find(
-        f"using? temporal {how}* ((by|using)? (date|year))? | {how}+ (temporal|trend)"
+        f"using? temporal {how}* ((by|using)? (date|year))? | {how}+ (temporal|trend|by? 'time')"
         f"| ('train'|'training')? ('earlier'|'older'|'past')? (rows|date)? (and|comma)? validation {_LATER} (rows|date|period)?"
     ):
         named = found.all("date", "year")
@@ -201,6 +215,7 @@ def _split(sentence: Sentence) -> str | None:
         return f"temporal:{name}"
     if found := sentence.find(
         f"using? {how}+ by? each? (column|identifier) validation* | new (entity|category)"
+        "| keep? each (entity|category) (.'s')? rows? 'together' validation*"
         "| (same|each) (entity|category) not either? ('train'|validation|and)+"
     ):
         token = found["column"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import orjson
 from pydantic import ValidationError
@@ -21,6 +22,7 @@ _BEYOND = {
     "will": "It does not forecast periods ahead.",
     "join": "It only joins look-up tables whose key it finds by itself.",
 }
+_PRONOUNS = ("their", "they", "its")
 _ASKS_AGAIN = "'and'|'also'|'about'|'now'|'then'|'too'|same"
 
 
@@ -105,8 +107,11 @@ def _prepare(sentence: Sentence, found: Text) -> None:
     for aside in sentence.matches("'for' aside+"):
         sentence.drop(*aside.tokens)
     filters.read(sentence)
+    last = found.specs[-1] if found.specs else None
+    opening = takewhile(lambda token: token.is_a("soft", "and"), sentence.tokens)
+    if pronouns := [token for token in opening if token.word in _PRONOUNS and last]:
+        sentence.swap(pronouns[0], pronouns[0].as_a("those"))
     if those := sentence.all("those"):
-        last = found.specs[-1] if found.specs else None
         if (
             last
             and last.kind == "query"
@@ -155,6 +160,7 @@ def _require_use(named: list[Token], specs: list[Spec]) -> None:
 def _with_all_unknown(unread: Unread, sentence: Sentence) -> Unread:
     """A word that nothing knows is the likelier cause of any other trouble."""
     strange = sentence.all("unknown", "quoted", "choice", "letter", "cause", "forecast", "join")
+    strange = [token for token in strange if not token.is_a("soft")]
     return Unread(strange) if strange and unread.reason else unread
 
 

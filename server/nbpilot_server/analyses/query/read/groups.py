@@ -4,7 +4,7 @@ from nbpilot_protocols.specs import Group
 from nbpilot_server.language import meanings, times
 from nbpilot_server.language.sentence import Match, Sentence, Unread
 from nbpilot_server.language.tokens import Token
-from nbpilot_server.language.words import stem_set
+from nbpilot_server.language.words import is_plural, stem_set
 
 _MOST_UNBANDED = 31
 _BANDS = {"quar": 4, "quin": 5, "deci": 10}
@@ -14,12 +14,14 @@ _KEY = "(key|category|flag|year|date|identifier|amount)"
 def read(sentence: Sentence) -> None:
     """Makes `group` tokens, and `key` tokens of what could be one but has no "by"."""
     _keys(sentence)
+    _other_orders(sentence)
     for found in sentence.matches("all (category|key|year)"):
-        sentence.drop(*found.tokens)
+        if sentence.has("amount", "count", "rows"):
+            sentence.drop(*found.tokens)
     for found in sentence.matches("(category|flag|year|key) as_axis"):
         found.become(
             "group",
-            "across" if "column" in found["as_axis"].word else "by_group",
+            "across" if found["as_axis"].word.endswith(("columns", "top")) else "by_group",
             value=group_of(sentence, found.tokens[0]),
         )
     for found in sentence.matches("(category|key) ((dash|and|divided)? (category|key))+ pairs"):
@@ -27,9 +29,15 @@ def read(sentence: Sentence) -> None:
         found.replace(
             *(each.as_a("key", "paired", value=group_of(sentence, each)) for each in keys)
         )
-    lead = "(by|per|each|between)" if sentence.has("versus", "differ") else "(by|per|each)"
+    lead = (
+        "(by|per|each|between)"
+        if sentence.has("versus", "differ", "breakdown")
+        else "(by|per|each)"
+    )
     for found in sentence.matches(f"{lead} each? {_KEY} ((comma|and|dash|divided)* {_KEY})*"):
         _groups(found)
+    for found in sentence.matches("(by|between) condition"):  # "placed by phone"
+        sentence.drop(found.tokens[0])
     for token in sentence.all("compared"):
         period = next((name for name in times.MONTHS_IN if token.is_a(f"of_{name}")), None)
         is_date = sentence.table.columns[token.value.column].kind == "datetime"
@@ -60,6 +68,29 @@ def in_time(sentence: Sentence, token: Token, period: str) -> Group:
 
 def is_in_time(sentence: Sentence, group: Group) -> bool:
     return bool(group.period) or meanings.is_year(sentence.table.columns[group.column])
+
+
+def _other_orders(sentence: Sentence) -> None:
+    """Rewrites other ways of asking for groups with "by"."""
+    for found in sentence.matches("verb .by flag"):  # "paid by survivors"
+        if is_plural(found["flag"].text):
+            sentence.drop(found["by"])
+    key = "(category|flag|year|key|coded)"
+    for found in sentence.matches(
+        f"{key} dash? 'wise' | {key} .by {key} | flag versus not dash? flag"
+    ):
+        first, last = found.tokens[0], found.tokens[-1]
+        if last.word == "wise" or (first.column, first.value) == (last.column, last.value):
+            sentence.drop(*[found.before] * found.before.is_a("by", "between"))
+            found.replace(first.as_a("by"), first)
+    for found in sentence.matches(f"{key} (versus|times|and|by) {key}"):
+        is_table = sentence.has("crosstab") and not found.before.is_a("by")
+        if is_table or (found.has("versus", "times") and not found.has("amount")):
+            first, last = (
+                token.as_a("key", value=group_of(sentence, token))
+                for token in (found.tokens[0], found.tokens[-1])
+            )
+            found.replace(first.as_a("by"), first, first.as_a("and"), last, last.as_a("crosstab"))
 
 
 def _keys(sentence: Sentence) -> None:
@@ -104,6 +135,9 @@ def _groups(found: Match) -> None:
             t.is_a("comma", "and", "dash", "divided") for t in sentence.between(keys[-1], token)
         )
         starts_another = bool(keys) and sentence.after(token).is_a("by", "per", "rate", "count")
+        is_joined &= not keys or not any(
+            each.is_a("link", "verb", "request", "which") for each in sentence.lead(token)
+        )
         is_measure = token.is_a("amount") and _is_measure(found, token, is_first=not keys)
         if not is_joined or is_measure or (starts_another and token.is_a("amount", "flag")):
             break

@@ -11,7 +11,7 @@ from nbpilot_server.language.words import is_plural, stem_set
 Order = Literal["descending", "ascending"]
 
 ENDS = ("top", "bottom", "best", "worst", "max", "min", "latest", "earliest", "selling", "common")
-_END = f"({'|'.join(ENDS)})"
+END = f"({'|'.join(ENDS)})"
 _LOW = ("bottom", "min", "earliest", "ascending")
 
 
@@ -28,7 +28,7 @@ class Ranking:
 
 
 def read_limit(sentence: Sentence) -> int | None:
-    pattern = f"(top|bottom|best|worst|latest|earliest|which|'limit') number | number {_END} | number (rows|category|key)"
+    pattern = f"(top|bottom|best|worst|latest|earliest|which|'limit') number | number {END} | number (rows|category|key)"
     for found in sentence.matches(pattern):
         number = found["number"].value
         is_ranked = sentence.has(*ENDS, "rank", "descending", "ascending") or found.says("limit")
@@ -39,6 +39,9 @@ def read_limit(sentence: Sentence) -> int | None:
 
 
 def read(sentence: Sentence, limit: int | None) -> Ranking:
+    for found in sentence.matches("(which|common) (.coded|.flag)"):
+        if found.has("common") or found.tokens[0].word == "which" and sentence.has("measure"):
+            sentence.swap(found.tokens[1], found.tokens[1].as_a("category", "column"))
     subjects = sentence.all("paired") or sentence.all("category", "key", "year")[:1]
     rows = sentence.all("rows", "identifier")[:1]
     asked = [t for t in sentence.all("rows") if _is_asked_for(sentence, t, limit)][:1]
@@ -48,15 +51,17 @@ def read(sentence: Sentence, limit: int | None) -> Ranking:
         subjects = _who(sentence)
     if not subjects and not sentence.has("measure") and (limit or not sentence.has("group")):
         subjects = rows if limit or not sentence.has("amount") else []
+    if not (subjects or sentence.has("measure", "by_group")) and limit and sentence.has("amount"):
+        subjects = [sentence.tokens[0].as_a("rows", text="rows")]  # "the ten longest delays"
     is_one = bool(subjects) and not is_plural(subjects[-1].text) and not sentence.has("paired")
     return Ranking(
-        subjects, limit, is_one and sentence.has(*ENDS) and not sentence.find(f"{_END} 'first'")
+        subjects, limit, is_one and sentence.has(*ENDS) and not sentence.find(f"{END} 'first'")
     )
 
 
 def order(sentence: Sentence, ranked: str) -> Order | None:
     """Takes up the words for it. `ranked` names the column whose good end "best" would be."""
-    for found in sentence.matches(f"{_END} 'first'"):
+    for found in sentence.matches(f"{END} 'first'"):
         sentence.drop(found.tokens[-1])
     said = sentence.all(*ENDS, "descending", "ascending")
     orders = {_order(token, ranked) for token in said if not token.is_a("common") or len(said) == 1}

@@ -1,6 +1,7 @@
 """Reads "what share of A are B": which conditions make the whole, and which the part."""
 
-from nbpilot_server.analyses.query.read.measures import Draft, counted, statistic
+from nbpilot_server.analyses.query.read.counts import counted
+from nbpilot_server.analyses.query.read.measures import Draft, statistic
 from nbpilot_server.language import meanings
 from nbpilot_server.language.sentence import Match, Sentence, Unread
 from nbpilot_server.language.tokens import Token
@@ -9,6 +10,10 @@ _SETS_THE_SCENE = ("in", "for", "among", "amongst", "at", "during", "within")
 
 
 def read(sentence: Sentence) -> None:
+    for found in (
+        sentence.matches("('in'|'as') share") if sentence.has("growth", "on_previous") else ()
+    ):
+        found.become("growth")
     for found in sentence.matches("(amount|rows) .share(?! 'of')"):  # "revenue share"
         found.replace(found["share"], found.tokens[0])
     for found in sentence.matches(
@@ -35,9 +40,7 @@ def _whole(sentence: Sentence, noun: Token | None) -> dict[str, object]:
         return dict(noun.value.fields)
     if noun.is_a("amount") and meanings.adds_up(sentence.column(noun)) is False:
         raise Unread([noun], f"{noun.column} does not add up, so it has no shares.")
-    return (
-        statistic(sentence, noun.as_a("sum"), noun).fields if noun.is_a("amount") else counted(noun)
-    )
+    return statistic(noun.as_a("sum"), noun).fields if noun.is_a("amount") else counted(noun)
 
 
 def _beside(found: Match, other: Token) -> None:
