@@ -118,8 +118,9 @@ def read(sentence: Sentence) -> None:
     for found in sentence.matches("condition (and|but) test(?! (.amount|.rows))"):
         if found["condition"].is_a("compared_to_number"):
             _compare(Match(sentence, [found["test"]]), found["condition"].column)
-    for found in sentence.matches("test(?! (.amount|.rows|.category|.flag|.distinct|.condition))"):
-        is_counted = found.after.is_a("event") and is_plural(found.after.text)
+    for found in sentence.matches("test(?! (.amount|.category|.flag|.distinct|.condition))"):
+        is_a_noun = found.after.is_a("rows", "event") and not sentence.lead(found.after)
+        is_counted = is_a_noun and not found["test"].value.unit
         if not is_counted and (name := _implied_column(found)):
             _compare(found, name)
 

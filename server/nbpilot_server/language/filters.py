@@ -101,7 +101,7 @@ def _negations(sentence: Sentence) -> None:
         if found.has("all") and found["category"].column == found["condition"].column:
             sentence.drop(found["category"])
     for found in sentence.matches(
-        "('leave'|'leaving') condition 'out' | condition rows? ('aside'|'excluded')"
+        "condition rows? ('aside'|'excluded')"
     ):
         found.replace(found.tokens[0].as_a("without", text="without"), found["condition"])
     for found in sentence.matches("(not|without|[!=]|no) dash? (all|rows|entity)* condition"):

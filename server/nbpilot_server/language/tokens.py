@@ -163,6 +163,8 @@ def _is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
         (each for each in tokens[index + 1 :] if not each.is_a("soft")), before.as_a("stop")
     )
     is_first = before.is_a("stop") and (index == 0 or tokens[index - 1].word != "the")
+    if known.is_a("without") and token.word.startswith("leav"):
+        return True
     if known.is_a("quoted"):
         return before.is_a("contains")
     if known.is_a("number", "span", "moment", "goal"):

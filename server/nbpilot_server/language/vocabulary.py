@@ -79,7 +79,7 @@ ROLES = {
     ),
     "no": _words(r"no"),
     "without": _words(
-        r"w/o|without(?: using| looking at)?|exclud(?:e|es|ed|ing)|excl|ignor(?:e|ing)|drop(?:ping)?"
+        r"(?<!will )(?<!to )leav(?:e|ing)(?=(?: [\w,]+){1,6} out\b)|w/o|without(?: using| looking at)?|exclud(?:e|es|ed|ing)|excl|ignor(?:e|ing)|drop(?:ping)?"
         r"|omit(?:ting)?|except|remov(?:e|ing)|skip(?:ping)?|leav(?:e|ing) out|filter(?:ing)? out"
         r"|(?:do not|don['’]?t|never|not) (?:use|using|include|including|count|counting)|outside"
         r"|other than|apart from|aside from|besides|but not",

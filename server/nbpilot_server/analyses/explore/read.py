@@ -108,7 +108,7 @@ def _is_ours(sentence: Sentence) -> bool:
 
 def _excluded(sentence: Sentence) -> list[str]:
     names = []
-    for found in sentence.matches(f"(without|all but) {_COLUMNS} | 'leave' {_COLUMNS} 'out'"):
+    for found in sentence.matches(f"(without|all but) {_COLUMNS}"):
         names += [token.column for token in found.all("column")]
         sentence.drop(*found.tokens)
     return names

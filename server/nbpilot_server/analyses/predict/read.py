@@ -150,11 +150,13 @@ def _inputs(sentence: Sentence, is_whole: bool) -> dict[str, Any]:
         sentence.drop(*found.tokens)
     for found in sentence.matches("using? 'other' | using ('available'|'remaining')"):
         sentence.drop(*found.tokens)
-    for found in sentence.matches(f"(without|not|no) {_COLUMNS} | 'leave' {_COLUMNS} 'out'"):
+    for found in sentence.matches(f"(without|not|no) {_COLUMNS}"):
         add("exclude", found)
     for found in sentence.matches(f"(keep|'add') {_COLUMNS}"):
         add("features" if sentence.has("only") and not sentence.has("condition") else "keep", found)
     for found in sentence.matches(f"(using|only|'on') comma* (rows|entity)? {_COLUMNS}"):
+        if found.says("for", "among", "in") and not found.has("using"):
+            continue  # "only for smokers"
         is_list = len(found.all("column")) > 1 and not sentence.has("also")
         is_only = is_whole or is_list or sentence.has("only")
         add("features" if is_only else "keep", found)

@@ -56,7 +56,7 @@ def read_text(
             _prepare(sentence, found)
             if not _change(sentence, found):
                 _add(sentence, found)
-                _require_use(named, found.specs)
+                _require_use([t for t in named if t.column not in found.targets], found.specs)
         except Unread as unread:
             if found.specs:
                 found.unread.append(_explained(unread))

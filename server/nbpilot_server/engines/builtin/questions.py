@@ -17,7 +17,7 @@ EXPLORE = "No target: explore the data"
 WHICH_TARGET = "Which column should be predicted?"
 
 _OTHER_WAYS = (
-    "Say it in other words, give a --spec (see `nbpilot analyses`), or use --engine claude."
+    "Say it in other words, give a --spec (nbpilot analyses lists them), or use --engine claude."
 )
 _MOST_OPTIONS = 5
 _LIKELY_TARGETS = stem_set("target label outcome class response price result status")

@@ -34,8 +34,11 @@ def about_nesting(sentence: Sentence, subjects: list[Token], tokens: list[Token]
     lead = {token.word for token in sentence.lead(end)}
     is_of_the_ranked = first.start < end.start and lead & {"of", "for", "from", "among", "to", "in"}
     is_plain = first.is_a("unsaid") and len(tokens) == 1 and not sentence.has("group", "selling")
-    if is_of_the_ranked and not is_plain:
+    is_of_a_winner = subjects and first.start < subjects[0].start and "with" in lead
+    if (is_of_the_ranked and not is_plain) or is_of_a_winner:
         raise Unread([end], "That ranks first and then computes: ask for each in turn.")
+    if sentence.has("comparative") or (sentence.tokens[0].word in ("where", "when") and not subjects):
+        raise Unread([end], "Name the column to compare by, such as “which region”.")
     if end.is_a("latest", "earliest"):
         raise Unread([end], "Only rows can be ranked by time.")
     if not subjects and end.is_a("max", "min") and not sentence.find("(max|min) (measure|'first')"):

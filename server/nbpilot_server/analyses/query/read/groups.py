@@ -83,6 +83,8 @@ def _other_orders(sentence: Sentence) -> None:
         if last.word == "wise" or (first.column, first.value) == (last.column, last.value):
             sentence.drop(*[found.before] * found.before.is_a("by", "between"))
             found.replace(first.as_a("by"), first)
+    for found in sentence.matches(f"('within'|'in') ('its'|'their') {key}"):
+        found.replace(found.tokens[0], found.tokens[0].as_a("each"), found.tokens[-1])
     for found in sentence.matches(f"{key} (versus|times|and|by) {key}"):
         is_table = sentence.has("crosstab") and not found.before.is_a("by")
         if is_table or (found.has("versus", "times") and not found.has("amount")):
@@ -90,6 +92,7 @@ def _other_orders(sentence: Sentence) -> None:
                 token.as_a("key", value=group_of(sentence, token))
                 for token in (found.tokens[0], found.tokens[-1])
             )
+            sentence.drop(*[found.before] * found.before.is_a("by"))
             found.replace(first.as_a("by"), first, first.as_a("and"), last, last.as_a("crosstab"))
 
 

@@ -16,7 +16,7 @@ def is_asked_for(sentence: Sentence, ranked: Ranking) -> bool:
     if sentence.has("group", *ENDS):
         return False
     if not sentence.has("column"):
-        return bool(sentence.find("'data'|'details'|'everything'|'list'"))
+        return bool(sentence.find("'list' | request ('data'|'details'|'everything') | request all"))
     is_shown = sentence.has("identifier") or (sentence.has("rows") and sentence.has("category"))
     return is_shown and bool(sentence.find("column (comma|and) column"))
 

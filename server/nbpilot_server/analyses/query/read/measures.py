@@ -62,7 +62,7 @@ def read_extremes(sentence: Sentence) -> None:
     for found in sentence.matches(f"{extreme} | (latest|earliest) (date|year)"):
         end = found.tokens[0]
         said = end.as_a("max" if end.is_a("max", "latest") else "min")
-        if end.word not in ("most", "least", "fewest") or not sentence.has("group"):
+        if end.word not in ("most", "least", "fewest"):
             become(found, [said], found.all("amount", "date", "year"))
 
 

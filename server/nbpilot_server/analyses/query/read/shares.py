@@ -61,6 +61,8 @@ def _part(sentence: Sentence, share: Token) -> list[Token]:
         before = sentence.before(before)
     if not conditions and before.is_a("flagged") and sentence.before(before).is_a("category"):
         return [before]  # "which airline cancels the highest share"
+    if before.is_a("named") and {each.word for each in sentence.lead(share)} <= {"s"}:
+        return [before]  # "online share of revenue"
     verbs = [t for t in later if t.is_a("verb") and not _is_in_a_clause(sentence, t)]
     groups = [t for t in later if t.is_a("group") and not t.is_a("implied")]
     is_of_groups = any(

@@ -25,7 +25,8 @@ _EARNING = ("mak", "made", "earn", "sell", "bring", "brought", "take", "took")
 
 def read(sentence: Sentence, ranked: Ranking) -> list[Query]:
     subjects = _thresholds_of_totals(sentence, [] if ranked.is_of_rows else ranked.subjects)
-    if not subjects and not ranked.limit:
+    is_a_place = sentence.tokens[0].word in ("where", "when") and sentence.has("max", "min")
+    if not (subjects or ranked.limit or is_a_place):
         measures.read_extremes(sentence)
     _bare_amounts(sentence, subjects)
     if not sentence.has("measure"):
@@ -49,6 +50,7 @@ def read(sentence: Sentence, ranked: Ranking) -> list[Query]:
     limit = ranked.limit or (1 if ranked.is_one and subjects else None)
     fields = _layout(sentence, subjects, limit) | {"order": order, "limit": limit}
     if fields["by"]:
+        sentence.take("comparative" if sentence.has("compared") else "")
         sentence.take("breakdown", "versus", "differ", "distribution", "explore", "degree", "apart")
     elif order or limit:
         raise Unread(tokens, "Say what to rank by that.")
