@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,6 +27,16 @@ def test_a_stored_run_opens_whole(tmp_path):
     assert notebook_in(run) == notebook_in(STORED)
     added = {"specs": [], "rows_used": None, "estimates": [], "tables": {}, "folder": str(run)}
     assert result_in(run) == result_in(STORED) | added
+
+
+def test_a_run_paused_before_there_were_specs_is_planned_again_and_finished(tmp_path):
+    run = shutil.copytree(STORED.with_name("format_1_paused"), tmp_path / "run")
+    done = nbpilot("resume", run)
+    assert done.returncode == 0 and "Going back to" in done.stderr, done.stderr
+    means = pd.read_csv(run / "data" / "houses.csv").groupby("region")["price"].mean()
+    answer = pd.read_csv(run / result_in(run)["tables"]["answer"], index_col="region")
+    assert answer.iloc[:, 0].to_dict() == pytest.approx(means.to_dict())
+    assert nbpilot("verify", run).returncode == 0
 
 
 @given(st.integers(CONTENT.index(b"\n") + 1, len(CONTENT)), st.text())

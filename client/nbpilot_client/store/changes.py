@@ -1,5 +1,6 @@
 """What a rerun found that the run before it did not."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -34,8 +35,17 @@ def changes(earlier: Earlier, draft: Draft, files: list[FileProfile]) -> Iterato
             yield f"No longer left out: {name}."
     if was.answer and was.answer != now.answer:
         yield f"The answer was: {' '.join(was.answer.split())}"
-    yield from (f"New warning: {text}" for text in now.warnings if text not in was.warnings)
-    yield from (f"Earlier warning: {text}" for text in was.warnings if text not in now.warnings)
+    yield from (f"New warning: {text}" for text in _unlike(now.warnings, was.warnings))
+    yield from (f"No longer warned of: {text}" for text in _unlike(was.warnings, now.warnings))
+
+
+def _unlike(warnings: list[str], others: list[str]) -> list[str]:
+    """A warning that opens alike, but for its figures, is the same one."""
+
+    def gist(text: str) -> str:
+        return re.sub(r"\b\d[\d,.]*", "", text.partition(". ")[0].partition(" (")[0]).rstrip(".")
+
+    return [text for text in warnings if gist(text) not in map(gist, others)]
 
 
 def _pairs(
