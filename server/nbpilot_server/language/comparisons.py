@@ -61,7 +61,7 @@ def read_tests(sentence: Sentence) -> None:
         word = next(token for token in found.tokens if token.word in ("negative", "positive"))
         if not sentence.has("predict", "relation"):
             test = Test("<" if word.word == "negative" else ">", [0], None)
-            found.replace(word.as_a("test", value=test), found["amount"])
+            found.replace(found["amount"], word.as_a("test", value=test))
     for found in sentence.matches("('first'|'second'|'third'|nth) dash? .coded"):
         place = (
             ["first", "second", "third"].index(found.tokens[0].word) + 1
@@ -77,8 +77,10 @@ def read_tests(sentence: Sentence) -> None:
 def read(sentence: Sentence) -> None:
     """A test that follows a total or a count is left for a query, as a threshold."""
     numeric = "(amount|year)"
+    for found in sentence.matches("test .'in total' .amount"):
+        found.replace(found["sum"], found["amount"], found["test"])
     for found in sentence.matches(
-        f"test (.amount|('in'|'on'|'of') amount) | {numeric} not? test(?! (.amount|.rows))"
+        f"test (.amount|('in'|'on'|'of') amount) | {numeric} not? by? test(?! (.amount|.rows))"
     ):
         before = found.before
         is_of_groups = before.is_a(*AGGREGATES, "count") or found.after.word in (
@@ -118,8 +120,9 @@ def read(sentence: Sentence) -> None:
     for found in sentence.matches("condition (and|but) test(?! (.amount|.rows))"):
         if found["condition"].is_a("compared_to_number"):
             _compare(Match(sentence, [found["test"]]), found["condition"].column)
-    for found in sentence.matches("test(?! (.amount|.category|.flag|.distinct|.condition))"):
+    for found in sentence.matches("test(?! (.amount|.category|.distinct|.condition))"):
         is_a_noun = found.after.is_a("rows", "event") and not sentence.lead(found.after)
+        is_a_noun |= found.after.is_a("flag") and is_plural(found.after.text)
         is_counted = is_a_noun and not found["test"].value.unit
         if not is_counted and (name := _implied_column(found)):
             _compare(found, name)

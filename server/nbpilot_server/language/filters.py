@@ -33,6 +33,11 @@ def read(sentence: Sentence) -> None:
     comparisons.read(sentence)
     for found in sentence.matches("column not? blank | not? blank column(?!.missing)"):
         become(found, found["column"].column, "not_missing" if found.has("not") else "missing")
+    for found in sentence.matches(
+        "'with' (and|or|versus) 'without' flag "
+        "| flag (versus|and) (rows|entity)? not(?! (column|dash|condition))"
+    ):
+        found.replace(found["flag"].as_a("by", text="by"), found["flag"])
     for found in sentence.matches("('for'|'among') condition* rows ('with'|'without') flag"):
         kept = found.all("condition", "rows")
         token = flag(found, not found.says("without"))
@@ -100,9 +105,7 @@ def _negations(sentence: Sentence) -> None:
     for found in sentence.matches("(all|each) category without condition"):
         if found.has("all") and found["category"].column == found["condition"].column:
             sentence.drop(found["category"])
-    for found in sentence.matches(
-        "condition rows? ('aside'|'excluded')"
-    ):
+    for found in sentence.matches("condition rows? ('aside'|'excluded')"):
         found.replace(found.tokens[0].as_a("without", text="without"), found["condition"])
     for found in sentence.matches("(not|without|[!=]|no) dash? (all|rows|entity)* condition"):
         # "Excluding online orders in the North" may leave out less than each alone would.

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from nbpilot_protocols.specs import DatePart
 
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_NUMBER_WORDS = dict(zip(_SMALL, range(13), strict=True)) | {
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = {word: number for number, word in enumerate(_SMALL.split())} | {
     "fifteen": 15,
     "twenty": 20,
     "thirty": 30,
@@ -22,7 +22,8 @@ _ORDINALS = ["first", "second", "third", "fourth"]
 _MONTHS = [name.lower() for name in calendar.month_name]
 _DAYS = [name.lower() for name in calendar.day_name]
 
-_MONTH = rf"(?P<month>{'|'.join([*_MONTHS[1:], 'sept', *(name[:3] for name in _MONTHS[1:])])})\b\.?"
+_MONTH_NAMES = [*_MONTHS[1:], "sept", *(name[:3] for name in _MONTHS[1:])]
+_MONTH = rf"(?P<month>{'|'.join(_MONTH_NAMES)})\b(?:\.(?= \d))?"
 _YEAR = r"(?P<year>(?:1[6-9]|2[01])\d\d)"
 _OF_YEAR = rf"(?:,? (?:of )?{_YEAR})?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -38,7 +39,8 @@ _DATES = [
 ]
 _NUMBER = (
     r"(?P<money>[$€£¥] ?)?(?P<digits>(?:(?<![\w%])-)?(?:\d{1,3}(?:,\d{3})+|\d{1,18})(?:\.\d+)?"
-    rf"|\.\d+|{'|'.join(_NUMBER_WORDS)})(?P<scale>(?<=\d)(?:k|(?-i:M)|bn)| (?:thousand|million|billion))?"
+    rf"|\.\d+|{'|'.join(_NUMBER_WORDS)})(?P<scale>(?<=\d)(?:k|(?-i:M)|bn)"
+    r"| (?:thousand|million|billion))?"
     r"(?P<percent> ?%| per ?cent)?(?:(?![a-z])|(?<=\d)(?=(?:km|kg|kwh|h|min|g|mm|cm)\b))"
 )
 
@@ -79,7 +81,8 @@ class Literal(NamedTuple):
 
 def literals(text: str) -> Iterator[Literal]:
     for match in _matches(_NUMBER, text):
-        yield Literal(*match.span(), "number", _number(match))
+        if not re.search(r"(?i)\b(the|best|which|that|each|this) one$", text[: match.end()]):
+            yield Literal(*match.span(), "number", _number(match))
     for pattern in _DATES:
         for match in _matches(rf"{pattern}(?!\w)", text):
             span = _span(match.groupdict())
@@ -121,7 +124,8 @@ def _span(parts: dict[str, Any]) -> Span | None:
         if int(day) <= 12 and int(day) != int(month):
             return None
     names = [name[:3] for name in _MONTHS]
-    number = int(month) if str(month).isdigit() else names.index(str(month).lower()[:3])  # type: ignore[arg-type]
+    month = str(month).lower()
+    number = int(month) if month.isdigit() else names.index(month[:3])
     try:
         date(year or 2000, number, int(day or 1))
     except ValueError:

@@ -32,7 +32,7 @@ SYNONYMS = [
     )
 ]
 _SAME_LABELS = [
-    *("female woman women f", "male man men m", "uk unitedkingdom", "us usa unitedstates"),
+    *("female woman women girl f", "male man men boy m", "uk unitedkingdom", "us usa unitedstates"),
     *("tuesday tue tues", "thursday thu thur thurs"),
     *(f"{name} {name[:3]}" for name in [*calendar.day_name, *calendar.month_name[1:]]),
 ]
@@ -46,14 +46,24 @@ STAND_INS = {
     for word, others in {
         "revenue": "amount total",
         "sales": "amount total",
+        "item": "description",
+        "product": "description",
         "spend": "revenue sales amount total",
     }.items()
 }
 """What a word may mean in a table that has no column called so."""
-OPPOSITES = {stems(word)[0]: stem_set(other) for word, other in [
-    ("fail", "pass"), ("die", "survive"), ("stay", "churn leave"), ("retention", "churn leave"),
-    ("retain", "churn leave"), ("inactive", "active"), ("unpaid", "paid"),
-]}  # fmt: skip
+OPPOSITES = {
+    stems(word)[0]: stem_set(others)
+    for word, others in {
+        "fail": "pass",
+        "die": "survive",
+        "stay": "churn leave",
+        "retain": "churn leave",
+        "retention": "churn leave",
+        "inactive": "active",
+        "unpaid": "paid",
+    }.items()
+}
 
 ROWS = stem_set("row record entry observation line case")
 PEOPLE = stem_set(
@@ -74,6 +84,7 @@ KINDS_OF_ROW = [
 ]
 """Nouns that may name the rows of one and the same table."""
 
+RELATIVES = stem_set("parent mother father spouse partner")
 KEYS = stem_set("id key code no number num name")
 GRAMMAR = stem_set("a the of on at in is has was to by per n num")
 UNITS = {
@@ -120,23 +131,15 @@ _ADDS_UP = stem_set(
 _LEVEL = stem_set(
     "price age rate ratio score rating grade salary wage income temperature humidity pressure time "
     "duration delay tenure pct percent margin mean avg average median per index bmi bp height "
-    "weight mass length width depth size area speed fare satisfaction csat nps year day hour minute "
-    "month occupancy bedrooms bathrooms rooms level expectancy density probability risk"
+    "weight mass length width depth size area speed fare satisfaction csat nps year day hour "
+    "minute month occupancy bedrooms bathrooms rooms level expectancy density probability risk"
 )
-_GOOD = stem_set("revenue sales profit score rating satisfaction csat nps conversions margin pass")
+_GOOD = stem_set(
+    "revenue sales profit score rating satisfaction csat nps conversions margin pass salary pay "
+    "wage income survive"
+)
 _BAD = stem_set("delay churn leave attrition cost fault error defect complaint cancel return wait")
-_MONEY = [
-    "revenue",
-    "sales",
-    "sale price",
-    "amount",
-    "total",
-    "bill",
-    "price",
-    "fare",
-    "spend",
-    "salary",
-]
+_MONEY = ["revenue", "sales", "sale price", "amount", "total", "bill", "price", "fare", "spend"]
 _BEGINNINGS = stem_set("signup sign hire join birth born dob registered built founded")
 
 
@@ -165,33 +168,29 @@ def unit_of(column: ColumnProfile) -> str | None:
         return "money"
     parts = stems(re.sub(r"[(\[].*", lambda unit: unit[0].lower(), column.name))
     named = [UNITS[part] for part in parts if part in UNITS]
-    return (
-        "percent"
-        if "%" in column.name
-        else named[-1]
-        if named
-        else "year" * ("age" in parts) or None
-    )
+    if "%" in column.name:
+        return "percent"
+    return named[-1] if named else "year" if "age" in parts else None
 
 
 def is_money(column: ColumnProfile) -> bool:
-    named = stem_set(" ".join(_MONEY) + " cost profit charge bonus fee") & stem_set(column.name)
+    named = stem_set(" ".join(_MONEY) + " salary cost profit charge bonus fee") & stem_set(
+        column.name
+    )
     return bool(named) or unit_of(column) == "money"
 
 
 def main_money(table: Table) -> list[str]:
     """What "orders over $100" would speak of. More than one means that it is not plain."""
-    amounts = [n for n, column in table.columns.items() if holds_numbers(column) > is_year(column)]
+    named = {
+        name: [part for part in stems(name) if part not in UNITS]
+        for name, column in table.columns.items()
+        if holds_numbers(column) and not is_year(column)
+    }
     for wanted in map(stems, _MONEY):
-        for size in (1, 3):
-            named = {name: [p for p in stems(name) if p not in UNITS] for name in amounts}
-            found = [
-                name
-                for name, parts in named.items()
-                if parts[-len(wanted) :] == wanted and len(parts) < len(wanted) + size
-            ]
-            if found:
-                return found
+        exact = [name for name, parts in named.items() if parts == wanted]
+        if found := exact or [n for n, parts in named.items() if parts[-len(wanted) :] == wanted]:
+            return found
     return []
 
 

@@ -120,9 +120,9 @@ class Names:
         for name in self._columns_among(
             meanings.OPPOSITES.get(parts[0], ()) if len(run) == 1 else ()
         ):
-            column = self.table.columns[name]
-            if (yes := roles.yes_value(column)) is not None:
-                yield from ((Fit.SYNONYM, name, each) for each in labels(column) if each != yes)
+            flag = self.table.columns[name]
+            if (yes := roles.yes_value(flag)) is not None:
+                yield from ((Fit.SYNONYM, name, each) for each in labels(flag) if each != yes)
 
     def _loosely(self, parts: Sequence[str]) -> Iterator[str]:
         """The columns that the words name if one of them is swapped for a synonym."""
@@ -153,8 +153,11 @@ class Names:
             telling = [part for part in whole if part not in meanings.WEAK] or whole
             last = [part for part in whole if part not in meanings.UNITS][-1:]
             is_flag = roles.yes_value(self.table.columns[name]) is not None
-            if said <= set(whole) and (
-                said & {telling[-1], *last, *telling[:is_flag]} or len(said) > 1
+            is_anothers = meanings.RELATIVES.intersection(whole) - said
+            if (
+                said <= set(whole)
+                and not is_anothers
+                and (said & {telling[-1], *last, *telling[:is_flag]} or len(said) > 1)
             ):
                 yield name
 

@@ -14,7 +14,8 @@ from typing import Any
 
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.language.names import Names
-from nbpilot_server.language.tokens import Token, tokenize
+from nbpilot_server.language.tokenizer import tokenize
+from nbpilot_server.language.tokens import Token
 from nbpilot_server.table import Table
 
 _ATOM = re.compile(r"(\.?)(?:'([^']+)'|([a-z_]+)|\[([<>=!]+)\])")

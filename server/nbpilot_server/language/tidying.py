@@ -2,14 +2,13 @@
 
 from nbpilot_server.language import meanings, times
 from nbpilot_server.language.sentence import Match, Sentence
-from nbpilot_server.language.tokens import column_token
+from nbpilot_server.language.tokenizer import column_token
 from nbpilot_server.language.words import is_plural, stem_set, stems
 
 
 def read(sentence: Sentence) -> None:
     for found in sentence.matches("number dash? (.period|.unknown|.min|.amount|.choice)"):
-        unit = found.tokens[-1]
-        units = {meanings.UNITS.get(part) for part in stems(unit.text)}
+        units = {meanings.UNITS.get(part) for part in stems(found.tokens[-1].text)}
         is_window = found.before.is_a("latest", "top", "bottom", "which") or found.before.word in (
             "past",
             "previous",
@@ -21,6 +20,13 @@ def read(sentence: Sentence) -> None:
         found.become("number", value=found["number"].value._replace(unit="year"))
     for found in sentence.matches("'only' .'count'"):
         found.replace(found.tokens[0])
+    for found in sentence.matches("count unknown 'of' amount"):  # "how many kWh of usage"
+        unit = meanings.UNITS.get("".join(stems(found["unknown"].word)))
+        if unit and unit == meanings.unit_of(sentence.column(found["amount"])):
+            found.replace(found["count"].as_a("much"), found["amount"])
+    for found in sentence.matches("(by|per|each) count coded"):  # "by number of bedrooms"
+        if not sentence.has("top", "bottom", "rank"):
+            sentence.drop(found["count"])
     for found in sentence.matches("choice"):
         _choose(found)
     for found in sentence.matches("column column | column (.'size'|.'amount'|.'status'|.'type')"):
@@ -66,9 +72,8 @@ def _choose(found: Match) -> None:
 
 def _durations(sentence: Sentence) -> None:
     """ "Days from order date to ship date" is an amount, and neither date is a filter's."""
-    start = "(date|rows)"
-    pattern = f"(('days'|gap) (gap|'days')? (between|'from') {start} (and|'to'|until) date | date minus date)"
-    for found in sentence.matches(pattern):
+    days = "('days'|gap) (gap|'days')? (between|'from') (date|rows) (and|'to'|until) date"
+    for found in sentence.matches(f"{days} | date minus date"):
         dates = [token.column for token in found.all("date")]
         if len(dates) == 1:
             nouns = stem_set(found["rows"].text)
@@ -85,7 +90,8 @@ def _side_by_side(sentence: Sentence) -> None:
     """ "2023 revenue against 2024 revenue" is "2023 against 2024 revenue"."""
     side = "(number|span|label)"
     for found in sentence.matches(
-        f"{side} amount (versus|'with'|'to'|and) {side} amount | amount {side} (versus|'with'|'to') amount {side}"
+        f"{side} amount (versus|'with'|'to'|and) {side} amount "
+        f"| amount {side} (versus|'with'|'to') amount {side}"
     ):
         (first, second), sides = found.all("amount"), found.all("number", "span", "label")
         if first.column == second.column and sentence.has("versus"):

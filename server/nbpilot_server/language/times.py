@@ -31,7 +31,9 @@ def clock(sentence: Sentence, token: Token) -> str:
     dates = table.named("datetime")
     years = [name for name, column in table.columns.items() if meanings.is_year(column)]
     by_event = [name for name in dates if stem_set(before.text) & stem_set(name) - meanings.WEAK]
-    if before.is_a("date", "year") or (before.is_a("label", "flag") and len(by_event) == 1):
+    if before.is_a("date", "year") and sentence.before(before).is_a("by", "per", "each"):
+        sentence.clock = before.column
+    elif before.is_a("date", "year") or (before.is_a("label", "flag") and len(by_event) == 1):
         is_noun = before.is_a("event", "label", "flag")
         sentence.swap(before, before.as_a("rows" if is_noun else "soft", is_guess=False))
         sentence.clock = before.column if before.is_a("date", "year") else by_event[0]
@@ -90,8 +92,8 @@ def read(sentence: Sentence) -> None:
             sentence.swap(token, token.as_a("span", value=token.value._replace(year=year)))
     for found in sentence.matches(_RANGE.format("span")):
         if not sentence.has("versus") or found.says("from"):
-            first, last = (_days(found, token) for token in found.all("span"))
-            _become(found, first[0], last[1], "range", *_period(found))
+            (first, _), (_, last) = (_days(found, token) for token in found.all("span"))
+            _become(found, first, last, "range", *_period(found))
     for found in sentence.matches("span ((comma|and|or|versus)+ span)+"):
         _several(found)
     for found in sentence.matches(_OPEN.format("span")):

@@ -17,20 +17,25 @@ _DATA = r"(?:the |this |my |our )?(?:data(?: ?sets?)?|table|file)"
 SOFT = {
     "filler": _words(
         r"an?|the|what|whats|how|there|this|that|these|those|it|its|their|they|them|i|me|my|we|our"
-        r"|us|you|your|s|d|m|ll|re|ve|can|could|would(?= (?:you|like|love|be (?:great|good|nice|helpful)))|grateful|appreciate|great|nice|helpful|handy|useful|should(?= be predicted)|anyone|anybody|someone|please|please|pls|kindly|hi"
+        r"|us|you|your|s|d|m|ll|re|ve|can|could"
+        r"|would(?= (?:you|like|love|be (?:great|good|nice|helpful)))|grateful|appreciate|great"
+        r"|nice|helpful|handy|useful|should(?= be predicted)|anyone|anybody|someone|please|pls"
+        r"|kindly|hi"
         r"|hello|hey|thanks?|ok(?:ay)?|let|lets|like|love|want(?:ed)?|need|help|know|wonder(?:ing)?"
         r"|curious|interested|care|about|as|so|some|any|anything|here|quick(?:ly)?|simple|now"
         r"|actually|really|exactly|roughly|still|currently|current|so far|ever|to date|all time"
         r"|overall|whole|entire|full|altogether|possible|figures?|numbers|values?"
         r"|columns?|fields?|variables?|features?|attributes?|factors?|levels?|groups?|ones?|out"
         r"|data(?: ?sets?)?|table|file|csv|spreadsheet|results?|info(?:rmation)?|details|whether"
-        r"|make sure|if|look(?:s|ing)? like|(?:bar|line|pie) (?:chart|graph|plot)",
+        r"|mak(?:e|ing) sure|enough|look(?:ing)? for|(?<=test )sets?|if|look(?:s|ing)? like"
+        r"|(?:bar|line|pie) (?:chart|graph|plot)",
         "数据集?|是多少|是什么|一下|如何|是否|之间|这[个份些]|[的是吗有请了]",
     ),
     "request": _words(
         r"show|display|give|tell|find|see|check|plot|chart|graph|draw|visuali[sz]e|calculate"
         r"|compute|report|identify|list|pull(?: up)?|fetch|print|provide|work out|figure out|name"
-        r"|select|pick|choose|produce|prepare|return(?= (?:the|all|me))|output|extract|determine|try|run|perform|build|create|train|fit|develop|estimate|detect|flag|spot",
+        r"|select|pick|choose|produce|prepare|return(?= (?:the|all|me))|output|extract|determine"
+        r"|try|run|perform|build|create|train|fit|develop|estimate|detect|flag|spot",
         "构建|建立",
     ),
     "verb": _words(
@@ -38,17 +43,24 @@ SOFT = {
         r"|mak(?:e|es|ing)(?: up)?|made(?: up)?|(?:brings?|bringing|brought)(?: in)?|generat\w+"
         r"|produc(?:e|es|ed)|sells?|sold|buys?|bought|purchased|placed?|recorded|logged|receiv\w+"
         r"|saw|seen|handl\w+|takes?|took|taken|comes?|came|coming|go|goes|went|going|ends? up"
-        r"|ended up|account(?:s|ed)? for|contribut\w+|represents?|works?|working|lives?|living|based"
+        r"|ended up|account(?:s|ed)? for|contribut\w+|represents?|works?|working|lives?|living"
+        r"|based"
         r"|located|belongs?|occur\w*|happen\w*|fly|flies|flew|flown|carr(?:y|ies|ied)|reported"
         r"|raised|submitted|served?|stands?|sits?|falls? (?:in|into)|uses?|used|pays?|paid|earn\w*"
         r"|spends?|spent|scored?|scores|assigned|marked|ran|runs|operated?|achieved?|ordered"
-        r"|issued|written|travel\w*|lived|worked|cover(?:ed|s)?|booked|billed|processed|dealt|held|holds?|owns?|owned|managed|worth|left(?= (?:in|on|at|by|for))|collect\w*|gain(?:ed)?|consum(?:e|es|ed)|saw|sees|drew|pulled in|took in|add(?:s)? to|amounts? to|comes? to|entered|listed|appears?|employ|exist|teach(?:es)?|taught|attends?|offers?|charges?|charged"
+        r"|issued|written|travel\w*|lived|worked|cover(?:ed|s)?|booked|billed|processed|dealt|held"
+        r"|holds?|owns?|owned|managed|worth|given(?= to)|gave|reached|hit|remain(?:s|ed)?"
+        r"|left(?= (?:in|on|at|by|for))|collect\w*|gain(?:ed)?|consum(?:e|es|ed)|saw|sees|drew"
+        r"|pulled in|took in|add(?:s)? to|amounts? to|comes? to|entered|listed|appears?|employ"
+        r"|exist|teach(?:es)?|taught|attends?|offers?|charges?|charged"
     ),
     "link": _words(
         r"of|in|for|to|from|with|at|on|into|via|through|during|among(?:st)?|where|when|who|whose"
         r"|which|within|inside|out of|only|just|alone|solely|(?:limit|restrict|filter)(?:ed)?"
         r"|focus(?:ing)?|consider(?:ing)?|also|too|as well|instead|rather|again|then|combined"
-        r"|together|towards?|over(?= (?:the |all )?[a-z]{3})(?! (?:zero|one|two|three|four|five|six|seven|eight|nine|ten|average|budget))|by(?= how)|around|regarding|concerning|when it comes to"
+        r"|together|towards?|over(?= (?:the |all )?[a-z]{3})(?! "
+        r"(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|average|budget))|by(?= "
+        r"how)|around|regarding|concerning|when it comes to"
     ),
 }
 """Filler, unless a pattern takes it up."""
@@ -79,9 +91,11 @@ ROLES = {
     ),
     "no": _words(r"no"),
     "without": _words(
-        r"(?<!will )(?<!to )leav(?:e|ing)(?=(?: [\w,]+){1,6} out\b)|w/o|without(?: using| looking at)?|exclud(?:e|es|ed|ing)|excl|ignor(?:e|ing)|drop(?:ping)?"
+        r"(?<!will )(?<!to )leav(?:e|ing)(?=(?: [\w,]+){1,6} out\b)|w/o"
+        r"|without(?: using| looking at)?|exclud(?:e|es|ed|ing)|excl|ignor(?:e|ing)|drop(?:ping)?"
         r"|omit(?:ting)?|except|remov(?:e|ing)|skip(?:ping)?|leav(?:e|ing) out|filter(?:ing)? out"
         r"|(?:do not|don['’]?t|never|not) (?:use|using|include|including|count|counting)|outside"
+        r"|keep out|(?:kept|left) out"
         r"|other than|apart from|aside from|besides|but not",
         "不要?使?用|排除",
     ),
@@ -92,11 +106,13 @@ ROLES = {
     ),
     "<": _words(r"under|below|(?:less|fewer|lower|smaller|shorter) than", "小于|<|＜"),
     ">=": _words(
-        r"(?:greater|more|higher) than or equal to|at least|no (?:less|fewer|lower) than|a minimum of",
+        r"(?:greater|more|higher) than or equal to|at least|no (?:less|fewer|lower) than"
+        r"|a minimum of",
         ">=|≥",
     ),
     "<=": _words(
-        r"(?:less|lower|fewer) than or equal to|at most|no (?:more|higher|greater|longer) than|up to|within",
+        r"(?:less|lower|fewer) than or equal to|at most|no (?:more|higher|greater|longer) than"
+        r"|up to|within",
         "<=|≤",
     ),
     "==": _words(r"equals?(?: to)?|exactly", "==?|等于"),
@@ -118,7 +134,8 @@ ROLES = {
     "workday": _words(r"weekdays|working days|business days"),
     # Measures
     "count": _words(
-        r"how many|(?:total )?(?:number|no\.?|num|count) of|counts?|headcount|volume|tally|how often"
+        r"how many|(?:total )?(?:number|no\.?|num|count) of|counts?|headcount|volume|tally"
+        r"|how often"
         r"|frequenc(?:y|ies)",
         "多少[行个条]|数量|#(?: of)?",
     ),
@@ -154,14 +171,16 @@ ROLES = {
     "change": _words(r"chang(?:e|es|ed)|increased?"),
     "on_previous": _words(
         rf"(?P<period>{_PERIODS}) (?:over|on|to) (?P=period)|[ymqw]o[ymqw]"
-        rf"|(?:versus|vs\.?|against|compared (?:to|with)|on|from|over) the (?:same (?:{_PERIODS}) )?"
+        rf"|(?:versus|vs\.?|against|compared (?:to|with)|on|from|over) the (?:same (?:{_PERIODS}) "
+        r")?"
         rf"(?:(?:of the |in the )?(?:previous|prior) (?:{_PERIODS})|(?:a |the )?(?:{_PERIODS}) "
         rf"(?:earlier|before))|from (?:one )?(?P<each>{_PERIODS}) to (?:(?P=each)|the next)"
     ),
     "cumulative": _words(r"cumulative(?:ly)?|running (?:total|sum)|accumulated"),
     # Groups and order
     "by": _words(
-        r"(?:(?:group(?:ed)?|broken down|broken out|split|segmented|sliced|aggregated) )?by|across|according to|in terms of",
+        r"(?:(?:group(?:ed)?|broken down|broken out|split|segmented|sliced|aggregated) )?by|across"
+        r"|according to|in terms of",
         "按",
     ),
     "per": _words(r"per"),
@@ -176,7 +195,8 @@ ROLES = {
     "apart": _words(r"(?:each )?separately|individually|side by side|respectively"),
     "pairs": _words(r"pairs?|combinations?|combos?"),
     "period": _words(
-        rf"(?:calendar )?(?:{_PERIODS})s?|hourly|daily|weekly|monthly|quarterly|yearly|annual(?:ly)?",
+        rf"(?:calendar )?(?:{_PERIODS})s?|hourly|daily|weekly|monthly|quarterly|yearly"
+        r"|annual(?:ly)?",
         "[每按][天日周月年]",
     ),
     "part": _words(
@@ -191,12 +211,14 @@ ROLES = {
     "worst": _words(r"worst(?: performing)?|weakest"),
     "selling": _words(r"(?:best|top|worst) ?sell(?:ing|ers?)"),
     "common": _words(
-        r"(?<=most )used|(?<=least )used|common(?:est|ly)?|frequent(?:ly)?|popular|often|busiest|quietest",
+        r"(?<=most )used|(?<=least )used|common(?:est|ly)?|frequent(?:ly)?|popular|often|busiest"
+        r"|quietest",
         "最常见",
     ),
     "rank": _words(r"rank(?:s|ing|ed)?|sort(?:ed)?|order(?:ed)?(?= by)|league table"),
     "descending": _words(
-        r"(?:in )?desc(?:ending)?(?: order)?|(?:from )?(?:high|larg|bigg)(?:e|est)? to (?:low|small)"
+        r"(?:in )?desc(?:ending)?(?: order)?"
+        r"|(?:from )?(?:high|larg|bigg)(?:e|est)? to (?:low|small)"
         r"(?:est)?|(?:highest|largest|biggest|most) first|most to least"
     ),
     "ascending": _words(
@@ -210,7 +232,8 @@ ROLES = {
         r"explor\w+|eda|analy[sz]\w+|describe|summar\w+|(?:general |high level )?overview|profile"
         r"|(?:key |main )?(?:insights?|findings)|interesting|stands? out|patterns?|understand"
         r"|look(?: at| into| through)?|investigate|examine|inspect|notable|going on|dig into"
-        rf"|tell me (?:about|something)|learn|(?:descriptive |basic )?stat(?:istic)?s|in {_DATA}\??$"
+        r"|tell me (?:about|something)|learn|(?:descriptive |basic )?stat(?:istic)?s"
+        rf"|in {_DATA}\??$"
         r"|(?:feel|sense) (?:for|of)",
         "探索性?|分析|概[览况]|描述",
     ),
@@ -218,7 +241,9 @@ ROLES = {
         r"(?:missing(?:ness)?|null|nan|empty|blank)(?: values?| data| cells)?|nulls|gaps", "缺失值?"
     ),
     "outliers": _words(
-        r"outliers?|anomal\w+|(?:unusual(?:ly)?|extreme|odd|weird|strange)(?: values?)?", "异常值?"
+        r"outliers?|anomal\w+|abnormal\w*"
+        r"|(?:unusual(?:ly)?|extreme|odd|weird|strange)(?: values?)?",
+        "异常值?",
     ),
     "segments": _words(r"segment(?:s|ation)?|cluster\w*", "聚类"),
     "columns": _words(r"duplicate[sd]?|data quality|(?:how many|number of) (?:columns|variables)"),
@@ -227,7 +252,8 @@ ROLES = {
     ),
     "relation": _words(
         r"relat(?:e|es|ed|ions?|ionships?)|correlat\w+|associat\w+|link(?:s|ed)?|connect(?:ed|ion)"
-        r"|depend\w*|scatter ?(?:plot)?|tracks?|(?:go|goes|move|moves) (?:together|with)|tied"
+        r"|depend\w*|scatter ?(?:plot)?|tracks?"
+        r"|(?:go|goes|move|moves) (?:together|with|hand in hand|along)|line up|tied"
         r"|(?:anything|something) to do",
         "关系|相关性?|有关",
     ),
@@ -247,11 +273,13 @@ ROLES = {
     "predict": _words(
         r"predict(?:s|ed|ing|ions?|ive|or)?|classif\w+|regression|regressor|model(?:s|l?ing)?"
         r"|(?:machine learning|ml) model|target(?: column| variable)?(?= is|:)"
-        r"|(?:can (?:we|you|i) )?(?:tell|guess) (?:whether|if)|(?:most |more )?likely|likelihood|probability|(?:most )?at risk",
+        r"|(?:can (?:we|you|i) )?(?:tell|guess)(?: whether| if|(?= from .* (?:whether|if) ))"
+        r"|(?:most |more )?likely|likelihood|probability|(?:most )?at risk",
         "预测|分类|建模|模型",
     ),
     "drives": _words(
-        r"(?:driv(?:e|es|ers?|ing)|determines?|explains?|influences?|affects?|predictors)"
+        r"(?:driv(?:e|es|ers?|ing)|determines?|explains?|influences?|affects?|predictors"
+        r"|matters?(?: most)?|contributes? to)"
     ),
     "using": _words(
         r"using|use|based on|given|as a function of|from|with|on the basis of|features?(?= ?:)"
@@ -267,7 +295,8 @@ ROLES = {
         r"|metric|aim(?:ing)?|goal|target(?:ing)?|reach(?:ing)?|matters? most"
     ),
     "validation": _words(
-        r"split(?:s|ting)?(?: by)?|hold(?:ing)? ?out|held out|(?:cross )?validat\w+|test(?:ing|ed)?(?: set)?"
+        r"split(?:s|ting)?(?: by)?|hold(?:ing)? ?out|held out|(?:cross )?validat\w+"
+        r"|test(?:ing|ed)?(?: set)?"
         r"|train(?:ing)? ?(?:/|and)? ?test"
     ),
     "random": _words(r"random(?:ly)?"),
@@ -303,6 +332,7 @@ IMPLIED = {
     _words(r"more expensive than"): ("price", ">"),
     _words(r"(?:sells?|sold|go|goes|went) for"): ("sale price",),
     _words(r"(?<=much )money"): ("revenue",),
+    _words(r"sign(?:ed|ing|s)? ups?"): ("signup",),
     _words(r"hottest|warmest"): ("max", "temperature"),
     _words(r"coldest"): ("min", "temperature"),
     _words(r"most profitable"): ("max", "profit"),

@@ -96,10 +96,8 @@ def _is_ours(sentence: Sentence) -> bool:
     if sentence.has("differ"):
         return True
     if sentence.has("versus"):
-        return (
-            len(amounts) == 2
-            and not is_grouped
-            or (len(amounts) == 1 and not adds_up and not sentence.has("time"))
+        return (len(amounts) == 2 and not is_grouped) or (
+            len(amounts) == 1 and not adds_up and not sentence.has("time")
         )
     if sentence.has("distribution"):
         return not (adds_up and is_grouped)
@@ -118,17 +116,11 @@ def _selects(sentence: Sentence, token: Token) -> bool:
     """As "smokers" does in "the distribution of age among smokers"."""
     lead = {each.word for each in sentence.lead(token)}
     is_negated = sentence.before(token).is_a("not", "dash")
-    is_a_kind = sentence.after(token).is_a("rows", "entity") or lead & {
-        "for",
-        "among",
-        "who",
-        "that",
-    }
-    return (
-        token.is_a("flag")
-        and bool(is_negated or is_a_kind)
-        or token.is_a("entity")
-        and bool(lead & {"for", "among", "of"})
+    is_a_kind = lead & {"for", "among", "who", "that"} or sentence.after(token).is_a(
+        "rows", "entity"
+    )
+    return (token.is_a("flag") and bool(is_negated or is_a_kind)) or (
+        token.is_a("entity") and bool(lead & {"for", "among", "of"})
     )
 
 

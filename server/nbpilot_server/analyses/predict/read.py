@@ -38,7 +38,7 @@ def read(sentence: Sentence) -> list[Predict] | None:
     if len(found) == 1 and found[0].is_a("condition"):
         fields["positive_class"] = _one_of_two(sentence, found[0])
     filters.read_flags(sentence)
-    for each in sentence.matches("(each|per) (rows|entity|identifier) | entity"):
+    for each in sentence.matches("(each|per) (rows|identifier) | entity"):
         sentence.drop(*each.tokens)
     where = filters.conditions(sentence.take("condition"))
     spec = Predict(target=candidates[0] if len(candidates) == 1 else "", where=where, **fields)
@@ -54,46 +54,43 @@ def amend(sentence: Sentence, spec: Predict) -> Predict | None:
         found = _targets(sentence) if sentence.find("'instead'|'rather'|same|'target'") else []
         if len(found) != 1 or not found[0].is_a("column"):
             return None
-        resolved = dict.fromkeys(["task", "metric", "positive_class"])
-        spec = (
-            spec
-            if found[0].column == spec.target
-            else spec.replace(target=found[0].column, **resolved)
-        )
-    for found in sentence.matches("judged (predict|'models')"):
-        found.replace(found["judged"])
+        if found[0].column != spec.target:
+            spec = spec.replace(target=found[0].column, task=None, metric=None, positive_class=None)
+    for judged in sentence.matches("judged predict"):
+        sentence.drop(judged["predict"])
     changes = _settings(sentence) | _inputs(sentence, is_whole=False)
     sentence.take("predict", "same")
     kept, left_out = changes.pop("keep", []), changes.pop("exclude", [])
     features = changes.pop("features", None) or [*spec.features, *kept * bool(spec.features)]
-    lists = {
-        "features": [name for name in features if name not in left_out],
-        "keep": [name for name in [*spec.keep, *kept] if name not in left_out],
-        "exclude": [
-            name
-            for name in [*spec.exclude, *left_out]
-            if name not in [*kept, *features] or name in left_out
-        ],
-    }
-    return spec.replace(
-        **changes,
-        **{k: [n for n in dict.fromkeys(v) if n != spec.target] for k, v in lists.items()},
-    )
+    exclude = [name for name in spec.exclude if name not in [*kept, *features]] + left_out
+
+    def less(names: list[str], others: list[str]) -> list[str]:
+        return [name for name in dict.fromkeys(names) if name not in [*others, spec.target]]
+
+    features, keep = less(features, left_out), less([*spec.keep, *kept], left_out)
+    return spec.replace(**changes, features=features, keep=keep, exclude=less(exclude, []))
 
 
 def _targets(sentence: Sentence) -> list[Token]:
     """Takes up what the verb acts on: "predict the price", or else "price prediction"."""
     noun = "(column|condition|choice)"
     for found in sentence.matches(
-        "predict (rows|entity)? unknown+ (?=(using|comma|condition|goal|'for')|$) | unknown+ .predict"
+        "predict (rows|entity)? unknown+ (?=(using|comma|condition|goal|'for')|$) "
+        "| unknown+ .predict"
     ):
         sentence.drop(*found.all("unknown"))
         sentence.described = found.all("unknown")
     verb = "(predict|drives|'estimate')"
-    skipped = "(predict|comma|rows|entity|will|'most'|best|'well'|each|new|sum)"
+    skipped = "(predict|comma|rows|entity|will|'most'|best|'well'|each|new)"
     for found in sentence.matches("column ('predicted'|'modelled'|'modeled'|'classified')"):
         found.replace(found.tokens[-1], found["column"])
-    for found in sentence.matches(f"(degree|'how'|'can'|'do'|'does') {_COLUMNS} .'predict' column"):
+    for found in sentence.matches(f"{_COLUMNS} 'predict' (rows|will)* column"):
+        if (
+            sentence.has("using")
+            or not found.before.is_a("edge", "degree")
+            or _is_a_scene(sentence, found["column"])
+        ):
+            continue
         *inputs, target = found.all("column")
         found.replace(
             found["predict"], target, found["predict"].as_a("using", text="from"), *inputs
@@ -121,8 +118,12 @@ def _targets(sentence: Sentence) -> list[Token]:
 def _is_an_input(sentence: Sentence, token: Token) -> bool:
     lead = {each.word for each in sentence.lead(token)}
     return bool(lead & {"from", "with", "use", "uses"}) or (
-        token.is_a("condition") and bool(lead & {"for", "in", "among"})
+        token.is_a("condition") and _is_a_scene(sentence, token)
     )
+
+
+def _is_a_scene(sentence: Sentence, token: Token) -> bool:
+    return any(each.word in ("for", "in", "among") for each in sentence.lead(token))
 
 
 def _one_of_two(sentence: Sentence, token: Token) -> Any:
@@ -150,7 +151,10 @@ def _inputs(sentence: Sentence, is_whole: bool) -> dict[str, Any]:
         sentence.drop(*found.tokens)
     for found in sentence.matches("using? 'other' | using ('available'|'remaining')"):
         sentence.drop(*found.tokens)
-    for found in sentence.matches(f"(without|not|no) {_COLUMNS}"):
+    for found in sentence.matches(
+        f"'with'? {_COLUMNS} ('kept out'|'left out'|'excluded'|'removed'|'dropped') "
+        f"| (without|not|no) {_COLUMNS}"
+    ):
         add("exclude", found)
     for found in sentence.matches(f"(keep|'add') {_COLUMNS}"):
         add("features" if sentence.has("only") and not sentence.has("condition") else "keep", found)
@@ -174,13 +178,10 @@ def _settings(sentence: Sentence) -> dict[str, Any]:
         *(t.value.metric for t in goals),
     ]:
         fields["metric"] = named[0]
-        for found in sentence.matches("judged (by|using)? | best? by(?! column)"):
+        for found in sentence.matches("(judged|versus) (by|using)? | best? by(?! column)"):
             sentence.drop(*found.tokens)
-    for found in sentence.matches(
-        "positive comma? [==]? . | . 'as' positive | . 'is' positive".replace(
-            ".", "(condition|yes_no|number)"
-        )
-    ):
+    label = "(condition|yes_no|number)"
+    for found in sentence.matches(f"positive comma? [==]? {label} | {label} ('as'|'is') positive"):
         said = found.all("condition", "yes_no", "number")[0]
         fields["positive_class"] = said.value.value if said.is_a("condition") else said.text
         sentence.drop(*found.tokens)
@@ -208,7 +209,8 @@ def _split(sentence: Sentence) -> str | None:
         return "random"
     if found := sentence.find(
         f"using? temporal {how}* ((by|using)? (date|year))? | {how}+ (temporal|trend|by? 'time')"
-        f"| ('train'|'training')? ('earlier'|'older'|'past')? (rows|date)? (and|comma)? validation {_LATER} (rows|date|period)?"
+        "| ('train'|'training')? ('earlier'|'older'|'past')? (rows|date)? (and|comma)? validation "
+        f"{_LATER} (rows|date|period)?"
     ):
         named = found.all("date", "year")
         sentence.drop(*[token for token in found.tokens if token is not found.tokens[0]])

@@ -23,7 +23,9 @@ _BEYOND = {
     "join": "It only joins look-up tables whose key it finds by itself.",
 }
 _PRONOUNS = ("their", "they", "its")
-_ASKS_AGAIN = "'and'|'also'|'about'|'now'|'then'|'too'|same"
+_ASKS_AGAIN = ("and", "also", "about", "now", "then", "same")
+_OF_THE_TABLE = ("column", "label", "choice", "span")
+_OF_A_QUESTION = ("number", "only", "not", "without", "explore", "predict", "count")
 
 
 @dataclass
@@ -48,7 +50,7 @@ def read_text(
 ) -> Text:
     found, waiting = Text([*earlier], is_message), []
     for sentence in (clause for each in sentences(text, table) for clause in _clauses(each)):
-        found.is_of_the_data |= sentence.has("column", "label", "choice", "span")
+        found.is_of_the_data |= sentence.has(*_OF_THE_TABLE)
         if _says_nothing(sentence):
             continue
         try:
@@ -62,9 +64,9 @@ def read_text(
                 found.unread.append(_explained(unread))
             else:
                 waiting.append((sentence, unread))  # "Use only 2024." may come before its question
-    for sentence, unread in waiting:
+    for sentence, trouble in waiting:
         if not (sentence.is_prepared and _change(sentence, found)):
-            found.unread.append(_explained(unread))
+            found.unread.append(_explained(trouble))
     return found
 
 
@@ -84,19 +86,8 @@ def _clauses(sentence: Sentence) -> Iterator[Sentence]:
 
 
 def _says_nothing(sentence: Sentence) -> bool:
-    is_aside = sentence.has("aside") and not sentence.has(
-        "column",
-        "label",
-        "choice",
-        "number",
-        "span",
-        "only",
-        "not",
-        "without",
-        "explore",
-        "predict",
-        "count",
-    )
+    """A greeting, or a remark such as "this is for my boss"."""
+    is_aside = sentence.has("aside") and not sentence.has(*_OF_THE_TABLE, *_OF_A_QUESTION)
     return is_aside or all(token.is_a("soft", "comma") for token in sentence.tokens)
 
 
@@ -107,21 +98,21 @@ def _prepare(sentence: Sentence, found: Text) -> None:
     for aside in sentence.matches("'for' aside+"):
         sentence.drop(*aside.tokens)
     filters.read(sentence)
-    last = found.specs[-1] if found.specs else None
-    opening = takewhile(lambda token: token.is_a("soft", "and"), sentence.tokens)
-    if pronouns := [token for token in opening if token.word in _PRONOUNS and last]:
-        sentence.swap(pronouns[0], pronouns[0].as_a("those"))
-    if those := sentence.all("those"):
-        if (
-            last
-            and last.kind == "query"
-            and not last.limit
-            and not any(m.where or m.having for m in last.measures)
-        ):
-            inherited = [those[0].as_a("condition", value=c, column=c.column) for c in last.where]
-            sentence.swap(those[0], those[0].as_a("rows"))
-            sentence.tokens[:0] = inherited
+    if found.specs:
+        _refer_back(sentence, found.specs[-1])
     sentence.is_prepared = True
+
+
+def _refer_back(sentence: Sentence, last: Spec) -> None:
+    """ "How many of those" means the rows of the last query, if a filter alone picked them."""
+    opening = takewhile(lambda token: token.is_a("soft", "and"), sentence.tokens)
+    those = [*sentence.all("those"), *(token for token in opening if token.word in _PRONOUNS)]
+    if not those:
+        return
+    if last.kind != "query" or last.limit or any(m.where or m.having for m in last.measures):
+        raise Unread(those, "Say again which rows are meant.")
+    sentence.swap(those[0], those[0].as_a("rows"))
+    sentence.tokens[:0] = [those[0].as_a("condition", value=c, column=c.column) for c in last.where]
 
 
 def _add(sentence: Sentence, found: Text) -> None:
@@ -166,14 +157,7 @@ def _with_all_unknown(unread: Unread, sentence: Sentence) -> Unread:
 
 def _change(sentence: Sentence, found: Text) -> bool:
     """Applies the sentence to the latest spec that can take it. A bare filter is for them all."""
-    is_again = (
-        not found.is_message
-        and bool(sentence.tokens)
-        and bool(
-            sentence.copy().find(_ASKS_AGAIN)
-            and sentence.find(_ASKS_AGAIN).tokens[0] in sentence.tokens[:2]  # type: ignore[union-attr]
-        )
-    )
+    is_again = not found.is_message and any(t.word in _ASKS_AGAIN for t in sentence.tokens[:2])
     for index in reversed(range(len(found.specs))):
         if not (changed := _amended(sentence, found.specs[index], found)):
             continue

@@ -58,7 +58,8 @@ def actions(request: Request) -> Iterator[Action]:
 
 
 def _notebook(request: Request) -> Notebook:
-    assert (run := request.run)
+    run = request.run
+    assert run
     return Notebook(run, Table.of(run), Memory.model_validate(run.engine_state or {}))
 
 

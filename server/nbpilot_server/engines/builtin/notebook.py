@@ -11,7 +11,7 @@ from nbpilot_protocols.specs import Section, Spec
 from nbpilot_server.analyses import loading, registry
 from nbpilot_server.analyses.facts import Facts, Place
 from nbpilot_server.analyses.step import Chapter, Step
-from nbpilot_server.analyses.wording import plain
+from nbpilot_server.analyses.wording import unmarked
 from nbpilot_server.engines.builtin.memory import Memory
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, file_name
@@ -154,4 +154,4 @@ class Notebook:
 
 
 def in_words(spec: Spec) -> str:
-    return markdown.fill(plain(registry.describe(spec)), {}, plain=True)
+    return unmarked(registry.describe(spec))

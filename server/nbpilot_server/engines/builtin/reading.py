@@ -40,25 +40,7 @@ def read_run(run: Run, table: Table) -> Reading:
     text = read_text(problem, table)
     if text.unread:
         return questions.about(problem, text, table)
-    specs = text.specs
-    if target == questions.EXPLORE:
-        others = [spec for spec in specs if spec.kind != "predict"]
-        specs = others or [Explore(where=[each for spec in specs for each in spec.where])]
-    elif (target or run.goals or run.options.metric) and not any(
-        s.kind == "predict" for s in specs
-    ):
-        looks = [
-            spec
-            for spec in specs
-            if spec.kind == "explore" and not spec.columns + spec.focus + spec.topics
-        ]
-        asked = (
-            Predict(target="", where=looks[0].where, exclude=looks[0].exclude)
-            if looks
-            else Predict(target="")
-        )
-        specs = [*(spec for spec in specs if spec not in looks), asked]
-    specs = specs or [Explore()]
+    specs = _with_or_without_a_model(text.specs, target, bool(run.goals or run.options.metric))
     for index, spec in enumerate(specs):
         if spec.kind == "predict" and (not spec.target or (target and spec is _first_model(specs))):
             name = target or questions.withheld(table)
@@ -72,13 +54,13 @@ def read_run(run: Run, table: Table) -> Reading:
 def read_message(
     message: str, earlier: Sequence[Spec], table: Table, replaces: bool = False
 ) -> Message:
-    """With `replaces`, a whole question of the same kind changes the last, unless it says "also"."""
+    """With `replaces`, a question of the same kind changes the last, unless it says "also"."""
     if len(message) > LONGEST_PROBLEM:
         return Message(Reading(question=questions.too_long(LONGEST_PROBLEM)))
-    text = read_text(message, table, earlier, is_message=True)
-    new, changed = text.specs[len(earlier) :], sorted({i for i in text.changed if i < len(earlier)})
     if _ABOUT_THE_WORK.match(message):
         return Message(Reading(question="It cannot tell why, or explain."))
+    text = read_text(message, table, earlier, is_message=True)
+    new, changed = text.specs[len(earlier) :], sorted({i for i in text.changed if i < len(earlier)})
     if text.unread or not (new or changed):
         return Message(questions.about(message, text, table, earlier), None, text.is_of_the_data)
     if any(spec.kind == "predict" and not spec.target for spec in new):
@@ -124,6 +106,20 @@ def _answered(
     return answer, target
 
 
+def _with_or_without_a_model(specs: list[Spec], target: str | None, is_scored: bool) -> list[Spec]:
+    """A target or a metric asks for a model, in the place of a vague "analyse this"."""
+    if target == questions.EXPLORE:
+        where = [each for spec in specs for each in spec.where]
+        others: list[Spec] = [spec for spec in specs if spec.kind != "predict"]
+        return others or [Explore(where=where)]
+    if _first_model(specs) or not (target or is_scored):
+        return specs or [Explore()]
+    match specs:
+        case [Explore(columns=[], focus=[], topics=[]) as vague]:
+            return [Predict(target="", where=vague.where, exclude=vague.exclude)]
+    return [*specs, Predict(target="")]
+
+
 def _first_model(specs: Sequence[Spec]) -> Spec | None:
     return next((spec for spec in specs if spec.kind == "predict"), None)
 
@@ -141,11 +137,8 @@ def _flagged(specs: Sequence[Spec], run: Run, table: Table) -> Iterator[Spec]:
             }
             changes = {name: flag for name, flag in flags.items() if flag is not None}
         if spec.kind != "query" and left_out:
-            changes["exclude"] = [
-                n
-                for n in dict.fromkeys([*spec.exclude, *left_out])
-                if n != getattr(spec, "target", None)
-            ]
+            names = dict.fromkeys([*spec.exclude, *left_out])
+            changes["exclude"] = [name for name in names if name != getattr(spec, "target", None)]
         if spec.kind == "predict":
             changes["features"] = [name for name in spec.features if name not in left_out]
             changes["keep"] = [name for name in spec.keep if name not in left_out]

@@ -93,7 +93,8 @@ def _count_of_an_amount(found: Match, noun: Token) -> Draft:
     sentence.drop(*found.all("count", "new"))
     if is_said or noun.is_a("derived"):
         return Draft({})
-    if meanings.adds_up(sentence.column(noun)) is False:
+    adds_up = meanings.adds_up(sentence.column(noun))
+    if adds_up is False or not (adds_up or is_plural(noun.column.split("(")[0].strip())):
         options = [f"different {noun.text}"]
         raise Unread([noun], "Say whether its total, mean or different values are meant.", options)
     return measures.become(Match(sentence, [noun]), [noun.as_a("sum")], [noun])

@@ -14,13 +14,10 @@ def about_whole_groups(sentence: Sentence, ranked: Ranking) -> None:
     groups = [t for t in ranked.subjects if not t.is_a("rows")] + sentence.all("headcount")
     groups = [] if sentence.find("'select'") else groups
     for token in sentence.tokens[sentence.place(groups[0]) :] if groups else ():
-        is_quantified = token.is_a("only", "either") and sentence.before(token).word != ","
+        is_quantified = token.is_a("only", "either") and token is not sentence.tokens[-1]
         is_denied = token.is_a("negated") and not token.is_a("left_out")
-        if (
-            is_denied
-            or token.is_a("joined")
-            or (is_quantified and token is not sentence.tokens[-1])
-        ):
+        is_in_all = token.is_a("every") and not sentence.has(*ENDS, "amount", "measure")
+        if is_quantified or is_denied or is_in_all or token.is_a("joined"):
             reason = "That is about all of a group's rows at once, and a filter tests each alone."
             raise Unread([token], reason)
 
@@ -37,7 +34,9 @@ def about_nesting(sentence: Sentence, subjects: list[Token], tokens: list[Token]
     is_of_a_winner = subjects and first.start < subjects[0].start and "with" in lead
     if (is_of_the_ranked and not is_plain) or is_of_a_winner:
         raise Unread([end], "That ranks first and then computes: ask for each in turn.")
-    if sentence.has("comparative") or (sentence.tokens[0].word in ("where", "when") and not subjects):
+    if sentence.has("comparative") or (
+        sentence.tokens[0].word in ("where", "when") and not subjects and not sentence.has("group")
+    ):
         raise Unread([end], "Name the column to compare by, such as “which region”.")
     if end.is_a("latest", "earliest"):
         raise Unread([end], "Only rows can be ranked by time.")
@@ -93,5 +92,8 @@ def settle_conditions(sentence: Sentence, tokens: list[Token]) -> None:
         sentence.drop(*own)
     inside = [each for each in sentence.between(tokens[0], tokens[-1]) if each.is_a("condition")]
     after = sentence.after(tokens[-1])
-    if doubtful := inside or [after] * after.is_a("flagged"):
+    is_attached = after.is_a("flagged") and not any(
+        t.word in ("for", "among") for t in sentence.lead(after)
+    )
+    if doubtful := inside or [after] * is_attached:
         raise Unread(doubtful, "It is not plain which of the figures that is for.")

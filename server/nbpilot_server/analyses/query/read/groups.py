@@ -15,6 +15,12 @@ def read(sentence: Sentence) -> None:
     """Makes `group` tokens, and `key` tokens of what could be one but has no "by"."""
     _keys(sentence)
     _other_orders(sentence)
+    for found in sentence.matches("'which' .coded | common .coded"):
+        if found.has("common") or len(sentence.all("amount", "flag", "rows", "count")) > 1:
+            sentence.swap(found["coded"], found["coded"].as_a("category", "column"))
+    for found in sentence.matches("by entity (condition|flag|test)"):  # "by patients over 65"
+        if is_plural(found["entity"].text) and not found.says("in", "for", "during", "on"):
+            found.replace(*found.tokens[2:])
     for found in sentence.matches("all (category|key|year)"):
         if sentence.has("amount", "count", "rows"):
             sentence.drop(*found.tokens)
@@ -38,6 +44,8 @@ def read(sentence: Sentence) -> None:
         _groups(found)
     for found in sentence.matches("(by|between) condition"):  # "placed by phone"
         sentence.drop(found.tokens[0])
+    if sentence.tokens and sentence.tokens[-1].is_a("each") and sentence.has("group", "key"):
+        sentence.tokens.pop()  # "... and give the mean of each"
     for token in sentence.all("compared"):
         period = next((name for name in times.MONTHS_IN if token.is_a(f"of_{name}")), None)
         is_date = sentence.table.columns[token.value.column].kind == "datetime"
@@ -151,14 +159,13 @@ def _groups(found: Match) -> None:
         found.tokens[found.tokens.index(keys[-1]) + 1 :] = []
         way = "each_group" if found.has("each") else "per_group" if lead.is_a("per") else "by_group"
         outer = any(t.word in ("in", "within", "for", "inside") for t in sentence.lead(lead))
-        roles = ["group", way, *["outer"] * outer]
-        found.replace(*(
-            key.as_a(*roles, *key.roles & {"entity"}, value=group_of(sentence, key)) for key in keys
-        ))  # fmt: skip
+        roles = ["group", way, *["every"] * found.says("every"), *["outer"] * outer]
+        made = [k.as_a(*roles, *k.roles & {"entity"}, value=group_of(sentence, k)) for k in keys]
+        found.replace(*made)
 
 
 def _is_measure(found: Match, token: Token, is_first: bool) -> bool:
-    """As "revenue" is in "top products by revenue", and "bedrooms" is not in "price by bedrooms"."""
+    """As "revenue" is in "top products by revenue", unlike "rooms" in "price by rooms"."""
     sentence, column = found.sentence, found.sentence.column(token)
     has_other = any(each is not token for each in sentence.all("amount", "count", "rate", "share"))
     is_ranked = sentence.has("top", "bottom", "rank", "best", "worst", "selling", "max", "min")
@@ -167,4 +174,4 @@ def _is_measure(found: Match, token: Token, is_first: bool) -> bool:
     if token.is_a("derived") or found.before.is_a("rank"):
         return True
     is_of_a_subject = found.before.is_a("category", "key") and found.tokens[0].is_a("by")
-    return (is_ranked or is_of_a_subject) and not has_other or (is_ranked and is_of_a_subject)
+    return ((is_ranked or is_of_a_subject) and not has_other) or (is_ranked and is_of_a_subject)

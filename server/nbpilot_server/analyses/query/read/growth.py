@@ -30,6 +30,8 @@ def read(sentence: Sentence, drafts: list[Draft], is_ranked: bool) -> None:
         (t for t in sentence.all("time") if t.value.op in ("between", "==") and not t.value.part),
         None,
     )
+    if shown == {"change"} and not (timed or window or drafts[0].fields.get("column")):
+        raise Unread(said, "Say over which periods, such as “by month”.")
     if timed:
         group = groups.group_of(sentence, timed[-1])
     else:

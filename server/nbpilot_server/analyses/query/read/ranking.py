@@ -5,7 +5,8 @@ from typing import Literal
 
 from nbpilot_server.language import meanings
 from nbpilot_server.language.sentence import Sentence, Unread
-from nbpilot_server.language.tokens import Token, column_token
+from nbpilot_server.language.tokenizer import column_token
+from nbpilot_server.language.tokens import Token
 from nbpilot_server.language.words import is_plural, stem_set
 
 Order = Literal["descending", "ascending"]
@@ -28,8 +29,8 @@ class Ranking:
 
 
 def read_limit(sentence: Sentence) -> int | None:
-    pattern = f"(top|bottom|best|worst|latest|earliest|which|'limit') number | number {END} | number (rows|category|key)"
-    for found in sentence.matches(pattern):
+    lead = "(top|bottom|best|worst|latest|earliest|which|'limit')"
+    for found in sentence.matches(f"{lead} number | number ({END}|rows|category|key)"):
         number = found["number"].value
         is_ranked = sentence.has(*ENDS, "rank", "descending", "ascending") or found.says("limit")
         if is_ranked and not number.unit and isinstance(number.value, int) and number.value > 0:
@@ -39,9 +40,6 @@ def read_limit(sentence: Sentence) -> int | None:
 
 
 def read(sentence: Sentence, limit: int | None) -> Ranking:
-    for found in sentence.matches("(which|common) (.coded|.flag)"):
-        if found.has("common") or found.tokens[0].word == "which" and sentence.has("measure"):
-            sentence.swap(found.tokens[1], found.tokens[1].as_a("category", "column"))
     subjects = sentence.all("paired") or sentence.all("category", "key", "year")[:1]
     rows = sentence.all("rows", "identifier")[:1]
     asked = [t for t in sentence.all("rows") if _is_asked_for(sentence, t, limit)][:1]

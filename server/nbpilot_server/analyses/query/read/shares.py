@@ -10,10 +10,9 @@ _SETS_THE_SCENE = ("in", "for", "among", "amongst", "at", "during", "within")
 
 
 def read(sentence: Sentence) -> None:
-    for found in (
-        sentence.matches("('in'|'as') share") if sentence.has("growth", "on_previous") else ()
-    ):
-        found.become("growth")
+    if sentence.has("growth", "on_previous"):
+        for found in sentence.matches("('in'|'as') share"):
+            found.become("growth")
     for found in sentence.matches("(amount|rows) .share(?! 'of')"):  # "revenue share"
         found.replace(found["share"], found.tokens[0])
     for found in sentence.matches(
@@ -70,10 +69,8 @@ def _part(sentence: Sentence, share: Token) -> list[Token]:
         for t in groups
     )
     is_grouped = sentence.has("group", "category", "key")
-    if is_grouped or len(conditions) > 1:
-        conditions = [t for t in conditions if not t.is_a("time") or t.value.part] or (
-            [] if is_grouped else conditions[:1] * (len(conditions) == 1)
-        )
+    if is_grouped or len(conditions) > 1:  # a period then sets the scene
+        conditions = [t for t in conditions if not t.is_a("time") or t.value.part]
     said = [t for t in conditions if verbs and t.start > verbs[0].start]
     said = said or [t for t in conditions if t.is_a("flagged") and t.word.endswith("ed")][-1:]
     if is_of_groups and not said:

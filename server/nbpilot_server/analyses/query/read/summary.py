@@ -16,7 +16,8 @@ from nbpilot_server.analyses.query.read.measures import Draft
 from nbpilot_server.analyses.query.read.ranking import ENDS, Ranking
 from nbpilot_server.language import filters, meanings
 from nbpilot_server.language.sentence import Match, Sentence, Unread
-from nbpilot_server.language.tokens import Token, column_token
+from nbpilot_server.language.tokenizer import column_token
+from nbpilot_server.language.tokens import Token
 from nbpilot_server.language.words import is_plural
 
 _MOST_COLUMNS_OF_A_TABLE = 30
@@ -50,8 +51,11 @@ def read(sentence: Sentence, ranked: Ranking) -> list[Query]:
     limit = ranked.limit or (1 if ranked.is_one and subjects else None)
     fields = _layout(sentence, subjects, limit) | {"order": order, "limit": limit}
     if fields["by"]:
-        sentence.take("comparative" if sentence.has("compared") else "")
-        sentence.take("breakdown", "versus", "differ", "distribution", "explore", "degree", "apart")
+        sentence.take("breakdown", "apart", "versus")
+        if not order:
+            sentence.take("differ", "distribution", "explore", "degree")
+        if sentence.has("compared") and not order:
+            sentence.take("comparative")
     elif order or limit:
         raise Unread(tokens, "Say what to rank by that.")
     sentence.take("measure", "much", "versus" if len(drafts) > 1 else "")
