@@ -27,6 +27,9 @@ def read(sentence: Sentence) -> None:
     for found in sentence.matches("(by|per|each) count coded"):  # "by number of bedrooms"
         if not sentence.has("top", "bottom", "rank"):
             sentence.drop(found["count"])
+    for found in sentence.matches("('sale'|'sales'|'selling') .amount"):
+        if stems(found.tokens[-1].column) == stems("price") and not found.tokens[0].is_a("amount"):
+            found.replace(found.tokens[-1])
     for found in sentence.matches("choice"):
         _choose(found)
     for found in sentence.matches("column column | column (.'size'|.'amount'|.'status'|.'type')"):

@@ -306,6 +306,14 @@ ROLES = {
     "grouped": _words(r"group(?:ed|ing)?(?: by)?"),
     "new": _words(r"new|unseen"),
     "positive": _words(r"positive(?: class| label)?"),
+    "routine": _words(
+        r"as (?:accurately|well) as (?:possible|you can)|accurate(?:ly)?|good|robust|reliable"
+        r"|(?:feature |variable )?importances?|(?:most )?important|evaluat\w+|performance|performs"
+        r"|baselines?|(?:several|different|a few|multiple) (?:models|algorithms)|save|interpret\w*"
+        r"|explain|(?:on )?(?:a |the )?(?:hold ?out|held out|test)(?: set| data)|cross validat\w+"
+        r"|(?:without|avoid(?:ing)?|(?:check|watch)(?: out)? for) (?:overfitting|(?:data )?leak\w*)",
+        r"符合\s*PCS\s*(?:标准|原则)|(?:并)?(?:评估|解释)",
+    ),
     "fill": _words(r"fill(?:ing)?(?: in)?|imput\w+"),
     "will": _words(r"will|going to"),
     # What no analysis does

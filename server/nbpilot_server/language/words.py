@@ -14,6 +14,7 @@ _PLURALS = [(r"(?<=\w\w)ies$", "y"), (r"(?<=ss|ch|sh|us)es$|(?<=x)es$|(?<=\w[^su
 _SPELT_OUT = {
     "amt": "amount",
     "cat": "category",
+    "cond": "condition",
     "cust": "customer",
     "dept": "department",
     "dest": "destination",
@@ -23,6 +24,7 @@ _SPELT_OUT = {
     "hrs": "hour",
     "left": "leave",
     "paid": "pay",
+    "qual": "quality",
     "qty": "quantity",
     "resolution": "resolve",
     "shipment": "ship",

@@ -33,7 +33,8 @@ def read(sentence: Sentence) -> list[Predict] | None:
     fields |= _inputs(sentence, is_whole=True)
     words = {token.word[:6] for token in sentence.take("predict")}
     fields["task"] = "classification" if words & {"classi", "分类"} else None
-    sentence.take("drives", "will", "max", "best", "degree")
+    _routine(sentence)
+    sentence.take("will")
     candidates = list(dict.fromkeys(token.column for token in found))
     if len(found) == 1 and found[0].is_a("condition"):
         fields["positive_class"] = _one_of_two(sentence, found[0])
@@ -60,6 +61,7 @@ def amend(sentence: Sentence, spec: Predict) -> Predict | None:
         sentence.drop(judged["predict"])
     changes = _settings(sentence) | _inputs(sentence, is_whole=False)
     sentence.take("predict", "same")
+    _routine(sentence)
     kept, left_out = changes.pop("keep", []), changes.pop("exclude", [])
     features = changes.pop("features", None) or [*spec.features, *kept * bool(spec.features)]
     exclude = [name for name in spec.exclude if name not in [*kept, *features]] + left_out
@@ -69,6 +71,13 @@ def amend(sentence: Sentence, spec: Predict) -> Predict | None:
 
     features, keep = less(features, left_out), less([*spec.keep, *kept], left_out)
     return spec.replace(**changes, features=features, keep=keep, exclude=less(exclude, []))
+
+
+def _routine(sentence: Sentence) -> None:
+    """Takes up requests for what every prediction does: "and say which features matter most"."""
+    for found in sentence.matches("versus routine"):
+        sentence.drop(found["versus"])
+    sentence.take("routine", "drives", "max", "best", "degree")
 
 
 def _targets(sentence: Sentence) -> list[Token]:
@@ -81,7 +90,7 @@ def _targets(sentence: Sentence) -> list[Token]:
         sentence.drop(*found.all("unknown"))
         sentence.described = found.all("unknown")
     verb = "(predict|drives|'estimate')"
-    skipped = "(predict|comma|rows|entity|will|'most'|best|'well'|each|new)"
+    skipped = "(predict|routine|comma|rows|entity|will|'most'|best|'well'|each|new)"
     for found in sentence.matches("column ('predicted'|'modelled'|'modeled'|'classified')"):
         found.replace(found.tokens[-1], found["column"])
     for found in sentence.matches(f"{_COLUMNS} 'predict' (rows|will)* column"):
@@ -108,7 +117,12 @@ def _targets(sentence: Sentence) -> list[Token]:
         ]
         said = [token for token in said if not turns or token.start < turns[0]]
         columns = [token for token in said if not token.is_a("entity", "condition")] or said[-1:]
-        if not columns or _is_an_input(sentence, columns[0]) or columns[0].is_a("time", "entity"):
+        if (
+            not columns
+            or _is_an_input(sentence, columns[0])
+            or columns[0].is_a("time")
+            or (columns[0].is_a("entity") and columns[0].text != columns[0].column)
+        ):
             continue
         sentence.drop(*columns, *found.all("each", "new"))
         return columns

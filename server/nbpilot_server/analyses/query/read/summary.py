@@ -125,7 +125,7 @@ def _implied_measure(sentence: Sentence, subjects: list[Token]) -> list[Token]:
         fields = {"aggregate": "sum", "column": _sold(sentence, said[0])}
     elif (ends := sentence.all(*ENDS)) and not sentence.has("common"):
         raise Unread(ends[:1], "Say by what to rank them, such as “by number of rows”.")
-    elif not (subjects or is_counted) or any(token.word == "sales" for token in said):
+    elif not said or not (subjects or is_counted) or any(token.word == "sales" for token in said):
         if not said:
             sentence.finish()
         raise Unread(said or sentence.tokens, "Say what to compute.")
