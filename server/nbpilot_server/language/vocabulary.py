@@ -311,7 +311,8 @@ ROLES = {
         r"|(?:feature |variable )?importances?|(?:most )?important|evaluat\w+|performance|performs"
         r"|baselines?|(?:several|different|a few|multiple) (?:models|algorithms)|save|interpret\w*"
         r"|explain|(?:on )?(?:a |the )?(?:hold ?out|held out|test)(?: set| data)|cross validat\w+"
-        r"|(?:without|avoid(?:ing)?|(?:check|watch)(?: out)? for) (?:overfitting|(?:data )?leak\w*)",
+        r"|(?:without|avoid(?:ing)?|(?:check|watch)(?: out)? for) (?:overfitting|(?:data "
+        r")?leak\w*)",
         r"符合\s*PCS\s*(?:标准|原则)|(?:并)?(?:评估|解释)",
     ),
     "fill": _words(r"fill(?:ing)?(?: in)?|imput\w+"),
