@@ -83,7 +83,7 @@ class Ledger:
     def question(self) -> str:
         """What was asked. Specs overrule the problem's words, so then both are told."""
         problem = self.run.problem
-        given = " ".join(self.reading.descriptions) if self.reading and self.run.specs else ""
+        given = "; ".join(self.reading.descriptions) if self.reading and self.run.specs else ""
         return f"{problem} (Specified as: {given})" if problem and given else problem or given
 
     @property

@@ -1,6 +1,6 @@
 // How the question was read, shown before any work starts, and the form that corrects it.
 
-import { $, el, fill } from "./dom.js";
+import { $, el, fill, sentence } from "./dom.js";
 import { schemaForm } from "./fields.js";
 
 const panel = $("#reading");
@@ -25,7 +25,7 @@ export function showReading(reading, schema, { onEdit, onAnswer }) {
     unread.length && el("p", {}, "Not understood:", marked),
     options.length && el("div.options", {}, options.map(option)),
     descriptions.length && el("h2.label", {}, heading),
-    lines("p.description", descriptions),
+    lines("p", descriptions.map(sentence)),
     lines("p.muted.small", notes),
   );
   const onChange = (edited) => {
