@@ -76,6 +76,12 @@ def _conclude(talk: "Talk | None", as_json: bool) -> NoReturn:
 
 
 def _print(talk: "Talk") -> None:
+    """The reply comes last, as a diff can fill the screen."""
+    if talk.version:
+        print(f"The notebook is now version {talk.version}:")
+    for line in harmless(talk.diff).splitlines():
+        typer.secho(line, fg=_DIFF_COLOURS.get(line[:1]))
+    print(end="\n" * bool(talk.version))
     if sys.stdout.isatty():
         from rich.console import Console
         from rich.markdown import Markdown
@@ -87,7 +93,3 @@ def _print(talk: "Talk") -> None:
         print("\nSources:")
     for source in talk.sources:
         print(harmless(f"  {source.title or source.kind} ({source.url or source.id})"))
-    if talk.version:
-        print(f"\nThe notebook is now version {talk.version}:")
-    for line in harmless(talk.diff).splitlines():
-        typer.secho(line, fg=_DIFF_COLOURS.get(line[:1]))
