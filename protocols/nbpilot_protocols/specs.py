@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
+from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.wire import ProtocolError, Sparse, Wire, explain
 
 MOST_SPECS = 12
@@ -96,7 +97,7 @@ class Predict(BaseSpec):
         [], description="Columns to use even if they look like identifiers or leaks."
     )
     task: Maybe[Literal["regression", "classification"]] = None
-    metric: Maybe[str] = Field(None, description="What ranks the models, such as `mae` or `f1`.")
+    metric: Maybe[str] = Field(None, description="What ranks the models.", examples=[*METRICS])
     split: Maybe[Annotated[str, Field(pattern=r"^(random|(grouped|temporal):[\s\S]+)$")]] = Field(
         None, description="`random`, `grouped:COLUMN` or `temporal:COLUMN`."
     )

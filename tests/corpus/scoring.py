@@ -56,11 +56,21 @@ def verdict(case):
         for specs in case["readings"]
     ]
     found = [_meaning(spec, table) for spec in reading.specs]
-    # Giving both the total and the mean is right where either would be.
-    is_both = len(found) == 2 and all([each] in accepted for each in found)
-    halves = [[each | {"measures": [one]}] for each in found for one in each.get("measures", [])]
-    is_both |= len(found) == 1 and len(halves) == 2 and all(half in accepted for half in halves)
-    return "read" if found in accepted or is_both else "wrong", [s.wire() for s in reading.specs]
+    is_right = any(each in accepted for each in [found, *_either(found)])
+    return "read" if is_right else "wrong", [spec.wire() for spec in reading.specs]
+
+
+def _either(found):
+    """Giving both the total and the mean of a column is right where either would be."""
+    measures = [measure for spec in found for measure in spec.get("measures", [])]
+    for one in measures:
+        other = {"sum": "mean", "mean": "sum"}.get(one["aggregate"])
+        if other and one | {"aggregate": other} in measures:
+            specs = [
+                spec | {"measures": [m for m in spec.get("measures", []) if m != one]}
+                for spec in found
+            ]
+            yield [spec for spec in specs if spec["measures"]]
 
 
 def _meaning(spec, table):
@@ -110,6 +120,8 @@ def _tests(condition, table):
         return [f"{name} {op}= {value}"]
     if op in ("!=", "not_in") and not column.missing and len(labels(column)) == column.distinct:
         op, values = "in", [label for label in labels(column) if label not in values]
+    if op == "in" and not column.missing and len(values) == column.distinct:
+        return []
     if op in ("==", "in"):
         return [f"{name} in {sorted(values)}"]
     return [f"{name} {op} {value}"]

@@ -79,16 +79,17 @@ class Draft:
 
     @property
     def findings(self) -> Findings:
-        total = Findings(specs=[section.spec for section in self.sections])
-        answers: dict[int | None, str] = {}
-        estimates: dict[tuple[int | None, str, str], Estimate] = {}
+        placed = sorted(self.sections, key=lambda section: section.place)
+        total = Findings(specs=[section.spec for section in placed])
+        answers: dict[tuple[int, int], str] = {}
+        estimates: dict[tuple[object, str, str], Estimate] = {}
         for cell in self._reports():
             assert cell.report and cell.findings
             part, section = cell.findings, cell.report.section
-            number = section.number if section else None
+            place = (section.place, section.number) if section else (0, 0)
             if part.answer:
-                answers = (answers if section else {}) | {number: part.answer}
-            estimates |= {(number, each.name, each.measure): each for each in part.estimates}
+                answers = (answers if section else {}) | {place: part.answer}
+            estimates |= {(place, each.name, each.measure): each for each in part.estimates}
             total = total.replace(
                 task=part.task or total.task,
                 rows_used=total.rows_used if part.rows_used is None else part.rows_used,
@@ -97,7 +98,8 @@ class Draft:
                 warnings=list(dict.fromkeys(total.warnings + part.warnings)),
                 tables=total.tables | part.tables,
             )
-        return total.replace(answer="\n\n".join(answers.values()), estimates=[*estimates.values()])
+        ordered = [answers[place] for place in sorted(answers)]
+        return total.replace(answer="\n\n".join(ordered), estimates=[*estimates.values()])
 
     @property
     def is_all_sections(self) -> bool:

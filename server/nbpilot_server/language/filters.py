@@ -35,7 +35,7 @@ def read(sentence: Sentence) -> None:
         become(found, found["column"].column, "not_missing" if found.has("not") else "missing")
     for found in sentence.matches(
         "'with' (and|or|versus) 'without' flag "
-        "| flag (versus|and) (rows|entity)? not(?! (column|dash|condition))"
+        "| flag (versus|and|'with') (rows|entity)? not(?! (column|dash|condition))"
     ):
         found.replace(found["flag"].as_a("by", text="by"), found["flag"])
     for found in sentence.matches("('for'|'among') condition* rows ('with'|'without') flag"):

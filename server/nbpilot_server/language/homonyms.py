@@ -61,9 +61,11 @@ def _is_a_label(
 def _is_only_a_verb(token: Token, tokens: list[Token]) -> bool:
     """ "Paid" names the salary in "the best paid", and nothing in "the fare paid"."""
     if not token.is_a("amount", "choice") or token.word == token.column.casefold():
-        return False
+        return token.is_guess and token.is_a("category")
     words = [each for each in tokens if each is token or not each.is_a("soft", "sum")]
     sign, number, noun = [*words[words.index(token) + 1 :], *[token.as_a("stop")] * 3][:3]
     if sign.is_a(">", "<", ">=", "<=", "between") and number.is_a("number"):
         return noun.is_a("amount", "rows", "choice")
-    return any(each is not token and each.is_a("amount", "count", "choice") for each in words)
+    return any(
+        each is not token and each.is_a("amount", "count", "choice", "metric") for each in words
+    )

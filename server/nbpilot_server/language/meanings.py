@@ -28,6 +28,8 @@ SYNONYMS = [
         "hire join recruit",
         "created opened",
         "fault failure",
+        "airline carrier",
+        "delay late",
         "csat satisfaction",
     )
 ]
@@ -68,7 +70,7 @@ OPPOSITES = {
 ROWS = stem_set("row record entry observation line case")
 PEOPLE = stem_set(
     "people person customer client subscriber user member passenger patient employee staff worker "
-    "student pupil kid respondent participant applicant player individual"
+    "student pupil respondent participant applicant player individual"
 )
 KINDS_OF_ROW = [
     PEOPLE,
@@ -151,6 +153,11 @@ def adds_up(column: ColumnProfile) -> bool | None:
     if not column.whole and isinstance(column.max, float) and column.max <= 1:
         return False
     return bool(_ADDS_UP.intersection(parts)) or None
+
+
+def names_rows(noun: str) -> bool:
+    """In some table or other."""
+    return any(stem_set(noun) <= kind for kind in KINDS_OF_ROW)
 
 
 def best_end(name: str) -> Literal["max", "min"] | None:

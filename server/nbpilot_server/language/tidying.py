@@ -3,56 +3,95 @@
 from nbpilot_server.language import meanings, times
 from nbpilot_server.language.sentence import Match, Sentence
 from nbpilot_server.language.tokenizer import column_token
+from nbpilot_server.language.tokens import Token
 from nbpilot_server.language.words import is_plural, stem_set, stems
 
 
 def read(sentence: Sentence) -> None:
+    _units(sentence)
+    _nouns(sentence)
+    for found in sentence.matches("choice"):
+        _choose(found)
+    _names(sentence)
+    _operators(sentence)
+    _durations(sentence)
+    _side_by_side(sentence)
+
+
+def _unit(token: Token) -> str | None:
+    units = {meanings.UNITS.get(part) for part in stems(token.word)}
+    return units.pop() if len(units) == 1 else None
+
+
+def _units(sentence: Sentence) -> None:
     for found in sentence.matches("number dash? (.period|.unknown|.min|.amount|.choice)"):
-        units = {meanings.UNITS.get(part) for part in stems(found.tokens[-1].text)}
-        is_window = found.before.is_a("latest", "top", "bottom", "which") or found.before.word in (
-            "past",
-            "previous",
-        )
-        if len(units) == 1 and None not in units and not is_window:
-            number = found["number"]
-            found.become("number", value=number.value._replace(unit=units.pop()))
+        is_a_window = found.before.word in ("past", "previous")
+        is_a_window |= found.before.is_a("latest", "top", "bottom", "which")
+        if (unit := _unit(found.tokens[-1])) and not is_a_window:
+            found.become("number", value=found["number"].value._replace(unit=unit))
     for found in sentence.matches("number .'old'"):
         found.become("number", value=found["number"].value._replace(unit="year"))
-    for found in sentence.matches("'only' .'count'"):
-        found.replace(found.tokens[0])
-    for found in sentence.matches("count unknown 'of' amount"):  # "how many kWh of usage"
-        unit = meanings.UNITS.get("".join(stems(found["unknown"].word)))
-        if unit and unit == meanings.unit_of(sentence.column(found["amount"])):
-            found.replace(found["count"].as_a("much"), found["amount"])
-    for found in sentence.matches("(by|per|each) count coded"):  # "by number of bedrooms"
-        if not sentence.has("top", "bottom", "rank"):
-            sentence.drop(found["count"])
+    for found in sentence.matches("(count|per) unknown 'of' amount | amount 'in'? .unknown"):
+        column, said = sentence.column(found["amount"]), _unit(found["unknown"])
+        if said and said == (meanings.unit_of(column) or "money" * meanings.is_money(column)):
+            lead = [found["count"].as_a("much")] if found.has("count") else found.all("per")
+            found.replace(*lead, found["amount"])  # "how many kWh of usage"
+
+
+def _nouns(sentence: Sentence) -> None:
+    """ "A sale" is a row though a column is called `sales`, and "the mean bill" is a column."""
+    for found in sentence.matches("('a'|'how many') label* .amount"):
+        noun = found["amount"]
+        agrees = is_plural(noun.text) == found.has("count")
+        if agrees and meanings.names_rows(noun.text) and meanings.is_money(sentence.column(noun)):
+            sentence.swap(noun, noun.as_a("rows"))
+    for found in sentence.matches("(sum|mean|median|std|share|'from') rows"):
+        noun, money = found["rows"], meanings.main_money(sentence.table)
+        is_its_name = len(money) == 1 and stems(money[0])[-1:] == stems(noun.text)
+        if is_its_name and not is_plural(noun.text) and not found.after.is_a("amount"):
+            sentence.swap(noun, column_token(noun, money[0], sentence.names))
+    for found in sentence.matches("('children'|'kids'|'adults') ([<]|[>]|[<=]|[>=]|amount)"):
+        if not any(kind & sentence.names.row_nouns for kind in meanings.KINDS_OF_ROW[1:]):
+            sentence.swap(found.tokens[0], found.tokens[0].as_a("rows", text="people"))
     for found in sentence.matches("('sale'|'sales'|'selling') .amount"):
         if stems(found.tokens[-1].column) == stems("price") and not found.tokens[0].is_a("amount"):
             found.replace(found.tokens[-1])
-    for found in sentence.matches("choice"):
-        _choose(found)
-    for found in sentence.matches("column column | column (.'size'|.'amount'|.'status'|.'type')"):
+
+
+def _names(sentence: Sentence) -> None:
+    for found in sentence.matches("column (column|.'size'|.'amount'|.'status'|.'type')"):
         first, second = found.all("column")[0], found.tokens[-1]
-        is_one_name = first.column == second.column and first.is_guess + found.says("the") + (
-            len(found.tokens) == 2
-        )
-        if (is_one_name and not found.has("link", "verb")) or second.is_a("unknown"):
+        is_one_name = first.column == second.column and not found.has("link", "verb")
+        if is_one_name or second.is_a("unknown"):
             found.replace(first)
     for found in sentence.matches("(entity|identifier) (.'number'|.'id'|.'name'|.'names'|.'ids')"):
         found.replace(found.tokens[0])
+    asking = ("count", "by", "per", "each", "share", "number", "top", "max", "mean", "median")
     for found in sentence.matches("entity .amount"):  # "customer age"
-        is_asked_for = found.before.is_a(
-            "count", "by", "per", "each", "share", "number", "top", "max"
-        )
         if not (
-            is_asked_for or is_plural(found["entity"].text) or found.before.is_a("mean", "median")
+            found.before.is_a(*asking)
+            or is_plural(found["entity"].text)
+            or sentence.find("which entity")
         ):
-            sentence.drop(*[found["entity"]] * (not sentence.find("which entity")))
-    for found in sentence.matches("amount .'less' amount"):
-        sentence.swap(found.tokens[1], found.tokens[1].as_a("minus"))
-    _durations(sentence)
-    _side_by_side(sentence)
+            sentence.drop(found["entity"])
+    for found in sentence.matches("(by|per|each) count coded"):  # "by number of bedrooms"
+        if not sentence.has("top", "bottom", "rank"):
+            sentence.drop(found["count"])
+
+
+def _operators(sentence: Sentence) -> None:
+    """Words that are operators only between two amounts, or only elsewhere."""
+    for found in sentence.matches("amount (.'less'|.'over') sum? amount"):
+        word = found.tokens[1]
+        if word.word == "less" or found.has("sum"):
+            sentence.swap(word, word.as_a("minus" if word.word == "less" else "divided"))
+    for token in sentence.all("minus"):
+        if not (
+            token.text.isalpha() or sentence.after(token).is_a("column", "number", "span", "sum")
+        ):
+            sentence.swap(token, token.as_a("comma"))
+    for found in sentence.matches("'only' .'count' | ('ordered'|'order') .by label"):
+        found.replace(*found.all("only", "label"))
 
 
 def _choose(found: Match) -> None:

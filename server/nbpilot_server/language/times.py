@@ -42,6 +42,7 @@ def clock(sentence: Sentence, token: Token) -> str:
             raise Unread([token], "It is not plain which of the dates that goes by.")
         sentence.clock = named.pop()
     if sentence.clock:
+        sentence.take("new" if meanings.is_beginning(sentence.clock) else "")
         return sentence.clock
     is_new = sentence.has("new")
     usable = [name for name in dates + years if meanings.is_beginning(name) == is_new]

@@ -16,7 +16,10 @@ def read(sentence: Sentence) -> None:
 
 def _texts(sentence: Sentence) -> None:
     text = "(quoted|unknown|label)"
-    for found in sentence.matches(f"category contains {text} | contains {text} 'in' category"):
+    for found in sentence.matches(
+        f"category contains {text} | contains {text} 'in' category "
+        "| 'with' (.quoted|.unknown) 'in' category"
+    ):
         word = found.all("quoted", "unknown", "label")[0]
         become(found, found["category"].column, "contains", word.text)
     for found in sentence.matches("(category|identifier) [==]? (quoted|unknown|number|letter)"):
@@ -58,6 +61,7 @@ def _labels(sentence: Sentence) -> None:
                 is_group = beside.tokens[0].is_a("column") and beside.before.is_a(
                     "by", "per", "each"
                 )
+                is_group &= not any(each.is_a("link") for each in sentence.lead(beside.tokens[0]))
                 if token in beside.tokens and beside["column"].column == name and not is_group:
                     sentence.drop(beside["column"], *beside.all("==", "dash"))
 

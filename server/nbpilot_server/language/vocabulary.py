@@ -16,6 +16,7 @@ _DATA = r"(?:the |this |my |our )?(?:data(?: ?sets?)?|table|file)"
 
 SOFT = {
     "filler": _words(
+        r"must|obviously|fine|i\.e\.?|that is|(?:over |of )all time|"
         r"an?|the|what|whats|how|there|this|that|these|those|it|its|their|they|them|i|me|my|we|our"
         r"|us|you|your|s|d|m|ll|re|ve|can|could"
         r"|would(?= (?:you|like|love|be (?:great|good|nice|helpful)))|grateful|appreciate|great"
@@ -84,13 +85,17 @@ ROLES = {
     "aside": _words(
         r"slides?|deck|boss|meeting|presentation|colleagues?|stakeholders?|board|homework|thesis"
     ),
-    "all": _words(r"(?:across |over )?all|every(?:one|body|thing)(?: else)?|the (?:rest|others?)"),
+    "all": _words(
+        r"everywhere|"
+        r"(?:across |over )?all|every(?:one|body|thing)(?: else)?|the (?:rest|others?)"
+    ),
     # Filters
     "not": _words(
         r"not|non|never|neither|(?:did|do|does|have|has|had|is|are|were|was)n['’]?t", "不|没有"
     ),
     "no": _words(r"no"),
     "without": _words(
+        r"without peeking at|"
         r"(?<!will )(?<!to )leav(?:e|ing)(?=(?: [\w,]+){1,6} out\b)|w/o"
         r"|without(?: using| looking at)?|exclud(?:e|es|ed|ing)|excl|ignor(?:e|ing)|drop(?:ping)?"
         r"|omit(?:ting)?|except|remov(?:e|ing)|skip(?:ping)?|leav(?:e|ing) out|filter(?:ing)? out"
@@ -165,6 +170,7 @@ ROLES = {
     "divided": _words(r"divided by", "[/÷]"),
     "gap": _words(r"difference|gap|time|duration|how long|lead time|turnaround"),
     "growth": _words(
+        r"(?:by )?what percent(?:age)?(?= .*(?:grow|change|increase))|"
         r"growth(?: rates?)?|grow(?:s|n)?|grew|(?:%|percent(?:age)?|pct) (?:change|increase)",
         "增长率?",
     ),
@@ -187,6 +193,7 @@ ROLES = {
     "each": _words(r"each|every", "各个?|每个?|不同"),
     "breakdown": _words(r"break ?down|break(?= )|down(?= by)|split|group(?= )|tabulate"),
     "crosstab": _words(
+        r"grid|"
         r"cross ?tab(?:le|s|ulat\w+)?|pivot(?: table)?|contingency table|matrix|heat ?map"
     ),
     "as_axis": _words(
@@ -262,6 +269,7 @@ ROLES = {
     ),
     "degree": _words(r"strong(?:est|ly)?|closely|significant(?:ly)?|statistically|main|key|well"),
     "trend": _words(
+        r"trending (?:up|down)(?:wards?)?|"
         r"(?:over|through|across) (?:time|the (?:years|months))|trend\w*|time series|evol[uv]\w+",
         "趋势|随时间",
     ),
@@ -271,6 +279,7 @@ ROLES = {
     ),
     # Predicting
     "predict": _words(
+        r"tells?(?: us| me)? (?:whether|if)(?= an? )|guess|regress|"
         r"predict(?:s|ed|ing|ions?|ive|or)?|classif\w+|regression|regressor|model(?:s|l?ing)?"
         r"|(?:machine learning|ml) model|target(?: column| variable)?(?= is|:)"
         r"|(?:can (?:we|you|i) )?(?:tell|guess)(?: whether| if|(?= from .* (?:whether|if) ))"
@@ -342,6 +351,8 @@ IMPLIED = {
     _words(r"(?:sells?|sold|go|goes|went) for"): ("sale price",),
     _words(r"(?<=much )money"): ("revenue",),
     _words(r"sign(?:ed|ing|s)? ups?"): ("signup",),
+    _words(r"(?:lowest|low) priced"): ("min", "price"),
+    _words(r"(?:highest|high) priced"): ("max", "price"),
     _words(r"hottest|warmest"): ("max", "temperature"),
     _words(r"coldest"): ("min", "temperature"),
     _words(r"most profitable"): ("max", "profit"),

@@ -17,12 +17,14 @@ _COLUMNS = "column ((comma|and|or)* column)*"
 
 
 def read(sentence: Sentence) -> list[Explore] | None:
+    for found in sentence.matches("count .amount") if sentence.has("differ", "relation") else ():
+        sentence.drop(found["count"])  # "does the number of calls differ" is about each row's
     if not _is_ours(sentence):
         return None
     exclude = _excluded(sentence)
     for found in sentence.matches("'one' category 'another'"):
         found.replace(found["category"])
-    for found in sentence.matches("flag .rate | (rows|entity) .column | count amount"):
+    for found in sentence.matches("flag .rate | (rows|entity) .column"):
         found.replace(
             *[token for token in found.all("column") if not token.is_a("entity")] or found.tokens
         )
@@ -40,7 +42,8 @@ def read(sentence: Sentence) -> list[Explore] | None:
             if any(t.is_a("date", "year") for t in said)
             else [times.clock(sentence, sentence.all("trend", "moving", "change")[0])]
         )
-        columns, topics = [columns[0], *clock, *columns[1:]], []
+        is_of_several = sum(token.is_a("amount") for token in said) > 1
+        columns, topics = [columns[0], *clock, *columns[1:]], ["trend"] if is_of_several else []
         sentence.take("moving", "change", "by", "per", "each")
     elif len(columns) == 1 and is_paired:
         if not sentence.has("relation") or sentence.has("by", "per", "each"):
@@ -126,6 +129,7 @@ def _selects(sentence: Sentence, token: Token) -> bool:
 
 def _finished(sentence: Sentence, specs: list[Explore]) -> list[Explore]:
     sentence.take("explore", "degree", *_TOPICS)
+    sentence.take("" if sentence.has("label", "condition", "flag") else "or")
     if specs[0].focus or not specs[0].columns:
         sentence.take("max")  # "most strongly related"
     sentence.drop(*[token for token in sentence.all("entity") if _selects(sentence, token)])

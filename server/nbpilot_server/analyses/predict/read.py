@@ -89,6 +89,8 @@ def _targets(sentence: Sentence) -> list[Token]:
     ):
         sentence.drop(*found.all("unknown"))
         sentence.described = found.all("unknown")
+    for found in sentence.matches("count .amount"):
+        sentence.drop(found["count"])
     verb = "(predict|drives|'estimate')"
     skipped = "(predict|routine|comma|rows|entity|will|'most'|best|'well'|each|new)"
     for found in sentence.matches("column ('predicted'|'modelled'|'modeled'|'classified')"):
@@ -105,6 +107,7 @@ def _targets(sentence: Sentence) -> list[Token]:
             found["predict"], target, found["predict"].as_a("using", text="from"), *inputs
         )
     for found in [
+        *sentence.matches("column (.'model'|.'classifier'|.'prediction')"),
         *sentence.matches(
             f"{verb} ({skipped}|named(?= (rows|column)))* {noun} ((comma|and|or)+ column)*"
         ),
@@ -192,7 +195,7 @@ def _settings(sentence: Sentence) -> dict[str, Any]:
         *(t.value.metric for t in goals),
     ]:
         fields["metric"] = named[0]
-        for found in sentence.matches("(judged|versus) (by|using)? | best? by(?! column)"):
+        for found in sentence.matches("(judged|versus) (by|using|[==])? | best? by(?! column)"):
             sentence.drop(*found.tokens)
     label = "(condition|yes_no|number)"
     for found in sentence.matches(f"positive comma? [==]? {label} | {label} ('as'|'is') positive"):

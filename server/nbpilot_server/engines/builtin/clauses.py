@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from nbpilot_protocols.specs import Condition, Spec
 from nbpilot_server.analyses.predict.read import NoTarget
 from nbpilot_server.analyses.registry import ANALYSES
-from nbpilot_server.language import filters
+from nbpilot_server.language import filters, meanings
 from nbpilot_server.language.sentence import Sentence, Unread, sentences
 from nbpilot_server.language.tokens import Token
 from nbpilot_server.language.words import stem_set
@@ -144,7 +144,11 @@ def _require_use(named: list[Token], specs: list[Spec]) -> None:
     for token in named:
         names = [token.column] if token.column else [*token.value]
         is_date = token.is_a("label", "flag") and '"between"' in used  # "shipped in March"
-        if not (is_date or any(orjson.dumps(name).decode() in used for name in names)):
+        if not (
+            is_date
+            or meanings.names_rows(token.text)
+            or any(orjson.dumps(name).decode() in used for name in names)
+        ):
             raise Unread([token])
 
 

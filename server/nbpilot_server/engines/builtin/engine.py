@@ -115,9 +115,7 @@ def _steer(before: Notebook, step_id: str, is_new: bool) -> PlanningReply:
     run, memory = before.run, before.memory
     steered = steering.steer(memory.asked, run, before.table)
     if outdated := steering.outdated(before, steered.sections, step_id):
-        return _going_back(
-            outdated.id, f"{steered.said} That goes back to “{outdated.step.title}”."
-        )
+        return _going_back(outdated.id, steered.said or "That changes what an earlier step did.")
     after = Notebook(run, before.table, memory.model_copy(update={"sections": steered.sections}))
     is_changed = after.memory != memory and _ids(after) != _ids(before)
     if is_changed or (is_new and step_id == "load"):

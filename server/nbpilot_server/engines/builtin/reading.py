@@ -31,6 +31,9 @@ class Message(NamedTuple):
 def read_run(run: Run, table: Table) -> Reading:
     """Flags beat the words. Raises `Unanswerable` when no answer of the user's would help."""
     if run.specs:
+        model = _first_model(run.specs)
+        if run.options.target not in (None, getattr(model, "target", None)):
+            raise Unanswerable("--target does not agree with the spec: give the target there.")
         return _complete(_flagged(run.specs, run, table), [], table)
     problem, target = run.problem, run.options.target
     for answer in run.answers:

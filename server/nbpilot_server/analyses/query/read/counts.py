@@ -7,7 +7,7 @@ from nbpilot_server.analyses.query.read.measures import Draft
 from nbpilot_server.language import meanings
 from nbpilot_server.language.sentence import Match, Sentence, Unread
 from nbpilot_server.language.tokens import Token
-from nbpilot_server.language.words import is_plural, stem, stem_set
+from nbpilot_server.language.words import is_plural, stem_set
 
 _THING = "(condition dash?)* (rows|category|identifier|amount|key|year|date)"
 _GOODS = stem_set("product item category sku model article description")
@@ -77,7 +77,7 @@ def _count(found: Match) -> Draft:
         column = sentence.column(noun)
         if noun.is_a("derived") or (column.whole and not meanings.is_money(column)):
             return _count_of_an_amount(found, noun)
-        if not any(stem(noun.text) in kind for kind in meanings.KINDS_OF_ROW):
+        if not meanings.names_rows(noun.text):
             raise Unread([noun], f"{noun.column} is no count: ask for its total, or for rows.")
         fields = {"aggregate": "count"}  # "the number of sales"
     draft = Draft(fields, found.all("condition"))

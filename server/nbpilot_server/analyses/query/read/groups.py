@@ -149,6 +149,7 @@ def _groups(found: Match) -> None:
         is_joined &= not keys or not any(
             each.is_a("link", "verb", "request", "which") for each in sentence.lead(token)
         )
+        is_joined &= not any(each.word in ("who", "that") for each in sentence.lead(token))
         is_measure = token.is_a("amount") and _is_measure(found, token, is_first=not keys)
         if not is_joined or is_measure or (starts_another and token.is_a("amount", "flag")):
             break
@@ -167,7 +168,8 @@ def _groups(found: Match) -> None:
 def _is_measure(found: Match, token: Token, is_first: bool) -> bool:
     """As "revenue" is in "top products by revenue", unlike "rooms" in "price by rooms"."""
     sentence, column = found.sentence, found.sentence.column(token)
-    has_other = any(each is not token for each in sentence.all("amount", "count", "rate", "share"))
+    figures = sentence.all("amount", "count", "rate", "share")
+    has_other = any(each.column != token.column for each in figures)
     is_ranked = sentence.has("top", "bottom", "rank", "best", "worst", "selling", "max", "min")
     if not is_first:
         return column.distinct > _MOST_UNBANDED or bool(meanings.adds_up(column))

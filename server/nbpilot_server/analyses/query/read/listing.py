@@ -16,7 +16,9 @@ def is_asked_for(sentence: Sentence, ranked: Ranking) -> bool:
     if sentence.has("group", *ENDS):
         return False
     if not sentence.has("column"):
-        return bool(sentence.find("'list' | request ('data'|'details'|'everything') | request all"))
+        return bool(
+            sentence.find("'list' | request ('data'|'details'|'everything'|all) | 'show' condition")
+        )
     is_shown = sentence.has("identifier") or (sentence.has("rows") and sentence.has("category"))
     return is_shown and bool(sentence.find("column (comma|and) column"))
 
@@ -26,6 +28,8 @@ def read(sentence: Sentence, ranked: Ranking) -> Query:
     order = ranking.order(sentence, sort) if sort else None
     shown = _shown(sentence)
     within = [token.value for token in sentence.take("group")] if sort else []
+    if any(group.bands for group in within):
+        raise Unread(sentence.all("rows"), "Rows can be ranked only by one column.")
     where = filters.conditions(sentence.take("condition"))
     sentence.finish()
     if not (where or sort):
@@ -52,7 +56,8 @@ def _sort(sentence: Sentence) -> str | None:
         ends and ends[-1].is_a("latest", "earliest") > token.is_a("date", "year")
     ):
         raise Unread([token, *ends], "Rows can be ranked only by one column.")
-    sentence.drop(token, *sentence.all("by"))
+    again = [each for each in amounts if each.column == token.column and each.start > token.start]
+    sentence.drop(token, *again, *sentence.all("by"))
     return token.column
 
 
