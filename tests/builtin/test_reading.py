@@ -113,6 +113,13 @@ def test_shuffled_words_give_a_reading_or_a_question_and_never_a_crash():
         ("sales in the US", query(total("sales"), where=equal("region", "US"))),
         ("show us sales for grade A+", query(total("sales"), where=equal("grade", "A+"))),
         ("mean age in class 1", query(total("age", "mean"), where=equal("Pclass", 1))),
+        (
+            "sales excluding 2023",
+            query(
+                total("sales"),
+                where=[{"column": "date", "op": "not_in", "value": [2023], "part": "year"}],
+            ),
+        ),
         ("how many customers?", query(total("customer_id", "distinct"))),
         (
             "Which region has the highest sales?",
@@ -170,6 +177,8 @@ def test_each_of_several_questions_is_a_spec(read):
         ("sales on 03/04/2024", "03/04/2024", "--spec"),
         ("customers who never bought oak", "never bought oak", "all of a group's rows"),
         ("mean sales of the top 10 customers", "top", "ranks first and then computes"),
+        ("Estimate sales", "Estimate", "Name a statistic"),
+        ("Does churn increase sales?", "increase", "one thing changes another"),
         ("Explore sales for children", "children", "--spec"),
     ],
 )

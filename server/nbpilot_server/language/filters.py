@@ -139,6 +139,9 @@ def _opposite(sentence: Sentence, token: Token) -> Condition:
     if token.is_a("flagged"):  # a row that does not say is not a no
         [other] = [each for each in labels(sentence.column(token)) if each != condition.value]
         return condition.replace(value=other)
+    if condition.op == "between" and token.is_a("of_year") and isinstance(condition.values[0], str):
+        first, last = (int(str(day)[:4]) for day in condition.values)
+        return condition.replace(op="not_in", part="year", value=[*range(first, last + 1)])
     if condition.op not in _OPPOSITES:
         raise Unread([token], "Say which rows to keep, rather than which to leave out.")
     return condition.replace(op=_OPPOSITES[condition.op])

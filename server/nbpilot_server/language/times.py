@@ -37,6 +37,9 @@ def clock(sentence: Sentence, token: Token) -> str:
         is_noun = before.is_a("event", "label", "flag")
         sentence.swap(before, before.as_a("rows" if is_noun else "soft", is_guess=False))
         sentence.clock = before.column if before.is_a("date", "year") else by_event[0]
+    elif sentence.has("time") and any(each.word.endswith("ed") for each in sentence.lead(token)):
+        if len(dates) > 1:  # "shipped in May and placed in April"
+            raise Unread([token], "Name the date that this goes by.")
     elif named := {each.column for each in sentence.all("event")}:
         if len(named) > 1:
             raise Unread([token], "It is not plain which of the dates that goes by.")

@@ -56,12 +56,10 @@ def _plan(request: Request) -> PlanningReply:
         return PlanningReply(target_achieved=False, reading=reading, clarification=asking)
     match request.observation.state:
         case State.IDLE:
-            update = _workflow(notebook)
             return PlanningReply(
                 target_achieved=False,
                 reading=reading,
-                context_update=ContextUpdate(workflow_update=update),
-                explanation=f"The problem was read as: {update.workflow.name}.",
+                context_update=ContextUpdate(workflow_update=_workflow(notebook)),
                 engine_state=notebook.memory.model_dump(mode="json"),
             )
         case State.STAGE_RUNNING:  # ours all have steps, so this one has been emptied

@@ -10,6 +10,7 @@ from nbpilot_protocols.request import Run
 from nbpilot_protocols.specs import Section, Spec
 from nbpilot_server.analyses import loading, registry
 from nbpilot_server.analyses.facts import Facts, Place
+from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import Chapter, Step
 from nbpilot_server.analyses.wording import unmarked
 from nbpilot_server.engines.builtin.memory import Memory
@@ -124,7 +125,7 @@ class Notebook:
         is_current = memory.section == section.number
         ours = [id.partition("-")[0] for id in memory.done if self.section_of(id) == section]
         asked = next((each for each in memory.asked if each.number == section.number), section)
-        notes = memory.notes if section == memory.sections[0] and asked.spec == section.spec else []
+        notes = [note for note in memory.notes if self._section_for(note) == asked == section]
         reading = f"The question was read as: {registry.describe(section.spec)}."
         (start, end), warnings = memory.warnings, self.run.findings.warnings
         return Facts(
@@ -138,6 +139,13 @@ class Notebook:
             " ".join([reading, *map(markdown.text, notes)]),
             warnings[:start] + warnings[end:],
         )
+
+    def _section_for(self, note: str) -> Section:
+        """The first that uses a column which the note names."""
+        named = [literal(name) for name in self.table.columns if name in note]
+        asked = self.memory.asked
+        using = (each for each in asked if any(n in each.spec.model_dump_json() for n in named))
+        return next(using, asked[0])
 
     def _place(self, section: Section) -> Place:
         everything = self.everything

@@ -21,6 +21,7 @@ from nbpilot_server.language.sentence import Sentence
 def read(sentence: Sentence) -> list[Query]:
     limit = _rewrite(sentence)
     ranked = ranking.read(sentence, limit)
+    doubts.about_the_verb(sentence)
     doubts.about_whole_groups(sentence, ranked)
     if listing.is_asked_for(sentence, ranked):
         return [listing.read(sentence, ranked)]

@@ -8,6 +8,8 @@ from nbpilot_server.language import filters, meanings
 from nbpilot_server.language.sentence import Sentence, Unread
 from nbpilot_server.language.tokens import Token
 
+_AUXILIARIES = ("do", "does", "did", "is", "are", "was", "were", "has", "have")
+
 
 def about_whole_groups(sentence: Sentence, ranked: Ranking) -> None:
     """Conditions test single rows, so they cannot find "customers who never bought a desk"."""
@@ -15,11 +17,26 @@ def about_whole_groups(sentence: Sentence, ranked: Ranking) -> None:
     groups = [] if sentence.find("'select'") else groups
     for token in sentence.tokens[sentence.place(groups[0]) :] if groups else ():
         is_quantified = token.is_a("only", "either") and token is not sentence.tokens[-1]
-        is_denied = token.is_a("negated") and not token.is_a("left_out")
+        is_aside = token.is_a("left_out") and not token.word.startswith("but")
+        is_denied = token.is_a("negated") and not is_aside
         is_in_all = token.is_a("every") and not sentence.has(*ENDS, "amount", "measure")
         if is_quantified or is_denied or is_in_all or token.is_a("joined"):
             reason = "That is about all of a group's rows at once, and a filter tests each alone."
             raise Unread([token], reason)
+
+
+def about_the_verb(sentence: Sentence) -> None:
+    """No total says whether promotions work, or estimates anything."""
+    if found := sentence.find("(condition|column) (change|growth) .amount"):
+        raise Unread(found.tokens[1:2], "It cannot tell whether one thing changes another.")
+    if not sentence.tokens:
+        return
+    first, about_time = sentence.tokens[0], ("trend", "moving", "growth", "change", "on_previous")
+    is_yes_or_no = first.word in _AUXILIARIES and not sentence.find("verb .'there' | request")
+    if is_yes_or_no and not sentence.has("compared", "differ", *about_time):
+        raise Unread([first], "Say which figure would answer that.")
+    if (found := sentence.find("'estimate'|'detect'")) and not sentence.has("measure"):
+        raise Unread(found.tokens, "Name a statistic, such as the mean, or say “predict”.")
 
 
 def about_nesting(sentence: Sentence, subjects: list[Token], tokens: list[Token]) -> None:

@@ -108,7 +108,7 @@ def _keys(sentence: Sentence) -> None:
     for found in sentence.matches("amount .bands | bands 'of' amount"):
         bands = _BANDS[found["bands"].word[:4]]
         found.become("key", value=Group(column=found["amount"].column, bands=bands))
-    for found in sentence.matches("(.rows|.event)? (.period|.part) ('of' date)?"):
+    for found in sentence.matches("(.rows|.date)? (.period|.part) ('of' date)?"):
         word = found.all("period", "part")[0]
         if found.tokens[0] is not word and not _is_a_qualifier(found):
             continue

@@ -5,6 +5,7 @@ from nbpilot_server.analyses.query.read.measures import Draft, statistic
 from nbpilot_server.language import meanings
 from nbpilot_server.language.sentence import Match, Sentence, Unread
 from nbpilot_server.language.tokens import Token
+from nbpilot_server.language.words import is_plural
 
 _SETS_THE_SCENE = ("in", "for", "among", "amongst", "at", "during", "within")
 
@@ -13,13 +14,20 @@ def read(sentence: Sentence) -> None:
     if sentence.has("growth", "on_previous"):
         for found in sentence.matches("('in'|'as') share"):
             found.become("growth")
+    for found in sentence.matches(
+        "(amount|measure|rows) condition 'as' share (all|sum)*(?! (amount|rows))"
+    ):
+        is_ = found["share"].as_a("verb", "soft", start=found["condition"].start - 1)
+        found.replace(found["share"], found.tokens[0], is_, found["condition"])
     for found in sentence.matches("(amount|rows) .share(?! 'of')"):  # "revenue share"
         found.replace(found["share"], found.tokens[0])
     for found in sentence.matches(
-        "share (all|sum)* (condition dash?)* (amount|measure|entity|rows)?"
+        "share (all|sum)* (condition dash?)* (amount|measure|category|rows)?"
     ):
+        if found.tokens[-1].is_a("category") and not is_plural(found.tokens[-1].text):
+            found.tokens.pop()  # "the share of each region"
         share, others = found["share"], sentence.all("measure", "amount")
-        noun = next(iter(found.all("amount", "measure", "entity", "rows")), None)
+        noun = next(iter(found.all("amount", "measure", "category", "rows")), None)
         part = _part(sentence, share)
         if not part and not sentence.has("group", "category", "key"):
             raise Unread([share], "Say which rows' share that is, or by what to group them.")
