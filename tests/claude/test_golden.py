@@ -251,7 +251,7 @@ def test_the_model_may_ask_the_user(golden):
 
 
 def test_a_draft_comes_from_the_built_in_engine(golden):
-    from nbpilot_server.engines.builtin import DRAFT_TOPICS
+    from nbpilot_server.engines.builtin.drafts import DRAFT_TOPICS
 
     drafts = turn(
         *(call("get_draft", topic=topic) for topic in ("tarot", next(iter(DRAFT_TOPICS))))

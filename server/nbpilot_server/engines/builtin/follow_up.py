@@ -6,7 +6,6 @@ sections after it, and a last step quotes their summaries as the reply.
 
 from collections.abc import Iterator
 
-from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, DeleteSteps
 from nbpilot_protocols.conversation import Reply, Source
 from nbpilot_protocols.plan import Step, StepsUpdate
@@ -39,8 +38,7 @@ async def plan(request: Request) -> PlanningReply:
     try:
         memory = _read(notebook) if notebook.run.files else None
     except Unanswerable as reason:
-        text = f"Nothing was changed. {markdown.text(reason)}"
-        return PlanningReply(target_achieved=True, reply=Reply(text=text))
+        return search.decline(request, str(reason))
     if memory is None:
         return await search.answer(request)
     stages = Notebook(notebook.run, notebook.table, memory).stages()
@@ -70,7 +68,7 @@ def _read(notebook: Notebook) -> Memory | None:
     earlier = [each.spec for each in sorted(written, key=lambda each: each.number)]
     message = read_message(run.conversation.message, earlier or _implied(notebook), notebook.table)
     reading = message.reading
-    if reading.question and not message.is_of_the_data:
+    if reading.question and not message.asks_for_work:
         return None
     if reading.question:
         raise Unanswerable(reading.question)

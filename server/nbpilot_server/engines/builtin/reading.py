@@ -17,7 +17,12 @@ from nbpilot_server.table import Table
 LONGEST_PROBLEM = 2000
 
 _ABOUT_THE_WORK = re.compile(
-    r"(?i)\s*(?:why|explain|define|what (?:is|are) an? |what does .* mean\W*$|what is meant)"
+    r"(?i)\s*(?:why|explain|define|what (?:is|are) an? |what does .* mean\W*$|what is meant"
+    r"|how (?:good|accurate|reliable|important)\b)"
+)
+_ORDER = re.compile(
+    r"(?is)\s*(?:(?:can|could|would) you |(?![^?]*\?))(?:(?:please|now) )*"
+    r"(?:add|change|delete|drop|exclude|leave out|plot|re(?:do|fit|move|name|place|run|train)|use) "
 )
 
 
@@ -25,7 +30,8 @@ class Message(NamedTuple):
     reading: Reading
     changes: int | None = None
     """Which of the earlier specs it changes, if it does not add any."""
-    is_of_the_data: bool = False
+    asks_for_work: bool = False
+    """If so, pages that share a word with it would be no answer."""
 
 
 def read_run(run: Run, table: Table) -> Reading:
@@ -63,11 +69,12 @@ def read_message(
     if _ABOUT_THE_WORK.match(message):
         return Message(Reading(question="It cannot tell why, or explain."))
     text = read_text(message, table, earlier, is_message=True)
+    asks_for_work = text.is_of_the_data or bool(_ORDER.match(message))
     new, changed = text.specs[len(earlier) :], sorted({i for i in text.changed if i < len(earlier)})
     if text.unread or not (new or changed):
-        return Message(questions.about(message, text, table, earlier), None, text.is_of_the_data)
+        return Message(questions.about(message, text, table, earlier), None, asks_for_work)
     if any(spec.kind == "predict" and not spec.target for spec in new):
-        return Message(Reading(question="Name one column to predict."), None, text.is_of_the_data)
+        return Message(Reading(question="Name one column to predict."), None, asks_for_work)
     if len(changed) + bool(new) > 1:
         return Message(Reading(question="Ask for one change at a time."), None, True)
     is_instead = re.search(r"(?i)\binstead\b", message) or (
@@ -81,9 +88,7 @@ def read_message(
     except Unanswerable as reason:
         return Message(Reading(question=str(reason)), None, True)
     if changes is not None and reading.specs == [earlier[changes]]:
-        return Message(
-            Reading(question="That is how it was done already."), None, text.is_of_the_data
-        )
+        return Message(Reading(question="That is how it was done already."), None, asks_for_work)
     return Message(reading, changes, True)
 
 

@@ -20,7 +20,7 @@ async def answer(request: Request) -> PlanningReply:
     question = run.conversation.message
     search = await lookups.look_up("search_knowledge_base", question, run.pages, wikipedia=False)
     pages, findings = search.pages[:2], _findings(request, question)
-    parts = [f"**{markdown.text(page.title)}**\n\n{_inert(page.text)}" for page in pages]
+    parts = list(map(_quoted, pages))
     if findings:
         parts += ["**In this notebook**", *(_inert(cell.text) for cell in findings)]
     if not parts:
@@ -32,6 +32,23 @@ async def answer(request: Request) -> PlanningReply:
     ]
     reply = Reply(text="\n\n".join([*parts, _LIMITS]), sources=sources)
     return PlanningReply(target_achieved=True, reply=reply, tool_results=[search])
+
+
+def decline(request: Request, reason: str) -> PlanningReply:
+    """The user's own pages, such as a data dictionary, may still say what was wanted."""
+    run = request.run
+    assert run and run.conversation
+    found = Library(run.pages).search(run.conversation.message, limit=12) if run.pages else []
+    pages = [page for page in found if page.kind == "user"][:2]
+    parts = [f"Nothing was changed. {markdown.text(reason)}", *map(_quoted, pages)]
+    sources = [Source(kind="page", id=page.id, title=page.title) for page in pages]
+    return PlanningReply(
+        target_achieved=True, reply=Reply(text="\n\n".join(parts), sources=sources)
+    )
+
+
+def _quoted(page: Page) -> str:
+    return f"**{markdown.text(page.title)}**\n\n{_inert(page.text)}"
 
 
 def _findings(request: Request, question: str) -> list[Page]:
