@@ -1,12 +1,11 @@
 """The keyword arguments of the Python API, which are the flags of the CLI."""
 
-import codecs
+import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-import orjson
 from pydantic import ByteSize, TypeAdapter, ValidationError
 
 from nbpilot_client.errors import InputError
@@ -86,11 +85,11 @@ def checked_specs(given: Any) -> list[Spec]:
     try:
         if isinstance(given, str | os.PathLike):
             place = f"--spec: {given}"
-            given = orjson.loads(Path(given).read_bytes().removeprefix(codecs.BOM_UTF8))
+            given = json.loads(Path(given).read_bytes())
         return read_specs(list(given) if isinstance(given, tuple) else given)
     except OSError as error:
         raise InputError(f"{place}: {error.strerror}") from None
-    except orjson.JSONDecodeError as error:
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{place}: not valid JSON ({error})") from None
     except ProtocolError as error:
         raise InputError(f"{place}: {error}") from None

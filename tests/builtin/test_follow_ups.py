@@ -1,5 +1,6 @@
 """Problems of several sentences, follow-ups and answers, from words to files, with no key."""
 
+import asyncio
 import json
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pytest
 
 from builtin.synthetic import amounts, completed, model_of, run
 from corpus.tables import TABLES
+from nbpilot_client import service
+from nbpilot_client.runner.session import Session
+from nbpilot_client.store.records import Decided
 from support.runs import prose_of, result_in, runs_again, sources
 from support.serving import nbpilot
 
@@ -89,3 +93,23 @@ def test_unread_words_stop_the_run_and_an_answer_settles_it(tmp_path, orders):
 
     north = pd.read_csv(orders).query("region == 'North'")["revenue"].sum()
     assert f"{north:,.2f}" in result_in(stopped.folder)["answer"]
+
+
+def test_feedback_changes_the_spec_or_adds_one_and_the_run_goes_back_for_it(tmp_path, orders):
+    feedback = {"Pick out the answer": ["only for the North", "also units by product"]}
+
+    class Reviewer:
+        async def decide(self, decision, ledger, look):
+            if decision.kind == "code" and feedback.get(decision.title):
+                return Decided(action="regenerate", feedback=feedback[decision.title].pop(0))
+            return Decided(action="accept")
+
+    options = {"out": tmp_path, "engine": "builtin"}
+    session = Session(pilot=Reviewer())
+    result = asyncio.run(service.start(session, "top 2 channels by revenue", orders, options))
+
+    rows = pd.read_csv(orders)
+    north = rows.query("region == 'North'").groupby("channel")["revenue"].sum().nlargest(2)
+    assert result.status == "completed", result.message
+    assert table(tmp_path, "answer").to_dict() == pytest.approx(north.to_dict())
+    assert table(tmp_path, "answer_2").sum() == rows["units"].sum()

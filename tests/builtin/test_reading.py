@@ -193,8 +193,13 @@ def test_an_answer_is_a_column_for_the_unread_words_or_a_new_wording(spec):
     assert spec("mean turnip by region", answer="median area") == spec("median area")
 
 
+def test_a_long_list_of_inputs_is_read(spec):
+    assert spec("Predict churn from " + "age, area, " * 20 + "and total").features[2] == "total"
+
+
 def test_a_very_long_problem_is_not_read(read):
     assert "at most 2,000 characters" in read("sales by region " * 500).question
+    assert "at most 100 words" in read("sales by region " * 50).question
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,13 @@ import pytest
 
 from kernels.driving import printed, started
 from kernels.servers import Server
+from nbpilot_client.export import folder as names
 from nbpilot_client.kernels import reserved
 from nbpilot_client.kernels.backend import BackendKernel
 from nbpilot_client.kernels.files_source import MAX_LISTED
 from nbpilot_client.kernels.kernel import KernelDied
 from nbpilot_client.kernels.outputs import Sink
 from nbpilot_client.kernels.transfer import Transfer
-from nbpilot_client.export import folder as names
 from nbpilot_client.store import journal
 
 pytestmark = pytest.mark.anyio

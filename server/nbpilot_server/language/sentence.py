@@ -101,13 +101,14 @@ class Sentence:
 
     def matches(self, pattern: str) -> Iterator["Match"]:
         """From left to right. Each may be rewritten before the next is sought."""
-        start = 0
-        while start < len(self.tokens):
-            length = len(self.tokens)
-            found = _compiled(pattern).match("".join(each.code for each in self.tokens[start:]))
-            if size := found and found[0].count("\n"):
+        start, seen, codes = 0, None, ""
+        while start < (length := len(self.tokens)):
+            if seen != self.tokens:
+                seen, codes = [*self.tokens], "".join(each.code for each in self.tokens[start:])
+            if size := (found := _compiled(pattern).match(codes)) and found[0].count("\n"):
                 yield Match(self, self.tokens[start : start + size])
-            start += len(self.tokens) >= length  # what has shrunk may match again
+            if len(self.tokens) >= length:  # what has shrunk may match again
+                start, codes = start + 1, codes.partition("\n")[2]
 
     def finish(self) -> None:
         """Raises `Unread` for the words that nothing has taken up."""
@@ -178,7 +179,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
         return rf"(?=.*\t{re.escape(name)}\t).*+\n"
 
     def atom(match: re.Match[str]) -> str:
-        filler = "" if match[1] else rf"(?:(?<=\n)(?:{having('soft')})*?)?"
+        filler = "" if match[1] else rf"(?:(?<=\n)(?:{having('soft')})+?)??"
         return f"(?:{filler}{having(match[3] or match[4] or repr(match[2]))})"
 
     return re.compile(re.sub(r"(?<!\\) ", "", _ATOM.sub(atom, pattern)))

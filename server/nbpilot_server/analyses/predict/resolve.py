@@ -27,7 +27,7 @@ _GAPS = {"flag": "flagging gaps", "fill": "filling gaps", "drop": "dropping most
 
 def resolve(spec: Predict, table: Table) -> Predict:
     """Fills in the task, the metric and the positive class. The data decides the rest later."""
-    whole = table.column(spec.target, "--target")
+    whole = table.column(spec.target, "The target")
     target, metric = _remaining(whole, spec.where), spec.metric and _metric(spec.metric)
     task = _task(target, spec.task, metric, table.rows)
     if metric and METRICS[metric].task != task:

@@ -22,6 +22,7 @@ _BEYOND = {
     "will": "It does not forecast periods ahead.",
     "join": "It only joins look-up tables whose key it finds by itself.",
 }
+_LONGEST_SENTENCE = 100
 _PRONOUNS = ("their", "they", "its")
 _ASKS_AGAIN = ("and", "also", "about", "now", "then", "same")
 _OF_THE_TABLE = ("column", "label", "choice", "span")
@@ -49,7 +50,11 @@ def read_text(
     text: str, table: Table, earlier: Sequence[Spec] = (), is_message: bool = False
 ) -> Text:
     found, waiting = Text([*earlier], is_message), []
-    for sentence in (clause for each in sentences(text, table) for clause in _clauses(each)):
+    wholes = sentences(text, table)
+    if any(len(each.tokens) > _LONGEST_SENTENCE for each in wholes):
+        reason = f"A sentence may have at most {_LONGEST_SENTENCE} words and commas."
+        return Text([*earlier], unread=[Unread([], reason)])
+    for sentence in (clause for each in wholes for clause in _clauses(each)):
         found.is_of_the_data |= sentence.has(*_OF_THE_TABLE)
         if _says_nothing(sentence):
             continue
