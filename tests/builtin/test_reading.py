@@ -177,6 +177,7 @@ def test_each_of_several_questions_is_a_spec(read):
         ("sales on 03/04/2024", "03/04/2024", "--spec"),
         ("customers who never bought oak", "never bought oak", "all of a group's rows"),
         ("mean sales of the top 10 customers", "top", "ranks first and then computes"),
+        ("median species by region", "median species", "species holds no amounts"),
         ("Estimate sales", "Estimate", "Name a statistic"),
         ("Does churn increase sales?", "increase", "one thing changes another"),
         ("Explore sales for children", "children", "--spec"),

@@ -19,6 +19,7 @@ from nbpilot_server.language.sentence import Sentence
 
 
 def read(sentence: Sentence) -> list[Query]:
+    doubts.about_statistics_of_labels(sentence)
     limit = _rewrite(sentence)
     ranked = ranking.read(sentence, limit)
     doubts.about_the_verb(sentence)

@@ -25,6 +25,12 @@ def about_whole_groups(sentence: Sentence, ranked: Ranking) -> None:
             raise Unread([token], reason)
 
 
+def about_statistics_of_labels(sentence: Sentence) -> None:
+    for found in sentence.matches("(median|std|mean) category | (median|std) flag"):
+        if found.after.is_a("edge", "by", "each") and not sentence.has("entity", "amount"):
+            raise Unread(found.tokens, f"{found['column'].column} holds no amounts.")
+
+
 def about_the_verb(sentence: Sentence) -> None:
     """No total says whether promotions work, or estimates anything."""
     if found := sentence.find("(condition|column) (change|growth) .amount"):
