@@ -117,6 +117,10 @@ def labels(column: ColumnProfile) -> list[Any]:
     return list(dict.fromkeys([*(label for label, _ in column.counts or []), *column.labels]))
 
 
+def has_unseen_labels(column: ColumnProfile) -> bool:
+    return column.dtype == "str" and column.distinct > len(labels(column))
+
+
 def _joined(column: ColumnProfile, name: str) -> ColumnProfile:
     """What is unique in a look-up repeats in the main table, so there it is a category."""
     return column.replace(

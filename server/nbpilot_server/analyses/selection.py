@@ -9,6 +9,7 @@ from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.step import Step, Work, cell, say, value
 from nbpilot_server.errors import Unanswerable
+from nbpilot_server.table import Table
 
 
 class Selection(Step):
@@ -52,9 +53,8 @@ class Selection(Step):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        files = [file for file in self.facts.run.files if file.role in ("main", "part")]
-        rows = sum(file.rows for file in files) if self.reads_whole else self.facts.loaded.rows
-        return [f"len({self.source}) == {rows}", f"selected.equals({self._selected})"]
+        table = Table(self.facts.run.files) if self.reads_whole else self.facts.loaded
+        return [f"len({self.source}) == {table.rows}", f"selected.equals({self._selected})"]
 
     @property
     def _selected(self) -> Source:

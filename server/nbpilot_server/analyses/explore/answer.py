@@ -6,14 +6,14 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.specs import Explore
 from nbpilot_server import roles
-from nbpilot_server.analyses.explore.finding import Finder, Finding, amount, has_unseen_labels
+from nbpilot_server.analyses.explore.finding import Finder, Finding, amount
 from nbpilot_server.analyses.explore.question import Question
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import cell, value
 from nbpilot_server.analyses.wording import names
-from nbpilot_server.table import Table
+from nbpilot_server.table import Table, has_unseen_labels
 
 SHOWN = 20
 """Groups in a plot or a table."""

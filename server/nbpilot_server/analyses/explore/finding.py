@@ -1,6 +1,5 @@
 """The shape that every step of an exploration has: work, then findings."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,13 +10,12 @@ from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.spreadsheets import FORMULA, has_formula
 from nbpilot_server.analyses.step import Step, Work, cell, say, value
 from nbpilot_server.analyses.wording import bullets
-from nbpilot_server.table import labels
+from nbpilot_server.table import has_unseen_labels, labels
 
 SIGNIFICANT = 0.05
-
-_FORMULA = r"(?s)\s*(?:[=@].|[+-].*[(|!])"
 
 
 @dataclass(frozen=True)
@@ -61,19 +59,14 @@ class Finder(Step):
         """Writes `table` with its index. Its text can only come from these columns."""
         is_risky = any(_may_hold_formula(self.facts.loaded.columns[name]) for name in columns)
         part = "quoted" if is_risky else "plain"
-        return cell("explore/save", part, table=Source(table), file=self.file)
+        return cell("explore/save", part, formula=FORMULA, table=Source(table), file=self.file)
 
     def is_saved(self, table: str) -> str:
         return f"len(pd.read_csv({literal(self.file)})) == len({table})"
 
 
-def has_unseen_labels(column: ColumnProfile) -> bool:
-    return column.dtype == "str" and column.distinct > len(labels(column))
-
-
 def _may_hold_formula(column: ColumnProfile) -> bool:
-    texts = map(str, [column.name, *labels(column)])
-    return has_unseen_labels(column) or any(re.match(_FORMULA, text) for text in texts)
+    return has_unseen_labels(column) or has_formula([column.name, *labels(column)])
 
 
 def estimate(name: str, measure: str, row: str, key: str, level: str = "") -> str:

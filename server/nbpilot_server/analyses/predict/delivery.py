@@ -8,9 +8,10 @@ from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.predict import assessment, explanation
-from nbpilot_server.analyses.predict.step import FORMULA, ModelStep, has_formula
+from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.spreadsheets import FORMULA, has_formula
 from nbpilot_server.analyses.step import cell, say, section, value, warn
 from nbpilot_server.analyses.summary import Conclusion, Summary
 from nbpilot_server.analyses.wording import bullets, count, listing, names, plain

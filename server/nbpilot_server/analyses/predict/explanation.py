@@ -7,9 +7,10 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_server.analyses.predict.layout import bar_height, panels, score_format
 from nbpilot_server.analyses.predict.models import MOST_FLAGS
-from nbpilot_server.analyses.predict.step import FORMULA, ModelStep, has_formula
+from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.spreadsheets import FORMULA, has_formula
 from nbpilot_server.analyses.step import Work, cell, say, section, value
 from nbpilot_server.analyses.wording import bullets, count, listing
 

@@ -1,17 +1,15 @@
 """Writes the answer to `results/`."""
 
-import re
 from collections.abc import Iterator
 
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.markdown import code
 from nbpilot_server.analyses.query.steps import QueryStep
 from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.spreadsheets import has_formula
 from nbpilot_server.analyses.step import cell, say
 from nbpilot_server.analyses.wording import listing
-from nbpilot_server.table import labels
-
-_FORMULA = re.compile(r"(?s)\s*([=@].|[+-].*[(|!])")
+from nbpilot_server.table import has_unseen_labels, labels
 
 
 class Save(QueryStep):
@@ -60,11 +58,11 @@ class Save(QueryStep):
             if column.dtype == "str"
             and (
                 layout.selection.reads_whole
-                or len(labels(column)) < column.distinct
-                or any(_FORMULA.match(label) for label in labels(column))
+                or has_unseen_labels(column)
+                or has_formula(labels(column))
             )
         ]
 
     @property
     def _is_guarded(self) -> bool:
-        return bool(self._texts) or any(map(_FORMULA.match, self.layout.columns))
+        return bool(self._texts) or has_formula(self.layout.columns)

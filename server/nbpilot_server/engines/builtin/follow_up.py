@@ -11,7 +11,7 @@ from nbpilot_protocols.conversation import Reply, Source
 from nbpilot_protocols.plan import Step, StepsUpdate
 from nbpilot_protocols.planning import ContextUpdate, PlanningReply
 from nbpilot_protocols.request import Request
-from nbpilot_protocols.specs import Section, Spec
+from nbpilot_protocols.specs import Spec
 from nbpilot_server.engines.builtin import search
 from nbpilot_server.engines.builtin.memory import Memory
 from nbpilot_server.engines.builtin.notebook import Notebook, extended, numbered
@@ -63,9 +63,9 @@ def _notebook(request: Request) -> Notebook:
 
 def _read(notebook: Notebook) -> Memory | None:
     """None for a message that asks about the work, and not of the data."""
-    run, written = notebook.run, notebook.written
+    run, written = notebook.run, sorted(notebook.written, key=lambda each: each.number)
     assert run.conversation
-    earlier = [each.spec for each in sorted(written, key=lambda each: each.number)]
+    earlier = [each.spec for each in written]
     message = read_message(run.conversation.message, earlier or _implied(notebook), notebook.table)
     reading = message.reading
     if reading.question and not message.asks_for_work:
@@ -74,8 +74,8 @@ def _read(notebook: Notebook) -> Memory | None:
         raise Unanswerable(reading.question)
     sections = extended([], reading.specs, run)
     if message.changes is not None and written:
-        old = sorted(written, key=lambda each: each.number)[message.changes]
-        sections = [_in_place_of(old, sections[0])]
+        old = written[message.changes]
+        sections = [sections[0].replace(place=old.place, suffix=old.suffix)]
     return Memory(asked=sections, sections=sections, notes=reading.notes)
 
 
@@ -86,10 +86,6 @@ def _implied(notebook: Notebook) -> list[Spec]:
     except Unanswerable:
         return []
     return [] if reading.question else reading.specs
-
-
-def _in_place_of(old: Section, new: Section) -> Section:
-    return new.replace(place=old.place, suffix=old.suffix)
 
 
 def _outdated_steps(notebook: Notebook) -> list[str]:

@@ -1,0 +1,14 @@
+"""Which text a spreadsheet would run, so that a cell guards its CSV only where it has to."""
+
+import re
+from collections.abc import Iterable
+
+from nbpilot_server.analyses.render import Source
+
+_FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*[(|!]))"
+FORMULA = Source(f'r"{_FORMULA}"')
+
+
+def has_formula(texts: Iterable[object]) -> bool:
+    """Whether a spreadsheet would run one of these, and not show it."""
+    return any(re.match(_FORMULA, str(text)) for text in texts)
