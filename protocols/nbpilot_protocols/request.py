@@ -54,6 +54,7 @@ class RunOptions(Wire):
     wikipedia: bool = False
     lightgbm: bool = Field(True, description="False if it cannot be loaded in the kernel.")
     duckdb: bool = Field(True, description="False if it cannot be loaded in the kernel.")
+    statsmodels: bool = Field(True, description="False if it cannot be loaded in the kernel.")
 
 
 class Answer(Wire):

@@ -17,7 +17,20 @@ RESULTS_FOLDER = "results"
 
 
 class Task(Wire):
-    kind: Literal["regression", "classification", "exploration", "question"]
+    kind: Literal[
+        "regression",
+        "classification",
+        "exploration",
+        "question",
+        "compare",
+        "regress",
+        "effect",
+        "survival",
+        "forecast",
+        "segment",
+        "outliers",
+        "cohorts",
+    ]
     target: str | None = None
     metric: str | None = None
     validation: Literal["random", "grouped", "temporal"] | None = None

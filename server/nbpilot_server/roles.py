@@ -1,12 +1,17 @@
 """What a column can stand for in an analysis."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.table import Table
 
 _FEW_LEVELS = 12
+_CONTROL = re.compile(
+    r"(?i)(?:control|ctrl|ctl|cont|placebo|baseline|untreated|none|standard|usual care|hold ?out"
+    r"|original|old|before|pre)(?:[ _-](?:group|arm|page|version))?"
+)
 _TRUTHS = dict.fromkeys(["true", "1", "yes", "y", "是"], True) | dict.fromkeys(
     ["false", "0", "no", "n", "否"], False
 )
@@ -32,6 +37,14 @@ def yes_value(column: ColumnProfile) -> Any:
     """The value that means yes, if the column holds yes and no."""
     meanings = {truth(label): label for label, _ in column.counts or []}
     return meanings[True] if column.distinct == 2 and meanings.keys() == {True, False} else None
+
+
+def control_value(values: Iterable[Any]) -> Any:
+    """The one that stands for no treatment, if just one does."""
+    values = list(values)
+    found = [each for each in values if _CONTROL.fullmatch(str(each))]
+    found = found or [each for each in values if truth(each) is False]
+    return found[0] if len(found) == 1 else None
 
 
 def clocks(table: Table) -> list[str]:

@@ -83,7 +83,7 @@ def test_one_number(shop, measure, expected, rows_used):
 
 def test_gaps_stay_gaps_and_totals_add_up(shop):
     outcome = shop.ask(measures=[SALES], by=["region"])
-    assert list(outcome.table) == ["region", "sales"]
+    assert list(outcome.saved) == ["region", "sales"]
     assert outcome.rows() == [(None, 200), ("a", 100), ("b", 100), ("c", None)]
     assert outcome.warnings == [
         "sales is missing in 1 row, left out.",
@@ -107,7 +107,7 @@ def test_a_total_of_no_rows_is_zero_and_one_of_only_gaps_is_missing(shop):
 
 def test_growth_is_against_the_true_previous_period(shop):
     outcome = shop.ask(measures=[SALES | {"show": "growth"}], by=[MONTH])
-    assert list(outcome.table) == ["day", "sales", "growth"]
+    assert list(outcome.saved) == ["day", "sales", "growth"]
     assert outcome.rows() == close(
         [
             ("2024-01", 40, None),
@@ -171,7 +171,7 @@ def test_weekdays_and_bands_come_in_their_own_order(shop):
 
 def test_a_cross_table_is_saved_both_long_and_wide(shop):
     outcome = shop.ask(draws=True, measures=[COUNT], by=["item"], across="year")
-    assert list(outcome.table) == ["item", "year", "count"]
+    assert list(outcome.saved) == ["item", "year", "count"]
     assert "Other combinations have no rows." in outcome.answer
     assert (shop.folder / "results/cross_table.csv").read_text().splitlines() == [
         "item,2020,2021,2023,2024",
@@ -264,7 +264,7 @@ def test_labels_stay_whole_and_stay_text(tmp_path):
         tmp_path, pd.DataFrame({"@plan": [*labels, "=1+1", "{{1/0}}"], "x": [4, 3, -2, -3]})
     )
     outcome = bench.ask(measures=[of("sum", "x")], by=["@plan"])
-    assert list(outcome.table) == ["'@plan", "x"]
+    assert list(outcome.saved) == ["'@plan", "x"]
     assert outcome.rows() == [(labels[0], 4), (labels[1], 3), ("'=1+1", -2), ("{{1/0}}", -3)]
     assert "=1+1 (-2) and {{1/0}} (-3)" in outcome.answer
 
@@ -272,7 +272,7 @@ def test_labels_stay_whole_and_stay_text(tmp_path):
 def test_long_texts_as_labels_fit_in_a_request(tmp_path):
     texts = [f"Review {n}: " + "so very long " * 400 + "end" for n in range(30)]
     outcome = Bench(tmp_path, pd.DataFrame({"review": texts})).ask(measures=[COUNT], by=["review"])
-    assert set(outcome.table["review"]) == set(texts)
+    assert set(outcome.saved["review"]) == set(texts)
     assert len(outcome.answer) < 1500
 
 

@@ -45,6 +45,7 @@ def _difference(job: Job, started: Started) -> str | None:
         "cores",
         "lightgbm",
         "duckdb",
+        "statsmodels",
         "max_cost",
         *(["engine"] if options.engine == "auto" else []),
     }

@@ -22,7 +22,7 @@ from nbpilot_protocols.request import EngineName
 
 # The module behind each distribution that the built-in engine's cells import.
 BUILT_IN_NEEDS = ["pandas", "numpy", "scipy", "matplotlib", "sklearn", "lightgbm", "cloudpickle"]
-_OPTIONAL = ["lightgbm", "duckdb"]  # each is a field of `RunOptions`
+_OPTIONAL = ["lightgbm", "duckdb", "statsmodels"]  # each is a field of `RunOptions`
 
 
 class Server(NamedTuple):
@@ -112,7 +112,9 @@ def launch_kernel(
 async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) -> dict[str, bool]:
     """Before any work is paid for. Returns which of the optional libraries the kernel has."""
     if not (setup.is_remote or setup.kernel):
-        return {"lightgbm": lightgbm_loads(), "duckdb": find_spec("duckdb") is not None}
+        return {name: find_spec(name) is not None for name in _OPTIONAL} | {
+            "lightgbm": lightgbm_loads()
+        }
     await launch.started
     probe = Probe(launch.kernel, setup.cell_timeout)
     try:

@@ -1,13 +1,34 @@
-"""Every analysis, by the `kind` of its spec."""
+"""Every analysis, by the `kind` of its spec. A sentence is offered to them in this order."""
 
 from typing import Any
 
 from nbpilot_protocols.specs import Spec
-from nbpilot_server.analyses import conditions, explore, predict, query
+from nbpilot_server.analyses import (
+    cohorts,
+    compare,
+    conditions,
+    effect,
+    explore,
+    forecast,
+    outliers,
+    predict,
+    query,
+    regress,
+    segment,
+    survival,
+)
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.table import Table
 
 ANALYSES: dict[str, Analysis[Any]] = {
+    "survival": survival.ANALYSIS,
+    "cohorts": cohorts.ANALYSIS,
+    "forecast": forecast.ANALYSIS,
+    "regress": regress.ANALYSIS,
+    "effect": effect.ANALYSIS,
+    "compare": compare.ANALYSIS,
+    "segment": segment.ANALYSIS,
+    "outliers": outliers.ANALYSIS,
     "predict": predict.ANALYSIS,
     "explore": explore.ANALYSIS,
     "query": query.ANALYSIS,

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.analyses.render import Source
+from nbpilot_server.table import has_unseen_labels, labels
 
 _FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*[(|!]))"
 FORMULA = Source(f'r"{_FORMULA}"')
@@ -12,3 +14,7 @@ FORMULA = Source(f'r"{_FORMULA}"')
 def has_formula(texts: Iterable[object]) -> bool:
     """Whether a spreadsheet would run one of these, and not show it."""
     return any(re.match(_FORMULA, str(text)) for text in texts)
+
+
+def may_hold_formula(column: ColumnProfile) -> bool:
+    return has_unseen_labels(column) or has_formula([column.name, *labels(column)])

@@ -1,10 +1,11 @@
 """The last step of every section: its piece of the one summary on top."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from nbpilot_protocols.actions import Action, MoveCell, Report
+from nbpilot_protocols.result import Task
 from nbpilot_server.analyses.step import Step, say
 from nbpilot_server.analyses.wording import bullets, plain
 
@@ -30,6 +31,24 @@ class Summary(Step):
 
     @abstractmethod
     def conclusion(self) -> Conclusion: ...
+
+    def report(
+        self,
+        target: str | None,
+        rows_used: str,
+        tables: Mapping[str, str],
+        estimates: str | None = None,
+        warnings: Iterable[str] = (),
+    ) -> Report:
+        """For an analysis whose task is its kind. `rows_used` and `estimates` are expressions."""
+        report = Report(estimates=estimates, tables=dict(tables), warnings=[*map(plain, warnings)])
+        if not self.facts.place.leads:
+            return report
+        task = Task(kind=self.facts.spec.kind, target=target)
+        return report.replace(task=task, rows_used=rows_used)
+
+    def acceptance(self) -> list[str]:
+        return []
 
     def work(self) -> Iterator[Action]:
         found, place = self.conclusion(), self.facts.place

@@ -10,12 +10,9 @@ from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.spreadsheets import FORMULA, has_formula
+from nbpilot_server.analyses.spreadsheets import FORMULA, may_hold_formula
 from nbpilot_server.analyses.step import Step, Work, cell, say, value
 from nbpilot_server.analyses.wording import bullets
-from nbpilot_server.table import has_unseen_labels, labels
-
-SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ class Finder(Step):
 
     def save(self, table: str, columns: Iterable[str]) -> list[Action]:
         """Writes `table` with its index. Its text can only come from these columns."""
-        is_risky = any(_may_hold_formula(self.facts.loaded.columns[name]) for name in columns)
+        is_risky = any(may_hold_formula(self.facts.loaded.columns[name]) for name in columns)
         part = "quoted" if is_risky else "plain"
         return cell("explore/save", part, formula=FORMULA, table=Source(table), file=self.file)
 
@@ -65,19 +62,11 @@ class Finder(Step):
         return f"len(pd.read_csv({literal(self.file)})) == len({table})"
 
 
-def _may_hold_formula(column: ColumnProfile) -> bool:
-    return has_unseen_labels(column) or has_formula([column.name, *labels(column)])
-
-
 def estimate(name: str, measure: str, row: str, key: str, level: str = "") -> str:
     """From a `row` that holds `key`, `low`, `high` and `p`. `level` is an expression."""
     named = f'{literal(name + "[")} + str({level}) + "]"' if level else literal(name)
     figures = f'value={row}["{key}"], low={row}["low"], high={row}["high"], p={row}["p"]'
     return f'dict(name={named}, measure="{measure}", {figures})'
-
-
-def p_value(expression: str, p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {value(expression, '.3f')}"
 
 
 def degree(strength: float) -> str:

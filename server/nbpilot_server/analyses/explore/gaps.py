@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.explore.finding import SIGNIFICANT, Finding, located
+from nbpilot_server.analyses.explore.finding import Finding, located
 from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, Surveying
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.step import cell, section, value
 from nbpilot_server.analyses.wording import listing, names

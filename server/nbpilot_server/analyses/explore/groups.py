@@ -14,13 +14,8 @@ from nbpilot_server.analyses.explore.crosstab import (
     chi_squared_verdict,
     verdict,
 )
-from nbpilot_server.analyses.explore.finding import (
-    SIGNIFICANT,
-    Finding,
-    estimate,
-    group_label,
-    p_value,
-)
+from nbpilot_server.analyses.explore.finding import Finding, estimate, group_label
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import cell, say, value
 from nbpilot_server.analyses.wording import listing

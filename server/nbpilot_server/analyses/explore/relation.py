@@ -5,13 +5,8 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.explore.answer import Answer
-from nbpilot_server.analyses.explore.finding import (
-    SIGNIFICANT,
-    Finding,
-    degree,
-    estimate,
-    p_value,
-)
+from nbpilot_server.analyses.explore.finding import Finding, degree, estimate
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
 from nbpilot_server.analyses.step import cell, value
 from nbpilot_server.analyses.wording import names
 

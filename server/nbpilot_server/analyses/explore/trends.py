@@ -7,17 +7,11 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server import roles
 from nbpilot_server.analyses.explore.answer import Answer, Rows
-from nbpilot_server.analyses.explore.finding import (
-    SIGNIFICANT,
-    Finding,
-    estimate,
-    group_label,
-    located,
-    p_value,
-)
+from nbpilot_server.analyses.explore.finding import Finding, estimate, group_label, located
 from nbpilot_server.analyses.explore.periods import Period, Span
 from nbpilot_server.analyses.explore.question import Question
 from nbpilot_server.analyses.explore.survey import FEWEST_PERIODS, Survey, Surveying
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import cell, say, value
 

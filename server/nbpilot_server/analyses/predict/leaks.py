@@ -5,8 +5,8 @@ from typing import Any
 
 from nbpilot_protocols.specs import Predict
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.analyses.predict.columns import is_named_like, stems
 from nbpilot_server.analyses.predict.splits import Design
+from nbpilot_server.naming import is_named_like, stems
 
 _FEWEST_ROWS = 24  # below this, a perfect fit is weak evidence
 _FEWEST_EXCEPTIONS = 8  # likewise, for rows outside the commonest class

@@ -7,8 +7,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.goals import METRICS, metrics_named
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Condition, Predict, Value
-from nbpilot_server import roles
-from nbpilot_server.analyses.predict import columns
+from nbpilot_server import naming, roles
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, file_name, holds_numbers
@@ -158,7 +157,7 @@ def _task(target: ColumnProfile, asked: Kind | None, metric: str | None, rows: i
         return "regression"
     if metric:
         return METRICS[metric].task
-    is_code = target.kind == "category" or columns.is_named_as_class(name) or distinct == 3
+    is_code = target.kind == "category" or naming.is_named_as_class(name) or distinct == 3
     return "classification" if distinct == 2 or (target.whole and is_code) else "regression"
 
 

@@ -6,8 +6,8 @@ from typing import Literal, cast
 from nbpilot_protocols import markdown
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Predict
+from nbpilot_server import naming
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.analyses.predict import columns
 from nbpilot_server.table import holds_numbers
 
 Validation = Literal["random", "grouped", "temporal"]
@@ -35,9 +35,9 @@ def candidate_keys(facts: Facts[Predict]) -> list[str]:
     keys = [
         column.name
         for column in _own_columns(facts)
-        if columns.is_label(column)
+        if naming.is_label(column)
         and not table.is_clock(column.name)
-        and columns.FEWEST_ENTITIES <= column.distinct < table.rows - column.missing
+        and naming.FEWEST_ENTITIES <= column.distinct < table.rows - column.missing
         and (_has_telling_name(column.name) or not holds_numbers(column))
         and (_has_telling_name(column.name) or column.distinct >= _MANY_ENTITIES)
     ]
@@ -51,7 +51,7 @@ def candidate_clocks(facts: Facts[Predict]) -> list[str]:
         column.name
         for column in _own_columns(facts)
         if (column.kind == "datetime" or table.is_clock(column.name))
-        and not columns.is_birth_date(column.name)
+        and not naming.is_birth_date(column.name)
         and column.distinct >= _FEWEST_TIMES
         and column.missing <= 0.05 * table.rows
     ][:_MOST_CANDIDATES]
@@ -90,19 +90,19 @@ def _own_columns(facts: Facts[Predict]) -> list[ColumnProfile]:
 
 
 def _has_telling_name(name: str) -> bool:
-    return columns.is_named_as_id(name) or columns.is_named_as_individual(name)
+    return naming.is_named_as_id(name) or naming.is_named_as_individual(name)
 
 
 def _entity(facts: Facts[Predict]) -> str | None:
     ranked = []
     for name, key in facts.frame("keys").items():
-        is_individual, fixed = columns.is_named_as_individual(name), key["columns fixed within it"]
+        is_individual, fixed = naming.is_named_as_individual(name), key["columns fixed within it"]
         if key["share of rows that repeat one"] < 0.1:
             continue
         is_many = key["values"] >= _MANY_ENTITIES
         # A place also fixes a column or two, such as its coordinates, yet new rows share places.
         is_evident = fixed >= 3 or (fixed >= 1 and _looks_like_codes(facts, name))
-        is_bare_id = columns.is_named_as_id(name) and (is_many or len(name) <= 3)
+        is_bare_id = naming.is_named_as_id(name) and (is_many or len(name) <= 3)
         if is_individual or is_bare_id or (is_many and is_evident):
             ranked.append((is_individual, fixed, name))
     return max(ranked)[-1] if ranked else None
@@ -128,5 +128,5 @@ def _is_panel(facts: Facts[Predict], key: str, clock: str) -> bool:
     cells = table.columns[key].distinct * table.columns[clock].distinct
     is_followed = table.rows > cells / 2 and table.columns[clock].distinct >= 20
     return is_followed or (
-        not columns.is_named_as_individual(key) and table.rows > 50 * table.columns[key].distinct
+        not naming.is_named_as_individual(key) and table.rows > 50 * table.columns[key].distinct
     )

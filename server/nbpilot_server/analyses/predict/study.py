@@ -9,8 +9,9 @@ from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.result import Task
 from nbpilot_protocols.specs import Predict
+from nbpilot_server import naming
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.analyses.predict import columns, leaks, sizing
+from nbpilot_server.analyses.predict import leaks, sizing
 from nbpilot_server.analyses.predict.resolve import usual_positive
 from nbpilot_server.analyses.predict.splits import Design, choose_design
 from nbpilot_server.analyses.render import Source
@@ -173,7 +174,7 @@ class Study:
     @cached_property
     def identifiers(self) -> dict[str, str]:
         found = {
-            name: columns.identifier_evidence(column, self.table.rows)
+            name: naming.identifier_evidence(column, self.table.rows)
             for name, column in self.table.columns.items()
             if name != self.target and not self.table.is_clock(name) and name not in self.looked_up
         }

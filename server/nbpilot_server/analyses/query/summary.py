@@ -37,9 +37,6 @@ class Summary(summary.Summary):
         trust = [*earlier, *warnings, caveats.interval(), *self._remarks()]
         return summary.Conclusion(answer, report, trust=trust)
 
-    def acceptance(self) -> list[str]:
-        return []
-
     def _remarks(self) -> Iterator[str]:
         layout = self.layout
         if any(measure.show == "growth" for measure in layout.spec.measures):

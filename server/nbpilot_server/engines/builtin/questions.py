@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from nbpilot_protocols.request import Answer
 from nbpilot_protocols.specs import Reading, Spec
 from nbpilot_server.analyses import registry
 from nbpilot_server.analyses.wording import listing
@@ -25,6 +26,11 @@ _LIKELY_TARGETS = stem_set("target label outcome class response price result sta
 
 def too_long(limit: int) -> str:
     return f"The built-in engine reads at most {limit:,} characters. {_OTHER_WAYS}"
+
+
+def is_about_the_words(answer: Answer) -> bool:
+    """Other questions are an analysis's, about its spec."""
+    return WHICH_TARGET in answer.question or "--spec" in answer.question
 
 
 def about(problem: str, text: Text, table: Table, earlier: Sequence[Spec] = ()) -> Reading:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from nbpilot_protocols.request import Run
+from nbpilot_protocols.request import Answer, Run
 from nbpilot_protocols.specs import MOST_SPECS, Explore, Predict, Reading, Spec
 from nbpilot_server.analyses import registry
 from nbpilot_server.engines.builtin import questions
 from nbpilot_server.engines.builtin.clauses import read_text
 from nbpilot_server.engines.builtin.notebook import in_words
-from nbpilot_server.errors import Unanswerable
+from nbpilot_server.errors import Unanswerable, Undecided
 from nbpilot_server.language.names import Names
 from nbpilot_server.table import Table
 
@@ -40,9 +40,9 @@ def read_run(run: Run, table: Table) -> Reading:
         model = _first_model(run.specs)
         if run.options.target not in (None, getattr(model, "target", None)):
             raise Unanswerable("--target does not agree with the spec: give the target there.")
-        return _complete(_flagged(run.specs, run, table), [], table)
+        return _complete(_flagged(run.specs, run, table), [], table, run.answers)
     problem, target = run.problem, run.options.target
-    for answer in run.answers:
+    for answer in filter(questions.is_about_the_words, run.answers):
         problem, target = _answered(problem, target, answer.question, answer.answer.strip(), table)
     if len(problem) > LONGEST_PROBLEM:
         return Reading(question=questions.too_long(LONGEST_PROBLEM))
@@ -57,7 +57,7 @@ def read_run(run: Run, table: Table) -> Reading:
                 return questions.which_target(text, name, table)
             specs[index] = spec.replace(target=name)
             text.notes += [f'"{token.text}" was read as {name}.' for token in text.described[:1]]
-    return _complete(_flagged(specs, run, table), text.notes, table)
+    return _complete(_flagged(specs, run, table), text.notes, table, run.answers)
 
 
 def read_message(
@@ -87,6 +87,9 @@ def read_message(
         reading = _complete(new or [text.specs[changed[0]]], text.notes, table)
     except Unanswerable as reason:
         return Message(Reading(question=str(reason)), None, True)
+    if reading.question:
+        options = f" Ask again, and say which: {', '.join(reading.options)}."
+        return Message(reading.replace(question=reading.question + options), None, True)
     if changes is not None and reading.specs == [earlier[changes]]:
         return Message(Reading(question="That is how it was done already."), None, asks_for_work)
     return Message(reading, changes, True)
@@ -144,17 +147,36 @@ def _flagged(specs: Sequence[Spec], run: Run, table: Table) -> Iterator[Spec]:
                 "positive_class": options.positive_class,
             }
             changes = {name: flag for name, flag in flags.items() if flag is not None}
-        if spec.kind != "query" and left_out:
+        if hasattr(spec, "exclude") and left_out:
             names = dict.fromkeys([*spec.exclude, *left_out])
             changes["exclude"] = [name for name in names if name != getattr(spec, "target", None)]
-        if spec.kind == "predict":
-            changes["features"] = [name for name in spec.features if name not in left_out]
-            changes["keep"] = [name for name in spec.keep if name not in left_out]
+        for field in ("features", "keep", "terms", "adjust"):
+            if inputs := getattr(spec, field, None):
+                changes[field] = [name for name in inputs if name not in left_out]
+        if changes.get("terms") == []:
+            raise Unanswerable("--exclude leaves the regression with no term.")
         yield spec.replace(**changes)
 
 
-def _complete(specs: Iterable[Spec], notes: list[str], table: Table) -> Reading:
-    resolved = [registry.resolve(spec, table) for spec in specs]
+def _settled(spec: Spec, table: Table, answers: Sequence[Answer]) -> Spec:
+    try:
+        return registry.resolve(spec, table)
+    except Undecided as matter:
+        said = [each.answer.strip() for each in answers if each.question == str(matter)]
+        if not said or not (fields := matter.settle(said[-1])):
+            raise
+        others = [each for each in answers if each.question != str(matter)]
+        return _settled(spec.replace(**fields), table, others)
+
+
+def _complete(
+    specs: Iterable[Spec], notes: list[str], table: Table, answers: Sequence[Answer] = ()
+) -> Reading:
+    specs = list(specs)
+    try:
+        resolved = [_settled(spec, table, answers) for spec in specs]
+    except Undecided as matter:
+        return Reading(specs=specs, question=str(matter), options=matter.options)
     resolved = [spec for index, spec in enumerate(resolved) if spec not in resolved[:index]]
     if len(resolved) > MOST_SPECS:
         raise Unanswerable(f"One notebook answers at most {MOST_SPECS} questions.")

@@ -1,4 +1,4 @@
-"""What a column's name and profile say about its role, before any model sees it."""
+"""What a column's name and profile say about its role, before any cell has looked at it."""
 
 import re
 
@@ -24,6 +24,14 @@ _INDIVIDUALS = frozenset(
         "student employee player household device machine animal session"
     )
 )
+_SETTINGS = frozenset(
+    stems(
+        "unit cluster site school class classroom teacher clinic hospital centre center ward "
+        "doctor practice store shop branch firm company team family litter village district city "
+        "county state country market plot block batch plant tree farm herd lab rater"
+    )
+)
+_TIME_WORDS = frozenset(stems("year month week day date time period wave visit quarter hour age"))
 _BIRTH_WORDS = frozenset(stems("birth birthday birthdate dob born"))
 _CLASS_WORDS = frozenset(stems("class label type category group cluster segment species"))
 
@@ -39,6 +47,20 @@ def is_named_as_individual(name: str) -> bool:
     if name.casefold().endswith("s"):
         return False
     return bool(words & _INDIVIDUALS) and words <= _INDIVIDUALS | _ID_WORDS | _SERIAL_WORDS
+
+
+def is_bare_id(name: str) -> bool:
+    return bool(words := set(stems(name))) and words <= _ID_WORDS
+
+
+def is_named_as_setting(name: str) -> bool:
+    """`school` and `store_no`, but not `school_type`."""
+    words = set(stems(name))
+    return bool(words & _SETTINGS) and words <= _SETTINGS | _ID_WORDS | _SERIAL_WORDS | {"nam"}
+
+
+def is_named_as_time(name: str) -> bool:
+    return bool(_TIME_WORDS.intersection(stems(name))) and not is_named_as_id(name)
 
 
 def is_birth_date(name: str) -> bool:

@@ -1,0 +1,16 @@
+from pathlib import Path
+
+# %% guarded
+
+
+def save(table, path):
+    """A spreadsheet would run text such as "=A1" as a formula, unless a quote comes first."""
+    formula = slot[formula]
+    header = table.columns.astype(str).str.replace(formula, r"'\1", regex=True)
+    table = table.astype(dict.fromkeys(table.select_dtypes("category"), object))
+    table.replace(formula, r"'\1", regex=True).to_csv(path, index=False, header=header)
+
+
+# %%
+Path("results").mkdir(exist_ok=True)
+slot[calls]

@@ -1,0 +1,1 @@
+"""What the statistical analyses share: their rows, their units, their terms and their words."""

@@ -1,0 +1,14 @@
+# %% indicators
+def indicators(values, reference):
+    """A column of 0 and 1 for each level but the reference."""
+    columns = pd.get_dummies(values).drop(columns=reference)
+    return columns.rename(columns=lambda level: f"{values.name}[{level}]")
+
+
+# %%
+terms = slot[terms]
+X = pd.concat(terms, axis=1).astype(float)
+# %% intercept
+X.insert(0, "Intercept", 1.0, allow_duplicates=True)
+# %%
+X.head()

@@ -1,0 +1,14 @@
+"""The `outliers` analysis, which has a spec but no steps yet."""
+
+from typing import NoReturn
+
+from nbpilot_server.analyses.analysis import Analysis
+from nbpilot_server.analyses.outliers.read import amend, read
+from nbpilot_server.errors import Unanswerable
+
+
+def _refuse(*_: object) -> NoReturn:
+    raise Unanswerable("`outliers` has no steps yet.")
+
+
+ANALYSIS = Analysis(_refuse, _refuse, _refuse, _refuse, read, amend)
