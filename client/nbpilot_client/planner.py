@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Iterable, Iterator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
+from contextlib import aclosing, suppress
 from typing import Any
 
 import httpx2
@@ -14,7 +14,8 @@ from nbpilot_client.errors import InputError, Stopped
 from nbpilot_protocols import ndjson
 from nbpilot_protocols.actions import Done, Line, Retract, StreamError, UnknownAction, read_line
 from nbpilot_protocols.planning import PlanningReply
-from nbpilot_protocols.request import CAPABILITIES_HEADER, Capability
+from nbpilot_protocols.request import CAPABILITIES_HEADER, SPENT_HEADER, Capability
+from nbpilot_protocols.result import Usage
 from nbpilot_protocols.wire import ProtocolError, explain
 
 ATTEMPTS = 3
@@ -29,10 +30,31 @@ class _Transient(Exception):
     """A fault that another attempt may not meet."""
 
 
+class _Tab:
+    """What one attempt has cost. It is counted as it is told, since the reply may never come."""
+
+    def __init__(self, count: Callable[[Usage], None]) -> None:
+        self._count, self._told = count, Usage()
+
+    def take(self, told: Any) -> None:
+        with suppress(ValidationError):
+            total = (Usage.model_validate_json if type(told) is str else Usage.model_validate)(told)
+            # Not each word of the reply: every count is a write to the disk.
+            if total.model_calls > self._told.model_calls or self.rest(total).output_tokens > 500:
+                self._count(self.rest(total))
+                self._told = total
+
+    def rest(self, total: Usage) -> Usage:
+        return total - self._told if total.model_calls else total
+
+
 class Planner:
+    """The `usage` of what it returns is what `on_spending` has not been told already."""
+
     def __init__(self, planning_url: str, generating_url: str, token: str | None) -> None:
         self._planning_url, self._generating_url = planning_url, generating_url
         self._http = http_client(planning_url, token)
+        self.on_spending: Callable[[Usage], None] = lambda _: None
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -55,9 +77,7 @@ class Planner:
         body = _body(request, stream=False)
         for attempt in range(1, ATTEMPTS + 1):
             try:
-                response = await self._http.post(self._planning_url, content=body)
-                await _require_success(response)
-                return PlanningReply.model_validate_json(response.content)
+                return await self._reply(body)
             except ValidationError as error:
                 raise Stopped(f"{self._planning_url} sent a bad reply: {explain(error)}") from None
             except (httpx2.RequestError, _Transient) as error:
@@ -87,7 +107,17 @@ class Planner:
                     yield Retract(reason=f"the stream broke off ({_cause(error)})")
                     await _pause(attempt)
 
+    async def _reply(self, body: bytes) -> PlanningReply:
+        tab = _Tab(self.on_spending)
+        async with self._http.stream("POST", self._planning_url, content=body) as response:
+            await _require_success(response)
+            if told := response.headers.get(SPENT_HEADER):
+                tab.take(told)
+            reply = PlanningReply.model_validate_json(await response.aread())
+        return reply.replace(usage=reply.usage and tab.rest(reply.usage))
+
     async def _stream(self, body: bytes) -> AsyncGenerator[Line]:
+        tab = _Tab(self.on_spending)
         async with self._http.stream("POST", self._generating_url, content=body) as response:
             await _require_success(response)
             agreed = response.headers.get(CAPABILITIES_HEADER, "").replace(" ", "").split(",")
@@ -96,7 +126,7 @@ class Planner:
             while True:
                 async with asyncio.timeout(SILENCE_SECONDS if promised_done else None):
                     chunk = await anext(chunks, None)
-                for line in _lines(decoder.close() if chunk is None else decoder.feed(chunk)):
+                for line in _lines(decoder.close() if chunk is None else decoder.feed(chunk), tab):
                     if isinstance(line, Done | StreamError):
                         last = line
                     else:
@@ -105,7 +135,7 @@ class Planner:
                     break
         if last is None and promised_done:
             raise _Transient("it ended without its last line")
-        yield last or Done()
+        yield last.replace(usage=tab.rest(last.usage)) if last else Done()
 
 
 def http_client(url: str, token: str | None, scheme: str = "Bearer") -> httpx2.AsyncClient:
@@ -123,8 +153,10 @@ def http_client(url: str, token: str | None, scheme: str = "Bearer") -> httpx2.A
     )
 
 
-def _lines(values: Iterable[Any]) -> Iterator[Line]:
+def _lines(values: Iterable[Any], tab: _Tab) -> Iterator[Line]:
     for value in values:
+        if isinstance(value, dict) and "spent" in value:
+            tab.take(value["spent"])
         # A server that cannot stream answers with all of its actions in one object.
         whole = value.get("actions") if isinstance(value, dict) else None
         for item in whole if isinstance(whole, list) else [value]:

@@ -17,6 +17,7 @@ from nbpilot_protocols.wire import Sparse, Wire
 
 CAPABILITIES_HEADER = "X-Nbpilot-Capabilities"
 ENGINE_HEADER = "X-Nbpilot-Engine"
+SPENT_HEADER = "X-Nbpilot-Spent"
 
 EngineName = Literal["auto", "builtin", "claude"]
 

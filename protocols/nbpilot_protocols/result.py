@@ -47,6 +47,11 @@ class Usage(Wire):
             **{name: getattr(self, name) + getattr(other, name) for name in Usage.model_fields}
         )
 
+    def __sub__(self, other: Self) -> Self:
+        return self.replace(
+            **{name: getattr(self, name) - getattr(other, name) for name in Usage.model_fields}
+        )
+
 
 class Criterion(Wire):
     step: str

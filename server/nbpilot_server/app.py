@@ -18,7 +18,7 @@ from nbpilot_server.engines.choice import Engines, EngineUnavailable
 from nbpilot_server.engines.engine import Engine
 from nbpilot_server.openapi import openapi_document
 from nbpilot_server.parsing import InvalidRequest, parse
-from nbpilot_server.streaming import ActionStream, collect, while_connected
+from nbpilot_server.streaming import ActionStream, MeteredReply, collect, while_connected
 
 MAX_BODY_BYTES = 32 * 2**20
 
@@ -33,6 +33,8 @@ def create_app(engines: Engines) -> Starlette:
 
     async def planning(http: HttpRequest) -> Response:
         request, engine, headers = await read(http)
+        if request.understands(Capability.CLARIFICATION):  # and so can hear of a late failure
+            return MeteredReply(rules.plan(engine, request), headers)
         reply = await while_connected(http.receive, rules.plan(engine, request))
         return _json(reply.wire(), headers=headers)
 

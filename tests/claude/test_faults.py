@@ -140,7 +140,8 @@ def test_a_client_that_disconnects_cancels_the_model_call():
         with httpx2.stream(
             "POST", f"{url}/generating", json=body, trust_env=False, timeout=60
         ) as response:
-            assert json.loads(next(response.iter_lines()))["action"]["content"] == MEAN
+            lines = map(json.loads, response.iter_lines())
+            assert next(line for line in lines if "action" in line)["action"]["content"] == MEAN
         assert stalling.hung_up.wait(60)
 
 

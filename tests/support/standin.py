@@ -1,8 +1,10 @@
 """A stand-in for the Messages API. It replays scripted turns, and refuses what the API would."""
 
 import asyncio
+import base64
 import hashlib
 import json
+import struct
 import threading
 from dataclasses import dataclass, field
 
@@ -45,6 +47,8 @@ class Turn:
 class Status:
     code: int
     headers: dict = field(default_factory=dict)
+    message: str = ""
+    error_code: str | None = None
 
 
 def turn(*blocks, **options):
@@ -62,6 +66,10 @@ class StandIn:
     def prompt(self, index):
         """All the text of a request's messages."""
         return "\n".join(_texts(self.requests[index]["messages"]))
+
+    def images(self, index):
+        blocks = _blocks(self.requests[index]["messages"])
+        return [image_size(block["source"]) for block in blocks if block["type"] == "image"]
 
     def tokens(self, index):
         body = self.requests[index]
@@ -81,7 +89,9 @@ class StandIn:
             return _error(400, broken)
         item = self.next_item(body)
         if isinstance(item, Status):
-            return _error(item.code, f"status {item.code}", item.headers)
+            return _error(
+                item.code, item.message or f"status {item.code}", item.headers, item.error_code
+            )
         item = item if isinstance(item, Turn) else turn(item)
         return _Stream(self._events(item, body), item.fault == "reset")
 
@@ -166,6 +176,11 @@ def broken_rules(body):
         yield "this thinking type is not supported"
     if not body.get("stream") and body["max_tokens"] > 21_333:
         yield "long requests must stream"
+    if "effort" in body.get("output_config", {}) and "haiku-4-5" in body["model"]:
+        yield "this model does not support the effort parameter"
+    for image in (block["source"] for block in _blocks(messages) if block["type"] == "image"):
+        if max(image_size(image)) > 8000 or len(image["data"]) > 5 * 2**20:
+            yield "an image exceeds 8000 pixels or 5 MB"
     if messages[-1]["role"] == "assistant":
         yield "prefill is not supported"
     if json.dumps(body).count('"cache_control"') > 4:
@@ -185,6 +200,10 @@ def broken_rules(body):
             yield "tool_use input must be an object"
 
 
+def image_size(source):
+    return struct.unpack(">II", base64.b64decode(source["data"][:32])[16:24])
+
+
 class _Stream(StreamingResponse):
     def __init__(self, events, reset):
         super().__init__(events, media_type="text/event-stream")
@@ -200,8 +219,9 @@ class _Stream(StreamingResponse):
         await super().__call__(scope | {"asgi": {"spec_version": "2.3"}}, receive, send_or_drop)
 
 
-def _error(status, message, headers=None):
+def _error(status, message, headers=None, code=None):
     error = {"type": ERROR_TYPES.get(status, "api_error"), "message": message}
+    error |= {"details": {"error_code": code}} if code else {}
     return JSONResponse({"type": "error", "error": error}, status, headers)
 
 

@@ -18,8 +18,10 @@ from nbpilot_protocols.actions import Action, Done, Exec, Heading, Retract, Stre
 from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
 from nbpilot_protocols.feedback import Failure, Feedback
 from nbpilot_protocols.planning import ContextFilter
+from nbpilot_protocols.result import Usage
 
 MAX_ACTIONS = 2000  # in one behavior: a server that streams without end is at fault
+_FREE = Usage()
 
 
 class Performer:
@@ -143,9 +145,7 @@ class Performer:
             async for line in lines:
                 match line:
                     case Done(usage=usage):
-                        self._recorder.record(
-                            r.Generated(usage=usage if usage.model_calls else None)
-                        )
+                        self._recorder.record(r.Generated(usage=None if usage == _FREE else usage))
                     case Retract(reason=reason):
                         self._recorder.record(r.Generated(whole=False, reason=reason))
                     case StreamError():

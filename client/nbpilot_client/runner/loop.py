@@ -40,6 +40,7 @@ class Runner:
     ) -> None:
         self._ledger, self._record = recorder.ledger, recorder.record
         self._planner, self._executor = planner, executor
+        planner.on_spending = lambda usage: recorder.record(r.Spent(usage=usage))
         self._stepper = Stepper(recorder, executor, pilot)
         self._performer = Performer(recorder, planner, executor, self._stepper, max_actions)
 

@@ -4,7 +4,7 @@ import json
 
 from nbpilot_client.kernels.outputs import shortened, text_of
 from nbpilot_client.kernels.probe import Probe, ProbeFailed
-from nbpilot_client.runner import claims
+from nbpilot_client.runner import claims, images
 from nbpilot_client.runner.executor import Executor
 from nbpilot_client.store import privacy
 from nbpilot_client.store.cells import Cell
@@ -14,7 +14,7 @@ from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.planning import ToolCall
 
 MAX_CHARACTERS = 6000
-MAX_IMAGE_CHARACTERS = 5 * 2**20
+_PLOTS = ("image/jpeg", "image/png")
 
 
 async def carry_out(call: ToolCall, ledger: Ledger, executor: Executor) -> ToolResult:
@@ -29,13 +29,11 @@ async def carry_out(call: ToolCall, ledger: Ledger, executor: Executor) -> ToolR
             return result.replace(status="ok", text=shortened(text, MAX_CHARACTERS))
         case "view_plot", {"cell_id": str(cell_id)}:
             cell = ledger.draft.cells.get(cell_id)
-            images = [
-                out.get("data", {}).get("image/png") for out in (cell.outputs if cell else [])
-            ]
-            fitting = [image for image in images if image and len(image) <= MAX_IMAGE_CHARACTERS]
-            if not fitting:
+            shown = [out.get("data", {}) for out in (cell.outputs if cell else [])]
+            plots = [data[mime] for data in shown for mime in _PLOTS if mime in data]
+            if not plots:
                 return result.replace(text=f"The cell {cell_id!r} shows no plot.")
-            return result.replace(status="ok", image="".join(fitting[-1].split()))
+            return _with_plot(result.replace(status="ok"), "".join(plots[-1]))
         case "read_notebook", {"cell_ids": list(ids)}:
             cells = [ledger.draft.cells[id] for id in map(str, ids) if id in ledger.draft.cells]
             if privacy.is_private(ledger):
@@ -56,6 +54,14 @@ async def filled_reply(template: str, executor: Executor) -> str | ToolResult:
         return text
 
     return await executor.ask(fill) if markdown.expressions(template) else template
+
+
+def _with_plot(result: ToolResult, encoded: str) -> ToolResult:
+    try:
+        picture = images.fitted(encoded)
+    except ValueError as error:
+        return result.replace(status="error", text=f"The plot cannot be shown: {error}")
+    return result.replace(image=picture.png, text=f"{result.text}\n{picture.note}".strip())
 
 
 def _as_text(cell: Cell) -> str:

@@ -34,6 +34,8 @@ def apply(ledger: Ledger, record: r.Record) -> None:
             _put(ledger, cell)
         case r.Planned(reply=reply):
             _take_reply(ledger, reply)
+        case r.Spent(usage=usage):
+            _spend(ledger, usage)
         case r.Answered(answer=answer):
             ledger.run, ledger.reply = (
                 ledger.run.replace(answers=[*ledger.run.answers, answer]),

@@ -102,6 +102,13 @@ class Planned(Wire):
     reply: PlanningReply
 
 
+class Spent(Wire):
+    """Of a reply under way. Its own record, if it comes, has the rest."""
+
+    record: Literal["spent"] = "spent"
+    usage: Usage
+
+
 class Answered(Wire):
     record: Literal["answered"] = "answered"
     answer: Answer
@@ -267,6 +274,7 @@ Record = Annotated[
     | Resumed
     | Noted
     | Planned
+    | Spent
     | Answered
     | Specified
     | SentBack

@@ -64,7 +64,7 @@ def prompt_for(
     parts.insert(1, _notebook(request, left, whole_run))
     now = "\n\n".join(filter(None, parts))
     content = [_text(opening) | CACHED, *([_text(now)] if now else []), *looks, _text(task)]
-    return Prompt(system, content)
+    return Prompt(system, content, looks)
 
 
 def _text(text: str) -> dict[str, Any]:

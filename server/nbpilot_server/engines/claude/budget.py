@@ -5,6 +5,7 @@ from typing import Literal
 
 from nbpilot_protocols.request import Run
 from nbpilot_protocols.result import Usage
+from nbpilot_server import spending
 from nbpilot_server.engines.claude.config import ClaudeConfig
 from nbpilot_server.metrics import CallRecord
 
@@ -28,7 +29,8 @@ class Budget:
         """Checked before each call. The reply's own cost is unknown, so it may pass the cap."""
         config, run = self._config, self._run
         spent = run.spent + self.usage
-        if spent.cost_usd + prompt_tokens * config.price(model).input / 1e6 > run.options.max_cost:
+        least = config.price(model, prompt_tokens).of(prompt_tokens, 0, 0, 0)
+        if spent.cost_usd + least > run.options.max_cost:
             limit = f"the next call would pass --max-cost {run.options.max_cost:g}"
         elif spent.input_tokens + spent.output_tokens + prompt_tokens > config.max_tokens:
             limit = f"the next call would pass NBPILOT_MAX_TOKENS={config.max_tokens}"
@@ -39,13 +41,21 @@ class Budget:
         message = f"Paused at US$ {spent.cost_usd:.2f}: {limit}. Raise that limit to go on."
         raise Halt(message, "paused")
 
+    def expect(self, call: CallRecord) -> None:
+        """For a call under way, which is billed even if nobody waits for its end."""
+        spending.report(self.usage + _usage(call))
+
     def charge(self, call: CallRecord) -> None:
-        self.usage += Usage(
-            model_calls=1,
-            input_tokens=call.input_tokens + call.cache_read_tokens + call.cache_write_tokens,
-            output_tokens=call.output_tokens,
-            cost_usd=call.cost_usd,
-        )
+        self.usage += _usage(call)
+
+
+def _usage(call: CallRecord) -> Usage:
+    return Usage(
+        model_calls=1,
+        input_tokens=call.input_tokens + call.cache_read_tokens + call.cache_write_tokens,
+        output_tokens=call.output_tokens,
+        cost_usd=call.cost_usd,
+    )
 
 
 def tokens_in(text: str) -> int:

@@ -1,27 +1,12 @@
-"""The Claude engine's settings. The SDK holds no prices, so they are here."""
+"""The Claude engine's settings."""
 
-from typing import Literal, NamedTuple
+from typing import get_args
 from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-
-class Price(NamedTuple):
-    """US dollars for a million tokens."""
-
-    input: float
-    output: float
-    cache_read: float
-
-
-PRICES = {
-    "claude-haiku-5-5": Price(0.10, 0.50, 0.01),
-    "claude-sonnet-5-5": Price(2, 10, 0.20),
-    "claude-sonnet-5-6": Price(2, 10, 0.10),
-    "claude-opus-5-6": Price(4, 20, 0.20),
-}
-CACHE_WRITE_FACTOR = 1.25
+from nbpilot_server.engines.claude.catalogue import DEAREST, LONG_PROMPT, Effort, Price, listing_of
 
 
 class ClaudeConfig(BaseSettings):
@@ -31,7 +16,7 @@ class ClaudeConfig(BaseSettings):
     base_url: str = Field("https://api.anthropic.com", validation_alias="ANTHROPIC_BASE_URL")
     model: str = "claude-sonnet-5-6"
     fallback_model: str = "claude-sonnet-5-5"
-    effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
+    effort: Effort = "medium"
     prices: dict[str, Price] = {}
     prompt_tokens: int = Field(20_000, ge=4000)
     reply_tokens: int = Field(16_000, ge=64)
@@ -40,10 +25,27 @@ class ClaudeConfig(BaseSettings):
     max_behaviors: int = Field(150, ge=1)
     max_tokens: int = Field(4_000_000, ge=1)
 
+    @field_validator("prices")
+    @classmethod
+    def _are_amounts(cls, prices: dict[str, Price]) -> dict[str, Price]:
+        if not all(0 <= (part or 0) < 1e6 for price in prices.values() for part in price):
+            raise ValueError("a price must be a number of dollars, and not negative")
+        return prices
+
     @property
     def host(self) -> str:
         return urlsplit(self.base_url).hostname or self.base_url
 
-    def price(self, model: str) -> Price:
+    def price(self, model: str, prompt_tokens: int = 0) -> Price:
         """A model that we do not know is charged as the dearest that we do, so caps still bind."""
-        return (PRICES | self.prices).get(model) or max(PRICES.values())
+        if model in self.prices or not (listing := listing_of(model)):
+            return self.prices.get(model, DEAREST)
+        return (prompt_tokens > LONG_PROMPT and listing.long_price) or listing.price
+
+    def effort_for(self, model: str) -> Effort | None:
+        """The highest that the model takes, up to the one set. An unknown model may take none."""
+        if not (listing := listing_of(model)):
+            return self.effort if "effort" in self.model_fields_set else None
+        levels: tuple[Effort, ...] = get_args(Effort)
+        allowed = levels[: levels.index(self.effort) + 1]
+        return next((level for level in reversed(allowed) if level in listing.efforts), None)

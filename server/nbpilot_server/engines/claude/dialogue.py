@@ -12,6 +12,7 @@ from nbpilot_protocols.planning import PlanningReply, ToolCall
 from nbpilot_protocols.request import Request
 from nbpilot_protocols.wire import explain
 from nbpilot_server.engines.claude.budget import Budget, Halt
+from nbpilot_server.engines.claude.faults import Rejected
 from nbpilot_server.engines.claude.model import Discarded, Model
 from nbpilot_server.engines.claude.prompt import Prompt, framed
 from nbpilot_server.engines.claude.registry import Input, Outcome, Toolset
@@ -61,12 +62,21 @@ class Dialogue:
                 "tools": [tool.definition for tool in self.toolset.tools.values()],
                 "messages": list(self._messages),
             }
-            async with aclosing(self.model.ask(prompt, self.purpose, self.budget)) as events:
-                async for event in events:
-                    if not isinstance(event, Reply):
-                        yield event
-                    elif fault := await self._take(event):
-                        yield Discarded(fault)
+            try:
+                async with aclosing(self.model.ask(prompt, self.purpose, self.budget)) as events:
+                    async for event in events:
+                        if not isinstance(event, Reply):
+                            yield event
+                        elif fault := await self._take(event):
+                            yield Discarded(fault)
+            except Rejected as refusal:
+                # The looks are in the journal, so `resume` would send them, and fail, for ever.
+                if not self.prompt.looks:
+                    raise
+                self.prompt = self.prompt.without_looks(str(refusal))
+                self._messages = [{"role": "user", "content": self.prompt.content}]
+                self.budget.notes.append(f"{refusal} It was sent again with less in it.")
+                yield Discarded("the request was refused")
 
     def looks(self) -> PlanningReply | None:
         """The reply that has the client take the looks among the decisions, if there are any."""

@@ -12,7 +12,8 @@ from typing import Any
 import anthropic
 
 from nbpilot_server.engines.claude.budget import Budget, Halt, tokens_in
-from nbpilot_server.engines.claude.config import CACHE_WRITE_FACTOR, ClaudeConfig
+from nbpilot_server.engines.claude.config import ClaudeConfig
+from nbpilot_server.engines.claude.faults import Transient, meaning_of
 from nbpilot_server.engines.claude.reply import InputSoFar, Reply
 from nbpilot_server.guard import is_loopback
 from nbpilot_server.metrics import CallRecord, Metrics
@@ -22,26 +23,12 @@ FIRST_PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 60.0
 IMAGE_TOKENS = 1600
 
-_LASTING_ERRORS = {
-    "authentication_error",
-    "permission_error",
-    "billing_error",
-    "invalid_request_error",
-    "not_found_error",
-}
-
 
 @dataclass(frozen=True)
 class Discarded:
     """Whatever was streamed of this reply does not count."""
 
     reason: str
-
-
-class _Transient(Exception):
-    def __init__(self, cause: str, retry_after: float | None = None) -> None:
-        super().__init__(cause)
-        self.retry_after = retry_after
 
 
 class Model:
@@ -75,7 +62,7 @@ class Model:
                         async for event in events:
                             yield event
                     return
-                except _Transient as fault:
+                except Transient as fault:
                     cause, backoff = str(fault), FIRST_PAUSE_SECONDS * 2**attempt
                     pause = fault.retry_after or backoff * random.uniform(0.75, 1.25)
                 yield Discarded(f"the model's reply failed ({cause})")
@@ -84,7 +71,7 @@ class Model:
                     break
                 await asyncio.sleep(pause)
         models = " and ".join([config.model, *self._fallback])
-        raise Halt(f"No reply from {models} at {config.host}: {cause}.")
+        raise Halt(f"No reply from {models} at {config.host}: {cause.rstrip('.')}.")
 
     @property
     def _fallback(self) -> dict[str, int]:
@@ -94,16 +81,17 @@ class Model:
     async def _attempt(
         self, prompt: dict[str, Any], call: CallRecord, budget: Budget
     ) -> AsyncGenerator[InputSoFar | Reply]:
-        reply, began = Reply(), time.monotonic()
+        reply, began, effort = Reply(), time.monotonic(), self.config.effort_for(call.model)
         try:
             async with asyncio.timeout_at(budget.deadline):
                 stream = await self._client.messages.create(
                     model=call.model,
                     max_tokens=self.config.reply_tokens,
-                    output_config={"effort": self.config.effort},
+                    output_config={"effort": effort} if effort else anthropic.omit,
                     stream=True,
                     **prompt,
                 )
+            reply.usage["input_tokens"] = prompt_tokens(prompt)  # until the stream says
             async with stream:
                 while True:
                     # Around each wait alone: a time-out must not fire in whoever we yield to.
@@ -111,7 +99,9 @@ class Model:
                         event = await anext(stream, None)
                     if event is None:
                         break
-                    if grown := reply.take(event.to_dict(warnings=False)):
+                    grown = reply.take(event.to_dict(warnings=False))
+                    budget.expect(self._priced(call, reply))
+                    if grown:
                         yield grown
             call.outcome = reply.stop_reason if reply.is_whole and reply.stop_reason else "cut"
         except TimeoutError:
@@ -120,42 +110,27 @@ class Model:
             raise Halt(f"The model did not finish within {limit}.") from None
         except (anthropic.APIError, json.JSONDecodeError) as error:
             call.outcome = str(getattr(error, "type", None) or type(error).__name__)
-            raise self._meaning(error) from None
+            raise meaning_of(error, self.config.host) from None
         finally:
-            self._account(call, reply, time.monotonic() - began, budget)
+            call.latency_s = round(time.monotonic() - began, 3)
+            call.tools = [made.tool for made in reply.calls]
+            budget.charge(self._priced(call, reply))
+            self.metrics.call(call)
         if not reply.is_whole:
-            raise _Transient("the stream ended early")
+            raise Transient("the stream ended early")
         yield reply
 
-    def _meaning(self, error: Exception) -> Exception:
-        if not isinstance(error, anthropic.APIStatusError):
-            stalled = isinstance(error, anthropic.APITimeoutError)
-            return _Transient("it went silent" if stalled else "the connection failed")
-        # An error in mid-stream has the status 200, so its type has to tell.
-        status, said = error.status_code, (error.api_message or error.message)[:300]
-        if status == 401 or error.type == "authentication_error":
-            return Halt(f"{self.config.host} refused ANTHROPIC_API_KEY: {said}")
-        passing = status in (408, 409, 429) or status >= 500
-        if passing or (status == 200 and error.type not in _LASTING_ERRORS):
-            return _Transient(str(error.type or f"HTTP {status}"), _retry_after(error))
-        return Halt(f"{self.config.host} refused the request ({error.type or status}): {said}")
-
-    def _account(self, call: CallRecord, reply: Reply, seconds: float, budget: Budget) -> None:
-        usage, price = reply.usage, self.config.price(call.model)
-        call.latency_s, call.tools = round(seconds, 3), [made.tool for made in reply.calls]
+    def _priced(self, call: CallRecord, reply: Reply) -> CallRecord:
+        usage = reply.usage
         call.input_tokens = usage.get("input_tokens", 0)
         call.cache_read_tokens = usage.get("cache_read_input_tokens", 0)
         call.cache_write_tokens = usage.get("cache_creation_input_tokens", 0)
         # A cut stream never says what it wrote, and is billed all the same.
         unreported = 0 if reply.stop_reason else reply.characters // 3
         call.output_tokens = max(usage.get("output_tokens", 0), unreported)
-        call.cost_usd = (
-            (call.input_tokens + CACHE_WRITE_FACTOR * call.cache_write_tokens) * price.input
-            + call.cache_read_tokens * price.cache_read
-            + call.output_tokens * price.output
-        ) / 1e6
-        budget.charge(call)
-        self.metrics.call(call)
+        prompt = (call.input_tokens, call.cache_write_tokens, call.cache_read_tokens)
+        call.cost_usd = self.config.price(call.model, sum(prompt)).of(*prompt, call.output_tokens)
+        return call
 
 
 def prompt_tokens(part: Any) -> int:
@@ -167,12 +142,3 @@ def prompt_tokens(part: Any) -> int:
         case list():
             return sum(map(prompt_tokens, part))
     return tokens_in(str(part))
-
-
-def _retry_after(error: anthropic.APIStatusError) -> float | None:
-    for header, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        try:
-            return float(error.response.headers[header]) * unit
-        except (KeyError, ValueError):
-            continue
-    return None

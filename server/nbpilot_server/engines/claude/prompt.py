@@ -16,6 +16,14 @@ CACHED = {"cache_control": {"type": "ephemeral"}}
 class Prompt:
     system: list[dict[str, Any]]
     content: list[dict[str, Any]]
+    looks: Sequence[dict[str, Any]] = ()  # those blocks of `content` that the model asked for
+
+    def without_looks(self, reason: str) -> "Prompt":
+        """Without the plots, or if there are none, without all that the looks showed."""
+        gone = [block for block in self.looks if block["type"] == "image"] or self.looks
+        note = {"type": "text", "text": f"[Left out, since {reason}. Go on without it.]"}
+        content = [note if block in gone else block for block in self.content]
+        return Prompt(self.system, content, [block for block in self.looks if block not in gone])
 
 
 @cache

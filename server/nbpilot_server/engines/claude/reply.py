@@ -74,7 +74,8 @@ class Reply:
 
     @property
     def characters(self) -> int:
-        return len(self.text) + sum(map(len, self._inputs.values()))
+        prose = (block.get("text") or block.get("thinking") or "" for block in self.blocks.values())
+        return sum(map(len, [*prose, *self._inputs.values()]))
 
     def _extend(self, index: int, delta: dict[str, Any]) -> InputSoFar | None:
         block = self.blocks[index]
