@@ -1,0 +1,159 @@
+"""What the cohorts show."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_server.analyses import conditions, transactions
+from nbpilot_server.analyses.cohorts.activity import Activity, figure
+from nbpilot_server.analyses.cohorts.steps import Curve
+from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.saving import Save
+from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.summary import Conclusion, Summary
+from nbpilot_server.analyses.wording import listing, names
+
+_FEW = 30
+
+
+class CohortSummary(Summary):
+    def __init__(self, activity: Activity, curve: Curve, save: Save) -> None:
+        super().__init__(activity.facts)
+        self.activity, self.curve, self.save = activity, curve, save
+        self.spec, self.unit, self.members = activity.spec, activity.unit, activity.members
+
+    def conclusion(self) -> Conclusion:
+        answer = " ".join(filter(None, [self._retention(), self._value()]))
+        doubts = list(self._doubts())
+        table, curve = map(markdown.code, self.save.paths.values())
+        return Conclusion(
+            answer=answer,
+            report=self.report(self.spec.value, 'seen["used"]', self.save.paths, warnings=doubts),
+            paragraphs=[answer, self._change()],
+            trust=[*self._basis(), *doubts, *map(markdown.text, self.facts.warnings)],
+            advice=[f"{table} has each cohort, and {curve} their average.", self._other_start()],
+        )
+
+    def _retention(self) -> str:
+        unit, scope = self.unit, conditions.scope(self.spec.where)
+        reached = [period for period in self.curve.milestones if period]
+        if not reached:
+            return (
+                f"Retention cannot be told yet{scope}: the data runs from {figure('from')} to "
+                f"{figure('to')}, and covers no cohort's next {unit} to its end."
+            )
+        first, *later = reached
+        later = later[len(later) > 3 :]
+        own = (
+            f"that of their {markdown.code(self.spec.start)}" if self.spec.start else "their first"
+        )
+        when = f"in the {unit} after {own}" if first == 1 else f"{first} {unit}s after {own}"
+        shares = listing(f"{_at(each, 'retention')} in {unit} {each}" for each in later)
+        return (
+            f"{_at(first, 'retention')} of {self.members} were active {when} (95% interval "
+            f"{_at(first, 'low')} to {_at(first, 'high')}){scope}."
+            + f" The share is {shares}."
+            * bool(later)
+        )
+
+    def _value(self) -> str:
+        periods = list(self.curve.milestones)
+        if not self.spec.value or periods[:1] != [0]:
+            return ""
+        name, last = self.curve.values["to_date"], periods[-1]
+        return (
+            f"On average each brought {_at(0, name, '')} of {markdown.code(self.spec.value)} in "
+            f"{self.unit} 0"
+            + f", and {_at(last, name, '')} in all by the end of {self.unit} {last}" * bool(last)
+            + "."
+        )
+
+    def _change(self) -> str:
+        if not self.curve.has_eras:
+            return ""
+        eras = self.facts.frame("eras")
+        figures = (
+            f"{_era('later', 'retention')} in {self.unit} 1 for those from "
+            f"{_era('later', 'from', '')} on, against {_era('earlier', 'retention')} before"
+            + " (without the first)"
+            * (not self.spec.start)
+        )
+        if self.facts["change"]["p"] >= 0.05:
+            return f"There is no clear sign that newer cohorts differ: {figures}."
+        way = "more" if eras["later"]["retention"] > eras["earlier"]["retention"] else "less"
+        return (
+            f"Newer cohorts came back {way}: {figures}. That is more than chance would give, "
+            "though the season may be behind it."
+        )
+
+    def _basis(self) -> Iterator[str]:
+        unit, milestones = self.unit, self.curve.milestones
+        reached = [period for period in milestones if period]
+        sizes = listing(
+            f"{_at(period, 'size', ',d')} for {unit} {period}"
+            for period in dict.fromkeys(reached[:1] + reached[-1:])
+        )
+        yield (
+            f"It rests on {figure('used')} rows of {figure('members')} {self.members}, from "
+            f"{figure('from')} to {figure('to')}."
+        )
+        if reached:
+            yield (
+                f"An average counts only those for whom that {unit} is over: {sizes}. So later "
+                f"{unit}s speak of the older cohorts alone."
+            )
+            yield f"To be active is to have a row in that {unit}: one who skips it may yet return."
+        if self.spec.start:
+            yield "A cohort holds only those who are in the table. Any with no row are not counted."
+        if self.facts.run.options.duckdb:
+            yield "The table matches a second computation in SQL."
+
+    def _doubts(self) -> Iterator[str]:
+        seen, eras = self.activity.seen, self.facts.frame("eras") if self.curve.has_eras else {}
+        if seen.get("began before the data"):
+            yield (
+                f"{figure('began before the data')} of the {self.members} began before the first "
+                f"{self.unit} with any activity. Their {self.unit}s until then are in no average, "
+                "and if those who had left by then are not in the table, retention is overstated."
+            )
+        elif not self.spec.start and seen["cohorts"] == 1 and seen["periods"] > 1:
+            yield (
+                f"All the {self.members} are there from the first {self.unit}, so there is one "
+                f"cohort, and that {self.unit} may be only where the data begins."
+            )
+        elif not self.spec.start and seen["cohorts"] > 1 and self._first_stands_out():
+            yield (
+                "The first cohort is unlike the rest, as it would be if it held those who began "
+                "before the data does. The next few may hold some too."
+                + (
+                    f" It has {_era('first', 'size', ',d')} members, of whom "
+                    f"{_era('first', 'retention')} were active in {self.unit} 1; without it, that "
+                    f"share is {_era('all but the first', 'retention')}."
+                )
+                * bool(eras)
+            )
+        if 0 < self.curve.milestones.get(1, {}).get("size", 0) < _FEW:
+            yield f"With so few {self.members}, each of them moves a share by several points."
+
+    def _first_stands_out(self) -> bool:
+        if not self.curve.has_eras:
+            return bool(self.activity.seen["share of the first cohort"] > 0.75)
+        eras = self.facts.frame("eras")
+        first, rest = eras["first"], eras["all but the first"]
+        return bool(
+            first["low"] > rest["high"] or first["size"] > 2 * rest["size"] / rest["cohorts"]
+        )
+
+    def _other_start(self) -> str:
+        dates = self.facts.loaded.named("datetime")
+        found = [n for n in dates if transactions.is_beginning(n) and n != self.spec.time]
+        if self.spec.start or not found:
+            return ""
+        return f"To form the cohorts by {names(found[:1])} instead, give it as `start`."
+
+
+def _at(period: int, column: str, form: str = ".1%") -> str:
+    return value(f"curve.at[{period}, {literal(column)}]", form)
+
+
+def _era(row: str, column: str, form: str = ".1%") -> str:
+    return value(f"eras.at[{literal(row)}, {literal(column)}]", form)
