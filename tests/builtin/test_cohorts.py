@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import nbpilot_client
 from builtin import synthetic
 from builtin.stepping import Bench, Caught
 from nbpilot_server.errors import Unanswerable, Undecided
+from support.serving import nbpilot
 
 
 def orders(seed=0, customers=150, days=300, unit="D"):
@@ -238,4 +238,4 @@ def test_a_whole_run_with_awkward_names_runs_again(tmp_path):
     assert "where region is north" in result.answer
     assert result.task.kind == "cohorts"
     assert "$ value" in pd.read_csv(tmp_path / "run" / result.tables["cohorts"])
-    assert nbpilot_client.verify(result.folder).ok
+    assert nbpilot("verify", result.folder).returncode == 0

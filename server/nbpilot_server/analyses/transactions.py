@@ -86,7 +86,7 @@ def moments(frame: str, column: ColumnProfile) -> Source:
     """The column as dates, by the clock of its own time zone."""
     values = f"{frame}[{literal(column.name)}]"
     if column.kind != "datetime":
-        return Source(f'pd.to_datetime({values}, format="%Y")')
+        return Source(f'pd.to_datetime({values}.astype("Int64").astype("string"), format="%Y")')
     return Source(values + ".dt.tz_localize(None)" * bool(zone(column)))
 
 
