@@ -1,13 +1,14 @@
 """The spec of a survival analysis."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from nbpilot_protocols.specs.base import (
     Maybe,
     Value,
     example,
+    require,
 )
 from nbpilot_protocols.specs.inference import Inference
 from nbpilot_protocols.wire import Sparse
@@ -24,6 +25,9 @@ class Survival(Inference):
     event_value: Maybe[Value | list[Value]] = Field(
         None, description="The values of `event` that mean it happened."
     )
+    uncensored: Sparse[bool] = Field(
+        False, description="In place of `event`: every row ended in the event."
+    )
     start: Maybe[str] = Field(
         None, description="In place of `time`: the date on which a row began."
     )
@@ -37,3 +41,9 @@ class Survival(Inference):
     categorical: Sparse[list[str]] = Field(
         [], description="Terms whose numbers are codes, and not amounts."
     )
+
+    @model_validator(mode="after")
+    def _parts_suit_each_other(self) -> Self:
+        require(not (self.event and self.uncensored), "give `event` or `uncensored`, not both")
+        require(self.event_value != [], "`event_value` takes at least one value")
+        return self

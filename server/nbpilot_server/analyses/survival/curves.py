@@ -1,0 +1,167 @@
+"""Kaplan-Meier curves, and what is read off them."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.inference.phrases import p_value
+from nbpilot_server.analyses.render import literal, render
+from nbpilot_server.analyses.step import Work, cell, say, value
+from nbpilot_server.analyses.survival.study import EVERYONE, StudyStep
+
+_COLOURS = ["#006BA4", "#E66A00", "#00875F", "#B5488A", "#595959", "#8C6D1F"]
+_MOST_BANDS = 3
+_MOST_MARKS = 300
+_MANY_STEPS = 4000
+_SCIPY_CURVE = 'stats.ecdf(stats.CensoredData.right_censored(r["time"], ~r["event"])).sf'
+
+
+class Curves(StudyStep):
+    id = "curves"
+    title = "Estimate the curves"
+    why = "Kaplan-Meier counts each row for as long as it was watched, which an average cannot."
+    keeps = ("medians",)
+    is_essential = True
+
+    def work(self) -> Iterator[Action]:
+        study = self.study
+        yield from cell(
+            "survival/curves",
+            "clustered" if study.is_clustered else "independent",
+            study.lead and "groups",
+            influence=render("survival/influence", "clustered"),
+            horizon=study.horizon,
+            everyone=EVERYONE,
+        )
+        yield say(
+            "The median is when half have had the event, and `low` to `high` is its 95% interval.",
+            "A gap means that the curve, or its band, does not fall to a half. `event-free` is the",
+            f"share without the event at {study.moment('horizon')}.",
+        )
+
+    def acceptance(self) -> list[str]:
+        """SciPy's own estimator is the second route."""
+        each = f"[({literal(EVERYONE)}, followed)]"
+        each += ' + list(followed.groupby("group", observed=True))' * bool(self.study.lead)
+        median, free = 'medians.loc[n, "median"]', 'medians.loc[n, "event-free"]'
+        tests = [
+            'np.allclose(s.evaluate(curves[n].index), curves[n]["share"])',
+            f"(s.probabilities.min() > 0.5 if np.isnan({median}) else s.evaluate({median}) < "
+            f"0.5 + 1e-8 and s.evaluate(np.nextafter({median}, -1)) > 0.5 - 1e-8)",
+            f"not abs(s.evaluate(horizon) - {free}) > 1e-8",
+        ]
+        criteria = [f"all({' and '.join(tests)} for n, r in {each} for s in [{_SCIPY_CURVE}])"]
+        if not self.study.is_clustered:
+            terms = '(c["events"] / c["at risk"] / (c["at risk"] - c["events"])).cumsum()'
+            band = f'c["share"] * np.exp(-1.959964 * np.sqrt({terms}))'
+            criteria.append(
+                f'not any((c["low"] - {band}).abs().max() > 1e-6 for c in curves.values())'
+            )
+        return criteria
+
+
+class Chart(StudyStep):
+    id = "chart"
+    title = "Draw the curves"
+    why = "A curve shows when the events come, and the numbers at risk how far to trust its tail."
+
+    def work(self) -> Iterator[Action]:
+        study, overview = self.study, self.facts["overview"]
+        largest = sorted(study.groups, key=lambda name: -study.groups[name]["rows"])
+        shown = [name for name in study.groups if name in largest[: len(_COLOURS)]]
+        has_bands = len(shown) <= _MOST_BANDS
+        has_marks = 0 < study.sample.size - overview["events"] <= _MOST_MARKS
+        is_long = overview["event times"] > _MANY_STEPS
+        is_high = self.facts.frame("medians")[EVERYONE]["median"] is None
+        label = f"{study.unit}s from {study.spec.start}" if study.spec.start else study.time
+        yield from cell(
+            "survival/chart",
+            has_bands and "bands",
+            has_marks and not is_long and "marks",
+            is_long and "thinned",
+            study.lead and "legend",
+            not is_high and "halved",
+            shown=shown,
+            colours=_COLOURS[: len(shown)],
+            lead=study.lead,
+            corner="lower left" if is_high else "upper right",
+            title="Share still without the event",
+            label=label,
+        )
+        yield say(
+            "Shading is the 95% interval at each time." * has_bands,
+            "A tick is a censored row." * (has_marks and not is_long),
+            "Only the largest groups are drawn." * (len(shown) < len(largest)),
+            "Where few rows are left at risk, a curve is rough.",
+        )
+
+    def acceptance(self) -> list[str]:
+        return []
+
+
+class LogRank(StudyStep):
+    id = "log_rank"
+    title = "Test whether the curves differ"
+    why = "The log-rank test sets each group's events against those due if all were alike."
+    keeps = ("log_rank",)
+
+    def is_needed(self) -> bool:
+        """It takes the rows as independent. With units, the regression's test stands for it."""
+        first = self.facts["overview"]["first"]
+        at_risk = [group for group in self.study.groups.values() if group["last"] >= first]
+        return not self.study.is_clustered and len(at_risk) > 1
+
+    def work(self) -> Iterator[Action]:
+        yield from cell("survival/log_rank")
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def acceptance(self) -> list[str]:
+        pearson = '((groups["events"] - expected) ** 2 / expected)[expected > 0].sum()'
+        samples = 'stats.CensoredData.right_censored(r["time"], ~r["event"])'
+        each = 'for _, r in followed.groupby("group", observed=True)'
+        if self.is_planned and len(self.study.groups) == 2:
+            second = f"stats.logrank(*({samples} {each})).statistic ** 2"
+            return [f'np.isclose(log_rank["chi2"], {second}, atol=1e-6)']
+        return [f'log_rank["chi2"] > {pearson} - 1e-6']
+
+    def finding(self) -> str:
+        return "log-rank " + p_value('log_rank["p"]', self.facts["log_rank"]["p"])
+
+    def _conclude(self) -> Iterator[Action]:
+        chi2, df = value('log_rank["chi2"]', ".2f"), value('log_rank["df"]')
+        degrees = "degree" if self.facts["log_rank"]["df"] == 1 else "degrees"
+        yield say(f"Chi-squared is {chi2} on {df} {degrees} of freedom: {self.finding()}.")
+
+
+class Restricted(StudyStep):
+    id = "restricted"
+    title = "Average the time without the event"
+    why = "A restricted mean is in units of time, and needs no median and no proportional hazards."
+    keeps = ("restricted",)
+    is_essential = True
+
+    def work(self) -> Iterator[Action]:
+        study = self.study
+        reference = study.reference if study.lead else ""
+        is_known = reference and self.facts.frame("medians")[reference]["event-free"] is not None
+        yield from cell(
+            "survival/restricted",
+            not study.is_clustered and "independent",
+            is_known and "groups",
+            influence=render("survival/influence", "independent"),
+            reference=reference,
+            everyone=EVERYONE,
+        )
+        yield say(
+            "`mean` is the average time spent without the event up to",
+            f"{study.moment('horizon')} (the restricted mean).",
+            f"`difference` is from the rows {study.where(reference)}." * bool(is_known),
+        )
+
+    def acceptance(self) -> list[str]:
+        """The mean of the times, capped, with the weights that the curve's drops give them."""
+        drops = '-np.diff(np.r_[1, c["share"], 0])'
+        mean = f"{drops} @ np.minimum(np.r_[c.index, horizon], horizon)"
+        each = 'for n, m in restricted["mean"].items() for c in [curves[n]]'
+        return [f"all(np.isclose(m, {mean}) {each})"]

@@ -1,0 +1,148 @@
+"""Counts the events, and stops where they can answer nothing."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.survival import events
+from nbpilot_server.analyses.survival.rows import blank_is_censored, event_values
+from nbpilot_server.analyses.survival.study import EVERYONE, StudyStep
+from nbpilot_server.analyses.wording import count, names
+from nbpilot_server.errors import Unanswerable
+from nbpilot_server.table import holds_numbers
+
+MOST_GROUPS = 50
+MOST_CELLS = 15_000_000
+_ENTRIES = frozenset(["start", "tstart", "entry", "enter", "ageentry"])
+
+
+class FollowUp(StudyStep):
+    """Leaves `time`, `event` and `group` in `followed`, indexed like `data`."""
+
+    id = "follow_up"
+    title = "Count the events"
+    why = "What can be learnt depends on the number of events, more than on the number of rows."
+    keeps = ("overview", "groups")
+    is_essential = True
+
+    def work(self) -> Iterator[Action]:
+        study, spec = self.study, self.study.spec
+        if study.lead:
+            self._check_terms()
+        yield from cell(
+            "survival/follow_up",
+            "bands" if study.is_banded else "levels" if study.lead else "whole",
+            (study.lead or study.units.suspects) and "excess",
+            spec.end and "open",
+            spec.end and not spec.as_of and "last_date",
+            lead=study.lead,
+            everyone=EVERYONE,
+        )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def acceptance(self) -> list[str]:
+        criteria = ['followed[["time", "event"]].equals(spans.loc[data.index])']
+        lead = f"data[{literal(self.study.lead)}]"
+        if self.study.is_banded:
+            ends = f'{lead}.groupby(followed["group"], observed=True).agg(["min", "max"])'
+            criteria.append(f"{ends}.stack().is_monotonic_increasing")
+        elif self.study.lead:
+            firsts = f'{lead}.groupby(followed["group"], observed=True).agg(["min", "max"])'
+            if not holds_numbers(self.facts.loaded.columns[self.study.lead]):
+                firsts = firsts.replace('["min", "max"]', '["first", "last"]')
+            criteria.append(
+                f"all(name == str(a) == str(b) for name, a, b in {firsts}.itertuples())"
+            )
+        return criteria
+
+    def rests_on(self) -> str:
+        """Sentences for the summary."""
+        overview, had = self.facts["overview"], value('overview["events"]')
+        if overview["events"] == self.study.sample.size:
+            return "Every one had the event."
+        rest = value('len(followed) - overview["events"]')
+        said = f"Of those, {had} had the event and {rest} had not when last seen (censored)."
+        if not overview.get("open"):
+            return said
+        whose = "" if self.study.spec.as_of else ", the last date in the data"
+        return f"{said} Rows with no end by then are followed to {value('str(as_of)[:10]')}{whose}."
+
+    def _check_terms(self) -> None:
+        study, sample = self.study, self.study.sample
+        if (found := sample.distinct(study.lead)) < 2:
+            raise Unanswerable(
+                f"{study.lead!r} has one value in the rows that are used, so there is only one "
+                "group and nothing to compare it with."
+            )
+        if not study.is_banded and found > min(MOST_GROUPS, max(sample.size / 2, 2)):
+            raise Unanswerable(
+                f"{study.lead!r} has {found:,} values in {sample.size:,} rows: too many to give "
+                f"each a curve. A group may have {MOST_GROUPS}, with several rows each."
+            )
+        if (width := self._width) >= sample.size:
+            raise Unanswerable(
+                f"The terms make {width} columns, and there are only {sample.size} rows. Use fewer."
+            )
+        if width * sample.size > MOST_CELLS:
+            raise Unanswerable(
+                f"The terms make {width} columns in {sample.size:,} rows, and a Cox regression "
+                f"may have {MOST_CELLS:,} cells. Use fewer terms or levels, or select fewer rows."
+            )
+
+    @property
+    def _width(self) -> int:
+        return sum(len(self.study.design.names(term)) for term in self.study.terms)
+
+    def _conclude(self) -> Iterator[Action]:
+        study, overview = self.study, self.facts["overview"]
+        if not overview["events"]:
+            raise Unanswerable(
+                f"There are no events to time: none of the {count(study.sample.size, 'row')} "
+                "that are used has had it."
+            )
+        if overview["first"] == overview["last"]:
+            raise Unanswerable(
+                f"The durations do not vary: every event is at {overview['last']:g}, and no row "
+                "was followed for longer. Compare the shares with the event instead."
+            )
+        if self._width > overview["events"]:
+            raise Unanswerable(
+                f"The terms make {self._width} columns, and there are only "
+                f"{count(overview['events'], 'event')} to estimate them from. Use fewer."
+            )
+        yield say(f"There are {value('len(followed)')} rows.", self.rests_on())
+        if overview["at zero"]:
+            zeros = value('overview["at zero"]')
+            yield say(f"The duration is zero in {zeros} of them. They are kept.")
+        for note in self._notes():
+            yield from warn(note)
+
+    def _notes(self) -> Iterator[str]:
+        study, spec, overview = self.study, self.study.spec, self.facts["overview"]
+        if overview.get("stray") and overview["open"] > study.sample.size / 20:
+            yield (
+                f"The last date, {value('str(as_of)[:10]')}, lies far beyond nearly all others. If "
+                "it is a slip or a plan, the open rows are followed too long: give `as_of`."
+            )
+        if spec.event_value is not None and blank_is_censored(self.facts):
+            yield f'An empty {markdown.code(spec.event)} is taken to mean "not yet".'
+        others = [v for v in study.sample.levels(spec.event or "") if v not in event_values(spec)]
+        ends = [each for each in others if events.meaning(each) is not False]
+        if ends and (len(others) > 1 or any(map(events.meaning, ends))):
+            yield (
+                f"Rows with {names(others)} in {markdown.code(spec.event)}"
+                " count as censored. If one of those is another way to end (a competing risk), the "
+                "curves show a world in which it never happens, and overstate how many really have "
+                "the event. A hazard ratio is then about the rows that are still at risk."
+            )
+        for name, column in self.facts.loaded.columns.items():
+            is_entry = name.casefold() in _ENTRIES and holds_numbers(column) and column.distinct > 2
+            if spec.time and is_entry and name not in (spec.time, *study.terms):
+                yield (
+                    f"Each row is taken to be at risk from zero. If {markdown.code(name)} is when "
+                    f"it came under watch, on the scale of {study.name}, these results are wrong."
+                )
