@@ -1,14 +1,61 @@
-"""The `effect` analysis, which has a spec but no steps yet."""
+"""What a treatment does to an outcome, other things being equal."""
 
-from typing import NoReturn
-
+from nbpilot_protocols.specs import Effect
 from nbpilot_server.analyses.analysis import Analysis
+from nbpilot_server.analyses.effect.differences import Differences, Trends, TrendsChart
+from nbpilot_server.analyses.effect.overlap import DoseBalance, Overlap, OverlapChart, Weighting
 from nbpilot_server.analyses.effect.read import amend, read
-from nbpilot_server.errors import Unanswerable
+from nbpilot_server.analyses.effect.regression import Bend, Curves, Regression, Reversal
+from nbpilot_server.analyses.effect.resolve import describe, resolve
+from nbpilot_server.analyses.effect.results import Chart, DoseChart, Effects
+from nbpilot_server.analyses.effect.sensitivity import Sensitivity
+from nbpilot_server.analyses.effect.study import Study
+from nbpilot_server.analyses.effect.summary import AdjustedSummary, DifferencesSummary
+from nbpilot_server.analyses.effect.timing import Timing
+from nbpilot_server.analyses.effect.variables import Terms, Variables
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.saving import Save
+from nbpilot_server.analyses.step import Chapter
+
+_TABLES = {
+    "overlap": {"balance": 'balance.reset_index(names="term")'},
+    "dose": {"balance": 'balance.reset_index(names="term")'},
+    "sensitivity": {"sensitivity": 'sensitivity.reset_index(names="to bring to zero")'},
+    "trends": {"trends": "trends.reset_index()"},
+}
 
 
-def _refuse(*_: object) -> NoReturn:
-    raise Unanswerable("`effect` has no steps yet.")
+def title(facts: Facts[Effect]) -> str:
+    return f"The effect of {facts.spec.treatment} on {facts.spec.outcome}"
 
 
-ANALYSIS = Analysis(_refuse, _refuse, _refuse, _refuse, read, amend)
+def chapters(facts: Facts[Effect]) -> list[Chapter]:
+    study, spec = Study(facts), facts.spec
+    tables = {"effects": "effects.reset_index()"}
+    for step in facts.done:
+        tables |= _TABLES.get(step, {})
+    save = Save(facts, tables, [spec.treatment, *spec.adjust])
+    rows = [study.sample.selection, study.sample, Variables(study)]
+    if spec.period:
+        rows += [study.panel, study.units, Timing(study), Terms(study)]
+        estimate = [Differences(study), Trends(study), TrendsChart(study), Effects(study), save]
+        parts = {"The rows": rows, "The effect": [*estimate, DifferencesSummary(study, save)]}
+    else:
+        checks = (Overlap, OverlapChart, Weighting, DoseBalance, Curves, Bend, DoseChart)
+        parts = {
+            "The rows": [*rows, study.units, Terms(study)],
+            "The effect": [Regression(study), *(kind(study) for kind in (*checks, Effects, Chart))],
+            "What could overturn it": [
+                Reversal(study),
+                Sensitivity(study),
+                save,
+                AdjustedSummary(study, save),
+            ],
+        }
+    if not facts.place.is_alone:
+        return [Chapter("effect", title(facts), [step for part in parts.values() for step in part])]
+    ids = ("rows", "effect", "doubts")
+    return [Chapter(id, *part) for id, part in zip(ids, parts.items(), strict=False)]
+
+
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)

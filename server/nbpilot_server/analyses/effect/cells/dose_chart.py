@@ -1,0 +1,15 @@
+partial = fit.resid + fit.params.iloc[0] * (dose - dose.mean()) + y.mean()
+# %% banded
+bands = pd.qcut(dose.rank(), slot[bands], labels=False, duplicates="drop")
+# %% distinct
+bands = dose
+# %%
+places, means = dose.groupby(bands).mean(), partial.groupby(bands).mean()
+figure, axis = plt.subplots()
+axis.plot(
+    places, y.mean() + fit.params.iloc[0] * (places - dose.mean()), color="C1", label="fitted"
+)
+axis.scatter(places, means, zorder=3, label="mean of the rows near that dose")
+axis.set(title=slot[title], xlabel=slot[treatment], ylabel=slot[outcome])
+axis.legend()
+plt.show()

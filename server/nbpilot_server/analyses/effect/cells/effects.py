@@ -1,0 +1,3 @@
+effects = pd.concat({name: found[name] for name in slot[methods]}, names=["method", "term"])
+effects = effects.dropna()
+effects

@@ -1,0 +1,2 @@
+found[slot[method]] = regression(y[comparable], treated[comparable], Z[comparable])
+found[slot[method]]

@@ -1,0 +1,191 @@
+"""The outcome, the treatment and the columns that are held equal, as numbers."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.effect.resolve import MOST_ARMS
+from nbpilot_server.analyses.effect.study import Part
+from nbpilot_server.analyses.render import Source, literal, render
+from nbpilot_server.analyses.step import Work, cell, say, warn
+from nbpilot_server.analyses.wording import count, names
+from nbpilot_server.errors import Unanswerable
+from nbpilot_server.table import holds_numbers
+
+_MOST_TERMS = 500
+_MOST_CELLS = 60_000_000
+_FEW_EVENTS = 5
+
+
+class Variables(Part):
+    """Leaves `y` and `treated`, and for groups `arms`, which is 0 for the control."""
+
+    id = "variables"
+    title = "Set out the outcome and the treatment"
+    why = "An effect is a difference from something, so it must be plain what stands against what."
+    keeps = ("groups",)
+    is_essential = True
+
+    def work(self) -> Iterator[Action]:
+        study = self.study
+        self._require_variation()
+        if not study.is_dose:
+            self._require_groups()
+        yield from cell(
+            "effect/variables",
+            "dose" if study.is_dose else "groups",
+            outcome=study.outcome,
+            treated=study.terms,
+            labels=[] if study.is_dose else list(study.arms),
+            treatment=self.spec.treatment,
+        )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def criteria(self) -> list[str]:
+        study, spec = self.study, self.spec
+        outcome, treatment = (f"data[{literal(name)}]" for name in (spec.outcome, spec.treatment))
+        same_outcome = (
+            f"y.sum() == {study.sample.levels(spec.outcome).get(spec.positive_class)}"
+            if study.is_rate and study.sample.levels(spec.outcome)
+            else f"y.eq({study.outcome if study.is_rate else outcome}).all()"
+        )
+        if study.is_dose:
+            return [same_outcome, f"treated.iloc[:, 0].eq({treatment}).all()"]
+        labelled = f"arms.map(dict(enumerate({literal(list(study.arms))})))"
+        return [same_outcome, f"{labelled}.eq({treatment}).all()"]
+
+    def _require_variation(self) -> None:
+        spec, sample = self.spec, self.study.sample
+        if sample.distinct(spec.treatment) < 2:
+            raise Unanswerable(
+                f"{spec.treatment!r} has only one group in the rows that are used, so there is "
+                "nothing to compare it with."
+            )
+        seen = sample.levels(spec.outcome)
+        if self.study.is_rate and seen and not seen.get(spec.positive_class):
+            raise Unanswerable(
+                f"There are no events: {spec.outcome!r} is never {spec.positive_class!r} in the "
+                "rows that are used."
+            )
+        if sample.distinct(spec.outcome) < 2:
+            raise Unanswerable(
+                f"{spec.outcome!r} never varies in the rows that are used, so nothing can have an "
+                "effect on it."
+            )
+
+    def _require_groups(self) -> None:
+        name = self.spec.treatment
+        if (distinct := self.study.sample.distinct(name)) > MOST_ARMS:
+            raise Unanswerable(
+                f"The treatment {name!r} has {distinct:,} groups, and may have {MOST_ARMS}. "
+                "Select those to compare with `where`."
+            )
+        if single := [level for level, rows in self.study.arms.items() if rows < 2]:
+            raise Unanswerable(
+                f"Only one row has {single[0]!r} in {name!r}, which is too few to give an "
+                "interval. Leave it out with `where`."
+            )
+
+    def _conclude(self) -> Iterator[Action]:
+        study, treatment = self.study, markdown.code(self.spec.treatment)
+        if study.is_dose:
+            is_few = study.sample.distinct(self.spec.treatment) <= MOST_ARMS
+            yield say(
+                f"{treatment} is taken as a dose, each unit of which has the same effect.",
+                "If its numbers are codes, list it as `categorical`." * is_few,
+            )
+        elif study.is_rate:
+            groups = self.facts.frame("groups").values()
+            rarer = [round(row["rows"] * min(row["mean"], 1 - row["mean"])) for row in groups]
+            if min(rarer) < _FEW_EVENTS:
+                level = markdown.code(list(study.arms)[rarer.index(min(rarer))])
+                yield from warn(
+                    f"Where {treatment} is {level}, fewer than five rows have the rarer outcome, "
+                    "so the interval is rough."
+                )
+
+
+class Terms(Part):
+    """Leaves in `Z` an intercept and the adjusted columns, less those that repeat others."""
+
+    id = "terms"
+    title = "Prepare what is held equal"
+    why = (
+        "A column that the others determine adds nothing, and one that fixes the treatment bars it."
+    )
+    keeps = ("redundant",)
+    is_essential = True
+
+    def work(self) -> Iterator[Action]:
+        study, spec = self.study, self.spec
+        self._require_room()
+        if spec.adjust:
+            yield from study.design.cell(intercept=False)
+        yield from cell(
+            "effect/terms",
+            "adjusted" if spec.adjust else "unadjusted",
+            independent=render("effect/independent"),
+            checked=Source("Z" if spec.period else "pd.concat([Z, treated], axis=1)"),
+        )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def criteria(self) -> list[str]:
+        """Each column of the data must be within what `Z` spans."""
+        if not (adjust := self.spec.adjust):
+            return []
+        categories = list(filter(self.study.design.is_category, adjust))
+        columns = f"pd.get_dummies(data[{literal(adjust)}], columns={literal(categories)})"
+        mix = f"{columns}.astype(float).pipe(lambda t: ((t - t.mean()) / t.std()).fillna(0))"
+        mix += ".pipe(lambda t: t @ np.cos(np.arange(t.shape[1])))"
+        return [f"np.linalg.lstsq(Z, {mix}, rcond=-1)[1].sum() < 1e-8 * len(Z)"]
+
+    @property
+    def _names(self) -> list[str]:
+        return [name for term in self.spec.adjust for name in self.study.design.names(term)]
+
+    def _require_room(self) -> None:
+        terms, rows = 1 + len(self._names) + len(self.study.terms), self.study.sample.size
+        if terms >= rows:
+            raise Unanswerable(
+                f"The model has {count(terms, 'term')} and only {count(rows, 'row')}, and needs "
+                "more rows than terms."
+            )
+        if terms > _MOST_TERMS or terms * rows > _MOST_CELLS:
+            raise Unanswerable(
+                f"{terms:,} terms in {rows:,} rows are more than the limit of {_MOST_TERMS} terms "
+                f"and {_MOST_CELLS:,} cells. Adjust for columns with fewer levels."
+            )
+
+    def _conclude(self) -> Iterator[Action]:
+        study, spec, columns = self.study, self.spec, self._names
+        if any(place > len(columns) for place in self.facts["redundant"]):
+            raise Unanswerable(
+                f"{spec.treatment!r} is wholly determined by {', '.join(map(repr, spec.adjust))}: "
+                "no two rows are alike in that and differ in the treatment, so their effects "
+                "cannot be told apart. Adjust for less, and give a unit as the `cluster`."
+            )
+        if spec.adjust and not study.covariates:
+            yield from warn(f"Nothing is adjusted for, as {names(spec.adjust)} never varies here.")
+            return
+        if dropped := [columns[place - 1] for place in self.facts["redundant"]]:
+            yield say(
+                f"Left out, as constant or determined by the other columns: {names(dropped)}. "
+                "That changes no estimate."
+            )
+        coded = [
+            name
+            for name in study.covariates
+            if holds_numbers(column := self.facts.loaded.columns[name])
+            and not study.design.is_category(name)
+            and (column.min, column.max) in ((0, column.distinct - 1), (1, column.distinct))
+            and 2 < column.distinct <= MOST_ARMS
+        ]
+        if coded:
+            yield say(
+                f"Taken as amounts: {names(coded)}. List as `categorical` any whose numbers are "
+                "codes."
+            )
