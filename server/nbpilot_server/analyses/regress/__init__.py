@@ -1,14 +1,48 @@
-"""The `regress` analysis, which has a spec but no steps yet."""
+"""The coefficient table of a linear, logistic or Poisson regression."""
 
-from typing import NoReturn
-
+from nbpilot_protocols.specs import Regress
 from nbpilot_server.analyses.analysis import Analysis
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.regress import doubts
+from nbpilot_server.analyses.regress.errors import Coefficients, Errors, Spread
+from nbpilot_server.analyses.regress.fitting import Fit, Separation
+from nbpilot_server.analyses.regress.margins import Chart, Margins
+from nbpilot_server.analyses.regress.model import Model
 from nbpilot_server.analyses.regress.read import amend, read
-from nbpilot_server.errors import Unanswerable
+from nbpilot_server.analyses.regress.resolve import FAMILIES, describe, resolve
+from nbpilot_server.analyses.regress.summary import Summary
+from nbpilot_server.analyses.regress.terms import Aliased, Inflation, Ranges, Terms
+from nbpilot_server.analyses.saving import Save
+from nbpilot_server.analyses.step import Chapter
+from nbpilot_server.analyses.wording import listing
+
+_TABLES = {"coefficients": "coefficients.reset_index()", "fit": "pd.DataFrame([fit_summary])"}
 
 
-def _refuse(*_: object) -> NoReturn:
-    raise Unanswerable("`regress` has no steps yet.")
+def title(facts: Facts[Regress]) -> str:
+    spec = facts.spec
+    family = FAMILIES[spec.family or "linear"].capitalize()
+    return f"{family} regression of {spec.outcome} on {listing(spec.terms, 3)}"
 
 
-ANALYSIS = Analysis(_refuse, _refuse, _refuse, _refuse, read, amend)
+def chapters(facts: Facts[Regress]) -> list[Chapter]:
+    model = Model(facts)
+    save = Save(facts, _TABLES, facts.spec.terms)
+    rows = [model.sample.selection, model.sample, Ranges(model), model.units]
+    terms = [Terms, Aliased, Inflation, *[Separation] * (not model.is_linear)]
+    table = [Fit, Spread, Errors, Coefficients, Margins, Chart]
+    checks = [doubts.Influence, doubts.Curvature, doubts.Serial, doubts.Signs]
+    return [
+        Chapter("rows", "The rows", rows),
+        Chapter("terms", "The terms", [step(model) for step in terms]),
+        Chapter("table", "The coefficients", [step(model) for step in table]),
+        Chapter(
+            "doubts",
+            "What could mislead",
+            [*(step(model) for step in checks), doubts.Within(model), doubts.ResidualChart(model)],
+        ),
+        Chapter("results", "Results", [save, Summary(model, save)]),
+    ]
+
+
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)

@@ -8,7 +8,11 @@ def indicators(values, reference):
 # %%
 terms = slot[terms]
 X = pd.concat(terms, axis=1).astype(float)
+# %% products
+products = slot[products]
+for name, (one, other) in products.items():
+    X[name] = X[one] * X[other]
 # %% intercept
-X.insert(0, "Intercept", 1.0, allow_duplicates=True)
+X.insert(0, slot[constant], 1.0, allow_duplicates=True)
 # %%
 X.head()

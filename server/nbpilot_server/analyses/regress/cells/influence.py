@@ -1,0 +1,13 @@
+# What leaving a row out would do: to all the coefficients (Cook's distance), and to the first.
+variance = (residuals**2).sum() / (len(X) - X.shape[1])
+influence = pd.DataFrame(
+    {
+        "leverage": leverage,
+        "Cook's distance": (residuals / spare) ** 2 * leverage / X.shape[1] / variance,
+        "shift in errors": -pulls[:, 1] * residuals / spare / estimates["error"].iloc[1],
+    },
+    X.index,
+)
+weight = np.fmax(influence["Cook's distance"], influence["shift in errors"].abs())
+influential = weight[weight > 0.5].nlargest(slot[most]).index
+influence.loc[weight.nlargest(slot[most]).index]

@@ -1,0 +1,3 @@
+y = slot[y]
+# %% exposure
+offset = np.log(data[slot[exposure]])

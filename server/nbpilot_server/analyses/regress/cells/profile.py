@@ -1,0 +1,26 @@
+from scipy.optimize import brentq
+
+
+def profile(name):
+    """The interval and p-value from the penalised likelihood, which is far from symmetric."""
+    held, latest = np.asarray(X.columns == name), {}
+    slopes = (fit.cov_params()[name] / fit.bse[name]).to_numpy()
+
+    def drop(errors):
+        """How far the likelihood falls so many errors away, as a normal deviate."""
+        near = min(latest, key=lambda known: abs(known - errors), default=0)
+        guess = latest.get(near, best) + (errors - near) * slopes
+        latest[errors], height = climb(guess, ~held)
+        return np.sqrt(2 * max(top - height, 0))
+
+    def end(errors):
+        while drop(errors) < 1.96:
+            errors *= 1.5
+        errors = brentq(lambda each: drop(each) - stats.norm.ppf(0.975), 0, errors, xtol=1e-4)
+        return fit.params[name] + errors * fit.bse[name]
+
+    return end(-1), end(1), 2 * stats.norm.sf(drop(-fit.tvalues[name]))
+
+
+for name in slot[profiled]:
+    classical.loc[name, ["low", "high", "p"]] = profile(name)

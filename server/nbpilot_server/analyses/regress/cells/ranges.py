@@ -1,0 +1,2 @@
+ranges = data[slot[numbers]].astype(float).agg(["min", "median", "mean", "std", "max"]).T
+ranges

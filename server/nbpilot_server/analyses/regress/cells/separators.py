@@ -1,0 +1,3 @@
+columns_of = slot[columns]
+separators = [t for t, own in columns_of.items() if is_separated(X[[slot[constant], *own]], y)]
+separators

@@ -1,0 +1,195 @@
+"""What the coefficients mean, in words."""
+
+import math
+from typing import Literal
+
+from nbpilot_protocols import markdown
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
+from nbpilot_server.analyses.regress.figures import Figure
+from nbpilot_server.analyses.regress.model import Model, of
+from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.wording import count, listing, names
+
+_TENTH_MORE = math.log(1.1)
+_MOST_PRODUCTS = 3
+
+
+class Sentences:
+    def __init__(self, model: Model) -> None:
+        self.model, self.spec, self.lead = model, model.spec, model.lead
+        self.ranges = model.facts.frame("ranges")
+
+    def headline(self) -> str:
+        model = self.model
+        others = [t for t in model.columns_of if t not in (self.lead, *model.partners(self.lead))]
+        held = [f"with {names(others, 6)} held fixed"] * bool(others)
+        settings = list(map(self._setting, model.partners(self.lead)))
+        opening = ", ".join([*held, *filter(None, [listing(settings)])])
+        changes = [self._change(name) for name in model.shown]
+        said = f"{opening}, " * bool(opening) + f"{self._subject} {listing(changes)}"
+        if not model.is_amount(self.lead):
+            said += f", against {markdown.code(model.levels(self.lead)[0])}"
+        return f"{said[0].upper()}{said[1:]}."
+
+    def rest_of_the_levels(self) -> str:
+        more = len(self.model.first) - len(self.model.shown)
+        said = f"The table has {count(more, 'more level')}." if more else ""
+        if (p := self.model.facts.series("joint").get(self.lead)) is None:
+            return said
+        test = p_value(f"joint[{literal(self.lead)}]", p)
+        return f"{said} For {markdown.code(self.lead)} as a whole, {test}.".strip()
+
+    def doubt(self) -> str:
+        """No evidence of a link is not evidence of none."""
+        model = self.model
+        if len(model.first) > 1 or model.estimates[model.first[0]]["p"] < SIGNIFICANT:
+            return ""
+        return (
+            f"The interval includes {0 if model.is_linear else 1}, so these rows do not settle "
+            "the direction, nor do they show that there is no link."
+        )
+
+    def interactions(self) -> str:
+        """How the first term's figure changes with each of its partners."""
+        model, said = self.model, []
+        for partner in model.partners(self.lead):
+            own = [
+                (name, b if a in model.first else a)
+                for name, (a, b) in model.products.items()
+                if {a, b} <= {*model.first, *model.design.names(partner)}
+                and (a == b) == (partner == self.lead)
+                and model.estimates[name]["error"]
+            ]
+            if not own:
+                continue
+            if partner == self.lead:
+                said.append(self._square(own[0][0]))
+            elif len(model.first) == 1 and len(own) <= _MOST_PRODUCTS:
+                changes = listing(self._shift(name, partner, column) for name, column in own)
+                said.append(f"That {self._noun} {changes}.")
+            else:
+                said.append(self._many(partner))
+        return " ".join(said)
+
+    def on_average(self) -> str:
+        """The average marginal effect, where the coefficient is not that already."""
+        model, margins = self.model, self.model.facts.frame("margins")
+        if not margins or (model.is_linear and not model.partners(self.lead)):
+            return ""
+        is_chance = self.spec.positive_class is not None
+        scale: Literal["plain", "percent"] = "percent" if self._scale == "percent" else "plain"
+        changes = []
+        for name, row in margins.items():
+            step, clause = self._step(self.lead, name)
+            figure = Figure("margins", name, row, scale, step * (100 if is_chance else 1))
+            unit = " percentage points" * is_chance
+            changes.append(f"{figure.signed}{unit} ({figure.interval}) {clause}")
+        outcome = markdown.code(self.spec.outcome)
+        subject = f"the chance that {model.event}" if is_chance else f"the expected {outcome}"
+        subject = f"the typical {outcome}" if scale == "percent" else subject
+        return f"On average over these rows, {subject} differs by {listing(changes)}."
+
+    def entangled(self) -> str:
+        model = self.model
+        alike = [name for name, parts in model.aliased.items() if set(parts) & set(model.first)]
+        if not alike:
+            return ""
+        return f"It cannot be told apart from {names(alike, 3)}, which had to be left out."
+
+    @property
+    def _scale(self) -> Literal["plain", "ratio", "percent"]:
+        if not self.model.is_linear:
+            return "ratio"
+        return "percent" if self.spec.outcome in self.spec.logs else "plain"
+
+    @property
+    def _noun(self) -> str:
+        if self._scale == "plain":
+            return "slope differs by" if self.model.is_amount(self.lead) else "gap differs by"
+        return "ratio is multiplied by" if self._scale == "ratio" else "coefficient differs by"
+
+    @property
+    def _subject(self) -> str:
+        spec, outcome = self.spec, markdown.code(self.spec.outcome)
+        if self.model.family == "logistic":
+            return f"the odds that {self.model.event} are multiplied by"
+        per = f" per unit of {markdown.code(spec.exposure)}" if spec.exposure else ""
+        verb = "differs by" if self.model.is_linear else "is multiplied by"
+        if spec.positive_class is not None:
+            return f"the probability that {self.model.event}{per} {verb}"
+        if self._scale == "percent":
+            return f"the typical {outcome} (its geometric mean) {verb}"
+        return f"the {'rate' if per else 'mean'} of {outcome}{per} {verb}"
+
+    def _change(self, name: str) -> str:
+        row, (step, clause) = self.model.estimates[name], self._step(self.lead, name)
+        figure = Figure("estimates", name, row, self._scale, step)
+        notes = f"{figure.interval}, {p_value(of('estimates', name, 'p'), row['p'])}"
+        if self._scale == "percent" or self.lead in self.spec.logs:
+            notes += f"; coefficient {Figure('estimates', name, row).point}"
+        return f"{figure.signed} ({notes}) {clause}"
+
+    def _step(self, term: str, column: str) -> tuple[float, str]:
+        """A difference in the column that is worth telling, and its words."""
+        model, name = self.model, markdown.code(term)
+        if not model.is_amount(term):
+            return 1, f"where {name} is {markdown.code(model.levels(term)[1][column])}"
+        if term in self.spec.logs:
+            return _TENTH_MORE, f"for each 10% more of {name}"
+        if model.design.is_date(term):
+            return 1, f"for each day later in {name}"
+        span, per_unit = self.ranges[term], abs(model.estimates[column]["value"])
+        is_too_fine = span["std"] >= 100 and per_unit < 0.005
+        if span["max"] - span["min"] < 1 or is_too_fine:
+            step = 10.0 ** math.floor(math.log10(span["std"]))
+            return step, f"for each {step:,.12g} more of {name}"
+        return 1, f"for each unit more of {name}"
+
+    def _setting(self, partner: str) -> str:
+        """Where a term's own coefficient holds, if it is multiplied with this one."""
+        model, name = self.model, markdown.code(partner)
+        if not model.is_amount(partner):
+            return f"at the reference level of {name} ({markdown.code(model.levels(partner)[0])})"
+        if model.design.is_date(partner):
+            return f"on the first day of {name}"
+        zero, span = int(partner in self.spec.logs), self.ranges[partner]
+        outside = " (which is outside the data)" * (not span["min"] <= zero <= span["max"])
+        return f"where {name} is {zero}{outside}"
+
+    def _shift(self, product: str, partner: str, column: str) -> str:
+        row, step, clause = self.model.estimates[product], 1.0, ""
+        if column in self.model.estimates:
+            step, clause = self._step(partner, column)
+        if self._scale != "percent":
+            step *= self._step(self.lead, self.model.first[0])[0]
+        scale: Literal["plain", "ratio"] = "plain" if self.model.is_linear else "ratio"
+        figure = Figure("estimates", product, row, scale, step)
+        p = p_value(of("estimates", product, "p"), row["p"])
+        return (
+            f"{figure.signed} ({figure.interval}, {p}) {clause or f'with {markdown.code(column)}'}"
+        )
+
+    def _square(self, product: str) -> str:
+        row, [first] = self.model.estimates[product], self.model.first
+        figure = Figure("estimates", product, row)
+        p = p_value(of("estimates", product, "p"), row["p"])
+        said = f"Its square has a coefficient of {figure.point} ({figure.interval}, {p})"
+        if self.model.partners(self.lead) != [self.lead] or row["p"] >= SIGNIFICANT:
+            return f"{said}."
+        turn = -self.model.estimates[first]["value"] / (2 * row["value"])
+        expression = f"-{of('estimates', first, 'value')} / 2 / {of('estimates', product, 'value')}"
+        if self.lead in self.spec.logs:
+            turn, expression = math.exp(min(turn, 700)), f"np.exp({expression})"
+        if not self.ranges[self.lead]["min"] < turn < self.ranges[self.lead]["max"]:
+            return f"{said}, so the line bends, but does not turn within the data."
+        end = "highest" if row["value"] < 0 else "lowest"
+        return f"{said}, so the curve is {end} near {value(expression)}."
+
+    def _many(self, partner: str) -> str:
+        joint = self.model.facts.series("joint")
+        said = f"The table shows how that differs with {markdown.code(partner)}"
+        for key in (f"{self.lead}:{partner}", f"{partner}:{self.lead}"):
+            if joint.get(key) is not None:
+                return f"{said} (as a whole, {p_value(f'joint[{literal(key)}]', joint[key])})."
+        return f"{said}."

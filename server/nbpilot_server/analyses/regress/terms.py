@@ -1,0 +1,267 @@
+"""From the data's columns to `y` and an `X` that can be fitted."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action
+from nbpilot_server import naming
+from nbpilot_server.analyses.inference.sample import MOST_LEVELS
+from nbpilot_server.analyses.regress.model import ModelStep
+from nbpilot_server.analyses.regress.resolve import no_variation, spellings
+from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.wording import count, listing, names
+from nbpilot_server.errors import Unanswerable
+
+MOST_COEFFICIENTS = 200
+MOST_CELLS = 50_000_000
+_MOST_CODES = 10
+_CODE_WORDS = frozenset(naming.stems("code race ethnicity region status"))
+_INFLATED = 10
+
+
+class Ranges(ModelStep):
+    id = "ranges"
+    title = "Look at the columns"
+    why = "A model needs an outcome that varies, and more rows than coefficients."
+    keeps = ("ranges",)
+    is_essential = True
+
+    def work(self) -> Iterator[Action]:
+        self._check_variation()
+        self._check_size()
+        if self.model.numbers:
+            yield from cell("regress/ranges", numbers=self.model.numbers)
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def acceptance(self) -> list[str]:
+        return []
+
+    def _check_variation(self) -> None:
+        spec, sample = self.spec, self.model.sample
+        values = list(sample.levels(spec.outcome))
+        if sample.distinct(spec.outcome) < 2:
+            raise no_variation(spec, values)
+        if spec.positive_class is not None and values:
+            events = spellings(spec.positive_class, self.facts.loaded.columns[spec.outcome])
+            if set(values) <= set(events):
+                raise no_variation(spec, values)
+            if not set(values) & set(events):
+                raise Unanswerable(
+                    f"There are no events: {spec.outcome!r} is {spec.positive_class!r} in none of "
+                    "the rows that can be used."
+                )
+        if sample.distinct(self.model.lead) < 2:
+            raise Unanswerable(
+                f"{self.model.lead!r} has only one value in the rows that can be used, so there is "
+                "one group and nothing to set it against."
+            )
+
+    def _check_size(self) -> None:
+        design, sample = self.model.design, self.model.sample
+        widths = {
+            term: sample.distinct(term) - 1 if design.is_category(term) else 1
+            for term in self.spec.terms
+        }
+        width = 1 + sum(widths.values())
+        width += sum(widths[a] * widths[b] for a, b in self.spec.interactions)
+        widest = max(widths, key=widths.__getitem__)
+        why = f" {widest!r} alone has {widths[widest] + 1:,} levels." * (widths[widest] > 2)
+        if width >= sample.size:
+            raise Unanswerable(
+                f"There are too many terms for the rows: {width:,} coefficients with the "
+                f"intercept, and {count(sample.size, 'row')} with no gap. A regression needs more "
+                f"rows than coefficients.{why}"
+            )
+        if widths[widest] >= MOST_LEVELS:
+            design.reference(widest)  # which gives the reason
+        if width > MOST_COEFFICIENTS or width * sample.size > MOST_CELLS:
+            most = min(MOST_COEFFICIENTS, MOST_CELLS // sample.size)
+            raise Unanswerable(
+                f"The terms make {width:,} coefficients, and with {sample.size:,} rows the limit "
+                f"is {most}.{why}"
+            )
+
+    def _conclude(self) -> Iterator[Action]:
+        spec, ranges = self.spec, self.facts.frame("ranges")
+        for name in filter(None, [*spec.logs, spec.exposure]):
+            if ranges[name]["min"] <= 0:
+                need = "An exposure" if name == spec.exposure else "A logarithm"
+                counts = ", or the `poisson` family for counts" * (name == spec.outcome)
+                raise Unanswerable(
+                    f"{need} needs numbers above zero, and {name!r} goes down to "
+                    f"{ranges[name]['min']:g}. Use only the rows where it is above 0{counts}."
+                )
+        is_count = spec.family == "poisson" and spec.positive_class is None
+        if is_count and ranges[spec.outcome]["min"] < 0:
+            raise Unanswerable(
+                f"A Poisson regression needs counts, and {spec.outcome!r} has negative numbers. "
+                "Use the `linear` family."
+            )
+        yield from ()
+
+
+class Terms(ModelStep):
+    id = "terms"
+    title = "Turn the terms into numbers"
+    why = "A category needs a column for each level but one, which the others are set against."
+    is_essential = True
+
+    def work(self) -> Iterator[Action]:
+        model, spec = self.model, self.spec
+        taken = Counter([model.constant, *model.planned])
+        if twice := [name for name in taken if taken[name] > 1]:
+            raise Unanswerable(f"Two coefficients would be called {twice[0]!r}. Rename a column.")
+        yield from cell(
+            "regress/outcome", spec.exposure and "exposure", y=self._y, exposure=spec.exposure
+        )
+        yield from model.design.cell(constant=model.constant)
+        if dates := list(filter(model.design.is_date, spec.terms)):
+            yield say(f"{names(dates)}: a date is counted in days from the earliest.")
+        if references := model.design.describe_references():
+            yield say(references)
+        if codes := list(filter(self._looks_like_codes, spec.terms)):
+            subject = "holds" if len(codes) == 1 else "each hold"
+            yield from warn(
+                f"{names(codes)} {subject} whole numbers that may be codes, and the model takes "
+                "them as amounts, with the same step from each to the next. If they are codes, "
+                "name the column in `categorical`."
+            )
+        for term in filter(model.design.is_category, spec.terms):
+            folded = Counter(str(level).casefold() for level in model.sample.levels(term))
+            if alike := [v for v in model.sample.levels(term) if folded[str(v).casefold()] > 1]:
+                yield from warn(
+                    f"{markdown.code(term)} has levels that differ only in letter case, and are "
+                    f"kept apart: {names(alike)}."
+                )
+
+    def acceptance(self) -> list[str]:
+        model, spec = self.model, self.spec
+        if not model.has("sample"):
+            return ["len(X) == len(y) == len(data)"]
+        outcome = f"data[{literal(spec.outcome)}]"
+        if spec.positive_class is not None:
+            outcome = f"{outcome}.isin({literal(self._events)})"
+        criteria = [
+            f"np.allclose({'np.exp(y)' if spec.outcome in spec.logs else 'y'}, {outcome}, atol=0)"
+        ]
+        if spec.exposure:
+            criteria.append(f"np.allclose(np.exp(offset), data[{literal(spec.exposure)}], atol=0)")
+        if any(model.sample.distinct(term) > MOST_LEVELS for term in self._categories):
+            return criteria
+        criteria.append(f"list(X) == {literal([model.constant, *model.planned])}")
+        for term in spec.logs:
+            if term != spec.outcome:
+                logged = f"X[{literal(model.design.names(term)[0])}]"
+                criteria.append(f"np.allclose(np.exp({logged}), data[{literal(term)}], atol=0)")
+        if spec.interactions:
+            criteria.append("all(X[n].equals(X[a] * X[b]) for n, (a, b) in products.items())")
+        return criteria
+
+    @property
+    def _categories(self) -> list[str]:
+        return list(filter(self.model.design.is_category, self.spec.terms))
+
+    @property
+    def _events(self) -> list[object]:
+        assert self.spec.positive_class is not None
+        return [*spellings(self.spec.positive_class, self.facts.loaded.columns[self.spec.outcome])]
+
+    @property
+    def _y(self) -> Source:
+        column = f"data[{literal(self.spec.outcome)}]"
+        if self.spec.positive_class is not None:
+            [event, *others] = events = self._events
+            column += f".isin({literal(events)})" if others else f".eq({literal(event)})"
+        column += ".astype(float)"
+        return Source(f"np.log({column})" if self.spec.outcome in self.spec.logs else column)
+
+    def _looks_like_codes(self, term: str) -> bool:
+        """A few numbers from 1 up do. From 0 up they do unless they thin out, as counts do."""
+        model, column = self.model, self.facts.loaded.columns[term]
+        is_meant = term in self.spec.logs or term in model.partners(term)
+        if is_meant or not model.is_amount(term) or not column.whole:
+            return False
+        levels, words = model.sample.levels(term), naming.stems(term)
+        if model.sample.distinct(term) < 3:
+            return False
+        if naming.is_named_as_id(term) or naming.is_named_as_setting(term):
+            return True
+        if not 3 <= len(levels) <= _MOST_CODES:
+            return False
+        if naming.is_named_as_class(term) or _CODE_WORDS.intersection(words):
+            return True
+        values, counts = list(levels), list(levels.values())
+        is_run = values == list(range(int(values[0]), int(values[0]) + len(values)))
+        is_count = values[0] == 0 and counts[-1] * 4 < max(counts)
+        return is_run and values[0] in (0, 1) and not is_count and not naming.is_named_as_time(term)
+
+
+class Aliased(ModelStep):
+    id = "aliased"
+    title = "Drop the columns that repeat others"
+    why = "If other columns add up to one, no data can tell its coefficient from theirs."
+    keeps = ("aliased",)
+    is_essential = True
+
+    def is_needed(self) -> bool:
+        return not self.model.has("sample") or len(self.model.planned) > 1
+
+    def work(self) -> Iterator[Action]:
+        yield from cell("regress/aliased")
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def acceptance(self) -> list[str]:
+        return ["np.linalg.eigvalsh(X.iloc[:, 1:].corr()).min() > 1e-15"]
+
+    def _conclude(self) -> Iterator[Action]:
+        if not (aliased := self.model.aliased):
+            yield say("No column is a sum of others.")
+            return
+        reasons = [
+            f"{markdown.code(name)}, which "
+            + (f"follows exactly from {names(parts, 4)}" if parts else "is constant")
+            for name, parts in aliased.items()
+        ]
+        shared = " What it would have shown is in their coefficients." * any(aliased.values())
+        yield from warn(
+            f"Left out as perfectly collinear (aliased): {listing(reasons, 5)}.{shared}"
+        )
+
+
+class Inflation(ModelStep):
+    id = "inflation"
+    title = "Measure collinearity"
+    why = "Terms that move together are hard to tell apart, which widens their intervals."
+    keeps = ("vif",)
+
+    def is_needed(self) -> bool:
+        return not self.model.has("sample") or len(self.model.columns_of) > 1
+
+    def work(self) -> Iterator[Action]:
+        yield from cell("regress/inflation", columns=self.model.columns_of)
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def acceptance(self) -> list[str]:
+        return []
+
+    def _conclude(self) -> Iterator[Action]:
+        factors = self.facts.series("vif")
+        high = sorted((t for t in factors if factors[t] > _INFLATED), key=lambda t: -factors[t])
+        if not high:
+            largest = value("vif.max()", ".1f")
+            yield say(f"The largest variance inflation is {largest}; above ten is a concern.")
+            return
+        stated = [f"{markdown.code(t)} ({value(f'vif[{literal(t)}]', ',.0f')})" for t in high]
+        yield from warn(
+            f"Some terms are strongly collinear with the others. The variance inflation (VIF) is "
+            f"above ten for {listing(stated, 5)}. Their intervals are valid but wide, and their "
+            "coefficients would move if one of them were dropped."
+        )
