@@ -3,7 +3,14 @@
 from nbpilot_protocols.specs import Regress
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.analyses.regress import doubts
+from nbpilot_server.analyses.regress.doubts import (
+    Curvature,
+    Influence,
+    ResidualChart,
+    Serial,
+    Signs,
+    Within,
+)
 from nbpilot_server.analyses.regress.errors import Coefficients, Errors, Spread
 from nbpilot_server.analyses.regress.fitting import Fit, Separation
 from nbpilot_server.analyses.regress.margins import Chart, Margins
@@ -13,7 +20,7 @@ from nbpilot_server.analyses.regress.resolve import FAMILIES, describe, resolve
 from nbpilot_server.analyses.regress.summary import Summary
 from nbpilot_server.analyses.regress.terms import Aliased, Inflation, Ranges, Terms
 from nbpilot_server.analyses.saving import Save
-from nbpilot_server.analyses.step import Chapter
+from nbpilot_server.analyses.step import Chapter, Step
 from nbpilot_server.analyses.wording import listing
 
 _TABLES = {"coefficients": "coefficients.reset_index()", "fit": "pd.DataFrame([fit_summary])"}
@@ -29,18 +36,15 @@ def chapters(facts: Facts[Regress]) -> list[Chapter]:
     model = Model(facts)
     save = Save(facts, _TABLES, facts.spec.terms)
     rows = [model.sample.selection, model.sample, Ranges(model), model.units]
-    terms = [Terms, Aliased, Inflation, *[Separation] * (not model.is_linear)]
-    table = [Fit, Spread, Errors, Coefficients, Margins, Chart]
-    checks = [doubts.Influence, doubts.Curvature, doubts.Serial, doubts.Signs]
+    terms: list[Step] = [Terms(model), Aliased(model), Inflation(model)]
+    terms += [Separation(model)] * (not model.is_linear)
+    table = [Fit(model), Spread(model), Errors(model), Coefficients(model)]
+    checks = [Influence(model), Curvature(model), Serial(model), Signs(model), Within(model)]
     return [
         Chapter("rows", "The rows", rows),
-        Chapter("terms", "The terms", [step(model) for step in terms]),
-        Chapter("table", "The coefficients", [step(model) for step in table]),
-        Chapter(
-            "doubts",
-            "What could mislead",
-            [*(step(model) for step in checks), doubts.Within(model), doubts.ResidualChart(model)],
-        ),
+        Chapter("terms", "The terms", terms),
+        Chapter("table", "The coefficients", [*table, Margins(model), Chart(model)]),
+        Chapter("doubts", "What could mislead", [*checks, ResidualChart(model)]),
         Chapter("results", "Results", [save, Summary(model, save)]),
     ]
 

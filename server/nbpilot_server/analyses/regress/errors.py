@@ -166,7 +166,8 @@ class Coefficients(ModelStep):
     is_essential = True
 
     def work(self) -> Iterator[Action]:
-        model, references = self.model, {}
+        model = self.model
+        references: dict[str, str] = {}
         for term in self.spec.terms:
             if not model.is_amount(term):
                 reference, own = model.levels(term)

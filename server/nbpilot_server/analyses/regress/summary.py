@@ -59,9 +59,8 @@ class Summary(summary.Summary):
         measure = self.model.measure
         rows = f"coefficients.loc[X.columns[{start}:{start + _REPORTED_AT_ONCE}]].iterrows()"
         fields = f'value=row[{literal(measure)}], low=row["lower_95"], high=row["upper_95"]'
-        return (
-            f'[dict(name=n, measure={literal(measure)}, {fields}, p=row["p"]) for n, row in {rows}]'
-        )
+        fields = f'name=name, measure={literal(measure)}, {fields}, p=row["p"]'
+        return f"[dict({fields}) for name, row in {rows}]"
 
     def _fit(self) -> str:
         model = self.model
@@ -72,9 +71,10 @@ class Summary(summary.Summary):
             return f"The terms account for {share} of the variance in {outcome} (R²)."
         if model.family == "poisson":
             return ""
+        events = value('fit_summary["events"]')
         return (
-            f"""{model.event} in {value('fit_summary["events"]')} of the {value("len(X)")} rows. An odds """
-            "ratio is further from 1 than the ratio of the chances, unless the outcome is rare."
+            f"{model.event} in {events} of the {value('len(X)')} rows. An odds ratio is further "
+            "from 1 than the ratio of the chances, unless the outcome is rare."
         )
 
     def _table(self) -> str:
