@@ -2,16 +2,18 @@
 
 from nbpilot_protocols.specs import Effect
 from nbpilot_server.analyses.analysis import Analysis
-from nbpilot_server.analyses.effect.differences import Differences, Trends, TrendsChart
+from nbpilot_server.analyses.effect.checks import Bend, Curves, Reversal
+from nbpilot_server.analyses.effect.differences import Differences, Staggered
 from nbpilot_server.analyses.effect.overlap import DoseBalance, Overlap, OverlapChart, Weighting
 from nbpilot_server.analyses.effect.read import amend, read
-from nbpilot_server.analyses.effect.regression import Bend, Curves, Regression, Reversal
+from nbpilot_server.analyses.effect.regression import Regression
 from nbpilot_server.analyses.effect.resolve import describe, resolve
 from nbpilot_server.analyses.effect.results import Chart, DoseChart, Effects
 from nbpilot_server.analyses.effect.sensitivity import Sensitivity
 from nbpilot_server.analyses.effect.study import Study
 from nbpilot_server.analyses.effect.summary import AdjustedSummary, DifferencesSummary
 from nbpilot_server.analyses.effect.timing import Timing
+from nbpilot_server.analyses.effect.trends import Trends, TrendsChart
 from nbpilot_server.analyses.effect.variables import Terms, Variables
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.saving import Save
@@ -38,8 +40,8 @@ def chapters(facts: Facts[Effect]) -> list[Chapter]:
     rows = [study.sample.selection, study.sample, Variables(study)]
     if spec.period:
         rows += [study.panel, study.units, Timing(study), Terms(study)]
-        estimate = [Differences(study), Trends(study), TrendsChart(study), Effects(study), save]
-        parts = {"The rows": rows, "The effect": [*estimate, DifferencesSummary(study, save)]}
+        estimate = [kind(study) for kind in (Differences, Staggered, Trends, TrendsChart, Effects)]
+        parts = {"The rows": rows, "The effect": [*estimate, save, DifferencesSummary(study, save)]}
     else:
         checks = (Overlap, OverlapChart, Weighting, DoseBalance, Curves, Bend, DoseChart)
         parts = {

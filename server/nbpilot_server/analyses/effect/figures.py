@@ -8,7 +8,8 @@ from typing import Any
 from nbpilot_server.analyses.inference import phrases
 from nbpilot_server.analyses.step import value
 
-_MOST_DECIMALS = 8
+_MOST_DECIMALS = 7
+_FURTHER_DECIMALS = 3
 
 
 @dataclass(frozen=True)
@@ -34,33 +35,55 @@ class Figure:
     def is_clear(self) -> bool:
         return self.p < phrases.SIGNIFICANT
 
-    def amount(self, expression: str = "", signed: bool = True) -> str:
-        """Its value, or another in the same units."""
-        expression = expression or f'{self.row}["value"]'
-        spec = self._spec if signed else self._spec.removeprefix("+")
-        return value(self._scale + expression, spec) + " percentage points" * self.is_rate
+    def amount(self) -> str:
+        return self._shown("value") + self._unit
+
+    def size(self, expression: str) -> str:
+        """Of something else in the same units."""
+        return value(self._scale + expression, self._spec) + self._unit
 
     def stated(self, with_p: bool = True) -> str:
         p = ", " + phrases.p_value(f'{self.row}["p"]', self.p)
-        return (
-            f"{self.amount()} ({phrases.interval(self.row, self._spec, self._scale)}{p * with_p})"
-        )
+        low, high = self._shown("low"), self._shown("high")
+        return f"{self.amount()} (95% interval {low} to {high}{p * with_p})"
 
     def departs_from(self, other: "Figure") -> bool:
         """By more than noise, and by enough to matter. The noise is Hausman's."""
         noise = max(other.error, math.sqrt(abs(self.error**2 - other.error**2)))
         return abs(self.value - other.value) > max(2 * noise, abs(other.value) / 10)
 
+    def opposes(self, other: "Figure") -> bool:
+        """Whether it points the other way, by more than rounding and noise."""
+        is_visible = not (self._is_zero(self.value) or other._is_zero(other.value))
+        return is_visible and self.value * other.value < 0 and self.departs_from(other)
+
+    def _shown(self, part: str) -> str:
+        expression = f'{self._scale}{self.row}["{part}"]'
+        if self._is_zero(getattr(self, part)):
+            return value(f"0 * abs({expression})", self._spec)
+        return value(expression, "+" + self._spec)
+
+    def _is_zero(self, number: float) -> bool:
+        return not round(number * 100**self.is_rate, self._decimals)
+
     @property
     def _scale(self) -> str:
         return "100 * " * self.is_rate
 
     @property
-    def _spec(self) -> str:
-        """Two digits of the margin, and more if a figure would otherwise read as zero."""
+    def _unit(self) -> str:
+        return " percentage points" * self.is_rate
+
+    @property
+    def _decimals(self) -> int:
+        """Two digits of the margin, or enough to show which side of zero the interval ends on."""
         scale = 100 if self.is_rate else 1
-        decimals = max(0, 1 - math.floor(math.log10(scale * (self.high - self.low) / 2 or 1)))
-        sizes = [abs(scale * each) for each in (self.value, self.low, self.high) if each]
-        while decimals <= _MOST_DECIMALS and not all(round(size, decimals) for size in sizes):
-            decimals += 1
-        return f"+,.{decimals}f" if decimals <= _MOST_DECIMALS else "+.3g"
+        margin = scale * (self.high - self.low) / 2 or 1
+        fewest = max(int(self.is_rate), 1 - math.floor(math.log10(margin)))
+        nearest = scale * min(abs(self.low), abs(self.high))
+        enough = (n for n in range(fewest, fewest + _FURTHER_DECIMALS) if round(nearest, n))
+        return next(enough, fewest)
+
+    @property
+    def _spec(self) -> str:
+        return f",.{self._decimals}f" if self._decimals <= _MOST_DECIMALS else ".3g"

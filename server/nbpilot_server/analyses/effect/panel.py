@@ -59,11 +59,6 @@ class Panel(Step):
 
     def work(self) -> Iterator[Action]:
         spec, rows = self.facts.spec, self.sample.selection.variable
-        if (arms := self.sample.distinct(spec.treatment)) > 2:
-            raise Unanswerable(
-                f"Difference-in-differences needs a treated and an untreated group, and "
-                f"{spec.treatment!r} has {arms:,} values. Select two of them with `where`."
-            )
         order = f"pd.Index(data[{literal(spec.period)}].unique()).sort_values()"
         if not periods.has_order(self.facts.loaded.columns[spec.period]):
             order = f"pd.Index({literal(self.labels)})"
@@ -116,7 +111,10 @@ class Panel(Step):
             return True
         is_code = name in self.named and not holds_numbers(self.facts.loaded.columns[name])
         is_key = is_code or row["rows a period"] <= _ONE_ROW
-        return bool(is_key and row["periods each"] >= _REVISITED and not row["switches off"])
+        # A measurement with many values also has one row a period, but seldom comes back.
+        is_regular = row["periods each"] > self.sample.distinct(self.facts.spec.period) / 2
+        is_steady = is_regular or not row["switches off"]
+        return bool(is_key and is_steady and row["periods each"] >= _REVISITED)
 
 
 class PanelUnits(Units):

@@ -16,7 +16,7 @@ class Sensitivity(Part):
     keeps = ("sensitivity", "benchmarks")
 
     def is_needed(self) -> bool:
-        return not self.spec.randomised and self.study.headline().is_clear
+        return not self.spec.randomised
 
     def work(self) -> Iterator[Action]:
         study = self.study
@@ -36,45 +36,49 @@ class Sensitivity(Part):
         others = "np.column_stack([treated.iloc[:, 1:], Z])"
         left = f"np.linalg.lstsq({others}, treated.iloc[:, 0], rcond=-1)[1][0]"
         bias = f"{share} * np.sqrt(fit.ssr / {left} / (1 - {share}))"
-        return [f"{share} > 0.999 or np.isclose({bias}, abs(fit.params.iloc[0]), 1e-4, 0)"]
+        is_close = f"np.isclose({bias}, abs(fit.params.iloc[0]), 1e-4, 1e-6 * fit.bse.iloc[0])"
+        return [f"{share} > 0.999 or {is_close}"]
 
     def sentences(self) -> list[str]:
-        study = self.study
-        whole, part = (_share(f'sensitivity.loc["{row}", "robustness value"]') for row in _ROWS)
+        study, is_clear = self.study, self.study.headline().is_clear
         which = f" for {markdown.code(next(iter(study.terms)))}" * (len(study.terms) > 1)
         return [
             f"To bring the estimate{which} to zero, a hidden confounder would have to explain "
-            f"{whole} of what is left unexplained in both the treatment and the outcome (the "
-            f"robustness value), and {part} to bring the interval there.",
-            self._benchmark(),
+            f"{self._share('estimate')} of what is left unexplained in both the treatment and the "
+            "outcome (the robustness value).",
+            f"With {self._share('interval')}, the interval would reach zero."
+            if is_clear
+            else "The interval includes zero as it is, and a confounder could also hide an effect.",
             self._e_value(),
+            self._benchmark(),
         ]
+
+    def _share(self, row: str) -> str:
+        share = self.facts.frame("sensitivity")[row]["robustness value"]
+        if not 0.001 <= share <= 0.99:
+            return "under 0.1%" if share < 0.001 else "nearly all"
+        spec = ".1%" if share < 0.1 else ".0%"
+        return value(f'sensitivity.loc["{row}", "robustness value"]', spec)
+
+    def _e_value(self) -> str:
+        if not all(row.get("E-value") for row in self.facts.frame("sensitivity").values()):
+            return ""
+        whole, part = (
+            value(f'sensitivity.loc["{row}", "E-value"]', ".2f") for row in ("estimate", "interval")
+        )
+        interval = f", or {part} for the interval" * self.study.headline().is_clear
+        return f"Its risk ratio with each would have to be {whole} (the E-value){interval}."
 
     def _benchmark(self) -> str:
         if not (rows := self.facts.frame("benchmarks") if self.study.covariates else {}):
             return ""
         name = max(rows, key=lambda name: rows[name]["largest bias"] or 0)
         headline, bias = self.study.headline(), rows[name]["largest bias"] or 0
-        one = f"One as strong as {markdown.code(name)}, the strongest adjusted column,"
+        one = f"A confounder as strong as {markdown.code(name)}"
+        one += ", the strongest adjusted column," * (len(rows) > 1)
         if bias >= abs(headline.value):
-            return f"{one} could be enough."
-        moved = headline.amount(f'benchmarks.loc[{literal(name)}, "largest bias"]', signed=False)
-        if bias >= min(abs(headline.low), abs(headline.high)):
-            return f"{one} could move it by {moved}, which is enough to leave it in doubt."
-        return f"{one} would move it by at most {moved}."
-
-    def _e_value(self) -> str:
-        if not all(row.get("E-value") for row in self.facts.frame("sensitivity").values()):
-            return ""
-        whole, part = (value(f'sensitivity.loc["{row}", "E-value"]', ".2f") for row in _ROWS)
-        return (
-            f"As a risk ratio with both, it would have to reach {whole} (the E-value), or {part} "
-            "for the interval."
-        )
-
-
-_ROWS = ("estimate", "interval")
-
-
-def _share(expression: str) -> str:
-    return value(f"100 * {expression}", ".2g") + "%"
+            return f"{one} could account for the whole estimate."
+        moved = headline.size(f'benchmarks.loc[{literal(name)}, "largest bias"]')
+        if headline.is_clear and bias >= min(abs(headline.low), abs(headline.high)):
+            return f"{one} could move the estimate by {moved}, enough to leave it in doubt."
+        return f"{one} would move the estimate by at most {moved}."

@@ -17,6 +17,8 @@ from nbpilot_server.analyses.step import Step
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers
 
+DIFFERENCES = "difference-in-differences"
+
 
 class Study:
     def __init__(self, facts: Facts[Effect]) -> None:
@@ -38,7 +40,7 @@ class Study:
         name = self.spec.treatment
         column = self.facts.loaded.columns[name]
         is_amount = holds_numbers(column) and name not in self.spec.categorical
-        return is_amount and column.distinct > 2 and self.spec.control is None
+        return is_amount and column.distinct > 2 and not self.spec.period
 
     @cached_property
     def arms(self) -> dict[Any, int]:
@@ -105,7 +107,7 @@ class Study:
     def method(self) -> str:
         """The headline's."""
         if self.spec.period:
-            return "difference-in-differences"
+            return DIFFERENCES
         return "regression" if self.covariates else "raw"
 
     def figure(self, method: str, place: int = 0) -> Figure | None:

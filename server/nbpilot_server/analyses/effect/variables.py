@@ -77,7 +77,12 @@ class Variables(Part):
 
     def _require_groups(self) -> None:
         name = self.spec.treatment
-        if (distinct := self.study.sample.distinct(name)) > MOST_ARMS:
+        if (distinct := self.study.sample.distinct(name)) > 2 and self.spec.period:
+            raise Unanswerable(
+                "Difference-in-differences needs a treated and an untreated group, and "
+                f"{name!r} has {distinct:,} values. Select two of them with `where`."
+            )
+        if distinct > MOST_ARMS:
             raise Unanswerable(
                 f"The treatment {name!r} has {distinct:,} groups, and may have {MOST_ARMS}. "
                 "Select those to compare with `where`."

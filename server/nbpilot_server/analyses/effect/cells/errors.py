@@ -7,13 +7,12 @@ def intervals(value, error, df):
     return pd.DataFrame({"value": value, "error": error, **ends, "p": p, "df": df})
 
 
-# %% textbook
+# %% independent
 def textbook(fit, count):
     """The first `count` coefficients, with errors that take all rows to vary alike."""
     return intervals(fit.params.head(count), fit.bse.head(count), fit.df_resid)
 
 
-# %% robust
 def robust(fit, count):
     """The first `count` coefficients, with HC2 errors and Bell and McCaffrey's freedom."""
     rows, bread = fit.model.exog, np.asarray(fit.normalized_cov_params)
@@ -28,12 +27,18 @@ def robust(fit, count):
 
 
 # %% few
+fewest = slot[fewest]  # the units that the comparison hangs on
+
+
 def by_unit(fit, count):
     """The first `count` coefficients, with errors that are clustered by unit."""
     return clustered(fit, units.loc[fit.resid.index])[0].head(count)
 
 
 # %% many
+fewest = slot[fewest]  # the units that the comparison hangs on
+
+
 def by_unit(fit, count):
     """The first `count` coefficients, with errors that are clustered by unit."""
     bread = np.asarray(fit.normalized_cov_params)[:, :count]
@@ -52,7 +57,3 @@ def by_unit(fit, count):
     rest = strays.drop(units[slot[lone]].iloc[0], errors="ignore").dropna()
     error = rest.std() * np.sqrt(1 + 1 / max(len(rest), 1))
     return intervals(fit.params.head(count), error, len(rest) - 1)
-
-
-# %% counted
-fewest = slot[fewest]  # the units that the comparison hangs on

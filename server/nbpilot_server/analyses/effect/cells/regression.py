@@ -1,10 +1,12 @@
-import statsmodels.api as sm
-
-
 def regression(y, terms, others):
-    """The coefficients of `terms`, or gaps if these rows cannot tell them."""
-    is_new = independent(pd.concat([others, terms], axis=1))
-    if is_new.sum() >= len(y) or not is_new[others.shape[1] :].all():
+    fit = fitted(y, terms, others)
+    if fit is None:
         return intervals(pd.Series(np.nan, terms.columns), np.nan, np.nan)
-    columns = pd.concat([terms, others.loc[:, is_new[: others.shape[1]]]], axis=1)
-    return slot[errors](sm.OLS(y, columns).fit(), terms.shape[1])
+    return slot[errors](fit, terms.shape[1])
+
+
+found = {slot[method]: slot[errors](fit, treated.shape[1])}
+# %% raw
+found["raw"] = regression(slot[raw])
+# %%
+pd.concat(found)

@@ -7,12 +7,13 @@ def robustness(size):
 headline = found[slot[method]].iloc[0]
 bias_unit = fit.bse.iloc[0] * np.sqrt(fit.df_resid)
 sizes = pd.Series({"estimate": abs(headline["value"])})
-sizes["interval"] = min(abs(headline["low"]), abs(headline["high"]))
+sizes["interval"] = max(headline["low"], -headline["high"], 0)
 sensitivity = pd.DataFrame({"robustness value": robustness(sizes)})
 # %% rate
 untreated = y.mean() - treated.mean() @ fit.params.head(treated.shape[1])
-ratio = (untreated + np.sign(headline["value"]) * sizes) / untreated
-ratio = np.maximum(ratio, 1 / ratio).where((ratio > 0) & (untreated > 0))
+rates = untreated + np.sign(headline["value"]) * sizes
+ratio = (rates / untreated).where(rates.between(0, 1) & (0 < untreated < 1))
+ratio = np.maximum(ratio, 1 / ratio)
 sensitivity["E-value"] = ratio + np.sqrt(ratio * (ratio - 1))
 # %%
 sensitivity
