@@ -36,3 +36,16 @@ def plain(template: str) -> str:
 def unmarked(words: str) -> str:
     """Markdown without placeholders as plain text, for a title or a name."""
     return markdown.fill(plain(words), {}, plain=True)
+
+
+def as_markdown(warning: str) -> str:
+    """A reported warning is plain text that may hold code spans."""
+    pieces = warning.split("`")
+    if len(pieces) % 2 == 0:
+        return markdown.text(warning)
+    return "".join(
+        markdown.code(piece)
+        if index % 2
+        else " " * piece.startswith(" ") + markdown.text(piece) + " " * piece.endswith(" ")
+        for index, piece in enumerate(pieces)
+    )

@@ -14,7 +14,7 @@ from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.spreadsheets import FORMULA, has_formula
 from nbpilot_server.analyses.step import cell, say, section, value, warn
 from nbpilot_server.analyses.summary import Conclusion, Summary
-from nbpilot_server.analyses.wording import bullets, count, listing, names, plain
+from nbpilot_server.analyses.wording import as_markdown, bullets, count, listing, names, plain
 from nbpilot_server.table import file_name
 
 _WEAK_SKILL = 0.1
@@ -179,7 +179,7 @@ class ModelSummary(ModelStep, Summary):
             *self._close_goals(),
             assessment.concentration(study) if is_concentrated else "",
             *(sentence for step, sentence in by_step.items() if step in facts.done),
-            *map(_as_markdown, facts.warnings),
+            *map(as_markdown, facts.warnings),
         ]
 
     def _close_goals(self) -> Iterator[str]:
@@ -248,16 +248,3 @@ def _validation(study: Study) -> str:
         "grouped": f"values of {column} that it never learned from",
         "temporal": f"the latest rows by {column}",
     }[study.design.kind]
-
-
-def _as_markdown(warning: str) -> str:
-    """A reported warning is plain text that may hold code spans."""
-    pieces = warning.split("`")
-    if len(pieces) % 2 == 0:
-        return markdown.text(warning)
-    return "".join(
-        markdown.code(piece)
-        if index % 2
-        else " " * piece.startswith(" ") + markdown.text(piece) + " " * piece.endswith(" ")
-        for index, piece in enumerate(pieces)
-    )

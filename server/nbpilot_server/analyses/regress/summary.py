@@ -13,6 +13,7 @@ from nbpilot_server.analyses.regress.sentences import Sentences
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.wording import as_markdown
 
 _MOST_ROWS = 20
 _REPORTED_AT_ONCE = 50
@@ -45,7 +46,7 @@ class Summary(summary.Summary):
         ]
         answer = " ".join(filter(None, sentences))
         trust = [
-            *map(markdown.text, self.facts.warnings),
+            *map(as_markdown, self.facts.warnings),
             f"{model.units.rests_on()} {method(model)}",
             self._fit(),
             Influence(model).finding(),
