@@ -36,6 +36,9 @@ class Compare(Inference):
     trials: Maybe[str] = Field(
         None, description="If `outcome` counts successes: the column that counts the attempts."
     )
+    frequency: Maybe[str] = Field(
+        None, description="In a table of counts: the column that says how many cases a row is."
+    )
     order: Sparse[list[Value]] = Field(
         [], description="An ordered outcome's answers, from the lowest to the highest."
     )
@@ -50,4 +53,14 @@ class Compare(Inference):
     @model_validator(mode="after")
     def _one_thing_to_compare_with(self) -> Self:
         require((self.group is None) != (self.against is None), "give either `group` or `against`")
+        require(
+            not (self.against and (self.pair or self.more_outcomes or self.trials or self.baseline))
+            and (self.against is None or self.control is None),
+            "`against` takes no `control`, `pair`, `more_outcomes`, `trials` or `baseline`",
+        )
+        require(not (self.pair and self.independent), "give `pair` or `independent`, not both")
+        require(
+            not (self.frequency and (self.pair or self.cluster or self.trials)),
+            "`frequency` takes no `pair`, `cluster` or `trials`",
+        )
         return self

@@ -1,0 +1,25 @@
+# %% family
+from statsmodels.stats.multitest import multipletests
+
+# %% all_pairs
+wanted = [(level, control) for n, control in enumerate(groups) for level in groups[n + 1 :]]
+# %% to_control
+wanted = [(level, groups[0]) for level in groups[1:]]
+# %%
+methods = slot[methods]
+contrasts = pd.DataFrame(
+    [
+        {"outcome": name, "group": level, "control": control} | method(name, level, control)
+        for name, method in methods.items()
+        for level, control in wanted
+    ],
+    columns=slot[columns],
+)
+# %% no_ratio
+# A ratio means nothing for ordered answers, or for amounts that can be negative.
+contrasts.loc[contrasts["outcome"].isin(slot[no_ratio]), ["ratio", "ratio low", "ratio high"]] = None
+# %% family
+contrasts.insert(7, "p corrected", multipletests(contrasts["p"].fillna(1), method="holm")[1])
+# %%
+clearest = contrasts.sort_values("p", kind="stable").head(slot[most])
+slot[shown]

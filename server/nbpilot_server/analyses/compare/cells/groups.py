@@ -1,0 +1,3 @@
+group = slot[group]
+sizes = slot[sizes]
+sizes.to_frame("size")

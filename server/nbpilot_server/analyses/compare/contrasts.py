@@ -1,0 +1,130 @@
+"""The differences between the groups, each with its interval and its test."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.compare import checks
+from nbpilot_server.analyses.compare.methods import Method
+from nbpilot_server.analyses.compare.study import StudyStep
+from nbpilot_server.analyses.render import Source, render
+from nbpilot_server.analyses.step import Work, cell, say
+from nbpilot_server.errors import Unanswerable
+
+MOST_KEPT = 30
+_MANY_UNITS = 2000
+"""Past this the small-sample errors equal the usual clustered ones, and are slow."""
+_RATIOS = ["ratio", "ratio low", "ratio high"]
+
+
+class Contrasts(StudyStep):
+    id = "contrasts"
+    title = "Compare the groups"
+    why = "A difference means little without the range of differences that fit the data."
+    keeps = ("clearest",)
+
+    @cached_property
+    def methods(self) -> list[Method]:
+        return [Method(self.study, each) for each in self.study.outcomes]
+
+    @cached_property
+    def rows(self) -> dict[int, dict[str, Any]]:
+        """The clearest contrasts, the clearest first, by their place in `contrasts`."""
+        self.facts["clearest"]
+        return self.facts.frame("clearest")
+
+    @property
+    def p(self) -> str:
+        """The column that verdicts go by."""
+        return "p corrected" if self.study.is_family else "p"
+
+    @property
+    def has_ratios(self) -> bool:
+        return any(each.has_ratio for each in self.methods)
+
+    def why_these(self) -> list[str]:
+        """Sentences. Outcomes past the first few are left to the notebook."""
+        corrected = (
+            "The p-values are corrected together, by Holm's method; each interval is 95% on its own."
+        )
+        return [*(each.why() for each in self.methods), *[corrected] * self.study.is_family]
+
+    def work(self) -> Iterator[Action]:
+        study, methods = self.study, self.methods
+        yield say(*self.why_these())
+        is_modelled = any(each.function == "modelled" for each in methods)
+        if is_modelled and not self._has_many_units:
+            yield from cell("inference/clustered")
+        functions = Source("\n" + "\n\n\n".join(self._functions()))
+        yield from cell("compare/imports", is_modelled and "modelled", functions=functions)
+        no_ratio = [each.outcome.name for each in methods if not each.has_ratio]
+        chosen: object = {each.outcome.name: Source(each.function) for each in methods}
+        if study.first.scale == "labels":
+            chosen = Source(f"dict.fromkeys(values, {methods[0].function})")
+        figures = ["difference", "low", "high", "p", *_RATIOS * self.has_ratios, "detectable"]
+        yield from cell(
+            "compare/contrasts",
+            "all_pairs" if study.compares_all_pairs else "to_control",
+            study.is_family and "family",
+            self.has_ratios and no_ratio and "no_ratio",
+            methods=chosen,
+            columns=["outcome", "group", "control", *figures],
+            no_ratio=no_ratio,
+            most=MOST_KEPT,
+            shown=Source("clearest" if study.is_family else "contrasts"),
+        )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def acceptance(self) -> list[str]:
+        if "described" not in self.facts.kept:
+            return []
+        return checks.of_contrasts(self.study, self.methods)
+
+    @property
+    def _has_many_units(self) -> bool:
+        study = self.study
+        if study.cluster:
+            return bool(sum(study.sizes.values()) > _MANY_UNITS or study.units.count > _MANY_UNITS)
+        rows = study.described(study.first).values()
+        return bool(sum(row.get("rows", row["count"]) for row in rows) > _MANY_UNITS)
+
+    def _functions(self) -> Iterator[str]:
+        study, spec, methods = self.study, self.spec, self.methods
+        used = {each.function for each in methods}
+        skewed = [each.outcome.name for each in methods if each.is_lopsided]
+        if used & {"welch", "paired_t", "modelled"}:
+            yield render("compare/from_means", skewed and "skewed", self.has_ratios and "ratio")
+        if "welch" in used:
+            is_flat = any(each.function == "welch" and each.has_flat_group for each in methods)
+            parts = ["skewed" if skewed else "plain", is_flat and "flat"]
+            yield render("compare/means", *parts, skewed=skewed)
+        for function in sorted(used & {"rates", "rare_counts", "ranks"}):
+            yield render(f"compare/{function}")
+        if paired := used & {"paired_t", "signs"}:
+            rates = [m.outcome.name for m in methods if m.function == "signs" and m.has_ratio]
+            yield render("compare/paired", *paired, rates and "paired_ratio")
+        if "modelled" in used:
+            ordered = [each.name for each in study.outcomes if each.scale == "ordered"]
+            yield render(
+                "compare/model",
+                not study.cluster and "rows",
+                "baseline" if spec.baseline else "two",
+                "weighted" if spec.trials else "plain",
+                "many" if self._has_many_units else "few",
+                ordered and "ranked",
+                ordered=ordered,
+            )
+
+    def _conclude(self) -> Iterator[Action]:
+        if all(row["p"] is None for row in self.rows.values()):
+            what = "changes by the same in every pair" if self.study.is_paired else _FIXED
+            raise Unanswerable(
+                f"{self.spec.outcome!r} {what}, so there is no chance variation to test against."
+            )
+        yield from ()
+
+
+_FIXED = "is constant within each group"

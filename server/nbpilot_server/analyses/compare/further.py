@@ -1,0 +1,124 @@
+"""The tests that stand beside the contrasts: of all groups at once, and by ranks."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.compare.contrasts import Contrasts
+from nbpilot_server.analyses.compare.study import StudyStep
+from nbpilot_server.analyses.inference import phrases
+from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.step import Work, cell, say, value
+
+_ENOUGH_UNITS = 10
+_COCHRAN = 25
+"""Times the squared skew, the rows that a mean needs to be near normal."""
+_MOST_CELLS = 3e7
+_NAMES = {
+    "welch": "Welch's ANOVA",
+    "kruskal": "Kruskal-Wallis test",
+    "friedman": "Friedman's test",
+    "repeated": "repeated-measures ANOVA",
+    "wald": "Wald test",
+    "chi_squared": "chi-squared test of independence",
+    "holm": "Bonferroni's test on the contrasts",
+}
+
+
+class AfterContrasts(StudyStep):
+    def __init__(self, contrasts: Contrasts) -> None:
+        super().__init__(contrasts.study)
+        self.contrasts, self.method = contrasts, contrasts.methods[0]
+
+
+class Omnibus(AfterContrasts):
+    id = "omnibus"
+    title = "Test all groups at once"
+    why = "Among many groups some pair looks far apart by chance, so one test asks about them all."
+    keeps = ("omnibus",)
+
+    def is_needed(self) -> bool:
+        return len(self.study.groups) > 2 or self.study.first.scale == "labels"
+
+    @property
+    def test(self) -> str:
+        """Where the usual one would raise false alarms, the corrected contrasts stand in."""
+        study, method = self.study, self.method
+        counts = [row["count"] for row in study.described(study.first).values()]
+        if method.function == "rates":
+            return "chi_squared"
+        if study.first.scale == "labels" or method.function == "rare_counts":
+            return "holm"
+        if method.function == "modelled":
+            rows = [row.get("rows", row["count"]) for row in study.described(study.first).values()]
+            units = min(study.sizes[name] for name in study.groups) if study.cluster else min(rows)
+            is_sound = units >= max(_ENOUGH_UNITS, len(rows)) and study.first.scale != "ordered"
+            is_sound = is_sound and not method.has_flat_group
+            return "wald" if is_sound and sum(rows) * len(rows) < _MOST_CELLS else "holm"
+        if method.function == "welch":
+            is_rough = method.is_skewed and min(counts) < _COCHRAN * method.skew**2
+            is_crowded = min(counts) < len(counts) / 2
+            return "holm" if is_rough or is_crowded or method.has_flat_group else "welch"
+        return {"ranks": "kruskal", "signs": "friedman", "paired_t": "repeated"}[method.function]
+
+    def work(self) -> Iterator[Action]:
+        test, name, is_labels = self.test, self.spec.outcome, self.study.first.scale == "labels"
+        parts = [test]
+        if test == "chi_squared":
+            parts += ["labels" if is_labels else "successes", "simulated" * self.method.is_sparse]
+        own = 'contrasts["p"]' + f'[contrasts["outcome"] == {literal(name)}]' * (not is_labels)
+        yield from cell("compare/omnibus", *parts, name=name, own=Source(own))
+
+    def acceptance(self) -> list[str]:
+        if "described" not in self.facts.kept:
+            return []
+        samples = "*(values.iloc[:, 0][group == each].dropna() for each in groups)"
+        expected = {
+            "welch": f"stats.f_oneway({samples}, equal_var=False).statistic",
+            "chi_squared": "table.sum() * ((table / table.sum(0) * table / table.sum(1)[:, None])"
+            ".sum() - 1)",
+        }.get(self.test)
+        return [f'np.isclose(omnibus["statistic"], {expected})'] if expected else []
+
+    def verdict(self) -> str:
+        """The test and its p-value, for brackets."""
+        return f"{_NAMES[self.test]}, {phrases.p_value(_P, self.facts['omnibus']['p'])}"
+
+
+class Ranks(AfterContrasts):
+    id = "ranks"
+    title = "Compare the typical values"
+    why = "A few large values can carry a mean, so medians and ranks are set beside it."
+    keeps = ("by_ranks",)
+    is_essential = False
+
+    def is_needed(self) -> bool:
+        is_plain = self.method.function in ("welch", "paired_t") and len(self.study.groups) == 2
+        return is_plain and self.method.is_skewed
+
+    def work(self) -> Iterator[Action]:
+        part = "paired" if self.study.is_paired else "apart"
+        yield from cell("compare/beside", part, name=self.spec.outcome, both=self.study.groups[::-1])
+
+    def follow_ups(self) -> list[Work]:
+        return [lambda: [say(self.verdict())]]
+
+    def acceptance(self) -> list[str]:
+        return []
+
+    def verdict(self) -> str:
+        """Two sentences."""
+        p = phrases.p_value('by_ranks["p"]', self.facts["by_ranks"]["p"])
+        said = f"{markdown.code(self.spec.outcome)} is skewed, so a few values weigh much in a mean."
+        if self.study.is_paired:
+            change = value('by_ranks["median change"]')
+            return f"{said} The median change is {change} (Wilcoxon's signed-rank test, {p})."
+        control, level = map(self.study.named, self.study.groups)
+        ours, theirs = (value(f'by_ranks["{key}"]') for key in ("median", "of the control"))
+        return (
+            f"{said} The medians are {ours} for {level} and {theirs} for {control} (Mann-Whitney "
+            f"test of the ranks, {p})."
+        )
+
+
+_P = 'omnibus["p"]'

@@ -1,0 +1,136 @@
+"""A comparison's answer, its estimates, and how far it can be trusted."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_server.analyses import conditions, summary
+from nbpilot_server.analyses.compare import sentences
+from nbpilot_server.analyses.compare.contrasts import Contrasts
+from nbpilot_server.analyses.compare.further import Omnibus, Ranks
+from nbpilot_server.analyses.compare.rows import Split
+from nbpilot_server.analyses.inference.reversal import Reversal
+from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.saving import Save
+from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.wording import listing
+
+_FEW_EVENTS = 10
+_MOST_METHODS = 4
+
+
+class Summary(summary.Summary):
+    def __init__(self, contrasts: Contrasts, reversal: Reversal, save: Save) -> None:
+        super().__init__(contrasts.facts)
+        self.contrasts, self.reversal, self.save = contrasts, reversal, save
+        self.study, self.spec = contrasts.study, contrasts.spec
+        self.split, self.omnibus = Split(self.study), Omnibus(contrasts)
+
+    def conclusion(self) -> summary.Conclusion:
+        found = " ".join(filter(None, sentences.answer(self.contrasts, self.omnibus)))
+        standing = " ".join(filter(None, [*self._alarms(), self._meaning(), self._rests_on()]))
+        warnings = list(self._warnings())
+        report = self.report(self.spec.outcome, self._used, self.save.paths, self._estimates(), warnings)
+        methods, ranks = self.contrasts.why_these(), Ranks(self.contrasts)
+        trust = [
+            " ".join(methods if len(methods) <= _MOST_METHODS else [methods[0], methods[-1]]),
+            self._independence(),
+            ranks.verdict() if ranks.has_run else "",
+            self.split.verdict() if self.split.has_run and not self.split.fails else "",
+            *map(markdown.text, self.facts.warnings),
+            *warnings,
+        ]
+        return summary.Conclusion(f"{found} {standing}", report, [found, standing], trust)
+
+    @property
+    def _used(self) -> str:
+        outcomes = literal([each.name for each in self.study.outcomes])
+        return f'len(data[{outcomes}].dropna(how="all"))' if self.spec.more_outcomes else "len(data)"
+
+    def _alarms(self) -> Iterator[str]:
+        """What would overturn the answer belongs in it."""
+        if self.split.fails:
+            plan = "the plan" if self.spec.allocation else "an even split"
+            yield f"The groups' sizes are too far from {plan} to be chance: see the warning."
+        if name := self.reversal.column:
+            yield f"Within the groups of {markdown.code(name)} the difference reverses."
+
+    def _meaning(self) -> str:
+        found = (sentences.Contrast(self.contrasts, place) for place in self.contrasts.rows)
+        if not any(each.is_clear for each in found) or self.split.fails:
+            return ""
+        if self.spec.randomised:
+            return "As the groups were assigned at random, the treatment causes the difference."
+        if self.study.is_experiment:
+            return "It is the treatment's doing only if the groups were assigned at random."
+        return "This is an association: it does not show what brings the difference about."
+
+    def _rests_on(self) -> str:
+        study, spec, sample = self.study, self.spec, self.facts["sample"]
+        lost = {'sample["selected"] - sample["used"]': "with a gap"} if sample["used"] < sample["selected"] else {}
+        if study.pair and (row := study.overlap[study.pair]):
+            matched = row["in all groups"] * row["groups"]
+            if row["in all groups"] < row["units"] or (not study.averages and matched < sample["used"]):
+                lost["unpaired.sum()"] = "without a full pair"
+        if study.crossed:
+            lost["crossed.sum()"] = "of units that are in several groups"
+        if study.thin:
+            lost["thin.sum()"] = "in groups that are too small"
+        said = f"It rests on {value(self._used)}"
+        said += f" of {value(_SELECTED)} rows" if lost else " rows"
+        if counted := spec.trials or spec.frequency:
+            said += f" ({value(f'data[{literal(counted)}].sum()', ',d')} {'attempts' if spec.trials else 'cases'})"
+        elif study.is_paired:
+            said += f" ({value('unit.nunique()')} {'pairs' if len(study.groups) == 2 else 'sets'})"
+        said += f" where {conditions.describe(spec.where)}" if spec.where else ""
+        reasons = listing(f"{value(count)} {why}" for count, why in lost.items())
+        return said + (f", and leaves out {reasons}." if lost else ".")
+
+    def _independence(self) -> str:
+        study = self.study
+        if study.cluster:
+            return (
+                f"The rows belong to {value('unit.nunique()')} values of "
+                f"{markdown.code(study.cluster)}, and the errors allow for those of one being alike."
+            )
+        if study.pair:
+            once = " A unit's rows in one group are averaged." * study.averages
+            return f"The rows are paired by {markdown.code(study.pair)}.{once}"
+        unit = "cases" if self.spec.frequency else "rows"
+        if self.contrasts.methods[0].function == "rates" and self.spec.trials:
+            unit = "attempts"
+        return f"The {unit} are taken as independent of each other."
+
+    def _warnings(self) -> Iterator[str]:
+        for method in self.contrasts.methods:
+            name, is_modelled = markdown.code(method.outcome.name), method.function == "modelled"
+            if is_modelled and method.outcome.scale == "rate" and method.fewest_events < _FEW_EVENTS:
+                yield f"A group has under {_FEW_EVENTS} cases of one value of {name}, so the interval is rough."
+            if method.function == "welch" and method.has_flat_group:
+                yield f"{name} does not vary in some group, which is given the other's spread."
+
+    def _estimates(self) -> str:
+        """An expression. The contrasts with the control come first, the first outcome's before all."""
+        spec, is_labels = self.spec, self.study.first.scale == "labels"
+        name = f'{literal(f"{spec.group}[")} + row["group"] + "]"' if spec.group else 'row["group"]'
+        if is_labels:
+            name = f'{literal(f"{spec.outcome}[")} + row["outcome"] + "]: " + {name}'
+        elif spec.more_outcomes:
+            name = f'(row["outcome"] + ": ") * (row["outcome"] != {literal(spec.outcome)}) + {name}'
+        measures = [("difference", "low", "high"), ("ratio", "ratio low", "ratio high")]
+        contrasts = (
+            f'[dict(name={name}, measure=key, value=row[key], low=row[low], high=row[high], '
+            f'p=row["{self.contrasts.p}"]) for row in contrasts[contrasts["control"] == groups[0]]'
+            f'.head({_MOST_ESTIMATES}).to_dict("records") for key, low, high in '
+            f"{literal(measures[: 1 + self.contrasts.has_ratios])} if pd.notna(row[key])]"
+        )
+        if not self.omnibus.is_needed():
+            return contrasts
+        whole = (
+            f'[dict(name={literal(spec.group or spec.outcome)}, measure="omnibus", '
+            'value=omnibus.get("statistic"), p=omnibus["p"])]'
+        )
+        return f"{whole} + {contrasts}" if is_labels else f"{contrasts} + {whole}"
+
+
+_SELECTED = 'sample["selected"]'
+_MOST_ESTIMATES = 40

@@ -1,0 +1,124 @@
+"""Puts the outcomes into numbers, and describes each group."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.compare.outcomes import Outcome
+from nbpilot_server.analyses.compare.study import StudyStep
+from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.step import Work, cell
+from nbpilot_server.errors import Unanswerable
+
+_MOST_FIGURES = 300
+_MOST_EFFORT = 2e8
+
+
+class Describe(StudyStep):
+    """Leaves `values`, with a column for each outcome, and `group` and `unit` indexed like it."""
+
+    id = "describe"
+    title = "Describe each group"
+    why = "The right test depends on the groups' sizes, spreads and skew."
+    keeps = ("described",)
+
+    def work(self) -> Iterator[Action]:
+        study, spec = self.study, self.spec
+        self._require_within_limits()
+        is_labels = study.first.scale == "labels"
+        columns = {name: Source(f"data[{literal(getattr(spec, name))}]") for name in _EXTRAS}
+        if spec.against:
+            parts = ["stacked", spec.frequency and "stacked_cases"]
+            unit = study.unit if study.cluster else Source("range(len(measured))")
+        else:
+            has_unit = study.cluster or study.pair
+            parts = ["grouped", "unit" if has_unit else None, spec.frequency and "cases"]
+            parts += [spec.frequency and spec.baseline and "baseline_cases"]
+            unit = study.unit
+        yield from cell(
+            "compare/values",
+            *parts,
+            spec.trials and "trials",
+            spec.baseline and "baseline",
+            is_labels and "labels",
+            study.averages and "averaged",
+            study.is_paired and spec.more_outcomes and "matched",
+            values=self._sources,
+            dtype=Source("object" if is_labels else "float"),
+            name=spec.outcome,
+            unit=unit,
+            groups=study.groups,
+            **columns,
+        )
+        has_amounts = any(each.scale == "amount" for each in study.outcomes)
+        spread = ["std", "median", "skew"] if has_amounts else []
+        yield from cell(
+            "compare/describe",
+            "trials" if spec.trials else "rows",
+            statistics=["count", "sum", "mean", *spread, "min", "max"],
+        )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def acceptance(self) -> list[str]:
+        """Each group's mean is taken again from `data`, without `values`."""
+        study, spec = self.study, self.spec
+        if not (study.sizes or spec.against) or (study.is_paired and spec.more_outcomes):
+            return []
+        return [self._mean_agrees(each) for each in study.outcomes]
+
+    @property
+    def _sources(self) -> dict[str, Source]:
+        study, columns = self.study, self.facts.loaded.columns
+        if self.spec.against:
+            return {name: study.first.source("data", columns[name]) for name in study.groups}
+        return {each.name: each.source("data") for each in study.outcomes}
+
+    def _mean_agrees(self, outcome: Outcome) -> str:
+        study, spec = self.study, self.spec
+        counted = spec.trials or spec.frequency
+        weight = f"data[{literal(counted)}]" if counted else "1"
+        if spec.against:
+            y, rows = f"pd.DataFrame({literal(self._sources)})[level]", ""
+        else:
+            y, rows = outcome.source("data"), f" * ({study.group} == level)"
+        if study.averages:
+            weight = f'1 / {study.group}.groupby([{study.unit}, {study.group}]).transform("size")'
+        if is_labels := outcome.scale == "labels":
+            y = f"{y}.astype(str).eq(name)"
+        mean = f"(({y}).astype(float) * ({weight}){rows}).sum() / (({y}).notna() * ({weight}){rows}).sum()"
+        figures = 'described["mean"].head(20).items()'
+        if not is_labels:
+            figures = f'described["mean"].loc[[{literal(outcome.name)}]].head(4).items()'
+        return f"all(np.isclose(mean, {mean}, atol=0) for (name, level), mean in {figures})"
+
+    def _require_within_limits(self) -> None:
+        study, groups = self.study, len(self.study.groups)
+        if groups * len(study.outcomes) > _MOST_FIGURES:
+            raise Unanswerable(
+                f"{len(study.outcomes)} outcomes in {groups} groups are too many to compare at "
+                f"once: the two multiplied may come to {_MOST_FIGURES}."
+            )
+        if self.spec.baseline and study.sample.size * groups**2 > _MOST_EFFORT:
+            raise Unanswerable(
+                f"{groups} groups in {study.sample.size:,} rows are too many to adjust for a "
+                "baseline. Choose some of them with `where`."
+            )
+
+    def _conclude(self) -> Iterator[Action]:
+        for outcome in self.study.outcomes:
+            rows, name = self.study.described(outcome), outcome.name
+            if few := [group for group, row in rows.items() if row["count"] < 2]:
+                raise Unanswerable(f"{name!r} has fewer than two values in the group {few[0]!r}.")
+            ends = {row[end] for row in rows.values() for end in ("min", "max")}
+            if outcome.trials and (None in ends or max(ends) > 1):
+                raise Unanswerable(f"In some rows {name!r} is more than {outcome.trials!r}.")
+            if len(ends) == 1 and not (outcome.trials and 0 < max(ends) < 1):
+                what = "has no events" if ends == {0} and outcome.scale == "rate" else "is constant"
+                raise Unanswerable(
+                    f"{name!r} {what} in the rows that can be used, so there is nothing to compare."
+                )
+        yield from ()
+
+
+_EXTRAS = ("trials", "baseline", "frequency")
