@@ -77,5 +77,7 @@ def _scale(outcome: Outcome) -> int:
 
 
 def _title(outcome: Outcome) -> str:
-    words = unmarked(outcome.subject).removeprefix("the ") if outcome.scale == "rate" else outcome.name
+    words = (
+        unmarked(outcome.subject).removeprefix("the ") if outcome.scale == "rate" else outcome.name
+    )
     return words if len(words) < 36 else f"{words[:22]}…{words[-12:]}"

@@ -6,6 +6,7 @@ from nbpilot_server.analyses.compare.methods import Method
 from nbpilot_server.analyses.compare.study import Study
 from nbpilot_server.analyses.render import literal
 
+_ENDS = '[row["low"], row["high"]]'
 _HOLM = (
     'np.allclose(np.sort(contrasts["p corrected"]), np.maximum.accumulate(np.sort('
     'contrasts["p"].fillna(1)) * np.arange(len(contrasts), 0, -1)).clip(max=1), atol=0)'
@@ -44,7 +45,7 @@ def _agrees(method: Method, y: str) -> str:
         tests.append(_welch(method.is_lopsided))
     elif function == "paired_t":
         ends = f"stats.ttest_1samp({change}, 0).confidence_interval()"
-        tests.append(f'(pd.isna(row["p"]) or np.allclose([row["low"], row["high"]], {ends}, 1e-3, 0))')
+        tests.append(f'(pd.isna(row["p"]) or np.allclose({_ENDS}, {ends}, 1e-3, 0))')
     elif function == "signs":
         up, down = f"({change} > 0).sum()", f"({change} < 0).sum()"
         tests.append(_p(f"min(1, 2 * stats.binom.cdf(min({up}, {down}), {up} + {down}, 0.5))"))
@@ -53,7 +54,7 @@ def _agrees(method: Method, y: str) -> str:
     elif function == "rates":
         tests.append(_newcombe(bool(outcome.trials)))
     elif function == "modelled" and not method.study.spec.baseline and outcome.scale != "ordered":
-        tests.append(_no_narrower(bool(outcome.trials), method))
+        tests.append(_no_narrower(method))
     return " and ".join(tests)
 
 
@@ -64,37 +65,36 @@ def _p(expected: str) -> str:
 def _welch(is_lopsided: bool) -> str:
     ends = "stats.ttest_ind(a, b, equal_var=False).confidence_interval()"
     if not is_lopsided:
-        return f'np.allclose([row["low"], row["high"]], {ends}, atol=0)'
+        return f"np.allclose({_ENDS}, {ends}, atol=0)"
     # The correction moves both ends towards the long tail of the smaller group.
     skew = "np.nansum([len(x) * x.skew() for x in (a, b)]) * (len(b) - len(a))"
-    return f'np.all(np.sign(np.round([row["low"], row["high"]] / np.ptp({ends}) - {ends} / np.ptp({ends}), 9)) * np.sign({skew}) >= 0)'
+    shift = f"np.subtract({_ENDS}, {ends}) / np.ptp({_ENDS})"
+    return f"np.all(np.sign(np.round({shift}, 9)) * np.sign({skew}) >= 0)"
 
 
 def _newcombe(has_trials: bool) -> str:
     """The lower end, from each group's Wilson interval."""
     n = "trials[x.index]" if has_trials else "np.ones(len(x))"
-    test = f"stats.binomtest(round(x @ {n}), round({n}.sum()))"
-    reach = f'{test}.proportion_ci(method="wilson")[end] - {test}.statistic'
-    return f'np.isclose(row["difference"] - row["low"], np.hypot(*({reach} for end, x in enumerate([a, b]))))'
+    tests = f"[stats.binomtest(round(x @ {n}), round({n}.sum())) for x in (a, b)]"
+    reach = 'test.proportion_ci(method="wilson")[end] - test.statistic'
+    margin = f"np.hypot(*({reach} for end, test in enumerate({tests})))"
+    return f'np.isclose(row["difference"] - row["low"], {margin})'
 
 
 def _adjusted(y: str, has_trials: bool) -> str:
-    """The raw difference, less what the slope within the groups makes of the baseline's."""
-    w = "trials" if has_trials else f"{y}.notna()"
-    means = f'(x * {w}).groupby(group, observed=True).transform("sum") / ({w} * {y}.notna()).groupby(group, observed=True).transform("sum")'
-    return (
-        f"(lambda before, after: (lambda shift: shift[a.index[0]] - shift[b.index[0]])("
-        f"after - before * ({w} * (baseline - before) * ({y} - after)).sum()"
-        f" / ({w} * (baseline - before) ** 2).where({y}.notna()).sum()))"
-        f"(*({means} for x in (baseline.where({y}.notna()), {y})))"
-    )
+    """By plain least squares, with a column for each group's own level."""
+    columns = "np.c_[pd.get_dummies(group[y.index]), baseline[y.index] - baseline.mean()]"
+    root = "np.sqrt(trials[y.index].to_numpy())" if has_trials else "np.ones(len(y))"
+    fit = f"np.linalg.lstsq({columns} * {root}[:, None], y * {root}, rcond=None)[0]"
+    return f"(lambda y: {fit}[:2] @ [-1, 1])({y}.dropna())"
 
 
-def _no_narrower(has_trials: bool, method: Method) -> str:
+def _no_narrower(method: Method) -> str:
     """Than the plain sandwich over the units' totals makes it, which is known to be too small."""
-    w = "trials[x.index]" if has_trials else "pd.Series(1, x.index)"
+    study = method.study
+    w = "trials[x.index]" if method.outcome.trials else "pd.Series(1, x.index)"
     part = f"sign * {w} * (x - np.average(x, weights={w})) / {w}.sum()"
     parts = f"pd.concat({part} for sign, x in [(1, a), (-1, b)])"
-    unit = method.study.unit if method.study.cluster and not method.study.spec.against else "unit"
+    unit = study.unit if study.cluster and not study.spec.against else "unit"
     error = f"np.linalg.norm({parts}.groupby({unit}).sum())"
     return f'not row["high"] - row["difference"] < 1.8 * {error}'

@@ -15,6 +15,8 @@ from nbpilot_server.errors import Unanswerable
 MOST_KEPT = 30
 _MANY_UNITS = 2000
 """Past this the small-sample errors equal the usual clustered ones, and are slow."""
+_CORRECTED = "The p-values are corrected together (Holm); each interval is 95% on its own."
+_FIXED = "is constant within each group"
 _RATIOS = ["ratio", "ratio low", "ratio high"]
 
 
@@ -44,11 +46,8 @@ class Contrasts(StudyStep):
         return any(each.has_ratio for each in self.methods)
 
     def why_these(self) -> list[str]:
-        """Sentences. Outcomes past the first few are left to the notebook."""
-        corrected = (
-            "The p-values are corrected together, by Holm's method; each interval is 95% on its own."
-        )
-        return [*(each.why() for each in self.methods), *[corrected] * self.study.is_family]
+        """Sentences."""
+        return [*(each.why() for each in self.methods), *[_CORRECTED] * self.study.is_family]
 
     def work(self) -> Iterator[Action]:
         study, methods = self.study, self.methods
@@ -68,6 +67,8 @@ class Contrasts(StudyStep):
             "all_pairs" if study.compares_all_pairs else "to_control",
             study.is_family and "family",
             self.has_ratios and no_ratio and "no_ratio",
+            *["higher", "ties_paired" if study.is_paired else "ties_apart"] * bool(study.ordered),
+            ordered=study.ordered,
             methods=chosen,
             columns=["outcome", "group", "control", *figures],
             no_ratio=no_ratio,
@@ -104,18 +105,17 @@ class Contrasts(StudyStep):
         for function in sorted(used & {"rates", "rare_counts", "ranks"}):
             yield render(f"compare/{function}")
         if paired := used & {"paired_t", "signs"}:
-            rates = [m.outcome.name for m in methods if m.function == "signs" and m.has_ratio]
+            rates = any(each.function == "signs" and each.has_ratio for each in methods)
             yield render("compare/paired", *paired, rates and "paired_ratio")
         if "modelled" in used:
-            ordered = [each.name for each in study.outcomes if each.scale == "ordered"]
             yield render(
                 "compare/model",
                 not study.cluster and "rows",
                 "baseline" if spec.baseline else "two",
                 "weighted" if spec.trials else "plain",
                 "many" if self._has_many_units else "few",
-                ordered and "ranked",
-                ordered=ordered,
+                study.ordered and "ranked",
+                ordered=study.ordered,
             )
 
     def _conclude(self) -> Iterator[Action]:
@@ -125,6 +125,3 @@ class Contrasts(StudyStep):
                 f"{self.spec.outcome!r} {what}, so there is no chance variation to test against."
             )
         yield from ()
-
-
-_FIXED = "is constant within each group"

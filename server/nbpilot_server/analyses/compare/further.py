@@ -98,7 +98,9 @@ class Ranks(AfterContrasts):
 
     def work(self) -> Iterator[Action]:
         part = "paired" if self.study.is_paired else "apart"
-        yield from cell("compare/beside", part, name=self.spec.outcome, both=self.study.groups[::-1])
+        yield from cell(
+            "compare/beside", part, name=self.spec.outcome, both=self.study.groups[::-1]
+        )
 
     def follow_ups(self) -> list[Work]:
         return [lambda: [say(self.verdict())]]
@@ -109,7 +111,9 @@ class Ranks(AfterContrasts):
     def verdict(self) -> str:
         """Two sentences."""
         p = phrases.p_value('by_ranks["p"]', self.facts["by_ranks"]["p"])
-        said = f"{markdown.code(self.spec.outcome)} is skewed, so a few values weigh much in a mean."
+        said = (
+            f"{markdown.code(self.spec.outcome)} is skewed, so a few values weigh much in a mean."
+        )
         if self.study.is_paired:
             change = value('by_ranks["median change"]')
             return f"{said} The median change is {change} (Wilcoxon's signed-rank test, {p})."

@@ -73,7 +73,9 @@ def remaining(column: ColumnProfile, where: Sequence[Condition] = ()) -> list[An
     found = labels(column)
     for each in where:
         if each.column == column.name and each.op in ("==", "in", "!=", "not_in"):
-            found = [label for label in found if (label in each.values) == (each.op in ("==", "in"))]
+            found = [
+                label for label in found if (label in each.values) == (each.op in ("==", "in"))
+            ]
     usual = spellings(column)
     return list(dict.fromkeys(usual.get(label, label) for label in found))
 

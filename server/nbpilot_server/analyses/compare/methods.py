@@ -67,6 +67,8 @@ class Method:
         """By Wilson and Hilferty's approximation to the chi-squared distribution."""
         if not self.outcome.trials or min(row["rows"] for row in self._rows) < 2:
             return False
+        if self.study.spec.independent or self.study.is_cross_table:
+            return False
         variance = 2 / (9 * (self._total("rows") - len(self._rows)))
         dispersion = self._rows[0]["dispersion"]
         return bool(dispersion ** (1 / 3) > 1 - variance + _SUSPICIOUS * variance**0.5)

@@ -57,11 +57,15 @@ class Outcome:
         if self.scale == "ordered":
             known = {label: labels.find(label, self.order) for label in labels.remaining(column)}
             steps = {n: self.order.index(own) + 1 for n, own in known.items() if own is not None}
-            return Source(f"{values}.map({literal(dict(sorted(steps.items(), key=lambda s: s[1])))})")
+            return Source(
+                f"{values}.map({literal(dict(sorted(steps.items(), key=lambda s: s[1])))})"
+            )
         if self.scale == "rate" and not (self.positive == 1 and _is_zero_or_one(column)):
             positive = labels.find(self.positive, labels.remaining(column))
             counted = f"{values}.eq({literal(self.positive if positive is None else positive)})"
-            return Source(f"{counted}.astype(float)" + f".where({raw}.notna())" * bool(column.missing))
+            return Source(
+                f"{counted}.astype(float)" + f".where({raw}.notna())" * bool(column.missing)
+            )
         return values
 
 

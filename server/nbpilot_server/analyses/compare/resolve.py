@@ -27,7 +27,9 @@ def resolve(spec: Compare, table: Table) -> Compare:
         if each.scale == "labels" and others:
             raise Unanswerable(f"{each.name!r} holds unordered labels: compare it on its own.")
         if each.scale in ("ordered", "labels") and spec.baseline:
-            raise Unanswerable(f"Only amounts and rates can be adjusted, and {each.name!r} is neither.")
+            raise Unanswerable(
+                f"Only amounts and rates can be adjusted, and {each.name!r} is neither."
+            )
     spec = spec.replace(positive_class=first.positive, order=list(first.order))
     spec = spec.replace(frequency=spec.frequency or _frequency(spec, first, table))
     _check_numbers(spec, table)

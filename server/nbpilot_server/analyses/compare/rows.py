@@ -166,7 +166,9 @@ class Split(StudyStep):
         )
         found = f"The split, {shares},"
         if p >= _MISMATCH:
-            return f"{found} passes the check against {plan} one ({phrases.p_value('mismatch', p)})."
+            return (
+                f"{found} passes the check against {plan} one ({phrases.p_value('mismatch', p)})."
+            )
         unless = "" if self.spec.allocation else "Unless it was planned so (give `allocation`), "
         lost = "units were lost or misassigned, and the comparison may be biased."
         return (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nbpilot_protocols import markdown
-from nbpilot_server.analyses.compare.contrasts import Contrasts
+from nbpilot_server.analyses.compare.contrasts import MOST_KEPT, Contrasts
 from nbpilot_server.analyses.compare.further import Omnibus
 from nbpilot_server.analyses.compare.outcomes import Outcome
 from nbpilot_server.analyses.inference import phrases
@@ -61,15 +61,16 @@ class Contrast:
     def figures(self) -> str:
         difference = f"{self.amount('difference')}{self._unit} ({self._interval()})"
         if self.outcome.scale == "ordered":
-            level = self.step.study.named(self.row["group"])
-            who = "within a pair" if self.step.study.is_paired else "of one answer drawn from each"
-            return (
-                f"{who}, the chance that the one for {level} is higher, less the chance that it is "
-                f"lower, is {difference}"
-            )
+            level, study = self.step.study.named(self.row["group"]), self.step.study
+            higher, lower = self.amount("higher"), self.amount("lower")
+            pairs = "the pairs" if study.is_paired else "all pairings of an answer from each"
+            shares = f"{level} is higher in {higher}% and lower in {lower}%"
+            return f"of {pairs}, {shares}, a net {difference}"
         means = " against ".join(self._mean(self.row[key]) for key in ("group", "control"))
         if baseline := self.step.spec.baseline:
-            return f"{means}, and adjusted for {markdown.code(baseline)} a difference of {difference}"
+            return (
+                f"{means}, and adjusted for {markdown.code(baseline)} a difference of {difference}"
+            )
         return f"{means}, a difference of {difference}"
 
     def relative(self) -> str:
@@ -79,7 +80,9 @@ class Contrast:
             return ""
         keys = ("ratio", "ratio low", "ratio high")
         if row["ratio high"] > 3:
-            ratio, low, high = (value(self._at(key), ".2f" if row[key] < 10 else ",.0f") for key in keys)
+            ratio, low, high = (
+                value(self._at(key), ".2f" if row[key] < 10 else ",.0f") for key in keys
+            )
             return f"That is {ratio} times as much ({low} to {high})."
         places = _places(100 * (row["ratio high"] - row["ratio low"]) / 2) - 1
         change, low, high = (
@@ -102,7 +105,9 @@ class Contrast:
         size = self.row["detectable"]
         if size is None or (self.outcome.scale != "amount" and size > 1):
             return ""
-        shown = _number(self._scaled(self._at("detectable")), self._scale * size, _places(self._scale * size))
+        shown = _number(
+            self._scaled(self._at("detectable")), self._scale * size, _places(self._scale * size)
+        )
         return (
             f"The smallest difference that a sample of this size can reliably detect is about "
             f"{shown}{self._unit} (80% power{', in a single test' * self.step.study.is_family})."
@@ -178,8 +183,14 @@ def _of_many(found: list[Contrast], omnibus: Omnibus) -> list[str]:
         opening = f"{subject[0].upper()}{subject[1:]} differs between {groups}"
     else:
         opening = f"{_NO_EVIDENCE} {subject} between {groups}"
-    what = "pairs of groups" if study.compares_all_pairs else f"contrasts with {study.named(study.groups[0])}"
+    what = (
+        "pairs of groups"
+        if study.compares_all_pairs
+        else f"contrasts with {study.named(study.groups[0])}"
+    )
     count = value('(contrasts["p corrected"] < 0.05).sum()') if clear else "none"
+    if len(clear) == len(found) < MOST_KEPT:
+        count = "both" if len(clear) == 2 else "all"
     said = [
         f"{opening} ({omnibus.verdict()}).",
         f"Of the {value('len(contrasts)')} {what}, {count} stand{'s' * (len(clear) < 2)} out once "
@@ -191,8 +202,14 @@ def _of_many(found: list[Contrast], omnibus: Omnibus) -> list[str]:
         return [*said, *(each.sentence() for each in told)]
     [nearest, *_] = found
     level, control = (study.named(nearest.row[key]) for key in ("group", "control"))
-    said.append(f"The nearest is {nearest.subject} for {level} against {control}: {nearest.figures()}.")
-    return said if differs else [*said, "That does not show that they are the same.", nearest.detectable()]
+    said.append(
+        f"The nearest is {nearest.subject} for {level} against {control}: {nearest.figures()}."
+    )
+    return (
+        said
+        if differs
+        else [*said, "That does not show that they are the same.", nearest.detectable()]
+    )
 
 
 def _places(margin: float) -> int:

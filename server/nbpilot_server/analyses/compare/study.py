@@ -1,5 +1,6 @@
 """What the steps of a comparison have found out about its design, in one place."""
 
+import math
 import re
 from functools import cached_property
 from typing import Any
@@ -17,6 +18,7 @@ from nbpilot_server.analyses.inference.units import Units
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.step import Step
 from nbpilot_server.errors import Unanswerable
+from nbpilot_server.table import holds_numbers
 
 _MOSTLY = 0.8
 _A_FEW = 0.25
@@ -30,6 +32,7 @@ class Study:
         self.facts, self.spec = facts, (spec := facts.spec)
         self.outcomes = outcomes_of(spec, facts.loaded)
         self.first = self.outcomes[0]
+        self.ordered = [each.name for each in self.outcomes if each.scale == "ordered"]
         measured = [each.name for each in self.outcomes]
         # One outcome's gaps must not cost another its rows.
         needed, optional = ([], measured) if spec.more_outcomes else (measured, [])
@@ -94,6 +97,18 @@ class Study:
         return bool(_ARMS.intersection(naming.stems(spec.group))) or has_control or known == {*"ab"}
 
     @property
+    def is_cross_table(self) -> bool:
+        """Whether the rows are kinds of cases, not days or sites that vary by chance."""
+        columns = self.facts.loaded.columns
+        kinds = [
+            columns[name].distinct
+            for name in self.sample.strata
+            if not holds_numbers(columns[name])
+            if not (candidates.is_a_setting(name) or naming.is_named_as_time(name))
+        ]
+        return math.prod(kinds) * columns[str(self.spec.group)].distinct == self.facts.loaded.rows
+
+    @property
     def is_matched(self) -> bool:
         return bool(self.pair or self.spec.against)
 
@@ -149,7 +164,7 @@ class Study:
         control = usual_control(found) if spec.control is None else labels.find(spec.control, found)
         if control is None:
             raise Unanswerable(
-                f"The control, {spec.control!r}, has too few rows in {spec.group!r} that can be used."
+                f"Too few rows that can be used have the control, {spec.control!r}, as their group."
             )
         return [control, *(name for name in found if name != control)]
 

@@ -29,7 +29,9 @@ class Summary(summary.Summary):
         found = " ".join(filter(None, sentences.answer(self.contrasts, self.omnibus)))
         standing = " ".join(filter(None, [*self._alarms(), self._meaning(), self._rests_on()]))
         warnings = list(self._warnings())
-        report = self.report(self.spec.outcome, self._used, self.save.paths, self._estimates(), warnings)
+        report = self.report(
+            self.spec.outcome, self._used, self.save.paths, self._estimates(), warnings
+        )
         methods, ranks = self.contrasts.why_these(), Ranks(self.contrasts)
         trust = [
             " ".join(methods if len(methods) <= _MOST_METHODS else [methods[0], methods[-1]]),
@@ -44,7 +46,9 @@ class Summary(summary.Summary):
     @property
     def _used(self) -> str:
         outcomes = literal([each.name for each in self.study.outcomes])
-        return f'len(data[{outcomes}].dropna(how="all"))' if self.spec.more_outcomes else "len(data)"
+        return (
+            f'len(data[{outcomes}].dropna(how="all"))' if self.spec.more_outcomes else "len(data)"
+        )
 
     def _alarms(self) -> Iterator[str]:
         """What would overturn the answer belongs in it."""
@@ -66,10 +70,16 @@ class Summary(summary.Summary):
 
     def _rests_on(self) -> str:
         study, spec, sample = self.study, self.spec, self.facts["sample"]
-        lost = {'sample["selected"] - sample["used"]': "with a gap"} if sample["used"] < sample["selected"] else {}
+        lost = (
+            {'sample["selected"] - sample["used"]': "with a gap"}
+            if sample["used"] < sample["selected"]
+            else {}
+        )
         if study.pair and (row := study.overlap[study.pair]):
             matched = row["in all groups"] * row["groups"]
-            if row["in all groups"] < row["units"] or (not study.averages and matched < sample["used"]):
+            if row["in all groups"] < row["units"] or (
+                not study.averages and matched < sample["used"]
+            ):
                 lost["unpaired.sum()"] = "without a full pair"
         if study.crossed:
             lost["crossed.sum()"] = "of units that are in several groups"
@@ -78,8 +88,9 @@ class Summary(summary.Summary):
         said = f"It rests on {value(self._used)}"
         said += f" of {value(_SELECTED)} rows" if lost else " rows"
         if counted := spec.trials or spec.frequency:
-            said += f" ({value(f'data[{literal(counted)}].sum()', ',d')} {'attempts' if spec.trials else 'cases'})"
-        elif study.is_paired:
+            total = value(f"data[{literal(counted)}].sum()", ",d")
+            said += f" ({total} {'attempts' if spec.trials else 'cases'})"
+        elif study.is_paired and study.pair:
             said += f" ({value('unit.nunique()')} {'pairs' if len(study.groups) == 2 else 'sets'})"
         said += f" where {conditions.describe(spec.where)}" if spec.where else ""
         reasons = listing(f"{value(count)} {why}" for count, why in lost.items())
@@ -90,7 +101,7 @@ class Summary(summary.Summary):
         if study.cluster:
             return (
                 f"The rows belong to {value('unit.nunique()')} values of "
-                f"{markdown.code(study.cluster)}, and the errors allow for those of one being alike."
+                f"{markdown.code(study.cluster)}, and the errors allow for that."
             )
         if study.pair:
             once = " A unit's rows in one group are averaged." * study.averages
@@ -103,13 +114,17 @@ class Summary(summary.Summary):
     def _warnings(self) -> Iterator[str]:
         for method in self.contrasts.methods:
             name, is_modelled = markdown.code(method.outcome.name), method.function == "modelled"
-            if is_modelled and method.outcome.scale == "rate" and method.fewest_events < _FEW_EVENTS:
-                yield f"A group has under {_FEW_EVENTS} cases of one value of {name}, so the interval is rough."
+            if (
+                is_modelled
+                and method.outcome.scale == "rate"
+                and method.fewest_events < _FEW_EVENTS
+            ):
+                yield f"A group has very few cases of one value of {name}, so the interval is rough."
             if method.function == "welch" and method.has_flat_group:
                 yield f"{name} does not vary in some group, which is given the other's spread."
 
     def _estimates(self) -> str:
-        """An expression. The contrasts with the control come first, the first outcome's before all."""
+        """An expression for the contrasts with the control, the first outcome's first."""
         spec, is_labels = self.spec, self.study.first.scale == "labels"
         name = f'{literal(f"{spec.group}[")} + row["group"] + "]"' if spec.group else 'row["group"]'
         if is_labels:
@@ -118,7 +133,7 @@ class Summary(summary.Summary):
             name = f'(row["outcome"] + ": ") * (row["outcome"] != {literal(spec.outcome)}) + {name}'
         measures = [("difference", "low", "high"), ("ratio", "ratio low", "ratio high")]
         contrasts = (
-            f'[dict(name={name}, measure=key, value=row[key], low=row[low], high=row[high], '
+            f"[dict(name={name}, measure=key, value=row[key], low=row[low], high=row[high], "
             f'p=row["{self.contrasts.p}"]) for row in contrasts[contrasts["control"] == groups[0]]'
             f'.head({_MOST_ESTIMATES}).to_dict("records") for key, low, high in '
             f"{literal(measures[: 1 + self.contrasts.has_ratios])} if pd.notna(row[key])]"

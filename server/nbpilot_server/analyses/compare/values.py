@@ -86,7 +86,8 @@ class Describe(StudyStep):
             weight = f'1 / {study.group}.groupby([{study.unit}, {study.group}]).transform("size")'
         if is_labels := outcome.scale == "labels":
             y = f"{y}.astype(str).eq(name)"
-        mean = f"(({y}).astype(float) * ({weight}){rows}).sum() / (({y}).notna() * ({weight}){rows}).sum()"
+        total, size = (f"(({y}).{part} * {weight}{rows}).sum()" for part in ("mul(1.0)", "notna()"))
+        mean = f"{total} / {size}"
         figures = 'described["mean"].head(20).items()'
         if not is_labels:
             figures = f'described["mean"].loc[[{literal(outcome.name)}]].head(4).items()'

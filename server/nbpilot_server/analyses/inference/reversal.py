@@ -26,6 +26,8 @@ class Reversal(Step):
     title = "Look for a reversal within groups"
     why = "A difference in the whole can point the other way in every part of it."
     keeps = ("slopes",)
+    weights: str | None = None
+    """An expression like `x`, for how many cases each row stands for."""
 
     def __init__(
         self, facts: Facts[Any], rows: str, strata: Sequence[str], x: str, y: str, subject: str
@@ -39,6 +41,8 @@ class Reversal(Step):
     def work(self) -> Iterator[Action]:
         yield from cell(
             "inference/reversal",
+            "weighted" if self.weights else "plain",
+            weights=Source(self.weights),
             x=Source(self.x),
             y=Source(self.y),
             rows=Source(self.rows),
@@ -50,6 +54,8 @@ class Reversal(Step):
 
     def acceptance(self) -> list[str]:
         overall = 'pair["x"].cov(pair["y"]) / pair["x"].var()'
+        if self.weights:
+            overall = 'np.polyfit(pair["x"], pair["y"], 1, w=np.sqrt(weights))[0]'
         return [f'np.allclose(slopes["in all rows"], {overall}, equal_nan=True)']
 
     @property

@@ -38,7 +38,9 @@ left.bar_label(bars, fmt="{:.3g}%", padding=3)
 left.margins(x=0.15)
 # %% answers
 order = slot[order]
-shares = pd.crosstab(group, values[slot[name]].round().map(dict(enumerate(order, 1))), normalize="index")
+shares = pd.crosstab(
+    group, values[slot[name]].round().map(dict(enumerate(order, 1))), normalize="index"
+)
 shares = shares.reindex(index=shown, columns=order, fill_value=0)
 # %% labels
 shares = described["mean"].unstack("outcome").loc[shown]

@@ -17,7 +17,20 @@ contrasts = pd.DataFrame(
 )
 # %% no_ratio
 # A ratio means nothing for ordered answers, or for amounts that can be negative.
-contrasts.loc[contrasts["outcome"].isin(slot[no_ratio]), ["ratio", "ratio low", "ratio high"]] = None
+contrasts.loc[contrasts["outcome"].isin(slot[no_ratio]), ["ratio", "ratio low", "ratio high"]] = (
+    None
+)
+# %% higher
+for place, row in contrasts[contrasts["outcome"].isin(slot[ordered])].iterrows():
+    # %% ties_apart
+    shares = values[row["outcome"]].groupby(group, observed=True).value_counts(normalize=True)
+    ties = (shares[row["group"]] * shares[row["control"]]).sum()
+    # %% ties_paired
+    both = side_by_side(row["outcome"])
+    ties = (both[row["group"]] == both[row["control"]]).mean()
+    # %% higher
+    contrasts.loc[place, "higher"] = (1 - ties + row["difference"]) / 2
+    contrasts.loc[place, "lower"] = (1 - ties - row["difference"]) / 2
 # %% family
 contrasts.insert(7, "p corrected", multipletests(contrasts["p"].fillna(1), method="holm")[1])
 # %%

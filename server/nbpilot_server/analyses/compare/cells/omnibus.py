@@ -5,7 +5,12 @@ from statsmodels.stats.oneway import anova_oneway
 
 y = values[slot[name]].dropna()
 test = anova_oneway(y.to_numpy(), group[y.index].cat.codes.to_numpy(), use_var="unequal")
-omnibus = {"statistic": test.statistic, "df": test.df_num, "df within": test.df_denom, "p": test.pvalue}
+omnibus = {
+    "statistic": test.statistic,
+    "df": test.df_num,
+    "df within": test.df_denom,
+    "p": test.pvalue,
+}
 # %% kruskal
 test = stats.kruskal(*(values[slot[name]][group == each].dropna() for each in groups))
 omnibus = {"statistic": test.statistic, "df": len(groups) - 1, "p": test.pvalue}
@@ -17,14 +22,14 @@ wide = side_by_side(slot[name])
 changes = wide.sub(wide.mean(axis=1), axis=0)
 covariance = changes.cov().to_numpy()
 F = len(wide) * (changes.mean() ** 2).sum() / np.trace(covariance)
-df = np.trace(covariance) ** 2 / (covariance**2).sum()  # Greenhouse and Geisser's
-omnibus = {"statistic": F, "df": df, "df within": df * (len(wide) - 1)}
-omnibus["p"] = stats.f.sf(F, df, omnibus["df within"])
+free = np.trace(covariance) ** 2 / (covariance**2).sum()  # Greenhouse and Geisser's
+omnibus = {"statistic": F, "df": free, "df within": free * (len(wide) - 1)}
+omnibus["p"] = stats.f.sf(*omnibus.values())
 # %% wald
-coefficients, covariance, df = regression(values[slot[name]].dropna(), groups[0])
-shifts = slice(1, len(groups))
-F = coefficients[shifts] @ np.linalg.pinv(covariance[shifts, shifts]) @ coefficients[shifts]
-omnibus = {"statistic": F / (len(groups) - 1), "df": len(groups) - 1, "df within": df[shifts].min()}
+coefficients, covariance, free = regression(values[slot[name]].dropna(), groups[0])
+shifts, count = slice(1, len(groups)), len(groups) - 1
+wald = coefficients[shifts] @ np.linalg.pinv(covariance[shifts, shifts]) @ coefficients[shifts]
+omnibus = {"statistic": wald / count, "df": count, "df within": free[shifts].min()}
 omnibus["p"] = stats.f.sf(*omnibus.values())
 # %% successes
 totals = described.loc[slot[name]]

@@ -25,6 +25,8 @@ def signs(name, level, control):
     a, b = both[level].sum(), both[control].sum()
     if a and b and up + down:
         margin = stats.norm.ppf(0.975) * np.sqrt((up + down) / (a * b))
-        found["ratio"], found["ratio low"], found["ratio high"] = a / b * np.exp([0, -margin, margin])
+        found["ratio"], found["ratio low"], found["ratio high"] = (
+            a / b * np.exp([0, -margin, margin])
+        )
     # %% signs
     return found

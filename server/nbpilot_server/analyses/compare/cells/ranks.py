@@ -8,4 +8,10 @@ def ranks(name, level, control):
         return {"difference": difference, "p": stats.mannwhitneyu(a, b).pvalue if difference else 1}
     low, high = np.clip(stats.t.interval(0.95, test.df, difference, error), -1, 1)
     detectable = stats.t.ppf([0.975, 0.8], test.df).sum() * error
-    return {"difference": difference, "low": low, "high": high, "p": test.pvalue, "detectable": detectable}
+    return {
+        "difference": difference,
+        "low": low,
+        "high": high,
+        "p": test.pvalue,
+        "detectable": detectable,
+    }
