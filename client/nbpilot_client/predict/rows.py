@@ -2,6 +2,7 @@
 
 import pickle
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -26,18 +27,28 @@ def write_predictions(
         raise InputError(str(error)) from None
     if scope := getattr(model, "scope", None):
         warnings = [*warnings, f"Every row has a prediction, but the model is only for {scope}."]
-    rows = 0
+    rows, inputs = 0, (chunk[required] if required else chunk for chunk in chunks)
+    # A model that sums up each customer's rows must see them all at once.
+    for block in _whole(inputs) if hasattr(model, "sums_by") else _blocks(inputs):
+        try:
+            predictions = _predictions(model, block)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise InputError(f"the model cannot take {file}: {cause}") from None
+        predictions.to_csv(output, index=False, header=not rows, lineterminator="\n")
+        rows += len(block)
+    return rows, warnings
+
+
+def _blocks(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     for chunk in chunks:
         for start in range(0, len(chunk), BLOCK_ROWS):
-            block = chunk.iloc[start : start + BLOCK_ROWS].reset_index(drop=True)
-            try:
-                predictions = _predictions(model, block[required] if required else block)
-            except Exception as error:
-                cause = f"{type(error).__name__}: {error}"
-                raise InputError(f"the model cannot take {file}: {cause}") from None
-            predictions.to_csv(output, index=False, header=not rows, lineterminator="\n")
-            rows += len(block)
-    return rows, warnings
+            yield chunk.iloc[start : start + BLOCK_ROWS].reset_index(drop=True)
+
+
+def _whole(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    if filled := [chunk for chunk in chunks if len(chunk)]:
+        yield pd.concat(filled, ignore_index=True)
 
 
 def _load(model_file: Path) -> Any:

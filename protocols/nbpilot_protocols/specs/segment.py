@@ -28,3 +28,6 @@ class Segment(BaseSpec):
     )
     time: Maybe[str] = Field(None, description="With `entity`: the dates that give recency.")
     value: Maybe[str] = Field(None, description="With `entity`: the amount that gives value.")
+    quantity: Maybe[str] = Field(
+        None, description="If `value` is the price of one unit: the column that counts the units."
+    )

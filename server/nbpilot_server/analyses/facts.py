@@ -22,6 +22,8 @@ class Place:
     """Whether the run's task, metrics and goals are this section's."""
     suffix: str = ""
     """For the names of its files and tables: `answer`, then `answer_2`."""
+    is_beside_model: bool = False
+    """Whether the notebook has a predictive model, which `nbpilot predict` then applies."""
     summary_id: str = "summary"
     opens_summary: bool = True
     summary_after: str | None = None

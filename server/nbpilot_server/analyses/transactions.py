@@ -19,6 +19,8 @@ _PLURALS = {naming.stems(noun)[0]: f"{noun}s" for noun in _NOUNS.split()} | {
 _KEYS = frozenset(naming.stems("id uuid guid no nr num number key code ref name email unique"))
 _OTHER_NAMES = frozenset({"uid", "email", "客户", "用户", "会员", "客户编号", "用户编号", "客户id"})
 _EVENTS = frozenset(naming.stems("order purchase transaction invoice event activity visit sale"))
+_ORDERS = frozenset(naming.stems("order invoice transaction receipt basket"))
+_QUANTITIES = frozenset(naming.stems("quantity qty units ordered sold"))
 _BEGINNINGS = frozenset(naming.stems("first since acquired acquisition cohort registration"))
 _YEARS = range(1678, 2262)  # those that pandas can hold
 
@@ -68,6 +70,36 @@ def amount(table: Table) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def worth(table: Table) -> tuple[str | None, str | None]:
+    """The amount, or else the price and any quantity that it is to be multiplied by."""
+    if plain := amount(table):
+        return plain, None
+    prices = meanings.main_money(table)
+    quantities = [
+        name
+        for name, column in table.columns.items()
+        if holds_numbers(column) and set(naming.stems(name)) <= _QUANTITIES and naming.stems(name)
+    ]
+    if len(prices) != 1 or len(quantities) > 1:
+        return None, None
+    return prices[0], next(iter(quantities), None)
+
+
+def order(table: Table) -> str | None:
+    """The column that ties the lines of one order together, if orders have several lines."""
+    found = [
+        name
+        for name, column in table.columns.items()
+        if len(words := set(naming.stems(name)) - _KEYS) == 1
+        and words <= _ORDERS
+        and not name.casefold().endswith("s")
+        and naming.is_label(column)
+        and table.rows / 200 < column.distinct < table.rows - column.missing
+        and column.distinct >= max((table.columns[n].distinct for n in customers(table)), default=0)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
 def date_column(table: Table, name: str, field: str) -> str:
     column = table.column(name, f"`{field}`")
     if column.kind != "datetime" and not holds_years(column):
@@ -75,10 +107,10 @@ def date_column(table: Table, name: str, field: str) -> str:
     return column.name
 
 
-def amount_column(table: Table, name: str) -> str:
-    column = table.column(name, "`value`")
+def amount_column(table: Table, name: str, field: str = "value") -> str:
+    column = table.column(name, f"`{field}`")
     if not holds_numbers(column):
-        raise Unanswerable(f"`value` needs numbers, which {column.name!r} does not hold.")
+        raise Unanswerable(f"`{field}` needs numbers, which {column.name!r} does not hold.")
     return column.name
 
 

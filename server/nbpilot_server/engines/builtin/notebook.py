@@ -155,6 +155,7 @@ class Notebook:
             is_alone=len(everything) == 1 and section.place == 0,
             leads=section == (models or everything)[0] and everything[0].place == 0,
             suffix=section.suffix,
+            is_beside_model=bool(models) or everything[0].place != 0,
             summary_id=numbered("summary", section),
             opens_summary=section.place == 0,
             summary_after=numbered("summary", before[-1]) if before else None,

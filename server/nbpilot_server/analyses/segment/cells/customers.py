@@ -1,0 +1,20 @@
+# %% timed
+LAST = slot[moments].max()
+
+
+# %%
+def sum_up(table):
+    """One row for each owner, from all of theirs."""
+    owner = table[slot[entity]]
+    summed = pd.DataFrame(index=owner.groupby(owner).size().index)
+    # %% timed
+    time = slot[time]
+    today = pd.Series([LAST, time.max()]).max().normalize()
+    summed[slot[recency]] = (today - time.groupby(owner).max().dt.normalize()).dt.days
+    # %%
+    slot[sums]
+    return summed
+
+
+customers = sum_up(slot[rows])
+customers.head()

@@ -1,0 +1,157 @@
+"""What the segments are, and how far they are real."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.result import MODEL_FILE
+from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.saving import Save
+from nbpilot_server.analyses.segment.describing import SaveModel
+from nbpilot_server.analyses.segment.preparing import Encode, Measure, SumUp, figure
+from nbpilot_server.analyses.segment.searching import MOST_COLUMNS, MOST_SEGMENTS, TRIES
+from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.summary import Conclusion, Summary
+from nbpilot_server.analyses.wording import listing, names
+
+_MOST_NAMED = 6
+_FEW_ROWS = 200
+_NONE = " with no groups"
+
+
+class SegmentSummary(Summary):
+    def __init__(self, model: SaveModel, save: Save) -> None:
+        super().__init__(model.facts)
+        self.model, self.save, self.spec, self.noun = model, save, model.spec, model.noun
+
+    def conclusion(self) -> Conclusion:
+        sizes, doubts = list(self.facts.series("sizes")), list(self._doubts())
+        verdict = self._verdict(len(sizes))
+        answer, paragraphs = verdict, [verdict]
+        if len(sizes) > 1:
+            named = [f"{n} ({_at(n, 'share', '.0%')}), {_at(n, 'name')}" for n in sizes]
+            more = len(sizes) - _MOST_NAMED
+            named[_MOST_NAMED:] = [f"and {more} smaller"] * (more > 0)
+            answer += f" They are: {'; '.join(named)}."
+            paragraphs.append(self._table(sizes))
+        lacking = f"no {markdown.code(self.spec.entity)}" if self.spec.entity else "no values"
+        unplaced = f"Rows with {lacking} have no segment: {value('unplaced')}."
+        if self.facts["unplaced"]:
+            answer += f" {unplaced}"
+            paragraphs.append(unplaced)
+        used = 'segments["segment"].count()'
+        return Conclusion(
+            answer=answer,
+            report=self.report(None, used, self.save.paths, warnings=doubts),
+            paragraphs=paragraphs,
+            trust=[
+                *self._evidence(),
+                *self._basis(),
+                *doubts,
+                *map(markdown.text, self.facts.warnings),
+            ],
+            advice=list(self._advice(len(sizes))),
+        )
+
+    def _verdict(self, found: int) -> str:
+        model, scope = self.model, conditions.scope(self.spec.where)
+        who = f"{figure('measured')} {self.noun}{scope}"
+        if found == 1:
+            return (
+                f"There are no real groups among the {who}: on {names(model.inputs.kinds, 5)}, "
+                "no split is both stable and parted by a gap."
+            )
+        if model.count in model.real:
+            return f"The {who} fall into {found} distinct segments."
+        verdict = f"The {who} were cut into {found} segments, as asked, but "
+        if model.real:
+            return verdict + f"the count that the data bears out is {max(model.real)}."
+        return verdict + "there are no real groups: these are slices, with no clear gap between."
+
+    def _table(self, numbers: list[int]) -> str:
+        rows = [
+            f"| {n} | {_at(n, 'size', ',d')} ({_at(n, 'share', '.0%')}) | {_at(n, 'description')} |"
+            for n in numbers
+        ]
+        return "\n".join(["| Segment | Size | What sets it apart |", "|---|---|---|", *rows])
+
+    def _evidence(self) -> Iterator[str]:
+        model = self.model
+        counts, count = model.counts, model.count
+        if model.is_sliced:
+            yield "The cut is by k-means, as no segments of this count were found again and again."
+            return
+        if count == 1 and counts:
+            count = max(counts, key=lambda each: counts[each]["stability"])
+        if count in counts:
+            stability, gap = (
+                f"{_of(count, name, form)} ({_of(count, name + _NONE, form)}{_NONE})"
+                for name, form in (("stability", ".2f"), ("gap", ".1f"))
+            )
+            yield (
+                f"The most stable split is in {count}. "
+                * (model.count == 1)
+                + f"Over {TRIES} random draws, the least stable segment has a stability of "
+                f"{stability}, and the weakest gap is {gap} standard errors deep. Real segments "
+                "need at least 0.75 and 3."
+            )
+        if coarser := [str(each) for each in model.real if each < model.count]:
+            yield f"A coarser split holds too: in {listing(coarser)}."
+
+    def _basis(self) -> Iterator[str]:
+        facts, model, seen = self.facts, self.model, self.model.seen
+        if self.spec.entity:
+            yield SumUp(facts).meanings.strip()
+        if model.count > 1:
+            idle = [name for name in model.inputs.kinds if name not in facts["used"]]
+            yield f"The segments rest on {names(facts['used'])}." + (
+                f" No part is played by {names(idle)}." * bool(idle)
+            )
+        yield Measure(facts).leaving
+        if seen["sample"] < seen["measured"]:
+            yield (
+                f"The search was on a seeded sample of {figure('sample')} {self.noun}, so a group "
+                "of under one in a hundred may be missed."
+            )
+        if seen["with gaps"]:
+            yield (
+                f"{figure('with gaps')} {self.noun} have gaps, and are placed without them. "
+                + (
+                    "For the search, missing numbers were filled from the nearest rows."
+                    if Encode(facts).is_imputed
+                    else "Those that lack a number were not in the search."
+                    * (seen["complete"] < seen["sample"])
+                )
+            )
+
+    def _doubts(self) -> Iterator[str]:
+        model, found = self.model, len(self.facts.series("sizes"))
+        if found < model.count:
+            yield f"Of the {model.count} segments, only {found} have any {self.noun}."
+        if model.count == MOST_SEGMENTS and not self.spec.count:
+            yield f"No more than {MOST_SEGMENTS} segments were tried. Give `count` to try more."
+        if len(self.facts["used"]) == MOST_COLUMNS < len(model.inputs.kinds):
+            yield f"Only the {MOST_COLUMNS} columns with most sign of structure were searched."
+        if model.seen["measured"] < _FEW_ROWS and not self.spec.count:
+            yield f"With so few {self.noun}, groups may be missed: one of under 15 seldom shows."
+
+    def _advice(self, found: int) -> Iterator[str]:
+        path, file = markdown.code(next(iter(self.save.paths.values()))), self.model.file
+        if found == 1:
+            yield f"Treat the {self.noun} as one population: in {path} all are in segment 1."
+            yield "If you need slices to work with all the same, say how many, as `count`."
+            return
+        yield f"{path} has each row with its segment."
+        yield (
+            "Place new rows with `nbpilot predict`."
+            if file == MODEL_FILE
+            else f"Place new rows with `{file}` from Python."
+        ) + " Give it each one's whole history, over as long a time." * bool(self.spec.entity)
+
+
+def _at(number: int, column: str, form: str = "") -> str:
+    return value(f"profiles.at[{number}, {literal(column)}]", form)
+
+
+def _of(count: int, column: str, form: str) -> str:
+    return value(f"counts.at[{count}, {literal(column)}]", form)
