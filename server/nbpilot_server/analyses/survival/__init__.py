@@ -7,12 +7,13 @@ from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import Chapter, Step
-from nbpilot_server.analyses.survival.curves import Chart, Curves, LogRank, Restricted
-from nbpilot_server.analyses.survival.doubts import Proportional, Reverses
+from nbpilot_server.analyses.survival.curves import Chart, Curves, LogRank
 from nbpilot_server.analyses.survival.follow_up import FollowUp
 from nbpilot_server.analyses.survival.hazards import Regression, Terms
+from nbpilot_server.analyses.survival.proportional import Proportional, Restricted
 from nbpilot_server.analyses.survival.read import amend, read
 from nbpilot_server.analyses.survival.resolve import resolve
+from nbpilot_server.analyses.survival.reversal import Reverses
 from nbpilot_server.analyses.survival.rows import event_values
 from nbpilot_server.analyses.survival.study import Study
 from nbpilot_server.analyses.survival.summary import Answer
@@ -52,30 +53,35 @@ def title(facts: Facts[Survival]) -> str:
 def chapters(facts: Facts[Survival]) -> list[Chapter]:
     study = Study(facts)
     save = Save(facts, _tables(study), [study.time, *study.terms])
-    rows = [study.selection, study.durations, study.sample, FollowUp(study), study.units]
-    tests: list[Step] = [LogRank(study)] if study.lead else []
-    curves = [Curves(study), Chart(study), *tests, Restricted(study)]
-    hazards = [Terms(study), Regression(study), Proportional(study), Reverses(study)]
+    rows = [study.selection, study.durations, study.history, study.sample, FollowUp(study)]
+    curves: list[Step] = [Curves(study), Chart(study)]
+    hazards: list[Step] = [Terms(study), Regression(study), Proportional(study)]
+    if study.group:
+        curves.append(LogRank(study))
+        hazards += [Restricted(study), Reverses(study)]
     return [
-        Chapter("rows", "Who was followed, and for how long", rows),
+        Chapter("rows", "Who was followed, and for how long", [*rows, study.units]),
         Chapter("curves", "Time to the event", curves),
-        *[Chapter("hazards", "Hazard ratios", hazards)] * bool(study.lead),
+        *[Chapter("hazards", "Hazard ratios", hazards)] * bool(study.terms),
         Chapter("results", "Results", [save, Answer(study, save)]),
     ]
 
 
 def _tables(study: Study) -> dict[str, str]:
     """A curve of very many steps is saved at even strides, as writing it out would take long."""
-    group, time = study.lead or "group", study.spec.time or "days"
-    is_long = study.facts.kept.get("overview", {}).get("event times", 0) > 2 * _MOST_STEPS
+    group, time, kept = study.group or "group", study.spec.time or "days", study.facts.kept
+    is_long = kept.get("overview", {}).get("event times", 0) > 2 * _MOST_STEPS
     thinned = f"{{n: c.iloc[:: len(c) // {_MOST_STEPS} + 1] for n, c in curves.items()}}"
-    curves = f"pd.concat({thinned if is_long else 'curves'})"
-    tables = {
+    tables: dict[str, tuple[str, str | list[str]]] = {
         "medians": ("medians.assign(at=horizon)", group),
-        "curves": (curves, [group, time]),
-        "restricted_means": ("restricted.assign(until=horizon)", group),
-        **({"hazard_ratios": ("ratios", "term")} if study.lead else {}),
+        "curves": (f"pd.concat({thinned if is_long else 'curves'})", [group, time]),
     }
+    if study.terms:
+        tables["hazard_ratios"] = ("ratios", "term")
+    if "drifts" in kept:
+        tables["proportional_hazards"] = ("drifts", "term")
+    if "restricted" in kept:
+        tables["restricted_means"] = ("restricted.assign(until=horizon)", group)
     return {
         name: f"{table}.rename_axis({literal(index)}).reset_index(allow_duplicates=True)"
         for name, (table, index) in tables.items()

@@ -6,6 +6,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.inference.phrases import p_value
 from nbpilot_server.analyses.render import literal, render
 from nbpilot_server.analyses.step import Work, cell, say, value
+from nbpilot_server.analyses.survival.phrases import moment
 from nbpilot_server.analyses.survival.study import EVERYONE, StudyStep
 
 _COLOURS = ["#006BA4", "#E66A00", "#00875F", "#B5488A", "#595959", "#8C6D1F"]
@@ -19,7 +20,7 @@ class Curves(StudyStep):
     id = "curves"
     title = "Estimate the curves"
     why = "Kaplan-Meier counts each row for as long as it was watched, which an average cannot."
-    keeps = ("medians",)
+    keeps = ("medians", "units_worth")
     is_essential = True
 
     def work(self) -> Iterator[Action]:
@@ -27,7 +28,7 @@ class Curves(StudyStep):
         yield from cell(
             "survival/curves",
             "clustered" if study.is_clustered else "independent",
-            study.lead and "groups",
+            study.group and "groups",
             influence=render("survival/influence", "clustered"),
             horizon=study.horizon,
             everyone=EVERYONE,
@@ -35,13 +36,13 @@ class Curves(StudyStep):
         yield say(
             "The median is when half have had the event, and `low` to `high` is its 95% interval.",
             "A gap means that the curve, or its band, does not fall to a half. `event-free` is the",
-            f"share without the event at {study.moment('horizon')}.",
+            f"share without the event at {moment(study)}.",
         )
 
     def acceptance(self) -> list[str]:
         """SciPy's own estimator is the second route."""
         each = f"[({literal(EVERYONE)}, followed)]"
-        each += ' + list(followed.groupby("group", observed=True))' * bool(self.study.lead)
+        each += ' + list(followed.groupby("group", observed=True))' * bool(self.study.group)
         median, free = 'medians.loc[n, "median"]', 'medians.loc[n, "event-free"]'
         tests = [
             'np.allclose(s.evaluate(curves[n].index), curves[n]["share"])',
@@ -78,11 +79,11 @@ class Chart(StudyStep):
             has_bands and "bands",
             has_marks and not is_long and "marks",
             is_long and "thinned",
-            study.lead and "legend",
+            study.group and "legend",
             not is_high and "halved",
             shown=shown,
             colours=_COLOURS[: len(shown)],
-            lead=study.lead,
+            group=study.group,
             corner="lower left" if is_high else "upper right",
             title="Share still without the event",
             label=label,
@@ -132,36 +133,3 @@ class LogRank(StudyStep):
         chi2, df = value('log_rank["chi2"]', ".2f"), value('log_rank["df"]')
         degrees = "degree" if self.facts["log_rank"]["df"] == 1 else "degrees"
         yield say(f"Chi-squared is {chi2} on {df} {degrees} of freedom: {self.finding()}.")
-
-
-class Restricted(StudyStep):
-    id = "restricted"
-    title = "Average the time without the event"
-    why = "A restricted mean is in units of time, and needs no median and no proportional hazards."
-    keeps = ("restricted",)
-    is_essential = True
-
-    def work(self) -> Iterator[Action]:
-        study = self.study
-        reference = study.reference if study.lead else ""
-        is_known = reference and self.facts.frame("medians")[reference]["event-free"] is not None
-        yield from cell(
-            "survival/restricted",
-            not study.is_clustered and "independent",
-            is_known and "groups",
-            influence=render("survival/influence", "independent"),
-            reference=reference,
-            everyone=EVERYONE,
-        )
-        yield say(
-            "`mean` is the average time spent without the event up to",
-            f"{study.moment('horizon')} (the restricted mean).",
-            f"`difference` is from the rows {study.where(reference)}." * bool(is_known),
-        )
-
-    def acceptance(self) -> list[str]:
-        """The mean of the times, capped, with the weights that the curve's drops give them."""
-        drops = '-np.diff(np.r_[1, c["share"], 0])'
-        mean = f"{drops} @ np.minimum(np.r_[c.index, horizon], horizon)"
-        each = 'for n, m in restricted["mean"].items() for c in [curves[n]]'
-        return [f"all(np.isclose(m, {mean}) {each})"]

@@ -29,15 +29,16 @@ class FollowUp(StudyStep):
 
     def work(self) -> Iterator[Action]:
         study, spec = self.study, self.study.spec
-        if study.lead:
-            self._check_terms()
+        if study.group:
+            self._check_group()
+        self._check_width()
         yield from cell(
             "survival/follow_up",
-            "bands" if study.is_banded else "levels" if study.lead else "whole",
-            (study.lead or study.units.suspects) and "excess",
+            "bands" if study.is_banded else "levels" if study.group else "whole",
+            (study.terms or study.units.suspects) and "excess",
             spec.end and "open",
             spec.end and not spec.as_of and "last_date",
-            lead=study.lead,
+            group=study.group,
             everyone=EVERYONE,
         )
 
@@ -46,43 +47,42 @@ class FollowUp(StudyStep):
 
     def acceptance(self) -> list[str]:
         criteria = ['followed[["time", "event"]].equals(spans.loc[data.index])']
-        lead = f"data[{literal(self.study.lead)}]"
+        each = f'data[{literal(self.study.group)}].groupby(followed["group"], observed=True)'
         if self.study.is_banded:
-            ends = f'{lead}.groupby(followed["group"], observed=True).agg(["min", "max"])'
-            criteria.append(f"{ends}.stack().is_monotonic_increasing")
-        elif self.study.lead:
-            firsts = f'{lead}.groupby(followed["group"], observed=True).agg(["min", "max"])'
-            if not holds_numbers(self.facts.loaded.columns[self.study.lead]):
-                firsts = firsts.replace('["min", "max"]', '["first", "last"]')
-            criteria.append(
-                f"all(name == str(a) == str(b) for name, a, b in {firsts}.itertuples())"
-            )
+            criteria.append(f'{each}.agg(["min", "max"]).stack().is_monotonic_increasing')
+        elif self.study.group:
+            criteria.append(f"all([*map(str, held.unique())] == [name] for name, held in {each})")
         return criteria
 
     def rests_on(self) -> str:
         """Sentences for the summary."""
         overview, had = self.facts["overview"], value('overview["events"]')
         if overview["events"] == self.study.sample.size:
-            return "Every one had the event."
+            return "Every row used had the event."
         rest = value('len(followed) - overview["events"]')
-        said = f"Of those, {had} had the event and {rest} had not when last seen (censored)."
+        said = (
+            f"Of the rows used, {had} had the event and {rest} had not when last seen (censored)."
+        )
         if not overview.get("open"):
             return said
         whose = "" if self.study.spec.as_of else ", the last date in the data"
         return f"{said} Rows with no end by then are followed to {value('str(as_of)[:10]')}{whose}."
 
-    def _check_terms(self) -> None:
+    def _check_group(self) -> None:
         study, sample = self.study, self.study.sample
-        if (found := sample.distinct(study.lead)) < 2:
+        if (found := sample.distinct(study.group)) < 2:
             raise Unanswerable(
-                f"{study.lead!r} has one value in the rows that are used, so there is only one "
+                f"{study.group!r} has one value in the rows that are used, so there is only one "
                 "group and nothing to compare it with."
             )
         if not study.is_banded and found > min(MOST_GROUPS, max(sample.size / 2, 2)):
             raise Unanswerable(
-                f"{study.lead!r} has {found:,} values in {sample.size:,} rows: too many to give "
+                f"{study.group!r} has {found:,} values in {sample.size:,} rows: too many to give "
                 f"each a curve. A group may have {MOST_GROUPS}, with several rows each."
             )
+
+    def _check_width(self) -> None:
+        sample = self.study.sample
         if (width := self._width) >= sample.size:
             raise Unanswerable(
                 f"The terms make {width} columns, and there are only {sample.size} rows. Use fewer."
@@ -139,10 +139,12 @@ class FollowUp(StudyStep):
                 "curves show a world in which it never happens, and overstate how many really have "
                 "the event. A hazard ratio is then about the rows that are still at risk."
             )
+        is_whole_time = spec.time and not study.history.is_found
         for name, column in self.facts.loaded.columns.items():
             is_entry = name.casefold() in _ENTRIES and holds_numbers(column) and column.distinct > 2
-            if spec.time and is_entry and name not in (spec.time, *study.terms):
+            if is_whole_time and is_entry and name not in (spec.time, *study.terms):
                 yield (
                     f"Each row is taken to be at risk from zero. If {markdown.code(name)} is when "
-                    f"it came under watch, on the scale of {study.name}, these results are wrong."
+                    f"it came under watch, on the scale of {markdown.code(spec.time)}, these "
+                    "results do not hold: late entry is not supported."
                 )

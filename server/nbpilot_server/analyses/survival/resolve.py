@@ -26,6 +26,7 @@ _ENDS = stem_set(
     "end stop exit churn cancel cancellation closed leave termination death died resolved "
     "discharge failure event finish completed unsubscribed last"
 )
+_LINKS = stem_set("to until in of at follow up surv os pfs observed active subscribed employed")
 _SIGHTINGS = stem_set("last seen contact followup fu")
 _ALL = "all"
 
@@ -85,17 +86,46 @@ def _with_times(spec: Survival, table: Table) -> Survival:
     options: dict[str, dict[str, Any]] = {
         f"{start} to {end}": {"start": start, "end": end} for start in starts for end in ends
     }
-    if not (spec.start or spec.end or spec.as_of):
-        options = {n: {"time": n} for n in free if _is_duration(n, table)} | options
+    durations = [] if spec.start or spec.end or spec.as_of else _durations(free, table)
+    options = {name: {"time": name} for name in durations} | options
     if not options:
         raise Unanswerable(
             "No column plainly says how long each row was followed. Name one as `time`, or two "
             "columns of dates as `start` and `end`."
         )
-    if len(options) > 1:
+    fields, *others = options.values()
+    if others or not _is_plain(fields, spec):
         listed = "; ".join(list(options)[:12])
         raise one_of(f"What says how long each row was followed? Type one of: {listed}.", options)
-    return spec.replace(**options.popitem()[1])
+    return spec.replace(**fields)
+
+
+def _durations(names: list[str], table: Table) -> list[str]:
+    """Those that may be one. `tenure` leaves no room for `hours_worked` beside it."""
+    found = [
+        name
+        for name in names
+        if holds_numbers(column := table.columns[name])
+        and column.distinct > 2
+        and not is_year(column)
+        and _is_named(name, _DURATIONS)
+        and not _is_named(name, stem_set("age per"))
+    ]
+    return [name for name in found if _is_plain_duration(name)] or found
+
+
+def _is_plain(fields: dict[str, str], spec: Survival) -> bool:
+    """An `end` that was only found by its gaps might be the date of anything."""
+    if "time" in fields:
+        return _is_plain_duration(fields["time"])
+    return bool(spec.end) or _is_named(fields["end"], _ENDS)
+
+
+def _is_plain_duration(name: str) -> bool:
+    """`days_to_churn` is. `years_of_school` is not, and nor is `month`, which may be a date's."""
+    is_calendar = name.casefold() in ("hour", "day", "week", "month", "year")
+    is_rate = any(word.endswith("ly") for word in events.words_of(name))
+    return stem_set(name) <= _DURATIONS | _ENDS | _LINKS and not (is_calendar or is_rate)
 
 
 def _with_event(spec: Survival, table: Table) -> Survival:
@@ -199,12 +229,6 @@ def _values(given: Any, name: str, table: Table) -> Any:
 def _free(spec: Survival, table: Table) -> list[str]:
     taken = {spec.time, spec.event, spec.start, spec.end, spec.group, spec.cluster, *spec.adjust}
     return [name for name in table.columns if name not in taken]
-
-
-def _is_duration(name: str, table: Table) -> bool:
-    column = table.columns[name]
-    is_amount = holds_numbers(column) and column.distinct > 2 and not is_year(column)
-    return is_amount and _is_named(name, _DURATIONS) and not _is_named(name, stem_set("age per"))
 
 
 def _is_date(name: str | None, table: Table) -> bool:

@@ -1,6 +1,4 @@
-"""The answer: in units of time first, then as a hazard ratio."""
-
-from typing import Any
+"""The answer: in units of time, and as hazard ratios."""
 
 from nbpilot_protocols import markdown
 from nbpilot_server.analyses import conditions
@@ -10,12 +8,27 @@ from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.summary import Conclusion, Summary
 from nbpilot_server.analyses.survival.curves import LogRank
-from nbpilot_server.analyses.survival.doubts import Proportional
 from nbpilot_server.analyses.survival.follow_up import FollowUp
-from nbpilot_server.analyses.survival.study import EVERYONE, Study, at
+from nbpilot_server.analyses.survival.hazards import Regression
+from nbpilot_server.analyses.survival.phrases import (
+    at,
+    compares,
+    length,
+    median,
+    moment,
+    power,
+    ratio,
+    share,
+    unit,
+    where,
+)
+from nbpilot_server.analyses.survival.proportional import Proportional
+from nbpilot_server.analyses.survival.study import EVERYONE, Study
 from nbpilot_server.analyses.wording import listing, names
 
-_MOST_NAMED = 4
+_MOST_NAMED = 3
+_MOST_LINES = 15
+_MEDIAN = "median time to the event"
 
 
 class Answer(Summary):
@@ -25,235 +38,211 @@ class Answer(Summary):
         self.medians, self.ratios = self.facts.frame("medians"), self.facts.frame("ratios")
 
     def conclusion(self) -> Conclusion:
-        study = self.study
-        first, rest = self._compared() if study.lead else self._alone()
-        if study.spec.where:
-            first.insert(0, f"This is for the rows where {conditions.describe(study.spec.where)}.")
-        answer, warnings = _joined(first), self._warnings()
-        is_censored = self.facts["overview"]["events"] < study.sample.size
+        study, spec = self.study, self.study.spec
+        scope = spec.where and f"This is for the rows where {conditions.describe(spec.where)}."
+        found, drift = self._compared() if study.group else self._alone(), self._drift()
+        opening = " ".join(filter(None, [scope, *found, self._left_out()]))
+        answer, warnings = f"{opening} {drift}".strip(), self._flips()
         set_aside = study.durations.set_aside()
         trust = [
             f"{study.sample.rests_on()} {FollowUp(study).rests_on()}",
             set_aside * (set_aside != "" and set(self.facts["set_aside"]) == {"later"}),
             *map(markdown.text, self.facts.warnings),
             *warnings,
-            self.proportional.finding() if study.lead and not self.proportional.fails else "",
+            self.proportional.finding() if study.terms else "",
+            "The p-values and intervals of single ratios do not allow for how many there are."
+            * (len(study.own if study.group else study.contrasts) > 1),
             study.units.rests_on(),
             "Censored rows are taken to have the same prospects as those watched for longer."
-            * is_censored,
-            f"Unless {markdown.code(study.lead)} was assigned at random, this is a link and need "
-            "not be a cause. It must be known from the start of a row's time." * bool(study.lead),
+            * (self.facts["overview"]["events"] < study.sample.size),
+            "A hazard ratio shows a link. It shows a cause only if the groups were assigned at "
+            "random, and it misleads if a term was not yet known at the start of a row's time."
+            * bool(study.terms),
         ]
-        report = self.report(
-            study.time, "len(followed)", self.save.paths, self._estimates, warnings
-        )
-        return Conclusion(answer, report, [answer, _joined(rest)], trust)
+        paths = self.save.paths
+        report = self.report(study.time, "len(followed)", paths, self._estimates, warnings)
+        return Conclusion(answer, report, [opening, drift, *self._details()], trust)
 
-    def _alone(self) -> tuple[list[str], list[str]]:
-        first = [f"The median time to the event is {self._median(EVERYONE)}."]
-        if self.medians[EVERYONE]["median"] is not None:
-            first.append(f"Of all rows, {self._free(EVERYONE)}.")
-        ends = _interval(
-            "restricted", EVERYONE, ("mean low", "mean high"), self._restricted(EVERYONE)
-        )
-        mean = self.study.span(at("restricted", EVERYONE, "mean"))
-        return first, [f"Up to then, a row spends {mean} without the event on average{ends}."]
-
-    def _compared(self) -> tuple[list[str], list[str]]:
-        study, fails = self.study, self.proportional.fails
-        ratios, times = [*self._hazards(), self._verdict()], self._medians()
-        overall = f"In all rows together, the median is {self._median(EVERYONE)}."
-        gap = self._gap()
-        if fails:
-            ratios.append(
-                f"The ratio is an average, as it changes over time. {self.proportional.periods()}"
-            )
-        if study.terms[1:]:
-            first = [*ratios, f"Unadjusted, the {times}"]
+    def _alone(self) -> list[str]:
+        study = self.study
+        free = f"{share(study, EVERYONE)} are still event-free at {moment(study)}"
+        if self.medians[EVERYONE]["median"] is None:
+            said = f"The {_MEDIAN} is not reached, as fewer than half have had it: {free}."
         else:
-            first = [f"The {times}", *ratios] if not study.is_banded else [*ratios, f"The {times}"]
-        return ([*first, gap], [overall]) if fails else (first, [gap, overall])
+            said = f"The {_MEDIAN} is {median(study, EVERYONE)}, and {free}."
+        if not study.terms:
+            return [said]
+        held = "With the other terms held equal, the" if study.terms[1:] else "The"
+        named = sorted(self.ratios, key=self._p)[:_MOST_NAMED]
+        each = [f"{ratio(study, c)} {compares(study, c)}" for c in self.ratios if c in named]
+        rest = f"Of the {value('len(ratios)')} ratios, those have the smallest p-values."
+        return [
+            said,
+            f"{held} hazard ratio is {listing(each)}.",
+            rest * (len(named) < len(self.ratios)),
+        ]
+
+    def _p(self, column: str) -> float:
+        return 1 if (p := self.ratios[column]["p"]) is None else float(p)
+
+    def _compared(self) -> list[str]:
+        study = self.study
+        hazards = self._hazards() if len(study.own) == 1 else self._several()
+        if study.spec.adjust:
+            return [hazards, f"Unadjusted, the {self._medians()}."]
+        times = f"The {self._medians()}."
+        return [hazards, times] if study.is_banded else [times, hazards]
+
+    def _drift(self) -> str:
+        if not self.proportional.fails:
+            return ""
+        periods = self.proportional.periods()
+        return f"The ratio changes over time{f': {periods}' * bool(periods)}.{self._gap()}"
 
     def _medians(self) -> str:
-        """A sentence, less its first word."""
+        """Of the two groups, the outer bands, or the two groups that lie farthest apart."""
         study, groups = self.study, list(self.study.groups)
-        if study.is_banded:
-            groups = [groups[0], groups[-1]]
-        elif len(groups) > _MOST_NAMED:
-            groups = [study.reference, *map(study.contrasts.__getitem__, self._named)]
+        is_reached = any(self.medians[name]["median"] is not None for name in groups)
+        if len(groups) > 2 and not study.is_banded:
+            key = "median" if is_reached else "event-free"
+            groups = [g for g in groups if is_reached or self.medians[g][key] is not None] or groups
+            groups.sort(key=lambda g: (self.medians[g][key] is None, self.medians[g][key] or 0))
+            one, other, link = groups[0], groups[-1], "runs from {} to {}"
         else:
-            groups.sort(key=study.reference.__eq__)
-        if all(self.medians[name]["median"] is None for name in groups):
-            shares = [f"{self._share(name)} {study.where(name)}" for name in groups]
-            return (
-                "median time to the event is not reached in any"
-                f" of these groups. The share still event-free at {study.moment('horizon')} is "
-                f"{listing(shares)}."
-            )
-        each = [f"{self._median(name)} {study.where(name)}" for name in groups]
-        return f"median time to the event is {', '.join(each[:-1])}, and {each[-1]}."
+            one, other, link = study.curve_of(study.own[0]), study.reference, "is {}, and {}"
+            is_reached = any(self.medians[name]["median"] is not None for name in (one, other))
+        figure = median if is_reached else share
+        first = f"{figure(study, one)} {where(study, one)}"
+        label = "" if "95%" in figure(study, one) else "95% interval "
+        second = f"{figure(study, other, label)} {where(study, other, again=True)}"
+        if not is_reached:
+            free = f"the share that is event-free at {moment(study)} {link.format(first, second)}"
+            return f"{_MEDIAN} is not reached, but {free}"
+        if None in (self.medians[name]["median"] for name in (one, other)):
+            link = "is {}, and is {}"
+        return f"{_MEDIAN} {link.format(first, second)}"
 
-    def _median(self, group: str) -> str:
-        row = self.medians[group]
-        if row["median"] is None:
-            return "not reached" + f" ({self._free(group)})" * (row["event-free"] is not None)
-        low, high = (value(at("medians", group, end)) for end in ("low", "high"))
-        if row["low"] is None:
-            ends = "too few rows for an interval"
-        elif row["high"] is None:
-            ends = f"95% interval from {low}, upper end not reached"
-        else:
-            ends = f"95% interval {low} to {high}"
-        return f"{self.study.span(at('medians', group, 'median'))} ({ends})"
+    def _held(self) -> str:
+        adjust = self.study.spec.adjust
+        said = f"With {names(adjust)} held equal, the" if adjust else "The"
+        return said + " average" * self.proportional.fails
 
-    def _free(self, group: str) -> str:
-        share, _, ends = self._share(group).partition(" (95%")
-        said = f"{share} are still event-free at {self.study.moment('horizon')}"
-        return said + (f", 95%{ends[:-1]}" if ends else "")
+    def _hazards(self) -> str:
+        study, fails, [column] = self.study, self.proportional.fails, self.study.own
+        row = self.ratios[column]
+        said = f"{self._held()} hazard ratio is {ratio(study, column)}"
+        said += f" {compares(study, column)}"
+        if row["p"] is None or fails:
+            return f"{said}."
+        if row["p"] >= SIGNIFICANT:
+            return f"{said}: no evidence of a difference, though the interval leaves room for one."
+        is_later = (row["hazard ratio"] == 0) if row["error"] is None else row["coefficient"] < 0
+        whose = "as it rises" if study.is_banded else f"for {markdown.code(study.curve_of(column))}"
+        return f"{said}, so the event tends to come {'later' if is_later else 'sooner'} {whose}."
 
-    def _share(self, group: str) -> str:
-        row = self.medians[group]
-        if row["event-free"] is None:
-            return "unknown"
-        form = ".2%" if 0.99 < row["event-free"] < 1 else ".1%"
-        ends = _interval("medians", group, ("free low", "free high"), row, form)
-        return value(at("medians", group, "event-free"), form) + ends
-
-    @property
-    def _named(self) -> list[str]:
-        """The lead's columns that the prose speaks of: all, or those of the largest groups."""
-        study = self.study
-        largest = sorted(study.contrasts, key=lambda c: -study.groups[study.contrasts[c]]["rows"])
-        return [name for name in study.contrasts if name in largest[: _MOST_NAMED - 1]]
-
-    def _hazards(self) -> list[str]:
-        study, lead = self.study, markdown.code(self.study.lead)
-        held = f"With {names(study.terms[1:])} held equal, the" if study.terms[1:] else "The"
-        if study.is_banded:
-            step = value(literal(study.step))
-            each = f"{self._ratio(study.lead)} for each {step} more in {lead}"
-        else:
-            ratios = [
-                f"{self._ratio(c)} for {markdown.code(study.contrasts[c])}" for c in self._named
-            ]
-            each = f"{listing(ratios)}, against {markdown.code(study.reference)}"
-        whose = f" of {lead}" * (not study.is_banded)
-        said = [f"{held} hazard ratio{whose} is {each}."]
-        if len(self._named) < len(study.contrasts):
-            said.append("The smaller groups are in the table.")
-        return said
-
-    def _ratio(self, column: str) -> str:
-        row, power = self.ratios[column], self.study.power
-        if row["p"] is None:
-            return "not estimable"
-        ratio, low, high = (
-            value(at("ratios", column, key) + power, _form(row, key, self.study.step))
-            for key in ("hazard ratio", "low", "high")
-        )
-        p = p_value(at("ratios", column, "p"), row["p"])
-        if row["error"] is None and row["hazard ratio"] is None:
-            return f"infinite (95% interval from {low}, {p})"
-        return f"{ratio} (95% interval {low} to {high}, {p})"
-
-    def _verdict(self) -> str:
-        study, log_rank = self.study, LogRank(self.study)
-        known = [
-            self.ratios[name] for name in study.contrasts if self.ratios[name]["p"] is not None
+    def _several(self) -> str:
+        study, named = self.study, self.study.own[:_MOST_NAMED]
+        each = [
+            f"{ratio(study, c, '95% interval ' * (c == named[0]), with_p=False)} for "
+            + markdown.code(study.curve_of(c))
+            for c in named
         ]
-        is_plain = "log_rank" in self.facts.kept and not study.terms[1:] and not study.is_banded
-        if len(study.contrasts) > 1:
-            if is_plain:
-                differ, test = self.facts["log_rank"]["p"] < SIGNIFICANT, f" ({log_rank.finding()})"
-            else:
-                differ = any(row["p"] < SIGNIFICANT / len(known) for row in known)
-                test = ", allowing for the number of comparisons"
-            if differ or known:
-                opening = "The" if differ else "There is no evidence that the"
-                return f"{opening} groups differ{test}."
-        if not known:
-            return ""
-        test = f" The curves' own test gives {log_rank.finding()}." if is_plain else ""
-        if known[0]["p"] >= SIGNIFICANT:
-            average = " on average" * self.proportional.fails
-            return (
-                f"That is no evidence of a difference{average}, but any ratio in the interval "
-                f"remains possible.{test}"
-            )
-        if self.proportional.fails:
-            return test.strip()
-        pace = "later" if known[0]["high"] is not None and known[0]["high"] <= 1 else "sooner"
-        [group] = study.contrasts.values()
-        where = f"as {markdown.code(study.lead)} rises" if study.is_banded else study.where(group)
-        return f"So the event tends to come {pace} {where}.{test}"
+        whose = f"of {markdown.code(study.group)} against {markdown.code(study.reference)}"
+        rest = "; the others are in `hazard_ratios`" * (len(named) < len(study.own))
+        said = f"{self._held()} hazard ratio {whose} is {listing(each)}{rest}."
+        if Regression(study).has_joint_test:
+            p = self.facts["wald"]["p"]
+            test = "Wald's test, " + p_value('wald["p"]', p)
+        elif "log_rank" in self.facts.kept and not study.spec.adjust:
+            p, test = self.facts["log_rank"]["p"], LogRank(study).finding()
+        else:
+            return said
+        opening = "The" if p < SIGNIFICANT else "There is no evidence that the"
+        return f"{said} {opening} groups differ ({test})."
 
     def _gap(self) -> str:
-        """The restricted mean of the first group that is named, against the reference's."""
+        """The restricted mean of the group whose ratio changes, against the reference's."""
         study = self.study
-        group = study.contrasts[self._named[0]]
-        if (gap := (row := self._restricted(group)).get("difference")) is None:
+        group = study.curve_of(self.proportional.column)
+        if not (row := self.facts.frame("restricted").get(group)):
             return ""
-        sign, ends = ("", ("low", "high")) if gap >= 0 else ("-", ("high", "low"))
-        size = study.span(f"abs({at('restricted', group, 'difference')})")
+        gap, low, high = (
+            length(at("restricted", group, key), row[key] or 0.0)
+            for key in ("difference", "low", "high")
+        )
+        ends = f" (95% interval {low} to {high})" * (row["low"] is not None)
         return (
-            f"Up to {study.moment('horizon')}, the average time without the event is {size} "
-            f"{'longer' if gap >= 0 else 'shorter'} {study.where(group)} than where it is "
-            f"{markdown.code(study.reference)}{_interval('restricted', group, ends, row, '', sign)}"
-            f"{', unadjusted' * bool(study.terms[1:])}."
+            f" Up to {moment(study)}, the {'unadjusted ' * bool(study.spec.adjust)}average time "
+            f"without the event differs by {'+' * (row['difference'] > 0)}{gap}{unit(study)}{ends} "
+            f"for {markdown.code(group)} against {markdown.code(study.reference)}."
         )
 
-    def _restricted(self, group: str) -> dict[str, Any]:
-        return self.facts.frame("restricted").get(group, {})
+    def _left_out(self) -> str:
+        study, sample = self.study, self.facts["sample"]
+        lost = 'sample["selected"] - sample["used"]'
+        if study.durations.set_aside():
+            lost += " + sum(set_aside.values())"
+        elif sample["selected"] == sample["used"]:
+            return ""
+        return f"This uses {value('len(followed)')} rows, and leaves out {value(lost)}."
 
-    def _warnings(self) -> list[str]:
+    def _details(self) -> list[str]:
+        """What the summary shows under the answer."""
+        study, said = self.study, []
+        if study.group:
+            said.append(f"In all rows together, the median is {median(study, EVERYONE)}.")
+        if (
+            len(study.groups) == 2
+            and [r["median"] for r in self.medians.values()][1:].count(None) == 1
+        ):
+            shares = listing(f"{share(study, g)} {where(study, g)}" for g in study.groups)
+            said.append(f"The share that is event-free at {moment(study)} is {shares}.")
+        if "log_rank" in self.facts.kept and (len(study.own) == 1 or study.spec.adjust):
+            said.append(f"The test of the curves gives {LogRank(study).finding()}.")
+        paragraphs = [" ".join(said)]
+        if 2 < len(study.groups) <= _MOST_LINES:
+            free = f"Event-free at {moment(study)}"
+            lines = [self._line(name) for name in study.groups]
+            head = [markdown.code(study.group), "Rows", "Events", "Median (95% interval)", free]
+            paragraphs.append(_table(head, lines))
+        if 1 < len(self.ratios) <= _MOST_LINES and (study.spec.adjust or study.own[_MOST_NAMED:]):
+            lines = [[ratio(study, name, ""), compares(study, name)] for name in self.ratios]
+            paragraphs.append(_table(["Hazard ratio (95% interval)", "Comparison"], lines))
+        return paragraphs
+
+    def _line(self, group: str) -> list[str]:
+        counts = (value(at("medians", group, key)) for key in ("rows", "events"))
+        figures = (figure(self.study, group, "") for figure in (median, share))
+        return [markdown.code(group), *counts, *figures]
+
+    def _flips(self) -> list[str]:
         study = self.study
-        if not study.terms[1:]:
-            return []
         return [
             f"Adjusting reverses the hazard ratio of {markdown.code(name)} (Simpson's paradox): "
-            f"alone it is {value(at('ratios', name, 'unadjusted') + study.power, '.3g')}. The "
-            "curves and medians are not adjusted."
-            for name in study.contrasts
-            if (row := self.ratios[name])["error"] and row["unadjusted"]
+            f"alone it is {value(at('ratios', name, 'unadjusted') + power(study, name), '.3g')}. "
+            "The curves and medians are not adjusted."
+            for name in study.own
+            if (row := self.ratios[name])["error"] and row.get("unadjusted")
             if (row["unadjusted"] > 1) != (row["coefficient"] > 0) and row["p"] < SIGNIFICANT
         ]
 
     @property
     def _estimates(self) -> str:
         study = self.study
-        labels = [study.time, *(f"{study.lead}[{name}]" for name in study.groups if study.lead)]
-        ends = '"low": r["low"], "high": r["high"]'
-        medians = (
-            f'[{{"name": n, "measure": "median", "value": r["median"], {ends}}}'
-            f" for n, (_, r) in zip({literal(labels)}, medians.iterrows())]"
-        )
-        ratios = (
-            f'[{{"name": n, "measure": "hazard_ratio", "value": r["hazard ratio"], {ends}, '
-            '"p": r["p"]} for n, r in ratios.iterrows()]'
-        )
-        return f"{ratios} + {medians}" if study.lead else medians
+        groups = {f"{study.group}[{name}]": name for name in study.groups if study.group}
+        medians = _listed("median", "medians", "median", groups | {study.time: EVERYONE})
+        if not study.terms:
+            return medians
+        ratios = _listed("hazard_ratio", "ratios", "hazard ratio", {n: n for n in self.ratios})
+        return f"{ratios} + {medians}" if study.group else f"{medians} + {ratios}"
 
 
-def _interval(
-    table: str,
-    name: str,
-    ends: tuple[str, str],
-    row: dict[str, Any],
-    form: str = "",
-    sign: str = "",
-) -> str:
-    """In brackets, or nothing if there is none."""
-    if row.get(ends[0]) is None:
-        return ""
-    low, high = (value(sign + at(table, name, end), form) for end in ends)
-    return f" (95% interval {low} to {high})"
+def _listed(measure: str, table: str, column: str, rows: dict[str, str]) -> str:
+    """The expression for the estimates in these rows of a table, which are given by name."""
+    figures = f'"value": r["{column}"], "low": r["low"], "high": r["high"], "p": r.get("p")'
+    each = f"for name, row in {literal(rows)}.items() for r in [{table}.loc[row]]"
+    return f'[{{"name": name, "measure": "{measure}", {figures}}} {each}]'
 
 
-def _form(row: dict[str, Any], key: str, step: float) -> str:
-    """Three digits of a ratio, and more where it is close to one."""
-    ratio = (row[key] or 0) ** step
-    return ".3f" if 0.1 <= ratio < 1.1 else ".2f" if 1.1 <= ratio < 100 else ".3g"
-
-
-def _joined(sentences: list[str]) -> str:
-    return " ".join(filter(None, map(str.strip, sentences)))
+def _table(head: list[str], lines: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(line)} |" for line in [head, ["---"] * len(head), *lines])

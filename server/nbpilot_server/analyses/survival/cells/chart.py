@@ -24,7 +24,7 @@ for place, name in enumerate(shown):
         count = f"{(times >= tick).sum():,}"
         below.text(tick, place, count, ha="center", va="center", color=line.get_color(), size=9)
 # %% legend
-axis.legend(axis.lines, shown, title=slot[lead], loc=slot[corner])
+axis.legend(axis.lines, shown, title=slot[group], loc=slot[corner])
 # %%
 axis.set(title=slot[title], xlabel=slot[label], xticks=ticks)
 # %% halved

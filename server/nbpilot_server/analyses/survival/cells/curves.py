@@ -49,6 +49,8 @@ horizon = slot[horizon]  # the time at which `event-free` is read off
 parts = {slot[everyone]: followed.sort_values("time")}
 # %% groups
 parts |= dict(list(parts[slot[everyone]].groupby("group", observed=True)))
+# %% clustered
+units_worth = {name: worth(rows.index) for name, rows in parts.items()}
 # %%
 curves = {name: kaplan_meier(rows) for name, rows in parts.items()}
 medians = pd.DataFrame([digest(parts[name], curves[name]) for name in parts], list(parts))

@@ -2,16 +2,16 @@ followed = spans.loc[data.index].copy()
 # %% whole
 followed["group"] = pd.Categorical([slot[everyone]] * len(followed))
 # %% levels
-followed["group"] = pd.Categorical(data[slot[lead]]).rename_categories(str)
+followed["group"] = pd.Categorical(data[slot[group]]).rename_categories(str)
 # %% bands
 # Thirds, or halves where ties leave no more.
-amount = data[slot[lead]]
+amount = data[slot[group]]
 cuts = amount.quantile([1 / 3, 2 / 3], interpolation="lower")
 cuts = np.unique(cuts.clip(upper=amount[amount < amount.max()].max()))
 band = pd.Series(np.searchsorted(cuts, amount), data.index)
 ends = amount.groupby(band).agg(["min", "max"]).to_numpy()
 words = ["low", "middle", "high"][:: 3 - len(cuts)]
-labels = [f"{word} ({short(a)} to {short(b)})" for word, (a, b) in zip(words, ends, strict=True)]
+labels = [f"{word} ({a:g} to {b:g})" for word, (a, b) in zip(words, ends, strict=True)]
 followed["group"] = pd.Categorical.from_codes(band, labels)
 # %% excess
 

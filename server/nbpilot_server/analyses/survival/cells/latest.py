@@ -1,0 +1,1 @@
+latest = slot[rows].drop(index=ordered.index[is_earlier])
