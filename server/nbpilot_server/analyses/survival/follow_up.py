@@ -111,7 +111,7 @@ class FollowUp(StudyStep):
             )
         if self._width > overview["events"]:
             raise Unanswerable(
-                f"The terms make {self._width} columns, and there are only "
+                f"The terms make {self._width} columns, with only "
                 f"{count(overview['events'], 'event')} to estimate them from. Use fewer."
             )
         yield say(f"There are {value('len(followed)')} rows.", self.rests_on())

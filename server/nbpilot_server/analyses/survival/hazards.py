@@ -17,6 +17,8 @@ _MANY_UNITS = 100
 _MOST_LEVERAGES = 2_000_000
 _MOST_BOUNDED_CELLS = 2_000_000
 _MOST_CHECKED = 10
+_ABSURD = 20
+"""A log ratio for one standard deviation of an amount."""
 
 # The log partial likelihood at the coefficients `b`, with Efron's rule, by pandas alone.
 _LIKELIHOOD = (
@@ -130,17 +132,17 @@ class Regression(StudyStep):
         if not is_plain:
             yield from cell("survival/newton")
         if study.is_clustered:
-            yield from cell("survival/robust", "few" if self._has_few_units else "many")
+            yield from cell("survival/robust", self._units)
         yield from cell(
             "survival/fit",
-            "clustered" if study.is_clustered else "independent",
+            study.is_clustered and "clustered",
             study.group and study.spec.adjust and "adjusted",
             solver=Source("cox" if is_plain else "newton"),
             columns=study.own,
         )
 
     def follow_ups(self) -> list[Work]:
-        return [self._conclude]
+        return [self._bound, self._conclude]
 
     def acceptance(self) -> list[str]:
         ratio, beta, error = (
@@ -176,29 +178,50 @@ class Regression(StudyStep):
 
     @property
     def has_joint_test(self) -> bool:
-        """Whether Wald's test stands for the log-rank test, which cannot adjust."""
+        """Whether Wald's test stands for the log-rank test, which knows no other terms or units."""
         study, ratios = self.study, self.facts.frame("ratios")
-        is_wanted = len(study.own) > 1 and bool(study.spec.adjust) and not study.is_clustered
+        is_wanted = len(study.own) > 1 and (bool(study.spec.adjust) or study.is_clustered)
         return is_wanted and all(ratios[name]["error"] for name in study.own)
 
     @property
-    def _has_few_units(self) -> bool:
+    def _units(self) -> str:
+        """The part of a cell that suits their number."""
+        if not self.study.is_clustered:
+            return "many"
         size = self.study.units.count * (len(self.study.contrasts) + 1) ** 2
-        return min(self.facts["units_worth"].values()) < _MANY_UNITS and size <= _MOST_LEVERAGES
+        is_few = min(self.facts["units_worth"].values()) < _MANY_UNITS
+        return "few" if is_few and size <= _MOST_LEVERAGES else "many"
+
+    @property
+    def _blank(self) -> list[str]:
+        return [name for name, row in self.facts.frame("ratios").items() if row["error"] is None]
+
+    def _bound(self) -> Iterator[Action]:
+        """A group with no events has a ratio of zero, and still an upper limit."""
+        study, blank, usable = self.study, self._blank, self.facts.frame("usable")
+        for name, row in self.facts.frame("ratios").items():
+            is_amount = study.contrasts[name].level is None and study.sample.distinct(name) > 2
+            is_wild = name in blank or abs(row["coefficient"]) * usable[name]["spread"] > _ABSURD
+            if is_amount and is_wild:
+                raise Unanswerable(
+                    f"The Cox regression has no sound solution: {name!r}, alone or with other "
+                    "terms, all but puts the events in order. It may be worked out from the time "
+                    "or from another term, or there are too few events for these terms."
+                )
+        if not blank or study.is_clustered or not set(blank) <= set(study.own):
+            return
+        has_events = any(study.groups[study.curve_of(name)]["events"] for name in blank)
+        work = len(blank) * len(study.contrasts) * study.sample.size
+        if (has_events and len(study.own) > 1) or work > _MOST_BOUNDED_CELLS:
+            return
+        yield say("A ratio is zero or infinite, so its other limit comes from the likelihood.")
+        if by_statsmodels(study):
+            yield from cell("survival/risk_sets")
+            yield from cell("survival/newton")
+        yield from cell("survival/bounds", columns=blank)
 
     def _conclude(self) -> Iterator[Action]:
-        study, width = self.study, len(self.study.contrasts)
-        blank = [name for name, row in self.facts.frame("ratios").items() if row["error"] is None]
-        for name in blank:
-            if study.contrasts[name].level is None:
-                raise Unanswerable(
-                    f"The Cox regression has no solution: {name!r}, alone or with other terms, "
-                    "puts the events in perfect order. It may be worked out from the time "
-                    "itself, or there are too few events for these terms."
-                )
-        is_quick = len(blank) * width * study.sample.size <= _MOST_BOUNDED_CELLS
-        if blank and set(blank) <= set(study.own) and is_quick and not study.is_clustered:
-            yield from cell("survival/bounds", columns=blank)
+        study, width, blank = self.study, len(self.study.contrasts), self._blank
         yield say(
             "A ratio above one means that the event comes sooner, and one below it later.",
             "That of a number is for each step of one."
@@ -207,8 +230,14 @@ class Regression(StudyStep):
             * bool(study.group and study.spec.adjust),
         )
         if self.has_joint_test:
-            yield say("Wald's test asks whether the groups differ at all, other terms held equal.")
-            yield from cell("survival/joint", columns=study.own, group=study.group)
+            yield say("Wald's test asks whether the groups differ at all.")
+            yield from cell(
+                "survival/joint",
+                self._units,
+                covariance=Source("sandwich" if study.is_clustered else "covariance"),
+                columns=study.own,
+                group=study.group,
+            )
         if blank:
             yield from warn(
                 f"There is no finite ratio for {names(blank)}: one side has no events, or has "

@@ -31,7 +31,7 @@ def moment(study: Study, expression: str = "horizon") -> str:
     """To follow "at" or "up to"."""
     if study.unit:
         return value(expression) + unit(study)
-    return f"a {markdown.code(study.time)} of {value(expression)}"
+    return f"{markdown.code(study.time)} = {value(expression)}"
 
 
 def where(study: Study, group: str, again: bool = False) -> str:
@@ -75,13 +75,15 @@ def ratio(study: Study, column: str, label: str = _INTERVAL, with_p: bool = True
         return f"0 ({label}0 to {value(at('ratios', column, 'high'), '.3g')}{p})"
     decimals = 3 if row["coefficient"] < 0 or row["error"] * step < 0.03 else 2
     middle, low, high = (
-        value(
-            at("ratios", column, key) + power(study, column),
-            f".{decimals}f" if row[key] and abs(math.log10(row[key]) * step) < 1 else ",.3g",
-        )
+        value(at("ratios", column, key) + power(study, column), _form(row[key], step, decimals))
         for key in ("hazard ratio", "low", "high")
     )
     return f"{middle} ({label}{low} to {high}{p})"
+
+
+def _form(ratio: float | None, step: float, decimals: int) -> str:
+    size = math.log10(ratio) * step if ratio else math.inf
+    return f".{decimals}f" if -1 < size < 1 else ",.0f" if 2 < size < 9 else ".3g"
 
 
 def power(study: Study, column: str) -> str:

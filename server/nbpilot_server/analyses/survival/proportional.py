@@ -50,7 +50,7 @@ class Proportional(StudyStep):
     @property
     def fails(self) -> bool:
         """Whether the group's ratio changes by enough to matter."""
-        return self._drifts and self._change(self.column) > _SLIGHT
+        return self.drifts and self._change(self.column) > _SLIGHT
 
     @property
     def column(self) -> str:
@@ -67,7 +67,7 @@ class Proportional(StudyStep):
         if not study.group:
             return "" if self._others else "There is no evidence that a ratio changes over time."
         subject = f"ratio of {markdown.code(study.group)}"
-        if not self._drifts:
+        if not self.drifts:
             return f"There is no evidence that the {subject} changes over time {self._test}."
         return "" if self.fails else f"The {subject} changes only slightly over time {self._test}."
 
@@ -86,7 +86,7 @@ class Proportional(StudyStep):
         return f"{whose}it is {early} up to {moment(study, 'middle')}, and {late} after"
 
     @property
-    def _drifts(self) -> bool:
+    def drifts(self) -> bool:
         row = self.facts.frame("drifts").get(self.study.group)
         return bool(row and row["p"] < SIGNIFICANT)
 
@@ -120,7 +120,7 @@ class Proportional(StudyStep):
         return float(abs(math.log(early) - math.log(late)) * size)
 
     def _split(self) -> Iterator[Action]:
-        if not self._drifts:
+        if not self.drifts:
             return
         yield say("The test finds a drift, so the model is fitted to each half of the events.")
         if by_statsmodels(self.study):

@@ -9,6 +9,7 @@ from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
 from nbpilot_server.analyses.survival.hazards import by_statsmodels
 from nbpilot_server.analyses.survival.phrases import at, power
+from nbpilot_server.analyses.survival.proportional import Proportional
 from nbpilot_server.analyses.survival.study import Study
 from nbpilot_server.analyses.wording import names
 
@@ -44,8 +45,9 @@ class Reverses(Reversal):
         if not self.column:
             return
         yield say(f"It may reverse within {markdown.code(self.column)}, so that joins the terms.")
-        if by_statsmodels(self.study):
-            yield from cell("survival/risk_sets")
+        if by_statsmodels(self.study) and not Proportional(self.study).drifts:
+            if "drifts" not in self.facts.kept:
+                yield from cell("survival/risk_sets")
             yield from cell("survival/newton")
         yield from cell("survival/reversed", stratum=self.study.sample.other(self.column))
 

@@ -84,6 +84,13 @@ class Study:
         return self.facts.frame("groups") or self.facts["groups"]
 
     @property
+    def sizeable(self) -> list[str]:
+        """The groups with enough rows to speak of, and at least the two largest."""
+        rows = {name: group["rows"] for name, group in self.groups.items()}
+        least = min([_SIZEABLE, *sorted(rows.values())[-2:]])
+        return [name for name in rows if rows[name] >= least]
+
+    @property
     def reference(self) -> str:
         """The group that the others are set against."""
         if self.design.is_category(self.group):
@@ -139,9 +146,7 @@ class Study:
     @property
     def horizon(self) -> float:
         """A round time to which a tenth of the rows, and each sizeable group, were followed."""
-        groups = self.groups.values()
-        least = min([_SIZEABLE, *sorted(group["rows"] for group in groups)[-2:]])
-        ends = [group["last"] for group in groups if group["rows"] >= least]
+        ends = [self.groups[name]["last"] for name in self.sizeable]
         ends += [self.groups[self.reference]["last"]] if self.group else []
         reach: float = min(filter(None, [self.facts["overview"]["late"], *ends]))
         power = math.floor(math.log10(reach))

@@ -28,6 +28,7 @@ from nbpilot_server.analyses.wording import listing, names
 
 _MOST_NAMED = 3
 _MOST_LINES = 15
+_ONE_OF_TWO = ([True, False], [False, True])
 _MEDIAN = "median time to the event"
 
 
@@ -100,27 +101,37 @@ class Answer(Summary):
         return f"The ratio changes over time{f': {periods}' * bool(periods)}.{self._gap()}"
 
     def _medians(self) -> str:
-        """Of the two groups, the outer bands, or the two groups that lie farthest apart."""
-        study, groups = self.study, list(self.study.groups)
-        is_reached = any(self.medians[name]["median"] is not None for name in groups)
-        if len(groups) > 2 and not study.is_banded:
-            key = "median" if is_reached else "event-free"
-            groups = [g for g in groups if is_reached or self.medians[g][key] is not None] or groups
-            groups.sort(key=lambda g: (self.medians[g][key] is None, self.medians[g][key] or 0))
-            one, other, link = groups[0], groups[-1], "runs from {} to {}"
-        else:
-            one, other, link = study.curve_of(study.own[0]), study.reference, "is {}, and {}"
-            is_reached = any(self.medians[name]["median"] is not None for name in (one, other))
-        figure = median if is_reached else share
-        first = f"{figure(study, one)} {where(study, one)}"
+        study, (one, other) = self.study, self._pair
+        unreached = [self.medians[name]["median"] for name in (one, other)].count(None)
+        figure = share if unreached == 2 else median
         label = "" if "95%" in figure(study, one) else "95% interval "
+        first = f"{figure(study, one)} {where(study, one)}"
         second = f"{figure(study, other, label)} {where(study, other, again=True)}"
-        if not is_reached:
-            free = f"the share that is event-free at {moment(study)} {link.format(first, second)}"
-            return f"{_MEDIAN} is not reached, but {free}"
-        if None in (self.medians[name]["median"] for name in (one, other)):
-            link = "is {}, and is {}"
-        return f"{_MEDIAN} {link.format(first, second)}"
+        is_range = len(study.groups) > 2 and not study.is_banded
+        if unreached == 1:
+            return f"{_MEDIAN} is {'as short as ' * is_range}{first}, and is {second}"
+        both = f"runs from {first} to {second}" if is_range else f"is {first}, and {second}"
+        if unreached:
+            free = f"the share that is event-free at {moment(study)}"
+            return f"{_MEDIAN} is not reached, but {free} {both}"
+        return f"{_MEDIAN} {both}"
+
+    @property
+    def _pair(self) -> tuple[str, str]:
+        """The two groups, the outer bands, or the two sizeable groups that lie farthest apart."""
+        study = self.study
+        if len(study.groups) == 2 or study.is_banded:
+            return study.curve_of(study.own[0]), study.reference
+        rows = {name: self.medians[name] for name in study.sizeable}
+        ranked = sorted(
+            rows,
+            key=lambda g: (
+                rows[g]["median"] is None,
+                rows[g]["median"],
+                rows[g]["event-free"] or 0,
+            ),
+        )
+        return ranked[0], ranked[-1]
 
     def _held(self) -> str:
         adjust = self.study.spec.adjust
@@ -191,10 +202,7 @@ class Answer(Summary):
         study, said = self.study, []
         if study.group:
             said.append(f"In all rows together, the median is {median(study, EVERYONE)}.")
-        if (
-            len(study.groups) == 2
-            and [r["median"] for r in self.medians.values()][1:].count(None) == 1
-        ):
+        if [self.medians[name]["median"] is None for name in study.groups] in _ONE_OF_TWO:
             shares = listing(f"{share(study, g)} {where(study, g)}" for g in study.groups)
             said.append(f"The share that is event-free at {moment(study)} is {shares}.")
         if "log_rank" in self.facts.kept and (len(study.own) == 1 or study.spec.adjust):
