@@ -14,6 +14,8 @@ _SPEC = {"kind": "survival", "time": "days", "event": "died"}
 _ARMS = _SPEC | {"group": "arm"}
 _RATIO = 0.6
 
+Simulation = Callable[[np.random.Generator, bool], Trial]
+
 
 def _followed(
     rng: np.random.Generator, hazard: np.ndarray, shape: float = 1, longest: float = 3
@@ -31,9 +33,7 @@ def _arms(table: pd.DataFrame, treated: np.ndarray) -> pd.DataFrame:
     return table.assign(arm=np.where(treated, "treated", "control"))
 
 
-def two_arms(
-    rows: int, share: float = 0.5, shape: float = 1, longest: float = 3
-) -> Callable[[np.random.Generator, bool], Trial]:
+def two_arms(rows: int, share: float = 0.5, shape: float = 1, longest: float = 3) -> Simulation:
     def simulate(rng: np.random.Generator, is_real: bool) -> Trial:
         ratio, treated = _RATIO if is_real else 1, np.arange(rows) < share * rows
         return Trial(_arms(_followed(rng, ratio**treated, shape, longest), treated), _ARMS, ratio)
@@ -55,9 +55,7 @@ def confounded(rng: np.random.Generator, is_real: bool) -> Trial:
     return Trial(table, _ARMS | {"adjust": ["age", "stage"]}, ratio)
 
 
-def clustered(
-    units: int, size: int, name: str, is_within: bool = False
-) -> Callable[[np.random.Generator, bool], Trial]:
+def clustered(units: int, size: int, name: str, is_within: bool = False) -> Simulation:
     """The spec does not name the units. A Gaussian copula keeps the marginal ratio the true one."""
 
     def simulate(rng: np.random.Generator, is_real: bool) -> Trial:
@@ -84,6 +82,11 @@ def dated(rng: np.random.Generator, is_real: bool) -> Trial:
     return Trial(_arms(table, treated), {"kind": "survival", "group": "arm"}, ratio)
 
 
+def alone(simulate: Simulation, median: float) -> Simulation:
+    """The same rows with no effect and no group, so that the median is the headline."""
+    return lambda rng, _: Trial(simulate(rng, False).table.drop(columns="arm"), _SPEC, median)
+
+
 SIMULATIONS = {
     "plain": two_arms(300),
     "skewed": two_arms(300, shape=0.5, longest=8),
@@ -95,6 +98,8 @@ SIMULATIONS = {
     "dated": dated,
     "clustered: 16 clinics": clustered(16, 20, "clinic"),
     "clustered: 150 pairs": clustered(150, 2, "patient_id", is_within=True),
+    "median: skewed": alone(two_arms(200, shape=0.5, longest=8), 100 * np.log(2) ** 2),
+    "median: 16 clinics": alone(clustered(16, 20, "clinic"), 100 * np.log(2)),
 }
 
 

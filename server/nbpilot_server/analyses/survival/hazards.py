@@ -145,17 +145,16 @@ class Regression(StudyStep):
         return [self._bound, self._conclude]
 
     def acceptance(self) -> list[str]:
-        ratio, beta, error = (
-            f'ratios["{key}"]' for key in ("hazard ratio", "coefficient", "error")
-        )
-        criteria = [
-            f"not (np.log({ratio}[{beta}.abs() < 500]) - {beta}).abs().max() > 1e-9",
-            'not ((ratios["p"] < 0.0499) & ((ratios["low"] < 1) & (ratios["high"] > 1))).any()',
-            'not ((ratios["p"] > 0.0501) & ((ratios["low"] > 1) | (ratios["high"] < 1))).any()',
-        ]
         if not self.is_planned:
-            return criteria
-        study = self.study
+            return []
+        study, beta, error = self.study, 'ratios["coefficient"]', 'ratios["error"]'
+        t = f"stats.t({'degrees' if study.is_clustered else 'np.inf'}, 0, {error})"
+        logs = f'np.log(ratios[["hazard ratio", "low", "high"]][{beta}.abs() + {error} < 50])'
+        due = f"np.c_[{beta}, {beta} + {t}.ppf(0.025), {beta} + {t}.ppf(0.975)]"
+        criteria = [
+            f"np.allclose({logs}, {due}[{beta}.abs() + {error} < 50])",
+            f'not (ratios["p"] - 2 * {t}.cdf(-{beta}.abs())).abs().max() > 1e-9',
+        ]
         if study.is_clustered:
             count = f"units.nunique() >= {study.units.count}"
             apart = f"({error} * X.std()) ** 2 - np.diag(sandwich)"

@@ -24,7 +24,7 @@ from nbpilot_server.analyses.survival.phrases import (
 )
 from nbpilot_server.analyses.survival.proportional import Proportional
 from nbpilot_server.analyses.survival.study import EVERYONE, Study
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.wording import as_markdown, listing, names
 
 _MOST_NAMED = 3
 _MOST_LINES = 15
@@ -48,7 +48,7 @@ class Answer(Summary):
         trust = [
             f"{study.sample.rests_on()} {FollowUp(study).rests_on()}",
             set_aside * (set_aside != "" and set(self.facts["set_aside"]) == {"later"}),
-            *map(markdown.text, self.facts.warnings),
+            *map(as_markdown, self.facts.warnings),
             *warnings,
             self.proportional.finding() if study.terms else "",
             "The p-values and intervals of single ratios do not allow for how many there are."
