@@ -47,8 +47,9 @@ def coverage(study: ModuleType, folder: Path, options: argparse.Namespace) -> in
         counts = Counter(tables=1)
         if first and first.low is not None and first.high is not None:
             counts.update(answered=1, covered=first.low <= trial.truth <= first.high)
-            counts["real" if is_real else "null"] += 1
-            counts["found" if is_real else "alarms"] += first.p < 0.05
+            if first.p is not None:
+                counts["real" if is_real else "null"] += 1
+                counts["found" if is_real else "alarms"] += first.p < 0.05
         tallies[name].update(counts)
     tallies["**all**"] = sum(tallies.values(), Counter())
     shares = [("covered", "answered"), ("alarms", "null"), ("found", "real")]
@@ -56,7 +57,7 @@ def coverage(study: ModuleType, folder: Path, options: argparse.Namespace) -> in
         ["Simulation", "Tables", "No interval", "Covered", "False alarms", "Power"],
         [
             [name, n["tables"], n["tables"] - n["answered"]]
-            + [f"{n[part] / max(n[whole], 1):.1%}" for part, whole in shares]
+            + [f"{n[part] / n[whole]:.1%}" if n[whole] else "" for part, whole in shares]
             for name, n in tallies.items()
         ],
     )

@@ -232,10 +232,10 @@ def test_any_names_and_types_give_the_same_figures(tmp_path, names):
 FAULTS = {
     "the censored count as events": ("plain", '["died"].isin([1])', '["died"].notna()'),
     "the event is turned round": ("plain", ".isin([1])", ".isin([0])"),
-    "the censored are filled in": (
+    "the censored get the longest time": (
         "plain",
         "spans.loc[data.index].copy()",
-        'spans.loc[data.index].query("event").reindex(data.index).ffill()',
+        'spans.assign(time=spans["time"].where(spans["event"], 30))',
     ),
     "the labels are swapped": (
         "plain",
