@@ -40,7 +40,9 @@ class Answer(Summary):
 
     def conclusion(self) -> Conclusion:
         study, spec = self.study, self.study.spec
-        scope = spec.where and f"This is for the rows where {conditions.describe(spec.where)}."
+        scope = (
+            f"This is for the rows where {conditions.describe(spec.where)}." if spec.where else ""
+        )
         found, drift = self._compared() if study.group else self._alone(), self._drift()
         opening = " ".join(filter(None, [scope, *found, self._left_out()]))
         answer, warnings = f"{opening} {drift}".strip(), self._flips()
