@@ -33,6 +33,12 @@ class Forecast(BaseSpec):
         [], description="Further columns, each a series like `target`."
     )
     time: Maybe[str] = Field(None, description="The column that tells the time.")
+    time_parts: Sparse[list[str]] = Field(
+        [], description="If `time` holds years: the quarter, the week, or the month, day and hour."
+    )
+    period_columns: Sparse[list[str]] = Field(
+        [], description="In place of `target`: columns that each hold one period, and name it."
+    )
     horizon: Maybe[Annotated[int, Field(ge=1)]] = Field(None, description="How many periods ahead.")
     interval: Maybe[Period] = Field(None, description="The length of a period.")
     unit: Maybe[Period] = Field(None, description="What `horizon` counts, if not `interval`.")
@@ -42,6 +48,9 @@ class Forecast(BaseSpec):
     series: Sparse[list[str]] = Field([], description="Columns whose values each have a series.")
     aggregate: Maybe[Literal["sum", "mean", "count"]] = Field(
         None, description="How the rows of one period become one number."
+    )
+    gaps: Maybe[Literal["zero", "unknown"]] = Field(
+        None, description="What a period with no value stands for."
     )
     known: Sparse[list[str]] = Field(
         [], description="Columns known in advance. Rows with no `target` give their future."

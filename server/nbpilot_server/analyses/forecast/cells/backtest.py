@@ -1,0 +1,47 @@
+PRIOR = pd.Series(slot[prior])
+ORIGINS = slot[origins]
+
+
+def after(values, origins):
+    """What followed each origin, with NaN past the end."""
+    padded = np.vstack([values, np.full((HORIZON, values.shape[1]), np.nan)])
+    return np.array([padded[origin : origin + HORIZON] for origin in origins])
+
+
+def combine(values, origins):
+    """Averages the models. At each origin, their weights follow the errors known by then."""
+    forecasts, spread = predict(values, origins)
+    weights = []
+    for origin in origins:
+        errors = forecasts - after(values[:origin], np.minimum(origins, origin))[:, None]
+        sizes = np.sqrt(np.nansum(errors**2, axis=(0, 2))) + 1e-100
+        evidence = np.isfinite(errors[:, 0]).sum() / HORIZON
+        loss = (sizes / sizes.mean(axis=0)).mean(axis=1).clip(0.01)
+        weights.append(softmax(np.log(PRIOR.to_numpy()) - min(evidence**0.5, 10) * np.log(loss)))
+    return np.einsum("om,omhs->ohs", weights, forecasts), forecasts, spread, weights[-1]
+
+
+values = history.to_numpy()
+# %% overall
+values = np.column_stack([values, history.ffill().sum(axis=1)])  # their sum, for its spread
+# %% overall_known
+known = np.hstack([known[:, : history.shape[1]], np.ma.masked_invalid(known).mean(axis=1).filled(np.nan)[:, None]])
+# %%
+combined, members, spread, weights = combine(values, [*ORIGINS, len(values)])
+actual = after(values, ORIGINS)
+
+parts = slice(history.shape[1])
+errors = np.concatenate([combined[:-1, None], members[:-1]], axis=1) - actual[:, None]
+errors = np.ma.masked_invalid(abs(errors[..., parts])).mean(axis=(0, 2)).filled(np.nan)
+errors = pd.DataFrame(errors, ["combination", *PRIOR.index], history.columns)
+level = history.iloc[ORIGINS[0] :].abs().mean()
+scale = history.diff(slot[lag]).abs().mean()
+scores = pd.DataFrame(
+    {
+        "mean absolute error": errors.mean(axis=1),
+        "% of the level": 100 * (errors / level.where(level > 0)).median(axis=1),
+        "MASE": (errors / scale.where(scale > 1e-9 * level)).mean(axis=1),
+        "weight": pd.Series([1, *weights], errors.index),
+    }
+)
+scores

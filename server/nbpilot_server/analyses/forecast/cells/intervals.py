@@ -1,0 +1,61 @@
+def with_sum(each):
+    """Adds the sum over the horizon as one more step."""
+    return np.concatenate([each, each.sum(axis=1, keepdims=True)], axis=1)
+
+
+def bend(each):
+    """Intervals are even on the scale that the models work on."""
+    return np.where((values <= 0).any(axis=0), each, np.sqrt(abs(each)))
+
+
+def multiple(misses, share, prior):
+    """How many spreads held `share` of the backtest. With few trials it stays near `prior`."""
+    found = misses[np.isfinite(misses)]
+    trials = found.size * slot[independent] / misses.shape[1] ** 0.5
+    held = np.quantile(found.clip(max=20), share) if found.size else prior
+    return (trials * held + 4 / (1 - share) ** 0.5 * prior) / (trials + 4 / (1 - share) ** 0.5)
+
+
+expected, outcome = with_sum(combined), with_sum(actual)
+# %% overall
+expected[..., -1] = np.nansum(expected[..., parts], axis=2)  # the parts add up
+missed = np.ma.masked_invalid(outcome - expected[:-1])[..., parts].sum(axis=2)
+outcome[..., -1] = expected[:-1, :, -1] + missed.filled(np.nan)
+# %%
+centre = bend(expected)
+unit = spread / np.where((values <= 0).any(axis=0), 1, 2 * centre.clip(1e-100))
+is_tested = (np.isfinite(values).cumsum(axis=0)[np.array(ORIGINS) - 1] >= 4)[:, None]
+is_tested = is_tested & (unit[:-1] > 1e-9 * abs(centre[:-1]) + 1e-50)
+misses = abs(bend(outcome) - centre[:-1]) / np.where(is_tested, unit[:-1], np.nan)
+# %% short
+is_new = np.isfinite(values).sum(axis=0) < 4  # too short to tell: as unsure as most others are
+relative = pd.DataFrame(unit[-1] / abs(centre[-1]).clip(1e-100)).loc[:, ~is_new].quantile(0.75, axis=1)
+unit[-1][:, is_new] = 2 * relative.clip(upper=2).to_numpy()[:, None] * abs(centre[-1][:, is_new])
+# %%
+
+bounds, multiples = {"forecast": expected[-1]}, {}
+for percent in (80, 95):
+    share, times_unit = percent / 100, np.empty_like(unit[-1])
+    for columns in slot[groups]:
+        each = multiple(misses[:, :-1, columns], share, stats.t.ppf(0.5 + share / 2, 5))
+        times_unit[:-1, columns] = each
+        times_unit[-1, columns] = multiple(misses[:, -1:, columns], share, each)
+    multiples[percent] = times_unit
+    for name, sign in {"lower": -1, "upper": 1}.items():
+        bound = centre[-1] + sign * times_unit * unit[-1]
+        bound = np.where((values < 0).any(axis=0), bound, bound.clip(0))
+        bounds[f"{name}_{percent}"] = np.where((values <= 0).any(axis=0), bound, bound**2)
+# %% constant
+is_constant = pd.DataFrame(values).nunique().eq(1).to_numpy() & (np.isfinite(values).sum(axis=0) >= 4)
+for bound in bounds.values():
+    bound[:, is_constant] = np.outer([1] * HORIZON + [HORIZON], np.nanmax(values[:, is_constant], axis=0))
+# %%
+pd.DataFrame(
+    {
+        f"{percent}% interval": {
+            "spreads, if errors were normal": stats.norm.ppf(0.5 + percent / 200),
+            "spreads, after the backtest": multiples[percent][0, 0],
+        }
+        for percent in multiples
+    }
+)

@@ -1,0 +1,236 @@
+"""The steps from regular series to a tested forecast with intervals."""
+
+import math
+from collections.abc import Iterator
+
+from nbpilot_protocols.actions import Action, code
+from nbpilot_server.analyses.forecast import columns
+from nbpilot_server.analyses.forecast.plan import ForecastStep, Plan
+from nbpilot_server.analyses.render import Source, literal, render
+from nbpilot_server.analyses.step import cell, say
+from nbpilot_server.analyses.wording import listing, names, unmarked
+
+NAIVE = "naive"
+_FIGURES = ["forecast", "lower_80", "upper_80", "lower_95", "upper_95"]
+
+
+def naive_name(plan: Plan) -> str:
+    if plan.naive_lag == 1:
+        return "the naive forecast (the last value)"
+    return f"the seasonal naive forecast (the value {plan.periods(plan.naive_lag)} earlier)"
+
+
+class Models(ForecastStep):
+    id = "models"
+    title = "Define the models"
+    why = "Models that differ err in different ways, so their average is safer than any one."
+
+    def work(self) -> Iterator[Action]:
+        plan, shape = self.plan, self.facts["shape"]
+        seasonal, seasons = plan.seasons and "seasonal", list(plan.seasons.values())
+        yield say(
+            "The **structural model** sees a series as noise, passing swings, a wandering level, a "
+            "damped trend and a steady drift"
+            + f", with a {listing(plan.seasons)} season" * bool(seasons)
+            + ". Each mixture of these gives an exact Gaussian forecast, and the mixtures are "
+            "averaged by how likely each makes the series."
+        )
+        yield from cell(
+            "forecast/structural",
+            seasonal,
+            horizon=plan.horizon,
+            seasons=seasons,
+            window=plan.window,
+            pace=plan.pace,
+            mixtures=256 if plan.window + plan.horizon <= 600 else 128,
+            half_life=max(12, min(2 * plan.naive_lag, 100), plan.pace // 4),
+        )
+        yield say(
+            "**Theta** and the **damped trend** are exponential smoothing"
+            + ", of the series less its seasons" * bool(seasons)
+            + "."
+        )
+        yield from cell("forecast/smoothing", seasonal)
+        if plan.is_pooled:
+            base = max(3, round(min(seasons, default=3)))
+            widths = [*sorted({1, 2, 4, 8, 2 * base} - {base}), base]
+            yield say("One model **across all series** finds what they have in common.")
+            yield from cell("forecast/pooled", seasonal, widths=widths)
+        yield say(
+            "`predict` shows each model only what came before an origin."
+            + f" The effect of {names(self.spec.known)} is taken out first, and put back after."
+            * bool(self.spec.known)
+        )
+        is_smooth = shape["zeros"] < 0.1 * shape["values"]
+        tells_spikes = all(3 * length <= plan.window for length in plan.cycles.values())
+        yield from cell(
+            "forecast/predict",
+            seasonal or "plain",
+            self.spec.known and "known",
+            shape["unknown"] and "gaps",
+            is_smooth and tells_spikes and "spikes",
+            plan.is_pooled and "pooled",
+            phases=plan.naive_lag if plan.length >= 4 * plan.naive_lag else 1,
+            unbroken=Source("pd.DataFrame(past).interpolate().to_numpy()" if shape["unknown"] else "past"),
+            whole=Source("plain + pattern" if seasons else "plain"),
+            others=Source("(each + ahead for each in others)" if seasons else "others"),
+            lag=plan.naive_lag,
+        )
+
+    def acceptance(self) -> list[str]:
+        return []
+
+
+class Backtest(ForecastStep):
+    id = "backtest"
+    title = "Test on the past"
+    why = "Only forecasts that were made without their future show the error to expect."
+    keeps = ("scores",)
+
+    def work(self) -> Iterator[Action]:
+        plan = self.plan
+        prior = {"structural": 0.7, "theta": 0.08, "damped trend": 0.08}
+        prior |= {"across series": 0.12} if plan.is_pooled else {}
+        yield say(
+            f"The history is cut at {len(plan.origins)} origins, and the whole forecast is made anew "
+            f"at each. MASE is the mean absolute error over that which {naive_name(plan)} makes "
+            "one step ahead in the history."
+        )
+        yield from cell(
+            "forecast/backtest",
+            plan.has_overall and "overall",
+            plan.has_overall and self.spec.known and "overall_known",
+            prior=prior | {NAIVE: 0.02},
+            origins=plan.origins,
+            lag=plan.naive_lag,
+        )
+
+    def acceptance(self) -> list[str]:
+        """The first repeats a trial on a history that has been cut off, so it has no future to see."""
+        again = "combine(values[: ORIGINS[1]], ORIGINS[:2])[0]"
+        followed = "history.reindex(elapsed.append(future)).iloc[origin : origin + HORIZON]"
+        return [
+            f"np.allclose({again}, combined[:2], rtol=1e-5, equal_nan=True)",
+            f"np.array_equal(actual[..., parts], [{followed} for origin in ORIGINS], equal_nan=True)",
+            "np.array_equal(values[:, parts], history, equal_nan=True)",
+        ]
+
+
+class Intervals(ForecastStep):
+    id = "intervals"
+    title = "Calibrate the intervals"
+    why = "A model's own intervals are usually too narrow, as they leave out that it may be wrong."
+
+    def work(self) -> Iterator[Action]:
+        plan, shape = self.plan, self.facts["shape"]
+        apart = (plan.origins[-1] - plan.origins[0]) / (len(plan.origins) - 1)
+        yield say(
+            "The structural model says how the spread grows with the horizon, and the backtest how "
+            "many spreads an interval needs. A sum over periods"
+            + " or over series" * plan.has_overall
+            + " gets an interval of its own, since the bounds of its parts do not add up."
+        )
+        yield from cell(
+            "forecast/intervals",
+            plan.has_overall and "overall",
+            shape["short"] and "short",
+            shape["constant"] and "constant",
+            independent=round(min(1, apart / plan.horizon), 3),
+            groups=Source("(parts, slice(-1, None))" if plan.has_overall else "[parts]"),
+        )
+
+    def acceptance(self) -> list[str]:
+        order = literal(["lower_95", "lower_80", "forecast", "upper_80", "upper_95"])
+        slack = "-1e-9 * abs(bounds['forecast'])"
+        tested = "misses[:, :-1, parts]"
+        held = f"np.sum({tested} <= multiples[80][0, 0])"
+        return [
+            f"(np.diff([bounds[name] for name in {order}], axis=0) >= {slack}).all()",
+            f"(n := np.isfinite({tested}).sum()) < 200 * HORIZON or {held} > 0.7 * n",
+        ]
+
+
+class Tables(ForecastStep):
+    id = "tables"
+    title = "Write out the forecast"
+    why = "The forecast goes back into the table's own names and dates."
+    keeps = ("outlook", "headline")
+
+    def work(self) -> Iterator[Action]:
+        plan = self.plan
+        renamed = {name: f"{name}_" for name in plan.keys if name in _FIGURES}
+        shift, end = self.shift(plan), plan.horizon - self.shift(plan)
+        earlier = f"values[-{shift} : {end or ''}, -1].{'mean' if plan.aggregate == 'mean' else 'sum'}()"
+        yield from cell(
+            "forecast/tables",
+            "staggered" if plan.is_staggered else "together",
+            plan.aggregate == "mean" and "mean",
+            plan.has_overall and "overall",
+            plan.keys and "series",
+            "whole" if plan.has_overall or plan.series == 1 else "largest",
+            written={name + "_" * (name in _FIGURES): each for name, each in self._written().items()},
+            labels=Source(f"keys.rename(columns={literal(renamed)})" if renamed else "keys"),
+            before=Source(earlier if shift <= plan.length else "np.nan"),
+        )
+
+    def _written(self) -> dict[str, Source]:
+        """Without the parts of a date that are finer than a period."""
+        spans = {"year": "quarter month week day hour", "day": "hour", "week": "hour"}
+        finer = spans.get(self.plan.interval or "", "day hour" * (self.plan.interval != "hour"))
+        dropped = [f"when.{part}" for part in finer.split()]
+        return {n: each for n, each in self.plan.clock.written.items() if each not in dropped}
+
+    @staticmethod
+    def shift(plan: Plan) -> int:
+        """How far back the periods lie that the horizon is compared with: whole seasons."""
+        longest = round(max(plan.seasons.values(), default=1))
+        return longest * math.ceil(plan.horizon / longest)
+
+    def acceptance(self) -> list[str]:
+        figure = "mean" if self.plan.aggregate == "mean" else "sum"
+        by_step = "forecast['forecast'].to_numpy().reshape(-1, HORIZON)"
+        criteria = [
+            f"np.allclose({by_step}, combined[-1].T[parts])",
+            f"np.allclose({by_step}.{figure}(axis=1), totals['forecast'][parts])",
+        ]
+        if "shape" not in self.facts.kept:
+            return criteria
+        if not self.plan.is_staggered:
+            criteria.append("when[:HORIZON].equals(times[calendar.get_indexer(future)])")
+        if self.plan.has_overall:
+            criteria.append(f"np.allclose({by_step}.sum(axis=0), all_series['forecast'])")
+        return criteria
+
+
+class Chart(ForecastStep):
+    id = "chart"
+    title = "Draw the forecast"
+    why = "A forecast is judged at a glance against the history that it continues."
+    is_essential = False
+
+    def work(self) -> Iterator[Action]:
+        plan = self.plan
+        places: list[object] = [*range(min(plan.series, 6))]
+        width = 2 if plan.series in (2, 4) else 3
+        places += ["."] * (-len(places) % width)
+        mosaic = [places[start : start + width] for start in range(0, len(places), width)]
+        mosaic = [["all"] * width] * plan.has_overall + mosaic
+        title = unmarked(columns.subject(self.spec)) + ", all series" * plan.has_overall
+        source = render(
+            "forecast/chart",
+            "several" if plan.series > 1 else "one",
+            "dated" if plan.clock.is_dated else "numbered",
+            "bands" if plan.horizon > 1 else "bars",
+            plan.is_staggered and "staggered",
+            plan.has_overall and "overall",
+            shown=max(4 * plan.horizon, 3 * plan.naive_lag, 40),
+            line="-" if plan.horizon > 12 else ".-",
+            offset=plan.interval in ("hour", "day"),
+            title=f"{title}, by {plan.noun}",
+            mosaic=mosaic,
+            height=round(0.6 + 2.2 * len(mosaic), 1),
+        )
+        yield from code(source, store_id=f"{self.facts.place.summary_id}-figure")
+
+    def acceptance(self) -> list[str]:
+        return []
