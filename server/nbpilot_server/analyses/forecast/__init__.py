@@ -4,11 +4,11 @@ from nbpilot_protocols.specs import Forecast
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.forecast.columns import columns_of, describe, subject
 from nbpilot_server.analyses.forecast.modelling import Backtest, Chart, Intervals, Models, Tables
 from nbpilot_server.analyses.forecast.plan import ForecastStep, Plan
 from nbpilot_server.analyses.forecast.read import amend, read
 from nbpilot_server.analyses.forecast.resolve import resolve
-from nbpilot_server.analyses.forecast.columns import columns_of, describe, subject
 from nbpilot_server.analyses.forecast.summary import Summary
 from nbpilot_server.analyses.forecast.timeline import Calendar, History, Periods, Rows
 from nbpilot_server.analyses.saving import Save
@@ -23,7 +23,9 @@ def title(facts: Facts[Forecast]) -> str:
 def chapters(facts: Facts[Forecast]) -> list[Chapter]:
     plan, tables = Plan(facts), {"forecast": "forecast"}
     tables |= {"forecast_by_series": "by_series"} if plan.keys else {}
-    tables |= {"forecast_all_series": "all_series"} if "shape" in facts.kept and plan.has_overall else {}
+    tables |= (
+        {"forecast_all_series": "all_series"} if "shape" in facts.kept and plan.has_overall else {}
+    )
     save = Save(facts, tables, columns_of(facts.spec))
 
     def steps(*kinds: type[ForecastStep]) -> list[Step]:

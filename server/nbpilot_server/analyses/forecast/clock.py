@@ -60,7 +60,12 @@ def clock(time: ColumnProfile, parts: Sequence[ColumnProfile] = ()) -> Clock | N
 def of_names(name: str, columns: Sequence[str]) -> ColumnProfile:
     """The column that the names of `columns` become when the table is made long."""
     return ColumnProfile(
-        name=name, kind="category", dtype="str", missing=0, distinct=len(columns), examples=[*columns]
+        name=name,
+        kind="category",
+        dtype="str",
+        missing=0,
+        distinct=len(columns),
+        examples=[*columns],
     )
 
 
@@ -76,7 +81,9 @@ def part_of_year(column: ColumnProfile) -> str | None:
         texts = [str(each).casefold() for each in _values(column)]
         if texts and all(re.fullmatch(r"q(?:tr|uarter)? ?[1-4]", text) for text in texts):
             return "quarter"
-        if texts and all(text[:3] in _MONTHS and re.fullmatch(r"[a-z]{3,9}\.?", text) for text in texts):
+        if texts and all(
+            text[:3] in _MONTHS and re.fullmatch(r"[a-z]{3,9}\.?", text) for text in texts
+        ):
             return "month"
         numbers = [int(text) if text.isdecimal() else -1 for text in texts] or [-1]
         low, high = float(min(numbers)), float(max(numbers))
@@ -110,7 +117,11 @@ def _range(column: ColumnProfile) -> tuple[float, float]:
 
 def _dates(year: str, unit: str, number: str, **finer: str) -> Source:
     """The first day of the `number`th `unit` of the year."""
-    parts = {"year": year, "month": f"3 * {number} - 2" if unit == "quarter" else number, "day": "1"}
+    parts = {
+        "year": year,
+        "month": f"3 * {number} - 2" if unit == "quarter" else number,
+        "day": "1",
+    }
     parts |= {"month": "1", "day": "4"} if unit == "week" else finer
     listed = "".join(f'        "{name}": {part},\n' for name, part in parts.items())
     dates = f'pd.to_datetime(\n    {{\n{listed}    }},\n    errors="coerce",\n)'

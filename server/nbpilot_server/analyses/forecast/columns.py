@@ -61,5 +61,3 @@ def describe(spec: Forecast) -> str:
         words += f", {count(spec.horizon, spec.unit or spec.interval or 'period')} ahead"
     words += f", until {spec.until}" * bool(spec.until)
     return words + f", given {names(spec.known)}" * bool(spec.known)
-
-

@@ -31,7 +31,8 @@ class Models(ForecastStep):
         yield say(
             "The **structural model** sees a series as noise, passing swings, a wandering level, a "
             "damped trend and a steady drift"
-            + f", with a {listing(plan.seasons)} season" * bool(seasons)
+            + f", with a {listing(plan.seasons)} season"
+            * bool(seasons)
             + ". Each mixture of these gives an exact Gaussian forecast, and the mixtures are "
             "averaged by how likely each makes the series."
         )
@@ -71,9 +72,11 @@ class Models(ForecastStep):
             is_smooth and tells_spikes and "spikes",
             plan.is_pooled and "pooled",
             phases=plan.naive_lag if plan.length >= 4 * plan.naive_lag else 1,
-            unbroken=Source("pd.DataFrame(past).interpolate().to_numpy()" if shape["unknown"] else "past"),
-            whole=Source("plain + pattern" if seasons else "plain"),
-            others=Source("(each + ahead for each in others)" if seasons else "others"),
+            unbroken=Source(
+                "pd.DataFrame(past).interpolate().to_numpy()" if shape["unknown"] else "past"
+            ),
+            whole=Source("plain + pattern[:WINDOW]" if seasons else "plain"),
+            others=Source("(others + pattern[WINDOW:])" if seasons else "others"),
             lag=plan.naive_lag,
         )
 
@@ -92,9 +95,9 @@ class Backtest(ForecastStep):
         prior = {"structural": 0.7, "theta": 0.08, "damped trend": 0.08}
         prior |= {"across series": 0.12} if plan.is_pooled else {}
         yield say(
-            f"The history is cut at {len(plan.origins)} origins, and the whole forecast is made anew "
-            f"at each. MASE is the mean absolute error over that which {naive_name(plan)} makes "
-            "one step ahead in the history."
+            f"The history is cut at {len(plan.origins)} origins, and the whole forecast is made "
+            f"anew at each. MASE is the mean absolute error over that which {naive_name(plan)} "
+            "makes one step ahead in the history."
         )
         yield from cell(
             "forecast/backtest",
@@ -106,12 +109,13 @@ class Backtest(ForecastStep):
         )
 
     def acceptance(self) -> list[str]:
-        """The first repeats a trial on a history that has been cut off, so it has no future to see."""
+        """The first repeats a trial on a history that is cut off, and so has no future to see."""
         again = "combine(values[: ORIGINS[1]], ORIGINS[:2])[0]"
-        followed = "history.reindex(elapsed.append(future)).iloc[origin : origin + HORIZON]"
+        padded = "history.reindex(elapsed.append(future))"
+        followed = f"[{padded}.iloc[origin : origin + HORIZON] for origin in ORIGINS]"
         return [
             f"np.allclose({again}, combined[:2], rtol=1e-5, equal_nan=True)",
-            f"np.array_equal(actual[..., parts], [{followed} for origin in ORIGINS], equal_nan=True)",
+            f"np.array_equal(actual[..., parts], {followed}, equal_nan=True)",
             "np.array_equal(values[:, parts], history, equal_nan=True)",
         ]
 
@@ -160,7 +164,9 @@ class Tables(ForecastStep):
         plan = self.plan
         renamed = {name: f"{name}_" for name in plan.keys if name in _FIGURES}
         shift, end = self.shift(plan), plan.horizon - self.shift(plan)
-        earlier = f"values[-{shift} : {end or ''}, -1].{'mean' if plan.aggregate == 'mean' else 'sum'}()"
+        earlier = (
+            f"values[-{shift} : {end or ''}, -1].{'mean' if plan.aggregate == 'mean' else 'sum'}()"
+        )
         yield from cell(
             "forecast/tables",
             "staggered" if plan.is_staggered else "together",
@@ -168,7 +174,9 @@ class Tables(ForecastStep):
             plan.has_overall and "overall",
             plan.keys and "series",
             "whole" if plan.has_overall or plan.series == 1 else "largest",
-            written={name + "_" * (name in _FIGURES): each for name, each in self._written().items()},
+            written={
+                name + "_" * (name in _FIGURES): each for name, each in self._written().items()
+            },
             labels=Source(f"keys.rename(columns={literal(renamed)})" if renamed else "keys"),
             before=Source(earlier if shift <= plan.length else "np.nan"),
         )
@@ -214,7 +222,8 @@ class Chart(ForecastStep):
         width = 2 if plan.series in (2, 4) else 3
         places += ["."] * (-len(places) % width)
         mosaic = [places[start : start + width] for start in range(0, len(places), width)]
-        mosaic = [["all"] * width] * plan.has_overall + mosaic
+        if plan.has_overall:
+            mosaic.insert(0, ["all"] * width)
         title = unmarked(columns.subject(self.spec)) + ", all series" * plan.has_overall
         source = render(
             "forecast/chart",

@@ -19,14 +19,17 @@ def future_is_needed(spec: Forecast) -> str:
 def choices(plan: Plan) -> Iterator[str]:
     spec, layout, shape = plan.spec, plan.facts["layout"], plan.facts["shape"]
     if plan.aggregate != "count" and shape["rows"] > shape["values"] - shape["filled"]:
-        over = f", over all of {names(plan.spacing['split_by'][:1])}" * bool(plan.spacing["split_by"])
-        yield f"Each {plan.noun}'s figure is the {plan.aggregate} of its rows{over * plan.is_stacked}."
+        over = f", over all of {names(plan.spacing['split_by'][:1])}" * bool(
+            plan.spacing["split_by"]
+        )
+        over *= plan.is_stacked
+        yield f"Each {plan.noun}'s figure is the {plan.aggregate} of its rows{over}."
     if plan.has_events and not spec.interval and plan.interval:
         yield f"No `interval` was given, so the rows were taken by {plan.interval}."
     if not (spec.horizon or spec.until):
         reason = ", as far as the known columns reach" * bool(spec.known)
         yield f"No horizon was given, so it is {plan.periods(plan.horizon)}{reason}."
-    if closed := [day_name[n] for n in range(7) if n not in plan.open.get("dayofweek", range(7))]:
+    if closed := [day_name[n] for n in range(7) if n not in plan.open.get("day_of_week", range(7))]:
         yield f"There is never a row for {listing(closed)}, so the forecast has none."
     if hours := plan.open.get("hour"):
         yield f"Only {len(hours)} hours of the day ever have rows, and only those are forecast."
@@ -52,32 +55,39 @@ def doubts(plan: Plan) -> Iterator[str]:
         late = f" {shape['late']:,} of them are the latest of their series." * bool(shape["late"])
         yield (
             f"Gaps in the history ({count(shape['unknown'], 'value')}) were taken as unknown, and "
-            f"bridged.{late}" + " If they are zeros, give `zero` as `gaps`." * (plan.aggregate != "mean" and not plan.spec.gaps)
+            f"bridged.{late}"
+            + " If they are zeros, give `zero` as `gaps`."
+            * (plan.aggregate != "mean" and not plan.spec.gaps)
         )
     if ended := shape.get("ended"):
         listed = value("ended.head(5)", "code") + ", among others" * (ended > 5)
-        yield f"{ended:,} series with no recent value got no forecast, and no part in any total: {listed}."
+        yield f"{ended:,} series had ended, and got no forecast and no part in any total: {listed}."
     if shape["short"]:
         yield (
             f"For {shape['short']:,} series there are fewer than 4 values. Such a forecast is "
             "little more than the last value, and its interval is borrowed from the other series."
         )
     if shape["constant"] == plan.series:
-        yield "The history never changes, so the forecast repeats it, and its interval has no width."
+        yield "The history never changes, so the forecast repeats it, with no interval around it."
     elif shape["constant"] > shape["short"]:
-        yield "A series that has never changed is forecast to stay so, with an interval of no width."
+        yield "A series that has never changed is forecast to stay so, with no interval around it."
     if layout.get("copies"):
         yield f"Rows that repeat another exactly were counted once ({layout['copies']:,} left out)."
     if plan.facts["gaps"]["repeats"] and "copies" in layout:
         joined = "averaged" if plan.aggregate == "mean" else "added up"
         yield (
-            f"Most times have one row, but {plan.facts['gaps']['repeats']:,} rows share theirs with "
-            f"an earlier one, and were {joined} with it. Remove any that a later row corrects."
+            f"Most times have one row, but {plan.facts['gaps']['repeats']:,} rows share theirs "
+            f"with an earlier one, and were {joined}. Remove any that a later row corrects."
         )
     if plan.is_stacked and spacing["usual_rows"] < 0.95:
         yield (
             f"The number of rows behind a {plan.noun} changes over time, so some of the movement "
             "may be series that come and go."
         )
-    if plan.clock.is_dated and plan.finest == "week" and plan.interval == "month" and plan.aggregate != "mean":
+    if (
+        plan.clock.is_dated
+        and plan.finest == "week"
+        and plan.interval == "month"
+        and plan.aggregate != "mean"
+    ):
         yield "The data is by week, so a month has 4 or 5 of them, which the forecast evens out."

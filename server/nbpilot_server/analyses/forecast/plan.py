@@ -38,7 +38,10 @@ class Plan:
     def __init__(self, facts: Facts[Forecast]) -> None:
         self.facts, self.spec = facts, facts.spec
         self.aggregate = self.spec.aggregate or "sum"
-        self.keys = [*self.spec.series, *[columns.names_go_to(self.spec)] * bool(self.spec.more_targets)]
+        self.keys = [
+            *self.spec.series,
+            *[columns.names_go_to(self.spec)] * bool(self.spec.more_targets),
+        ]
         used = columns.columns_of(self.spec)
         labels = [each for each in facts.loaded.named("category") if each not in used]
         self.splitters = [each for each in labels if facts.loaded.columns[each].distinct > 1][:8]
@@ -84,7 +87,9 @@ class Plan:
         spec = self.spec
         own = self.finest if self.clock.is_dated else self._numbered_interval()
         if spec.interval and own and PER_YEAR[spec.interval] > PER_YEAR[own]:
-            raise Unanswerable(f"The data is by {own}, so it cannot be forecast by {spec.interval}.")
+            raise Unanswerable(
+                f"The data is by {own}, so it cannot be forecast by {spec.interval}."
+            )
         if not self.clock.is_dated:
             if own and spec.interval not in (None, own):
                 raise Unanswerable(f"To join {own}s into {spec.interval}s, the data needs dates.")
@@ -98,7 +103,9 @@ class Plan:
             return usable[0]
         longest = days_in(spec.unit or "month")
         enough = 12 if spec.unit else 24
-        ample = [each for each in usable if days_in(each) <= min(longest, self.spacing["span"] / enough)]
+        ample = [
+            each for each in usable if days_in(each) <= min(longest, self.spacing["span"] / enough)
+        ]
         return ample[-1] if ample else usable[0]
 
     def _numbered_interval(self) -> Period | None:
@@ -115,7 +122,11 @@ class Plan:
         """How many intervals lie between two periods: 2 for a fortnight."""
         if not self.clock.is_dated:
             return max(1, round(self.spacing["step"])) if self.clock.unit else 1
-        return 1 if self.has_events or self.interval == "hour" else int(self.facts["layout"]["stride"]) or 1
+        return (
+            1
+            if self.has_events or self.interval == "hour"
+            else int(self.facts["layout"]["stride"]) or 1
+        )
 
     @cached_property
     def open(self) -> dict[str, list[int]]:
@@ -123,7 +134,9 @@ class Plan:
         found, span = self.facts["layout"], self.spacing["span"]
         if not self.clock.is_dated or self.interval not in ("day", "hour") or self.stride > 1:
             return {}
-        slots = {"dayofweek": found["weekdays"]} if len(found["weekdays"]) < 7 and span >= 20 else {}
+        slots = (
+            {"day_of_week": found["weekdays"]} if len(found["weekdays"]) < 7 and span >= 20 else {}
+        )
         if self.interval == "hour" and len(found["hours"]) < 24 and span >= 3:
             slots["hour"] = found["hours"]
         return slots if found["periods"] >= 3 * math.prod(map(len, slots.values())) else {}
@@ -133,7 +146,7 @@ class Plan:
         if self.interval and self.stride > 1:
             return f"{self.stride}-{self.interval} period"
         if self.open:
-            is_week = self.open == {"dayofweek": [0, 1, 2, 3, 4]} and self.interval == "day"
+            is_week = self.open == {"day_of_week": [0, 1, 2, 3, 4]} and self.interval == "day"
             return "business day" if is_week else f"open {self.interval}"
         return self.interval or "period"
 
@@ -148,7 +161,9 @@ class Plan:
         if self.interval in _LABELS:
             return value(f'calendar[{position}].strftime("{_LABELS[self.interval]}")')
         form = "%Y-%m-%d %H:%M" if self.interval == "hour" else "%Y-%m-%d"
-        return "the week of " * (self.interval == "week") + value(f'times[{position}].strftime("{form}")')
+        return "the week of " * (self.interval == "week") + value(
+            f'times[{position}].strftime("{form}")'
+        )
 
     def usual_horizon(self, periods: int) -> int:
         return max(1, min(_USUAL_HORIZON.get(self.interval or "", 10) // self.stride, periods // 3))
@@ -164,7 +179,7 @@ class Plan:
         if self.has_events:
             return bool(found["rows"] <= 10 or found["smallest"] < 0.1)
         is_sparse = found["share"] > 0.3 and self.interval != "year"
-        is_small = found["smallest"] < 0.3 and found["share"] > 0.03
+        is_small = found["smallest"] < 0.3 and found["share"] > 0.03 and found["rows"] <= 3
         return not found["has_zeros"] and (is_small or is_sparse)
 
     @property
@@ -206,7 +221,7 @@ class Plan:
             length = 1 / step if step < 0.6 else self.facts["shape"].get("season")
             return {f"{round(length)}-period": round(length, 2)} if length else {}
         hours = len(self.open.get("hour", range(24))) if self.interval == "hour" else 1
-        days = len(self.open.get("dayofweek", range(7)))
+        days = len(self.open.get("day_of_week", range(7)))
         lengths: dict[str, float] = {"yearly": PER_YEAR[self.interval]}
         if self.interval == "hour":
             lengths = {"daily": hours, "weekly": hours * days}

@@ -1,20 +1,17 @@
 """Checks a spec against the table, and settles what the profile can settle."""
 
 import math
-import re
 from datetime import date
 from typing import Any
 
-from nbpilot_protocols import markdown
-from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Forecast
 from nbpilot_server import naming
 from nbpilot_server.analyses import asking
 from nbpilot_server.analyses.forecast import clock
 from nbpilot_server.analyses.forecast.columns import clock_of, columns_of, has_total, targets
-from nbpilot_server.analyses.wording import count, names
+from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
-from nbpilot_server.table import Table, holds_numbers, labels
+from nbpilot_server.table import Table, holds_numbers
 
 _LEVELS = frozenset(
     naming.stems(
@@ -65,14 +62,18 @@ def _require_one_horizon(spec: Forecast) -> None:
     try:
         date.fromisoformat(spec.until or "2000-01-01")
     except ValueError:
-        raise Unanswerable(f"`until` must be a date such as 2030-12-31, not {spec.until!r}.") from None
+        raise Unanswerable(
+            f"`until` must be a date such as 2030-12-31, not {spec.until!r}."
+        ) from None
 
 
 def _with_time(spec: Forecast, table: Table) -> Forecast:
     if not (targets(spec) or spec.aggregate == "count"):
         spec = _with_period_columns(spec, table)
     if spec.period_columns and (len(spec.period_columns) < 2 or spec.target or spec.known):
-        raise Unanswerable("`period_columns` takes two or more, and goes with no `target` or `known`.")
+        raise Unanswerable(
+            "`period_columns` takes two or more, and goes with no `target` or `known`."
+        )
     if not spec.time and not spec.period_columns:
         if not (found := _clocks(table, columns_of(spec))):
             raise Unanswerable(
@@ -81,7 +82,9 @@ def _with_time(spec: Forecast, table: Table) -> Forecast:
             )
         spec = spec.replace(time=asking.column_for("time", found, "Which column tells the time?"))
     if spec.time and not (spec.time_parts or spec.period_columns):
-        years = [name for name in _clocks(table, columns_of(spec), every=True) if _is_year(table, name)]
+        years = [
+            name for name in _clocks(table, columns_of(spec), every=True) if _is_year(table, name)
+        ]
         if years and clock.part_of_year(table.columns[spec.time]):
             spec = spec.replace(time=years[0])
         if _is_year(table, spec.time or ""):
@@ -119,7 +122,9 @@ def _clocks(table: Table, taken: list[str], every: bool = False) -> list[str]:
 
 def _with_period_columns(spec: Forecast, table: Table) -> Forecast:
     """Finds a column for each period, or for each month beside a column of years."""
-    numbers = [n for n, c in table.columns.items() if holds_numbers(c) and n not in columns_of(spec)]
+    numbers = [
+        n for n, c in table.columns.items() if holds_numbers(c) and n not in columns_of(spec)
+    ]
     months = [n for n in numbers if clock.part_of_year(clock.of_names("", [n])) == "month"]
     years = [n for n in ([spec.time] if spec.time else _clocks(table, [])) if _is_year(table, n)]
     if len(months) == 12 and years:
@@ -127,8 +132,12 @@ def _with_period_columns(spec: Forecast, table: Table) -> Forecast:
     periods = [name for name in numbers if clock.clock(clock.of_names("", [name]))]
     if spec.time or len(periods) < 3:
         return spec
-    keys = [n for n, c in table.columns.items() if c.distinct == table.rows > 1 and not holds_numbers(c)]
-    return spec.replace(period_columns=periods, series=spec.series or keys[:1] * (not spec.aggregate))
+    keys = [
+        n for n, c in table.columns.items() if c.distinct == table.rows > 1 and not holds_numbers(c)
+    ]
+    return spec.replace(
+        period_columns=periods, series=spec.series or keys[:1] * (not spec.aggregate)
+    )
 
 
 def _with_target(spec: Forecast, table: Table) -> Forecast:
@@ -151,7 +160,9 @@ def _require_usable_known(spec: Forecast, table: Table) -> None:
         raise Unanswerable("`known` needs a `target`: the rows that lack it give the future.")
     for column in (table.columns[name] for name in spec.known):
         if not holds_numbers(column) and column.distinct > 20:
-            raise Unanswerable(f"{names([column.name])} has too many labels to be `known`: 20 at most.")
+            raise Unanswerable(
+                f"{names([column.name])} has too many labels to be `known`: 20 at most."
+            )
 
 
 def _with_aggregate(spec: Forecast, table: Table) -> Forecast:
@@ -174,11 +185,13 @@ def _with_aggregate(spec: Forecast, table: Table) -> Forecast:
             "their sum or their mean?",
             {f"each {name}": {"series": [*spec.series, name]} for name in hidden[:8]} | options,
         )
-    return spec.replace(aggregate=spec.aggregate or ("mean" if is_level else "sum" if is_flow else None))
+    return spec.replace(
+        aggregate=spec.aggregate or ("mean" if is_level else "sum" if is_flow else None)
+    )
 
 
 def _hidden_series(spec: Forecast, table: Table) -> list[str]:
-    """Columns that the spec leaves out, though the table has a row a period for each of their values."""
+    """Columns that the spec leaves out, though each of their values has a row in each period."""
     pinned = [each.column for each in spec.where if not each.part and each.op == "=="]
     keys = {*filter(None, [spec.time]), *spec.time_parts, *spec.series, *pinned}
     repeats = table.rows / max(1, math.prod(table.columns[name].distinct for name in keys))
@@ -191,4 +204,6 @@ def _hidden_series(spec: Forecast, table: Table) -> list[str]:
     if repeats < 1.4:
         return []
     alone = [name for name, distinct in others.items() if repeats <= distinct <= 1.5 * repeats]
-    return alone or [name for name, distinct in others.items() if distinct > 1 and repeats % distinct == 0]
+    return alone or [
+        name for name, distinct in others.items() if distinct > 1 and repeats % distinct == 0
+    ]

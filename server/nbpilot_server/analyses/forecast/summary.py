@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from nbpilot_protocols import markdown
 from nbpilot_protocols.specs import Forecast
 from nbpilot_server.analyses import conditions, summary
 from nbpilot_server.analyses.facts import Facts
@@ -48,7 +47,12 @@ class Summary(summary.Summary):
             f"{outlook} {accuracy}",
             self.report(self.spec.target, "int(shape['rows'])", self.tables, estimates, warnings),
             [outlook, accuracy],
-            [*self._basis(), *notes.choices(plan), *map(as_markdown, self.facts.warnings), *warnings],
+            [
+                *self._basis(),
+                *notes.choices(plan),
+                *map(as_markdown, self.facts.warnings),
+                *warnings,
+            ],
         )
 
     @property
@@ -71,7 +75,9 @@ class Summary(summary.Summary):
 
     @property
     def _verb(self) -> str:
-        return "be" if self.plan.horizon == 1 else {"mean": "average", "total": "total"}[self._measure]
+        return (
+            "be" if self.plan.horizon == 1 else {"mean": "average", "total": "total"}[self._measure]
+        )
 
     def _figure(self, place: int, percents: tuple[int, ...] = (80, 95)) -> str:
         row = list(self.facts.frame("headline").values())[place]
@@ -96,7 +102,9 @@ class Summary(summary.Summary):
         if plan.horizon > 1:
             finer = 0 if self._measure == "mean" else round(math.log10(plan.horizon))
             first, last = (_rounded(f'outlook["{end}"]', row, finer) for end in ("first", "last"))
-            sentences.append(f"The forecast is {first} for the first {plan.noun} and {last} for the last.")
+            sentences.append(
+                f"The forecast is {first} for the first {plan.noun} and {last} for the last."
+            )
         return " ".join(sentences)
 
     def _of_the_largest(self) -> str:
@@ -118,7 +126,10 @@ class Summary(summary.Summary):
         ours, naive = scores["combination"][column], scores[NAIVE][column]
         if not isinstance(naive, float) or not naive > 0:
             return None
-        return ours / naive, f'scores.loc["combination", "{column}"] / scores.loc["{NAIVE}", "{column}"]'
+        return (
+            ours / naive,
+            f'scores.loc["combination", "{column}"] / scores.loc["{NAIVE}", "{column}"]',
+        )
 
     @property
     def _is_constant(self) -> bool:
@@ -130,10 +141,20 @@ class Summary(summary.Summary):
             return "The history never changes, so this only repeats it."
         if not isinstance(scores["mean absolute error"], float):
             return "The history is too short to test this on."
-        error = value('scores.loc["combination", "mean absolute error"]', ",.0f" if scores["mean absolute error"] >= 100 else ".2g")
-        if isinstance(share := scores["% of the level"], float) and not self.facts["shape"]["has_negatives"]:
-            percent = value('scores.loc["combination", "% of the level"]', ".2g" if share < 10 else ",.0f")
-            error = f"{error} ({percent}%)" if plan.series == 1 else f"{percent}% for the median series"
+        error = value(
+            'scores.loc["combination", "mean absolute error"]',
+            ",.0f" if scores["mean absolute error"] >= 100 else ".2g",
+        )
+        if (
+            isinstance(share := scores["% of the level"], float)
+            and not self.facts["shape"]["has_negatives"]
+        ):
+            percent = value(
+                'scores.loc["combination", "% of the level"]', ".2g" if share < 10 else ",.0f"
+            )
+            error = (
+                f"{error} ({percent}%)" if plan.series == 1 else f"{percent}% for the median series"
+            )
         found = f"In a backtest, the forecast for one {plan.noun} was off on average by {error}"
         if self._ratio and self._ratio[0] < _CLEARLY_BETTER:
             gain = value(f"1 - {self._ratio[1]}", ".0%")
@@ -161,8 +182,8 @@ class Summary(summary.Summary):
         seasons = f"a {listing(plan.seasons)} season" if plan.seasons else "no season"
         yield (
             f"The history is {plan.periods(plan.length)}, and the models allow for {seasons}. They "
-            f"were tested from {count(len(plan.origins), 'origin')}, and the intervals calibrated on "
-            "those tests. They allow for no change of a kind that the history has not seen."
+            f"were tested from {count(len(plan.origins), 'origin')}, and the intervals calibrated "
+            "on those tests. They allow for no change of a kind that the history has not seen."
         )
         if self.spec.known:
             yield (
@@ -170,7 +191,7 @@ class Summary(summary.Summary):
                 "their link with the series as linear. It does not show that they are a cause."
             )
         if plan.has_overall:
-            yield "The series' forecasts add up to the total. Their bounds do not: the total has its own."
+            yield "The series' forecasts add up to the total, but their bounds do not."
 
     def _warnings(self) -> Iterator[str]:
         plan, found = self.plan, self.facts["outlook"]
@@ -188,8 +209,8 @@ class Summary(summary.Summary):
         is_scored = isinstance(found["last_miss"], float) and (plan.has_overall or plan.series == 1)
         if is_scored and found["last_miss"] < -3.5 and found["last_share"] < 0.75:
             yield (
-                f"The figure for {plan.label(plan.length - 1)} is far below what the history before "
-                f"it foretold. If that {plan.noun} is not over, leave it out with a filter."
+                f"The figure for {plan.label(plan.length - 1)} is far below what the history "
+                f"before it foretold. If that {plan.noun} is not over, leave it out with a filter."
             )
         yearly = plan.cycles.get("yearly", 0)
         if yearly and "yearly" not in plan.seasons and plan.horizon >= yearly / 12:

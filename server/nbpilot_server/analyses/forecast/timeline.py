@@ -47,7 +47,9 @@ class Rows(ForecastStep):
             not plan.clock.is_dated and ("whole" if is_whole else "fractions"),
             plan.splitters and "splitters",
             source=plan.selection.variable,
-            kept=[each for each in [*columns.columns_of(spec), *plan.splitters] if each not in wide],
+            kept=[
+                each for each in [*columns.columns_of(spec), *plan.splitters] if each not in wide
+            ],
             wide=wide,
             names=columns.names_go_to(spec),
             target=target,
@@ -79,14 +81,18 @@ class Rows(ForecastStep):
     def _conclude(self) -> Iterator[Action]:
         found, time = self.plan.spacing, names([self.spec.time or "time"])
         if found["times"] < FEWEST_PERIODS:
-            raise Unanswerable(f"The data has values for {count(found['times'], 'time')}. {_TOO_FEW}")
+            raise Unanswerable(
+                f"The data has values for {count(found['times'], 'time')}. {_TOO_FEW}"
+            )
         if found["largest_gap"] > max(0.6 * found["span"], 20 * found["gap"], 7):
             raise Unanswerable(
                 f"Most of the time that {time} spans is one gap with no rows, as when a date is "
                 "mistyped. Select the rows on one side of it with a filter."
             )
         if not self.plan.clock.is_dated and found["least_gap"] < 0.6 * found["step"]:
-            raise Unanswerable(f"The numbers in {time} are not evenly spaced, so they are no periods.")
+            raise Unanswerable(
+                f"The numbers in {time} are not evenly spaced, so they are no periods."
+            )
         yield from ()
 
 
@@ -129,13 +135,13 @@ class Calendar(ForecastStep):
             "forecast/calendar",
             "dated" if plan.clock.is_dated else "numbered",
             plan.clock.is_dated and plan.stride > 1 and "strided",
-            "dayofweek" in plan.open and "weekdays",
+            "day_of_week" in plan.open and "weekdays",
             "hour" in plan.open and "hours",
             first=int(layout["first_is_partial"]),
             last=-1 - layout["last_is_partial"],
             spare=200 if plan.open else 3 * plan.stride,
             stride=plan.stride,
-            weekdays=plan.open.get("dayofweek"),
+            weekdays=plan.open.get("day_of_week"),
             hours=plan.open.get("hour"),
             times=self._times(),
             ahead=self._ahead(whole),
@@ -163,12 +169,18 @@ class Calendar(ForecastStep):
         """Picks the horizon out of `future`."""
         plan, spec = self.plan, self.spec
         if spec.until and plan.clock.is_dated:
-            return Source(f'future.start_time <= "{datetime.fromisoformat(spec.until):%Y-%m-%d} 23:59"')
+            return Source(
+                f'future.start_time <= "{datetime.fromisoformat(spec.until):%Y-%m-%d} 23:59"'
+            )
         if spec.until:
             if plan.clock.unit != "year":
-                raise Unanswerable("`until` needs dates or years, and the periods are only numbered.")
+                raise Unanswerable(
+                    "`until` needs dates or years, and the periods are only numbered."
+                )
             end = datetime.fromisoformat(spec.until)
-            return Source(f"times[len(elapsed) :] <= {end.year + (end.timetuple().tm_yday - 1) / 366:.3f}")
+            return Source(
+                f"times[len(elapsed) :] <= {end.year + (end.timetuple().tm_yday - 1) / 366:.3f}"
+            )
         if not spec.horizon:
             if spec.known:
                 return Source('future <= rows["period"].max()')
@@ -203,13 +215,15 @@ class Calendar(ForecastStep):
     def _conclude(self) -> Iterator[Action]:
         plan, spec, found = self.plan, self.spec, self.facts["gaps"]
         if not found["ahead"] and spec.until:
-            raise Unanswerable(f"The data already reaches {spec.until}, so nothing is left to forecast.")
+            raise Unanswerable(
+                f"The data already reaches {spec.until}, so nothing is left to forecast."
+            )
         if not found["ahead"]:
             raise Unanswerable(notes.future_is_needed(spec))
         if found["ahead"] > found["periods"]:
             raise Unanswerable(
-                f"The horizon is longer than the history of {plan.periods(found['periods'])}, so no "
-                f"forecast that far could be tested. Ask for at most {found['periods']:,}, and "
+                f"The horizon is longer than the history of {plan.periods(found['periods'])}, so "
+                f"no forecast that far could be tested. Ask for at most {found['periods']:,}, and "
                 "better for half as many."
             )
         if found["ahead"] > MOST_AHEAD:
@@ -255,7 +269,9 @@ class History(ForecastStep):
     def _conclude(self) -> Iterator[Action]:
         plan, found = self.plan, self.facts["shape"]
         if found["longest"] < FEWEST_PERIODS:
-            raise Unanswerable(f"No series has more than {count(found['longest'], 'value')}. {_TOO_FEW}")
+            raise Unanswerable(
+                f"No series has more than {count(found['longest'], 'value')}. {_TOO_FEW}"
+            )
         if found.get("not_given"):
             raise Unanswerable(notes.future_is_needed(self.spec))
         if plan.series * (plan.window + 5 * plan.horizon) > MOST_VALUES:

@@ -25,7 +25,9 @@ values = history.to_numpy()
 # %% overall
 values = np.column_stack([values, history.ffill().sum(axis=1)])  # their sum, for its spread
 # %% overall_known
-known = np.hstack([known[:, : history.shape[1]], np.ma.masked_invalid(known).mean(axis=1).filled(np.nan)[:, None]])
+known = np.hstack(
+    [known[:, : history.shape[1]], np.ma.masked_invalid(known).mean(axis=1).filled(np.nan)[:, None]]
+)
 # %%
 combined, members, spread, weights = combine(values, [*ORIGINS, len(values)])
 actual = after(values, ORIGINS)

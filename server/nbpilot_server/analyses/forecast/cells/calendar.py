@@ -6,7 +6,7 @@ calendar = calendar[:: slot[stride]]
 # %% numbered
 calendar = pd.RangeIndex(first, 2 * last + slot[spare])
 # %% weekdays
-calendar = calendar[calendar.dayofweek.isin(slot[weekdays])]
+calendar = calendar[calendar.day_of_week.isin(slot[weekdays])]
 # %% hours
 calendar = calendar[calendar.hour.isin(slot[hours])]
 # %%

@@ -9,7 +9,9 @@ def fan(axis, column, title):
     for percent, alpha in {95: 0.15, 80: 0.3}.items():
         low, high = (bounds[f"{end}_{percent}"][:-1, column] for end in ("lower", "upper"))
         # %% bands
-        axis.fill_between(ahead, low, high, color="C0", alpha=alpha, lw=0, label=f"{percent}% interval")
+        axis.fill_between(
+            ahead, low, high, color="C0", alpha=alpha, lw=0, label=f"{percent}% interval"
+        )
         # %% bars
         axis.vlines(ahead, low, high, color="C0", alpha=alpha, lw=8, label=f"{percent}% interval")
     # %%

@@ -29,7 +29,9 @@ is_tested = is_tested & (unit[:-1] > 1e-9 * abs(centre[:-1]) + 1e-50)
 misses = abs(bend(outcome) - centre[:-1]) / np.where(is_tested, unit[:-1], np.nan)
 # %% short
 is_new = np.isfinite(values).sum(axis=0) < 4  # too short to tell: as unsure as most others are
-relative = pd.DataFrame(unit[-1] / abs(centre[-1]).clip(1e-100)).loc[:, ~is_new].quantile(0.75, axis=1)
+relative = (
+    pd.DataFrame(unit[-1] / abs(centre[-1]).clip(1e-100)).loc[:, ~is_new].quantile(0.75, axis=1)
+)
 unit[-1][:, is_new] = 2 * relative.clip(upper=2).to_numpy()[:, None] * abs(centre[-1][:, is_new])
 # %%
 
@@ -46,9 +48,13 @@ for percent in (80, 95):
         bound = np.where((values < 0).any(axis=0), bound, bound.clip(0))
         bounds[f"{name}_{percent}"] = np.where((values <= 0).any(axis=0), bound, bound**2)
 # %% constant
-is_constant = pd.DataFrame(values).nunique().eq(1).to_numpy() & (np.isfinite(values).sum(axis=0) >= 4)
+is_constant = pd.DataFrame(values).nunique().eq(1).to_numpy() & (
+    np.isfinite(values).sum(axis=0) >= 4
+)
 for bound in bounds.values():
-    bound[:, is_constant] = np.outer([1] * HORIZON + [HORIZON], np.nanmax(values[:, is_constant], axis=0))
+    bound[:, is_constant] = np.outer(
+        [1] * HORIZON + [HORIZON], np.nanmax(values[:, is_constant], axis=0)
+    )
 # %%
 pd.DataFrame(
     {

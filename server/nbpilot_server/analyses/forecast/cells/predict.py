@@ -35,8 +35,8 @@ def predict(values, origins):
     effects = np.hstack(list(map(known_effects, np.hsplit(past, len(origins)), origins)))
     past = past - effects[:WINDOW]
     # %% seasonal
-    pattern, ahead = np.vsplit(seasonal_pattern(slot[unbroken]), [WINDOW])
-    plain = past - pattern
+    pattern = seasonal_pattern(slot[unbroken])
+    plain = past - pattern[:WINDOW]
     # %% plain
     plain = past
     # %% gaps

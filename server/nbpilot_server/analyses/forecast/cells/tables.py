@@ -10,7 +10,9 @@ totals = pd.DataFrame({name: bound[-1] for name, bound in bounds.items()})
 # %% mean
 totals /= HORIZON
 # %% overall
-all_series = forecast.head(HORIZON).assign(**{name: bound[:-1, -1] for name, bound in bounds.items()})
+all_series = forecast.head(HORIZON).assign(
+    **{name: bound[:-1, -1] for name, bound in bounds.items()}
+)
 # %% series
 labels = slot[labels].loc[history.columns].reset_index(drop=True)
 forecast = labels.iloc[column].reset_index(drop=True).join(forecast)
