@@ -21,7 +21,7 @@ _SERIAL_WORDS = frozenset(stems("no nr num number key code index idx row order s
 _INDIVIDUALS = frozenset(
     stems(
         "patient subject participant person individual user customer client member account "
-        "student employee player household device machine animal session"
+        "student employee player household device machine animal session visitor respondent"
     )
 )
 _SETTINGS = frozenset(

@@ -45,7 +45,7 @@ class Chart(AfterContrasts):
 
     def _one(self) -> tuple[list[str], dict[str, Any]]:
         study, outcome, count = self.study, self.study.first, len(self.contrasts.rows)
-        is_long = abs(self.method.skew) > _LONG_TAIL
+        is_long = outcome.scale == "amount" and abs(self.method.skew) > _LONG_TAIL
         parts, title = {
             "amount": (["dots", "long_tail" * is_long], "{}: values and mean"),
             "rate": (["bars"], "{} (%)"),

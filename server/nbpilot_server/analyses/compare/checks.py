@@ -43,6 +43,8 @@ def _agrees(method: Method, y: str) -> str:
     tests = [f'np.isclose(row["difference"], {difference}, atol=1e-9 * {y}.abs().max())']
     if function == "welch" and not method.has_flat_group:
         tests.append(_welch(method.is_lopsided))
+    elif function == "paired_t" and method.is_lopsided:
+        tests.append(f'not row["p"] < 0.999 * stats.ttest_1samp({change}, 0).pvalue')
     elif function == "paired_t":
         ends = f"stats.ttest_1samp({change}, 0).confidence_interval()"
         tests.append(f'(pd.isna(row["p"]) or np.allclose({_ENDS}, {ends}, 1e-3, 0))')
@@ -97,4 +99,4 @@ def _no_narrower(method: Method) -> str:
     parts = f"pd.concat({part} for sign, x in [(1, a), (-1, b)])"
     unit = study.unit if study.cluster and not study.spec.against else "unit"
     error = f"np.linalg.norm({parts}.groupby({unit}).sum())"
-    return f'not row["high"] - row["difference"] < 1.8 * {error}'
+    return f'not row["high"] - row["low"] < 3.6 * {error}'

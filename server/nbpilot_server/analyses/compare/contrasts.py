@@ -10,13 +10,13 @@ from nbpilot_server.analyses.compare.methods import Method
 from nbpilot_server.analyses.compare.study import StudyStep
 from nbpilot_server.analyses.render import Source, render
 from nbpilot_server.analyses.step import Work, cell, say
+from nbpilot_server.analyses.wording import listing
 from nbpilot_server.errors import Unanswerable
 
 MOST_KEPT = 30
 _MANY_UNITS = 2000
 """Past this the small-sample errors equal the usual clustered ones, and are slow."""
 _CORRECTED = "The p-values are corrected together (Holm); each interval is 95% on its own."
-_FIXED = "is constant within each group"
 _RATIOS = ["ratio", "ratio low", "ratio high"]
 
 
@@ -88,7 +88,7 @@ class Contrasts(StudyStep):
     def _has_many_units(self) -> bool:
         study = self.study
         if study.cluster:
-            return bool(sum(study.sizes.values()) > _MANY_UNITS or study.units.count > _MANY_UNITS)
+            return (sum(study.sizes.values()) or study.units.count) > _MANY_UNITS
         rows = study.described(study.first).values()
         return bool(sum(row.get("rows", row["count"]) for row in rows) > _MANY_UNITS)
 
@@ -96,17 +96,21 @@ class Contrasts(StudyStep):
         study, spec, methods = self.study, self.spec, self.methods
         used = {each.function for each in methods}
         skewed = [each.outcome.name for each in methods if each.is_lopsided]
+        shape = "skewed" if skewed else "even"
         if used & {"welch", "paired_t", "modelled"}:
-            yield render("compare/from_means", skewed and "skewed", self.has_ratios and "ratio")
+            bends = ["skewed", "widened" if study.is_paired else "lopsided"] * bool(skewed)
+            yield render("compare/from_means", *bends, self.has_ratios and "ratio")
+        if used & {"rates", "rare_counts"}:
+            yield render("compare/from_limits")
         if "welch" in used:
             is_flat = any(each.function == "welch" and each.has_flat_group for each in methods)
-            parts = ["skewed" if skewed else "plain", is_flat and "flat"]
-            yield render("compare/means", *parts, skewed=skewed)
+            yield render("compare/welch", shape, is_flat and "flat", skewed=skewed)
         for function in sorted(used & {"rates", "rare_counts", "ranks"}):
             yield render(f"compare/{function}")
         if paired := used & {"paired_t", "signs"}:
             rates = any(each.function == "signs" and each.has_ratio for each in methods)
-            yield render("compare/paired", *paired, rates and "paired_ratio")
+            parts = [*paired, "paired_t" in used and shape, rates and "paired_ratio"]
+            yield render("compare/paired", *parts, skewed=skewed)
         if "modelled" in used:
             yield render(
                 "compare/model",
@@ -115,13 +119,17 @@ class Contrasts(StudyStep):
                 "weighted" if spec.trials else "plain",
                 "many" if self._has_many_units else "few",
                 study.ordered and "ranked",
+                shape,
+                skewed=skewed,
                 ordered=study.ordered,
             )
 
     def _conclude(self) -> Iterator[Action]:
         if all(row["p"] is None for row in self.rows.values()):
-            what = "changes by the same in every pair" if self.study.is_paired else _FIXED
+            by = [self.spec.group, self.study.cluster or self.study.pair, self.spec.baseline]
+            fixing = listing(map(repr, filter(None, [*by, self.spec.against])))
             raise Unanswerable(
-                f"{self.spec.outcome!r} {what}, so there is no chance variation to test against."
+                f"{self.spec.outcome!r} follows exactly from {fixing}, so there is no chance "
+                "variation to test a difference against."
             )
         yield from ()

@@ -10,6 +10,7 @@ from nbpilot_server.analyses.inference import phrases
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, cell, say, value
 
+_FEWEST_ROWS = 4
 _ENOUGH_UNITS = 10
 _COCHRAN = 25
 """Times the squared skew, the rows that a mean needs to be near normal."""
@@ -53,11 +54,11 @@ class Omnibus(AfterContrasts):
             rows = [row.get("rows", row["count"]) for row in study.described(study.first).values()]
             units = min(study.sizes[name] for name in study.groups) if study.cluster else min(rows)
             is_sound = units >= max(_ENOUGH_UNITS, len(rows)) and study.first.scale != "ordered"
-            is_sound = is_sound and not method.has_flat_group
+            is_sound = is_sound and not (method.has_flat_group or method.is_lopsided)
             return "wald" if is_sound and sum(rows) * len(rows) < _MOST_CELLS else "holm"
         if method.function == "welch":
             is_rough = method.is_skewed and min(counts) < _COCHRAN * method.skew**2
-            is_crowded = min(counts) < len(counts) / 2
+            is_crowded = min(counts) < max(_FEWEST_ROWS, len(counts) / 2)
             return "holm" if is_rough or is_crowded or method.has_flat_group else "welch"
         return {"ranks": "kruskal", "signs": "friedman", "paired_t": "repeated"}[method.function]
 
@@ -94,7 +95,7 @@ class Ranks(AfterContrasts):
 
     def is_needed(self) -> bool:
         is_plain = self.method.function in ("welch", "paired_t") and len(self.study.groups) == 2
-        return is_plain and self.method.is_skewed
+        return is_plain and self.study.first.scale == "amount" and self.method.is_skewed
 
     def work(self) -> Iterator[Action]:
         part = "paired" if self.study.is_paired else "apart"

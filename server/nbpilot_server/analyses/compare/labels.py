@@ -62,7 +62,9 @@ def spellings(column: ColumnProfile) -> dict[str, str]:
     """For each label that differs from a commoner one only in letter case, that one."""
     usual: dict[str, str] = {}
     for label in labels(column):
-        if isinstance(label, str) and (len(label) > _LONGEST_CODE or label.casefold() == "no"):
+        if isinstance(label, str) and (
+            len(label) > _LONGEST_CODE or roles.truth(label) is not None
+        ):
             usual.setdefault(label.casefold(), label)
     known = (label for label in labels(column) if isinstance(label, str))
     return {n: usual[n.casefold()] for n in known if usual.get(n.casefold(), n) != n}
@@ -84,6 +86,29 @@ def is_no_answer(label: object) -> bool:
     return bool(_NO_ANSWER.fullmatch(folded(label)))
 
 
+def negates(label: object, other: object) -> bool:
+    """As "not cured" does "cured"."""
+    return folded(label) in [prefix + folded(other) for prefix in ("no ", "not ", "non-", "un")]
+
+
+def arranged(known: Sequence[Any]) -> list[Any]:
+    """In their own order, or else as a person sorts them, with "grade 9" before "grade 10"."""
+
+    def key(label: Any) -> tuple[list[str], str]:
+        parts = re.split(r"(\d+)", str(label).casefold())
+        return [part.zfill(20) if part.isdigit() else part for part in parts], str(label)
+
+    return in_order(known) or sorted(known, key=key)
+
+
+def usual_control(groups: Sequence[Any]) -> Any:
+    """The one that stands for no treatment, or else the first."""
+    if (control := roles.control_value(groups)) is not None:
+        return control
+    negative = (each for each in groups if any(negates(each, other) for other in groups))
+    return next(negative, arranged(groups)[0])
+
+
 def in_order(known: Sequence[Any]) -> list[Any] | None:
     """From the lowest to the highest, if the words or their leading numbers have an order."""
     words = [folded(label) for label in known]
@@ -99,7 +124,7 @@ def in_order(known: Sequence[Any]) -> list[Any] | None:
 
 
 def _leading_number(label: str) -> float | None:
-    found = re.match(r"(-?\d+(?:\.\d+)?)(?:$|[\s=:)+-]|\.\s)", label)
+    found = re.match(r"(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)(?:$|[\s=:)+-]|\.\s)", label)
     return float(found[1]) if found else None
 
 

@@ -12,6 +12,8 @@ Function = Literal["welch", "rates", "rare_counts", "ranks", "paired_t", "signs"
 _SKEWED = 1
 _LOPSIDED = 0.15
 """The skew of a difference at which it moves the interval by a fifth of a standard error."""
+_FEWEST_PAIRS = 15
+"""In fewer, one stray value looks like skew."""
 _FEW_EVENTS = 20
 _FEW_EXPECTED = 5
 _SUSPICIOUS = 1.28
@@ -39,8 +41,11 @@ class Method:
     @property
     def skew(self) -> float:
         """Within the groups, on average."""
+        rate = self._total("sum") / self._total("count")
+        if self.outcome.scale == "rate" and not self.outcome.trials:
+            return float((1 - 2 * rate) / (rate * (1 - rate)) ** 0.5)
         rows = self._rows if self.outcome.scale == "amount" else []
-        return sum((row["skew"] or 0) * row["count"] for row in rows) / max(self._total("count"), 1)
+        return float(sum((row["skew"] or 0) * row["count"] for row in rows) / self._total("count"))
 
     @property
     def is_skewed(self) -> bool:
@@ -48,10 +53,18 @@ class Method:
 
     @property
     def is_lopsided(self) -> bool:
-        """Whether skew and unequal sizes together would throw Welch's interval off."""
-        if self.function != "welch" or not self.is_skewed:
+        """Whether the difference of the means is skewed enough to throw a t interval off."""
+        sizes = [row["count"] for row in self._rows]
+        if self.function == "paired_t":
+            skew = max(abs(row.get("skew of changes") or 0) for row in self._rows)
+            return bool(
+                sizes[0] >= _FEWEST_PAIRS and skew > max(_SKEWED, _LOPSIDED * sizes[0] ** 0.5)
+            )
+        if self.function not in ("welch", "modelled") or not self.is_skewed:
             return False
-        few, many = (pick(row["count"] for row in self._rows) for pick in (min, max))
+        if self.study.cluster:
+            sizes = [self.study.sizes.get(name, 1) for name in self.study.groups]
+        few, many = min(sizes), max(sizes)
         return bool(abs(self.skew) * (few**-2 - many**-2) / (1 / few + 1 / many) ** 1.5 > _LOPSIDED)
 
     @property
@@ -91,23 +104,24 @@ class Method:
         return float(min(min(row["sum"], row["count"] - row["sum"]) for row in self._rows))
 
     def why(self) -> str:
-        """A sentence in markdown."""
+        """In markdown."""
+        skewed = "the changes" if self.function == "paired_t" else "groups of unequal size"
+        return self._why() + f" It is corrected for the skew of {skewed} (Hall)." * self.is_lopsided
+
+    def _why(self) -> str:
         name, function, scale = markdown.code(self.outcome.name), self.function, self.outcome.scale
         if function == "modelled":
             return self._why_modelled(name)
-        if function == "welch":
-            said = f"{name} is an amount, so means are compared, by Welch's t-test, which lets the"
-            if self.is_lopsided:
-                return f"{said} spreads differ. It is corrected for skew in groups of unequal size."
-            return f"{said} spreads differ."
         if function == "rates":
             exact = ", or Fisher's where a cell expects under 5" * self.is_sparse
             return (
                 f"{self._what(name)}, so rates are compared, by the chi-squared test{exact}, with "
-                "score intervals (Newcombe's and Koopman's)."
+                "Newcombe's score interval."
             )
         test = "the sign test" if scale == "ordered" else "McNemar's exact test"
         return {
+            "welch": f"{name} is an amount, so means are compared, by Welch's t-test, which lets "
+            "the spreads differ.",
             "rare_counts": f"{name} counts events that are few, so their rates are compared, by a "
             "Poisson score test that allows for their coming in bunches.",
             "ranks": f"{name} has an order but no distances, so ranks are compared, by the "

@@ -14,7 +14,7 @@ from nbpilot_server.table import Table, holds_numbers
 
 Scale = Literal["amount", "rate", "ordered", "labels"]
 
-_MOST_LABELS = 30
+_MOST_LABELS = 50
 _EVENTS = frozenset(
     naming.stems(
         "success converted admitted accepted approved pass passed won win positive present cured "
@@ -86,7 +86,8 @@ def _outcome(column: ColumnProfile, spec: Compare, table: Table) -> Outcome:
     _require_comparable(both)
     if spec.trials:
         return Outcome(column, "rate", trials=spec.trials)
-    known = list(dict.fromkeys(n for each in both for n in labels.remaining(each, spec.where)))
+    known = labels.remaining(column, spec.where)
+    known += [n for n in labels.remaining(both[-1], spec.where) if labels.find(n, known) is None]
     is_listed = all(each.distinct <= _MOST_LABELS for each in both)
     answers = [label for label in known if not labels.is_no_answer(label)]
     if spec.positive_class is not None:
@@ -124,6 +125,7 @@ def _outcome(column: ColumnProfile, spec: Compare, table: Table) -> Outcome:
 def _require_comparable(columns: list[ColumnProfile]) -> None:
     for column in columns:
         is_key = column.kind == "identifier" and naming.is_named_as_id(column.name)
+        is_key = is_key or naming.is_bare_id(column.name)
         if column.kind == "datetime" or is_key:
             raise Unanswerable(
                 f"{column.name!r} holds {'identifiers' if is_key else 'dates'}. An outcome must be "
@@ -145,8 +147,7 @@ def _event(known: list[Any]) -> Any:
     if not known:
         raise Unanswerable("`where` rules out every value of the outcome.")
     for label, other in zip(known, known[::-1], strict=True):
-        negations = [prefix + labels.folded(label) for prefix in ("no ", "not ", "non-", "un")]
-        if roles.truth(label) or roles.truth(other) is False or labels.folded(other) in negations:
+        if roles.truth(label) or roles.truth(other) is False or labels.negates(other, label):
             return label
     named = [label for label in known if " ".join(naming.stems(str(label))) in _EVENTS]
     return (named or (labels.in_order(known) or known))[-1]

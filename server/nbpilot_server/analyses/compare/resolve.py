@@ -17,7 +17,8 @@ from nbpilot_server.table import Table, holds_numbers
 _FIELDS = ("outcome", "against", "group", "trials", "frequency", "baseline", "pair", "cluster")
 _MOST_OUTCOMES = 20
 _MOST_CASES = 5_000_000
-_TALLIES = ("freq", "frequency", "count", "counts", "n")
+_SURE_TO_REMAIN = 10
+TALLIES = ("freq", "frequency", "count", "counts", "n")
 
 
 def resolve(spec: Compare, table: Table) -> Compare:
@@ -84,23 +85,23 @@ def _frequency(spec: Compare, outcome: Outcome, table: Table) -> str | None:
     if spec.pair or spec.cluster or spec.trials:
         return None
     for name, column in table.columns.items():
-        is_named_so = name.casefold() in (_TALLIES[:2] if outcome.scale == "amount" else _TALLIES)
+        is_named_so = name.casefold() in (TALLIES[:2] if outcome.scale == "amount" else TALLIES)
         cells = math.prod(each.distinct for each in table.columns.values() if each is not column)
         is_free = name not in (spec.outcome, spec.group, spec.against, spec.baseline)
-        if is_named_so and is_free and name not in spec.more_outcomes and _counts(column):
+        if is_named_so and is_free and name not in spec.more_outcomes and holds_counts(column):
             is_table = table.rows <= cells <= 2 * table.rows
             return name if is_table or name.casefold() == "freq" else None
     return None
 
 
-def _counts(column: ColumnProfile) -> bool:
+def holds_counts(column: ColumnProfile) -> bool:
     return bool(column.whole) and isinstance(column.min, int | float) and column.min >= 0
 
 
 def _check_numbers(spec: Compare, table: Table) -> None:
     successes = [spec.outcome, *spec.more_outcomes] if spec.trials else []
     for name in filter(None, [spec.trials, spec.frequency, *successes]):
-        if not _counts(table.columns[name]):
+        if not holds_counts(table.columns[name]):
             raise Unanswerable(f"{name!r} must hold counts: whole numbers, none below zero.")
     if spec.frequency and (table.columns[spec.frequency].sum or 0) > _MOST_CASES:
         raise Unanswerable(
@@ -142,9 +143,12 @@ def _with_control(spec: Compare, column: ColumnProfile) -> Compare:
             )
     if spec.control is not None:
         return spec.replace(control=labels.find(spec.control, labels.remaining(column)))
-    if len(known) == 2 or (not spec.where and roles.control_value(known) is not None):
-        control = usual_control(known)
-        return spec.replace(control=int(control) if column.whole else control)
+    control = labels.usual_control(known) if known else None
+    is_sure = not spec.where and dict(column.counts or []).get(control, 0) >= _SURE_TO_REMAIN
+    if len(known) == 2 or (is_sure and roles.control_value(known) is not None):
+        return spec.replace(
+            control=int(control) if control is not None and column.whole else control
+        )
     return spec
 
 
@@ -159,13 +163,3 @@ def require_groups(name: str, count: int) -> None:
             f"{name!r} has {count:,} values, and at most {MOST_LEVELS} groups can be compared. "
             "If it is an amount, regress the outcome on it instead."
         )
-
-
-def arranged(groups: list[Any]) -> list[Any]:
-    return labels.in_order(groups) or sorted(groups, key=lambda n: (str(n).casefold(), str(n)))
-
-
-def usual_control(groups: list[Any]) -> Any:
-    """The one that stands for no treatment, or else the first."""
-    control = roles.control_value(groups)
-    return arranged(groups)[0] if control is None else control

@@ -43,7 +43,7 @@ class Overlap(StudyStep):
     def _conclude(self) -> Iterator[Action]:
         study = self.study
         if not (name := study.pair or study.crossed):
-            yield say("No units form pairs, and none have strayed between the arms of a test.")
+            yield from self._kept()
             return
         if study.pair and study.overlap[name]["in all groups"] < 2:
             raise Unanswerable(
@@ -71,6 +71,16 @@ class Overlap(StudyStep):
                 f"{several} of the {units} values of {column} appear in more than one group "
                 "(contamination), and their rows are left out. Find out how they got into both."
             )
+
+    def _kept(self) -> Iterator[Action]:
+        if not (name := self.study.straddling):
+            yield say("The rows do not fall into sets with one unit in every group.")
+            return
+        several = value(f'overlap.at[{literal(name)}, "in several groups"]')
+        yield from warn(
+            f"{several} values of {markdown.code(name)} appear in more than one group. Their rows "
+            "are kept. If each was meant to be in just one, that is contamination."
+        )
 
 
 class Groups(StudyStep):
@@ -103,10 +113,6 @@ class Groups(StudyStep):
 
     def _conclude(self) -> Iterator[Action]:
         study, spec = self.study, self.spec
-        for column in (self.facts.loaded.columns[name] for name in study.sample.columns):
-            if usual := labels.spellings(column):
-                taken = (f"{markdown.code(n)} as {markdown.code(own)}" for n, own in usual.items())
-                yield say(f"In {markdown.code(column.name)}, this takes {listing(taken)}.")
         require_groups(str(spec.group), len(study.sizes))
         unit = f"value of {markdown.code(study.cluster)}" if study.cluster else "row"
         if len(study.sizes) - len(study.thin) < 2:

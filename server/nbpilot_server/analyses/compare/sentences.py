@@ -15,6 +15,7 @@ from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import names
 
 _MOST_TOLD = 3
+_NOT_THE_SAME = "That does not show that they are the same."
 _NO_EVIDENCE = "At the 5% level there is no evidence of a difference in"
 
 
@@ -68,9 +69,8 @@ class Contrast:
             return f"of {pairs}, {shares}, a net {difference}"
         means = " against ".join(self._mean(self.row[key]) for key in ("group", "control"))
         if baseline := self.step.spec.baseline:
-            return (
-                f"{means}, and adjusted for {markdown.code(baseline)} a difference of {difference}"
-            )
+            adjusted = f"adjusted for {markdown.code(baseline)}"
+            return f"{means} as observed, and a difference, {adjusted}, of {difference}"
         return f"{means}, a difference of {difference}"
 
     def relative(self) -> str:
@@ -81,9 +81,9 @@ class Contrast:
         keys = ("ratio", "ratio low", "ratio high")
         if row["ratio high"] > 3:
             ratio, low, high = (
-                value(self._at(key), ".2f" if row[key] < 10 else ",.0f") for key in keys
+                value(self._at(key), ".2f" if row[key] < 10 else ",.1f") for key in keys
             )
-            return f"That is {ratio} times as much ({low} to {high})."
+            return f"That is {ratio} times as high ({low} to {high})."
         places = _places(100 * (row["ratio high"] - row["ratio low"]) / 2) - 1
         change, low, high = (
             _number(f"100 * ({self._at(key)} - 1)", 100 * (row[key] - 1), places, "+") + "%"
@@ -168,48 +168,49 @@ def answer(contrasts: Contrasts, omnibus: Omnibus) -> list[str]:
     if unclear := [each.outcome.name for each in untold if not each.is_clear]:
         said.append(f"{_NO_EVIDENCE} {names(unclear, 20)}.")
     if not first.is_clear:
-        said.append("That does not show that they are the same.")
+        said.append(_NOT_THE_SAME)
     return [*said, first.detectable() * (not first.is_clear or study.is_experiment)]
 
 
 def _of_many(found: list[Contrast], omnibus: Omnibus) -> list[str]:
-    study, spec, clear = omnibus.study, omnibus.spec, [each for each in found if each.is_clear]
+    study, clear = omnibus.study, [each for each in found if each.is_clear]
+    differs = omnibus.facts["omnibus"]["p"] < SIGNIFICANT
+    said = [_of_all(omnibus, differs, bool(clear))]
+    what = f"contrasts with {study.named(study.groups[0])}"
+    what = "pairs of groups" if study.compares_all_pairs else what
+    count = value('(contrasts["p corrected"] < 0.05).sum()') if clear else "none"
+    if len(clear) == len(found) < MOST_KEPT:
+        count = "both" if len(clear) == 2 else "all"
+    said.append(
+        f"Of the {value('len(contrasts)')} {what}, {count} stand{'s' * (len(clear) < 2)} out once "
+        "the tests are corrected together."
+    )
+    if not clear:
+        nearest = found[0]
+        level, control = (study.named(nearest.row[key]) for key in ("group", "control"))
+        subject = f"{nearest.subject} for {level} against {control}"
+        said += [f"The nearest is {subject}: {nearest.figures()}.", nearest.doubt()]
+        return said if differs else [*said, _NOT_THE_SAME, nearest.detectable()]
+    told = found if len(found) <= _MOST_TOLD and study.is_experiment else clear
+    if len(told) > _MOST_TOLD:
+        by_size = len(found) < MOST_KEPT and len(study.outcomes) == 1
+        told = sorted(told, key=lambda each: -abs(each.row["difference"]) * by_size)[:2]
+        said.append(f"The two {'largest' if by_size else 'clearest'} follow.")
+    return said + [words for each in told for words in (each.sentence(), each.doubt())]
+
+
+def _of_all(omnibus: Omnibus, differs: bool, has_clear_contrast: bool) -> str:
+    study, spec = omnibus.study, omnibus.spec
     is_labels = study.first.scale == "labels"
     subject = f"the mix of {markdown.code(spec.outcome)}" if is_labels else study.first.subject
     groups = f"the {value('len(groups)')} groups of {markdown.code(spec.group)}"
     if len(study.groups) == 2:
         groups = " and ".join(map(study.named, study.groups[::-1]))
-    if differs := omnibus.facts["omnibus"]["p"] < SIGNIFICANT:
-        opening = f"{subject[0].upper()}{subject[1:]} differs between {groups}"
-    else:
-        opening = f"{_NO_EVIDENCE} {subject} between {groups}"
-    what = (
-        "pairs of groups"
-        if study.compares_all_pairs
-        else f"contrasts with {study.named(study.groups[0])}"
-    )
-    count = value('(contrasts["p corrected"] < 0.05).sum()') if clear else "none"
-    if len(clear) == len(found) < MOST_KEPT:
-        count = "both" if len(clear) == 2 else "all"
-    said = [
-        f"{opening} ({omnibus.verdict()}).",
-        f"Of the {value('len(contrasts)')} {what}, {count} stand{'s' * (len(clear) < 2)} out once "
-        "the tests are corrected together.",
-    ]
-    if clear:
-        told = clear[:_MOST_TOLD] if len(clear) <= _MOST_TOLD else clear[:2]
-        said += ["The clearest two follow."] * (len(told) < len(clear))
-        return [*said, *(each.sentence() for each in told)]
-    [nearest, *_] = found
-    level, control = (study.named(nearest.row[key]) for key in ("group", "control"))
-    said.append(
-        f"The nearest is {nearest.subject} for {level} against {control}: {nearest.figures()}."
-    )
-    return (
-        said
-        if differs
-        else [*said, "That does not show that they are the same.", nearest.detectable()]
-    )
+    if differs:
+        return f"{subject[0].upper()}{subject[1:]} differs between {groups} ({omnibus.verdict()})."
+    if has_clear_contrast:
+        return f"One test of {subject} across {groups} is not significant ({omnibus.verdict()})."
+    return f"{_NO_EVIDENCE} {subject} between {groups} ({omnibus.verdict()})."
 
 
 def _places(margin: float) -> int:
@@ -219,6 +220,8 @@ def _places(margin: float) -> int:
 
 def _number(expression: str, figure: float, places: int, sign: str = "") -> str:
     """A figure near zero gets the digits that show which side of it it is on."""
+    if places < -1 and round(figure, places + 1):
+        return value(f"round({expression}, {places + 1})", f"{sign},.0f")
     places = max(places, 0)
     if abs(figure) < 10.0 ** -(places + 4):
         return value(f"abs({expression})", f".{places}f")

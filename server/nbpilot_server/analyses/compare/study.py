@@ -10,7 +10,6 @@ from nbpilot_protocols.specs import Compare
 from nbpilot_server import naming, roles
 from nbpilot_server.analyses.compare import labels
 from nbpilot_server.analyses.compare.outcomes import Outcome, outcomes_of, spelt
-from nbpilot_server.analyses.compare.resolve import arranged, usual_control
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.sample import Sample
@@ -57,7 +56,7 @@ class Study:
             for name, column in table.columns.items()
             if name not in self.sample.columns and not self.sample.selection.reads_whole
             if column.distinct * table.columns[spec.group].distinct == table.rows
-            if column.distinct >= candidates.FEWEST_UNITS
+            if column.distinct >= (3 if _is_unit(name) else candidates.FEWEST_UNITS)
         ]
         return list(dict.fromkeys([*self.sample.units, *blocks]))
 
@@ -77,14 +76,24 @@ class Study:
         return None
 
     @cached_property
-    def crossed(self) -> str | None:
-        """The column of which a few units got into several arms of an experiment."""
+    def straddling(self) -> str | None:
+        """The column of individuals, some of whom are in several groups, though not as pairs."""
+        if self.pair or self.spec.pair:
+            return None
         for name, row in self.overlap.items():
             is_named = name == self.spec.cluster and not naming.is_named_as_setting(name)
             is_unit = is_named or candidates.is_one_of_a_kind(name)
-            if is_unit and 0 < row["in several groups"] <= _A_FEW * row["units"]:
-                return name if self.is_experiment and not (self.pair or self.spec.pair) else None
+            if is_unit and 0 < row["in several groups"] < _MOSTLY * row["units"]:
+                return name
         return None
+
+    @cached_property
+    def crossed(self) -> str | None:
+        """The column of which a few units got into several arms of an experiment."""
+        if not (name := self.straddling) or not self.is_experiment:
+            return None
+        row = self.overlap[name]
+        return name if row["in several groups"] <= _A_FEW * row["units"] else None
 
     @cached_property
     def is_experiment(self) -> bool:
@@ -160,8 +169,12 @@ class Study:
         spec = self.spec
         if spec.against:
             return [spec.against, spec.outcome]
-        found = arranged([name for name in self.sizes if name not in self.thin])
-        control = usual_control(found) if spec.control is None else labels.find(spec.control, found)
+        found = labels.arranged([name for name in self.sizes if name not in self.thin])
+        control = (
+            labels.usual_control(found)
+            if spec.control is None
+            else labels.find(spec.control, found)
+        )
         if control is None:
             raise Unanswerable(
                 f"Too few rows that can be used have the control, {spec.control!r}, as their group."
@@ -192,9 +205,15 @@ class Study:
 
     def named(self, group: str) -> str:
         """A group in markdown. A bare number or "yes" says nothing without its column."""
-        is_bare = roles.truth(group) is not None or not re.search(r"[^\W\d]", group)
+        is_bare = any(
+            roles.truth(each) is not None or not re.search(r"[^\W\d]", each) for each in self.groups
+        )
         prefix = f"{markdown.code(self.spec.group)} = " if is_bare and self.spec.group else ""
         return prefix + markdown.code(group)
+
+
+def _is_unit(name: str) -> bool:
+    return candidates.is_one_of_a_kind(name) or candidates.is_a_setting(name)
 
 
 class StudyStep(Step):

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
+from nbpilot_server import roles
 from nbpilot_server.analyses import conditions, summary
 from nbpilot_server.analyses.compare import sentences
 from nbpilot_server.analyses.compare.contrasts import Contrasts
 from nbpilot_server.analyses.compare.further import Omnibus, Ranks
+from nbpilot_server.analyses.compare.resolve import TALLIES, holds_counts
 from nbpilot_server.analyses.compare.rows import Split
 from nbpilot_server.analyses.inference.reversal import Reversal
 from nbpilot_server.analyses.render import literal
@@ -14,7 +16,9 @@ from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import listing
 
+_SELECTED = 'sample["selected"]'
 _FEW_EVENTS = 10
+_MOST_ESTIMATES = 80
 _MOST_METHODS = 4
 
 
@@ -53,17 +57,20 @@ class Summary(summary.Summary):
     def _alarms(self) -> Iterator[str]:
         """What would overturn the answer belongs in it."""
         if self.split.fails:
-            plan = "the plan" if self.spec.allocation else "an even split"
-            yield f"The groups' sizes are too far from {plan} to be chance: see the warning."
+            unless = "" if self.spec.allocation else " unless it was planned so"
+            yield (
+                "The split between the groups is off by more than chance (sample ratio mismatch), "
+                f"which casts doubt on this{unless}."
+            )
         if name := self.reversal.column:
-            yield f"Within the groups of {markdown.code(name)} the difference reverses."
+            yield f"Among rows with the same {markdown.code(name)}, the difference reverses."
 
     def _meaning(self) -> str:
         found = (sentences.Contrast(self.contrasts, place) for place in self.contrasts.rows)
         if not any(each.is_clear for each in found) or self.split.fails:
             return ""
         if self.spec.randomised:
-            return "As the groups were assigned at random, the treatment causes the difference."
+            return "The groups were assigned at random, so it is the treatment that causes this."
         if self.study.is_experiment:
             return "It is the treatment's doing only if the groups were assigned at random."
         return "This is an association: it does not show what brings the difference about."
@@ -119,9 +126,19 @@ class Summary(summary.Summary):
                 and method.outcome.scale == "rate"
                 and method.fewest_events < _FEW_EVENTS
             ):
-                yield f"A group has very few cases of one value of {name}, so the interval is rough."
+                yield f"A group has very few of one value of {name}, so the interval is rough."
             if method.function == "welch" and method.has_flat_group:
                 yield f"{name} does not vary in some group, which is given the other's spread."
+        study, columns = self.study, self.facts.loaded.columns
+        for name in columns if study.first.scale != "amount" else ():
+            is_tally = name.casefold() in TALLIES and holds_counts(columns[name])
+            if is_tally and name not in study.sample.columns and not self.spec.trials:
+                yield (
+                    f"Each row counts once. If {markdown.code(name)} says how many cases a row "
+                    "stands for, give it as the `frequency`."
+                )
+        if study.pair and study.pair in roles.clocks(self.facts.loaded):
+            yield "The pairs are times. If neighbouring ones are alike, the interval is too narrow."
 
     def _estimates(self) -> str:
         """An expression for the contrasts with the control, the first outcome's first."""
@@ -145,7 +162,3 @@ class Summary(summary.Summary):
             'value=omnibus.get("statistic"), p=omnibus["p"])]'
         )
         return f"{whole} + {contrasts}" if is_labels else f"{contrasts} + {whole}"
-
-
-_SELECTED = 'sample["selected"]'
-_MOST_ESTIMATES = 40

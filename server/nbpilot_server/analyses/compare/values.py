@@ -1,14 +1,19 @@
 """Puts the outcomes into numbers, and describes each group."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.compare import labels
 from nbpilot_server.analyses.compare.outcomes import Outcome
 from nbpilot_server.analyses.compare.study import StudyStep
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell
+from nbpilot_server.analyses.step import Work, cell, warn
+from nbpilot_server.analyses.wording import listing, names
 from nbpilot_server.errors import Unanswerable
 
+_EXTRAS = ("trials", "baseline", "frequency")
 _MOST_FIGURES = 300
 _MOST_EFFORT = 2e8
 
@@ -54,6 +59,8 @@ class Describe(StudyStep):
         yield from cell(
             "compare/describe",
             "trials" if spec.trials else "rows",
+            has_amounts and study.is_paired and "changes",
+            spec.baseline and "baseline",
             statistics=["count", "sum", "mean", *spread, "min", "max"],
         )
 
@@ -100,6 +107,12 @@ class Describe(StudyStep):
                 f"{len(study.outcomes)} outcomes in {groups} groups are too many to compare at "
                 f"once: the two multiplied may come to {_MOST_FIGURES}."
             )
+        answers = study.first.column.distinct * (study.first.scale == "labels")
+        if groups * answers > 2 * _MOST_FIGURES:
+            raise Unanswerable(
+                f"{answers} labels in {groups} groups make a table of more than "
+                f"{2 * _MOST_FIGURES} cells. Give one label as the `positive_class`."
+            )
         if self.spec.baseline and study.sample.size * groups**2 > _MOST_EFFORT:
             raise Unanswerable(
                 f"{groups} groups in {study.sample.size:,} rows are too many to adjust for a "
@@ -111,6 +124,11 @@ class Describe(StudyStep):
             rows, name = self.study.described(outcome), outcome.name
             if few := [group for group, row in rows.items() if row["count"] < 2]:
                 raise Unanswerable(f"{name!r} has fewer than two values in the group {few[0]!r}.")
+            if not any(row.get("baseline range", True) for row in rows.values()):
+                raise Unanswerable(
+                    f"{self.spec.baseline!r} does not vary within the groups, so there is nothing "
+                    "to adjust for."
+                )
             ends = {row[end] for row in rows.values() for end in ("min", "max")}
             if outcome.trials and (None in ends or max(ends) > 1):
                 raise Unanswerable(f"In some rows {name!r} is more than {outcome.trials!r}.")
@@ -119,7 +137,14 @@ class Describe(StudyStep):
                 raise Unanswerable(
                     f"{name!r} {what} in the rows that can be used, so there is nothing to compare."
                 )
-        yield from ()
+        yield from self._spellings()
 
-
-_EXTRAS = ("trials", "baseline", "frequency")
+    def _spellings(self) -> Iterator[Action]:
+        spec, code = self.spec, markdown.code
+        for name in filter(None, [spec.group, spec.outcome, spec.against, *spec.more_outcomes]):
+            if usual := labels.spellings(self.facts.loaded.columns[name]):
+                taken = listing(f"{code(odd)} as {code(own)}" for odd, own in usual.items())
+                yield from warn(f"In {code(name)}, the comparison takes {taken}.")
+        folded = Counter(map(str.casefold, self.study.groups))
+        if alike := [name for name in self.study.groups if folded[name.casefold()] > 1]:
+            yield from warn(f"{names(alike)} differ only in letter case, and are kept apart.")

@@ -18,7 +18,7 @@ contrasts = pd.DataFrame(
 # %% no_ratio
 # A ratio means nothing for ordered answers, or for amounts that can be negative.
 contrasts.loc[contrasts["outcome"].isin(slot[no_ratio]), ["ratio", "ratio low", "ratio high"]] = (
-    None
+    np.nan
 )
 # %% higher
 for place, row in contrasts[contrasts["outcome"].isin(slot[ordered])].iterrows():

@@ -1,8 +1,11 @@
 def describe(y):
-    # %% rows
-    return y.groupby(group, observed=False).agg(slot[statistics])
-    # %% trials
     by_group = y.groupby(group, observed=False)
+    # %% rows
+    table = by_group.agg(slot[statistics])
+    # %% changes
+    change = y - y.where(group == groups[0]).groupby(unit).transform("first")
+    table["skew of changes"] = change.groupby(group, observed=False).skew()
+    # %% trials
     table = by_group.agg(["min", "max"]).assign(rows=by_group.count())
     table["count"] = trials.where(y.notna()).groupby(group, observed=False).sum()
     table["sum"] = (y * trials).round().groupby(group, observed=False).sum()
@@ -10,10 +13,12 @@ def describe(y):
     # How much more the rows' rates vary than independent attempts would make them.
     rate = table["mean"].to_numpy()[group.cat.codes]
     excess = (trials * (y - rate) ** 2 / (rate * (1 - rate))).sum()
-    return table.assign(dispersion=excess / max(y.count() - len(groups), 1))
-
-
-# %%
+    table["dispersion"] = excess / max(y.count() - len(groups), 1)
+    # %% baseline
+    before = baseline.where(y.notna()).groupby(group, observed=False)
+    table["baseline mean"], table["baseline range"] = before.mean(), before.max() - before.min()
+    # %%
+    return table
 
 
 described = pd.concat({name: describe(y) for name, y in values.items()}, names=["outcome", "group"])

@@ -4,7 +4,7 @@ import statsmodels.api as sm
 # %%
 from scipy import stats
 from statsmodels.stats.nonparametric import rank_compare_2indep
-from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
+from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.rates import confint_poisson
 
 slot[functions]

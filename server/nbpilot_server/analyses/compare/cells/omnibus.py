@@ -26,9 +26,10 @@ free = np.trace(covariance) ** 2 / (covariance**2).sum()  # Greenhouse and Geiss
 omnibus = {"statistic": F, "df": free, "df within": free * (len(wide) - 1)}
 omnibus["p"] = stats.f.sf(*omnibus.values())
 # %% wald
-coefficients, covariance, free = regression(values[slot[name]].dropna(), groups[0])
+fit, covariance, free = regression(values[slot[name]].dropna(), groups[0])
 shifts, count = slice(1, len(groups)), len(groups) - 1
-wald = coefficients[shifts] @ np.linalg.pinv(covariance[shifts, shifts]) @ coefficients[shifts]
+apart = fit.params.to_numpy()[shifts]
+wald = apart @ np.linalg.pinv(covariance[shifts, shifts]) @ apart
 omnibus = {"statistic": wald / count, "df": count, "df within": free[shifts].min()}
 omnibus["p"] = stats.f.sf(*omnibus.values())
 # %% successes

@@ -6,7 +6,12 @@ def side_by_side(name):
 # %% paired_t
 def paired_t(name, level, control):
     both = side_by_side(name)[[level, control]]
-    return from_means(both.mean(), both.cov().to_numpy() / len(both), len(both) - 1)
+    n = len(both)
+    # %% even
+    return from_means(both.mean(), both.cov().to_numpy() / n, n - 1)
+    # %% skewed
+    skew = (both[level] - both[control]).skew() / np.sqrt(n) if name in slot[skewed] else 0
+    return from_means(both.mean(), both.cov().to_numpy() / n, n - 1, skew)
 
 
 # %% signs
