@@ -30,3 +30,8 @@ class Outliers(BaseSpec):
     series: Sparse[list[str]] = Field(
         [], description="Judge each row against those that share these columns' values."
     )
+    aggregate: Maybe[Literal["sum", "mean", "count"]] = Field(
+        None,
+        description="With `interval`: how the rows of a period become one number. Without it, "
+        "amounts such as revenue are summed, and levels such as price are averaged.",
+    )

@@ -1,0 +1,2 @@
+coded = np.isinf(values) & False
+findings = []

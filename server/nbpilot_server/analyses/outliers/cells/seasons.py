@@ -1,0 +1,20 @@
+# %% dates
+t = timeline["when"].dt
+# %% numbers
+t = timeline["when"]
+# %%
+phases = slot[phases]
+dates = slot[dates]
+seasons = {}
+
+
+def expectation(x):
+    """The rows of one series and time share an expectation, which follows their median."""
+    y = x.groupby(point).median().dropna()
+    fits = np.full((2, len(timeline)), np.nan)
+    for series, part in y.groupby(timeline["series"]):
+        at = part.index.to_numpy(int)
+        own = {name: np.asarray(phase)[at].astype(int) for name, phase in phases.items()}
+        days = [np.asarray(date)[at].astype(int) for date in dates]
+        fits[0, at], fits[1, at], seasons[x.name, series] = follow(part.to_numpy(), own, days)
+    return [point[x.index].map(pd.Series(fit)) for fit in fits]

@@ -1,0 +1,120 @@
+"""The steps that turn findings into a table with reasons, and draw them."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.outliers import columns
+from nbpilot_server.analyses.outliers.search import SearchStep
+from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.step import Work, cell, section
+
+ADDED = ("score", "reason", "kind", "verdict")
+_DATES = {"hour": "at {:%Y-%m-%d %H:%M}", "day": "on {:%a %Y-%m-%d}", "month": "in {:%Y-%m}"} | {
+    "week": "in the week from {:%Y-%m-%d}",
+    "quarter": "in the quarter from {:%Y-%m}",
+    "year": "in {:%Y}",
+    "date": "on {:%Y-%m-%d}",
+}
+
+
+class Explain(SearchStep):
+    id = "explain"
+    title = "Give each flag a reason"
+    why = "A flag is of use only if a person can check it against the table."
+    keeps = ("kinds", "verdicts", "standing")
+
+    def work(self) -> Iterator[Action]:
+        yield section("The reasons")
+        yield from cell("outliers/gather", self.spec.time and "timed")
+
+    def follow_ups(self) -> list[Work]:
+        return [self._explain]
+
+    def acceptance(self) -> list[str]:
+        search = self.search
+        score, reason = (literal(search.unused(name)) for name in ADDED[:2])
+        return [
+            "outliers.index.is_unique and set(outliers.index) == "
+            "set().union(*(each.index for each in findings))",
+            f"outliers[{score}].is_monotonic_decreasing and outliers[{score}].gt(CUT - 0.01).all()",
+            f"outliers[rows.columns].equals({search.rows}.loc[outliers.index])",
+            "all(float(rows.at[each.Index, each.column]) == each.value"
+            ' for each in found.head(1000).itertuples() if each.kind != "several")',
+            'all(each.kind == "several" or f"{each.column} is {exactly(each.value)}" in '
+            f"outliers.at[each.Index, {reason}] for each in first.head(1000).itertuples())",
+        ]
+
+    def _explain(self) -> Iterator[Action]:
+        search, spec, kinds = self.search, self.spec, self.facts["kinds"]
+        if kinds:
+            has_slips = not spec.interval
+            profiles = [self.facts.loaded.columns[name] for name in spec.columns]
+            units = {each.name: found for each in profiles if (found := columns.conversions(each))}
+            yield from cell(
+                "outliers/slips",
+                has_slips and "slips",
+                has_slips and units and "units",
+                units=units,
+            )
+            yield from cell(
+                "outliers/reasons",
+                "several" in kinds and "several",
+                "code" in kinds and "codes",
+                "combination" in kinds and "related",
+                spec.series and "grouped",
+                "timed" if spec.time else "untimed",
+                "periods" if spec.interval else "slips",
+                series=spec.series,
+                size=search.size,
+                at=self._at,
+                ranged=Source(
+                    'f"{value}, but the median'
+                    + " there" * bool(spec.series)
+                    + ' is {middle} and the ordinary values run from {low} to {high}"'
+                ),
+            )
+        added = {name: search.unused(name) for name in ADDED}
+        yield from cell(
+            "outliers/table",
+            not spec.interval and "rows",
+            "some" if kinds else "none",
+            row=search.unused("row"),
+            added=list(added.values()),
+            **added,
+        )
+
+    @property
+    def _at(self) -> Source:
+        """An expression for when the row happened."""
+        if not self.search.has_dates:
+            return Source(f'" at " + {literal(self.spec.time)} + f" {{exactly(when[row])}}"')
+        days = self.facts["clock"]["wait"]
+        unit = self.spec.interval or ("hour" if days < 0.9 else "day" if days < 25 else "date")
+        return Source('f" ' + _DATES[unit].replace("{", "{when[row]") + '"')
+
+
+class Chart(SearchStep):
+    id = "chart"
+    title = "Show the flagged among the rest"
+    why = "The eye judges best whether a value stands apart."
+    is_essential = False
+
+    def work(self) -> Iterator[Action]:
+        search, spec, kinds = self.search, self.spec, self.facts["kinds"]
+        has_panels = bool(set(kinds) - {"several"})
+        yield from cell(
+            "outliers/chart",
+            "some" if has_panels else "none",
+            has_panels and not spec.time and "some_untimed",
+            "combination" in kinds and "related",
+            {"column": "whole", "group": "grouped", "time": "timed"}[search.kind],
+            spec.time and spec.series and "named",
+            search.has_dates and "dates",
+            kind=search.kind,
+            series=spec.series,
+            time=spec.time,
+            across=", ".join(spec.series) + ", by median",
+        )
+
+    def acceptance(self) -> list[str]:
+        return []

@@ -1,0 +1,190 @@
+"""What the search found."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_server import roles
+from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.outliers import columns
+from nbpilot_server.analyses.outliers.search import FEWEST_VALUES, Search
+from nbpilot_server.analyses.outliers.timing import Periods
+from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.saving import Save
+from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.summary import Conclusion, Summary
+from nbpilot_server.analyses.wording import bullets, listing, names
+
+_SHOWN = 5
+_FEW = 30
+
+
+class OutlierSummary(Summary):
+    def __init__(self, search: Search, periods: Periods, save: Save) -> None:
+        super().__init__(search.facts)
+        self.search, self.spec, self.periods, self.save = search, search.spec, periods, save
+
+    def conclusion(self) -> Conclusion:
+        flagged = sum(self.facts["verdicts"].values())
+        opening = " ".join(
+            filter(None, [self._count(flagged), self._verdicts(), *self._unjudged()])
+        )
+        doubts = list(self._doubts())
+        used = 'span["rows"]' if self.spec.interval else 'standing["judged"]'
+        target = self.spec.columns[0] if len(self.spec.columns) == 1 else None
+        report = self.report(target, used, self.save.paths, warnings=doubts)
+        examples = [self._example(place) for place in range(min(flagged, _SHOWN))]
+        lead = "The most unusual" + ":" * (flagged > 0)
+        return Conclusion(
+            answer=f"{opening} {lead} {examples[0]}" if flagged else opening,
+            report=report.replace(excluded_columns=self._left_out),
+            paragraphs=[opening, f"{lead}\n\n{bullets(examples)}" * bool(flagged)],
+            trust=[*self._basis(), *doubts, *map(markdown.text, self.facts.warnings)],
+            advice=list(self._advice(flagged)),
+        )
+
+    def _count(self, flagged: int) -> str:
+        scope = conditions.scope(self.spec.where)
+        of = f"of the {_standing('judged')} {self.search.noun}s"
+        if self.spec.interval and self.spec.series:
+            of += f" of all {names(self.spec.series)} series"
+        if not flagged:
+            return f"**None** {of} is unusual{scope}."
+        return (
+            f"**{value('len(outliers)')}** {of} {'is' if flagged == 1 else 'are'} unusual{scope}."
+        )
+
+    def _verdicts(self) -> str:
+        verdicts = self.facts["verdicts"]
+        if self.spec.interval or not verdicts:
+            return ""
+        if list(verdicts) == ["may be real"]:
+            subject = "It shows no" if verdicts["may be real"] == 1 else "None shows a"
+            return f"{subject} sign of a slip, such as a code or a misplaced decimal point."
+        phrases = {
+            "likely slip": ("is likely a slip", "are likely slips"),
+            "possible slip": ("may be a slip", "may be slips"),
+            "may be real": ("shows no sign of one", "show no sign of one"),
+        }
+        parts = listing(
+            f"{value(f'verdicts[{literal(name)}]')} {forms[verdicts[name] > 1]}"
+            for name, forms in phrases.items()
+            if name in verdicts
+        )
+        if sum(verdicts.values()) == 1:
+            return f"It {phrases[next(iter(verdicts))][0]}."
+        return f"Of these, {parts}."
+
+    def _unjudged(self) -> Iterator[str]:
+        standing = self.facts["standing"]
+        if self.spec.interval:
+            yield self.periods.cut_short()
+            if self.facts["span"]["undated"]:
+                undated = value('span["undated"]')
+                yield f"Rows left out for want of a date: {undated}."
+        if standing["not judged"]:
+            causes = ["no value", *["no time"] * bool(self.spec.time and not self.spec.interval)]
+            causes += [f"a group of fewer than {FEWEST_VALUES}"] * bool(self.spec.series)
+            yield (
+                f"{self.search.noun.capitalize()}s that could not be judged, as they have "
+                f"{' or '.join(causes)}: {_standing('not judged')}."
+            )
+
+    def _example(self, place: int) -> str:
+        def at(name: str, form: str = "") -> str:
+            return value(f"outliers[{literal(name)}].iloc[{place}]", form)
+
+        text = f"{at(self.search.unused('reason'))} (Score {at(self.search.unused('score'), '.1f')}"
+        if self.spec.interval:
+            return f"{text}.)"
+        for name in self.search.identifiers[:1]:
+            label = value(f"str(outliers[{literal(name)}].iloc[{place}])", "code")
+            return f"{text}, {markdown.code(name)} {label}.)"
+        return f"{text}, row {at(self.search.unused('row'), 'd')}.)"
+
+    @property
+    def _takes_all(self) -> bool:
+        return self.spec.columns == columns.measurements(self.spec, self.facts.loaded)
+
+    @property
+    def _left_out(self) -> dict[str, str]:
+        """Those that hold numbers or name rows, unless the user chose the columns."""
+        if not self._takes_all:
+            return {}
+        return {
+            n: why for n, why in self.search.left_out.items() if why and why != columns.NO_NUMBER
+        }
+
+    def _basis(self) -> Iterator[str]:
+        if self.spec.interval:
+            yield self.periods.basis()
+        yield (
+            "A score is the number of standard deviations that would be as rare in normal data, "
+            f"allowing for skew and long tails. It must pass {value('CUT', '.1f')}, which clean "
+            "data of this size seldom does. Unusual does not mean wrong."
+        )
+        if logged := self.facts["logged"]:
+            yield f"Judged by ratios and not by differences: {names(logged, 5)}."
+        if heaped := self.facts["screened"]["heaped"]:
+            yield (
+                f"A value that fills much of a column counts as ordinary, and the rest is judged "
+                f"without it: {names(heaped, 5)}."
+            )
+        if self.spec.time:
+            yield "A lasting shift in level is followed and not flagged. So is a long outage."
+        kinds = {
+            columns.IDENTIFIER: "identifiers",
+            columns.CODE: "codes",
+            columns.FEW_VALUES: "having at most two values",
+        }
+        parts = [
+            f"as {words}, {names(chosen, 5)}"
+            for why, words in kinds.items()
+            if (chosen := [name for name, own in self._left_out.items() if own == why])
+        ]
+        if parts:
+            yield f"Left out: {'; '.join(parts)}."
+        labels = [n for n, why in self.search.left_out.items() if why == columns.NO_NUMBER]
+        if labels and self._takes_all:
+            yield f"Only numbers are judged, so not {names(labels, 5)}."
+
+    def _doubts(self) -> Iterator[str]:
+        standing = self.facts["standing"]
+        if standing["judged"] < _FEW:
+            yield f"So few {self.search.noun}s show little of what is usual."
+        if self.spec.time and self.facts["clock"]["longest series"] < 8:
+            yield "There are too few times for a trend, so values are judged against the median."
+        if standing.get("last is low"):
+            yield "A value at the very last time is flagged as low. Check that its period was over."
+        if sum(self.facts["verdicts"].values()) > max(10, 0.03 * standing["judged"]) and (
+            "code" not in self.facts["kinds"]
+        ):
+            yield f"So many flagged {self.search.noun}s may be a group of their own, and no errors."
+
+    def _advice(self, flagged: int) -> Iterator[str]:
+        table, spec = self.facts.table, self.spec
+        if flagged:
+            [path] = self.save.paths.values()
+            yield (
+                f"{markdown.code(path)} has every flagged {self.search.noun}. Check them against "
+                "their source; nothing was changed or removed."
+                + " Rows are numbered from 0."
+                * (not spec.interval)
+            )
+        groups = [
+            name
+            for name in table.named("category")
+            if 1 < table.columns[name].distinct <= table.rows / 10 and name not in spec.exclude
+        ]
+        if groups and not spec.series:
+            yield f"To judge within each {names(groups[:1])} instead, give it as `series`."
+        clocks = [name for name in roles.clocks(table) if name not in spec.exclude]
+        if clocks and not spec.time:
+            yield f"To judge against the trend and season, give {names(clocks[:1])} as `time`."
+        if spec.time and not spec.interval and self.search.has_dates:
+            clock = self.facts["clock"]
+            if clock["rows"] > 1.5 * clock["points"]:
+                yield "To judge the totals of days, weeks or months, give an `interval`."
+
+
+def _standing(key: str) -> str:
+    return value(f"standing[{literal(key)}]")

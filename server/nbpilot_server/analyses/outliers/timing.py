@@ -1,0 +1,206 @@
+"""The steps that only a search in time needs: its periods, and its trend and season."""
+
+from collections.abc import Iterator
+
+from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses import transactions
+from nbpilot_server.analyses.outliers import controls
+from nbpilot_server.analyses.outliers.search import FEWEST_VALUES, SearchStep
+from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.step import Work, cell, say, section, value
+from nbpilot_server.analyses.wording import count, listing, names
+from nbpilot_server.errors import Unanswerable
+
+_FREQUENCIES = {"hour": "h", "day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
+_MOST_PERIODS = 2_000_000
+_CYCLES = (4, 5, 7, 12, 24, 52)
+
+
+class Periods(SearchStep):
+    id = "periods"
+    title = "Combine the rows of each period"
+    why = "A period that the data covers only in part would read as a collapse."
+    keeps = ("span",)
+
+    def is_needed(self) -> bool:
+        return bool(self.spec.interval)
+
+    def work(self) -> Iterator[Action]:
+        search, time = self.search, self.spec.time or ""
+        calls = {"sum": "sum(min_count=1)", "mean": "mean()"}
+        measures = {
+            name: Source(f"grouped[{literal(name)}].{calls[how]}")
+            for name, how in search.aggregates.items()
+        }
+        yield section(f"By {self.spec.interval}")
+        yield from cell(
+            "outliers/periods",
+            source=search.selection.variable,
+            moments=self._moments,
+            time=time,
+            frequency=self._frequency,
+            keys=[*self.spec.series, Source("period")],
+            by=[Source(f"periods[{literal(name)}]") for name in self.spec.series]
+            or Source("np.zeros(len(periods))"),
+            measures=measures | {search.size: Source("grouped.size()")},
+            size=search.size,
+        )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._fill]
+
+    def acceptance(self) -> list[str]:
+        if not self.spec.interval:
+            return []
+        time, size = literal(self.spec.time), literal(self.search.size)
+        ends = f'periods[{time}].dt.to_period("{self._frequency}").max().end_time'
+        inside = f"{self._moments}.between(periods[{time}].min(), {ends})"
+        criteria = [f"periods[{size}].sum() == {inside}.sum()"]
+        for name, how in list(self.search.aggregates.items())[:5]:
+            column = f"{self.search.selection.variable}[{literal(name)}][{inside}].astype(float)"
+            made = f"periods[{literal(name)}].astype(float)"
+            criteria.append(
+                f"np.isclose({made}.sum(), {column}.sum(), equal_nan=True)"
+                if how == "sum"
+                else f"not {made}.max() > {column}.max() + 1e-9 * abs({column}.max())"
+            )
+        return criteria
+
+    def basis(self) -> str:
+        """A sentence on how the rows were combined."""
+        ways = {"sum": "summed", "mean": "averaged"}
+        made = listing(
+            f"{names(chosen, 4)} {'is' if len(chosen) == 1 else 'are'} {words}"
+            for how, words in ways.items()
+            if (chosen := [name for name, own in self.search.aggregates.items() if own == how])
+        )
+        return f"For each {self.spec.interval}, {made or 'the rows are counted'}."
+
+    def cut_short(self) -> str:
+        """A sentence, if a period at either end was left out."""
+        starts = self.facts["span"]["cut short"]
+        if not starts:
+            return ""
+        width, unit = 16 if self.spec.interval == "hour" else 10, self.spec.interval
+        shown = listing(value(f'span["cut short"][{i}][:{width}]') for i in range(len(starts)))
+        if len(starts) == 1:
+            return f"The {unit} from {shown} is not judged, as the data covers only part of it."
+        return f"The {unit}s from {shown} are not judged, as the data covers only part of them."
+
+    def _fill(self) -> Iterator[Action]:
+        search, span = self.search, self.facts["span"]
+        if span["periods"] < FEWEST_VALUES:
+            raise Unanswerable(
+                f"The data covers {count(span['periods'], f'whole {self.spec.interval}')}, and it "
+                f"takes {FEWEST_VALUES} to tell what is usual. Choose a shorter `interval`."
+            )
+        sums = [name for name, how in search.aggregates.items() if how == "sum"]
+        # Where each period has its one row, a missing one is a gap in the record, and no zero.
+        is_filled = span["rows in each"] > 1.5 and bool(sums or not self.spec.columns)
+        if is_filled and span["with empty ones"] > _MOST_PERIODS:
+            raise Unanswerable(
+                f"That makes more than {_MOST_PERIODS:,} {self.spec.interval}s to judge. Choose a "
+                "longer `interval`, or fewer rows with `where`."
+            )
+        yield from cell(
+            "outliers/filling",
+            is_filled and span["with empty ones"] > span["with rows"] and "filled",
+            time=self.spec.time,
+            series=self.spec.series,
+            parts=Source(
+                f"periods.groupby({literal(self.spec.series)}, dropna=False, observed=True)"
+                if self.spec.series
+                else "[((), periods)]"
+            ),
+            size=search.size,
+            sums=[*sums, search.size],
+        )
+        yield say(self.basis(), self.cut_short())
+
+    @property
+    def _moments(self) -> Source:
+        column = self.facts.loaded.columns[self.spec.time or ""]
+        return transactions.moments(self.search.selection.variable, column)
+
+    @property
+    def _frequency(self) -> str:
+        return _FREQUENCIES[self.spec.interval or "day"]
+
+
+class Clock(SearchStep):
+    id = "clock"
+    title = "Follow the trend and the season"
+    why = "A value is unusual in time only if neither the trend nor the season explains it."
+    keeps = ("clock",)
+
+    def is_needed(self) -> bool:
+        return bool(self.spec.time)
+
+    def work(self) -> Iterator[Action]:
+        yield section("Trend and season")
+        yield from cell("outliers/clock", self._form)
+
+    def follow_ups(self) -> list[Work]:
+        return [self._follow]
+
+    def acceptance(self) -> list[str]:
+        return [
+            'timeline["when"].groupby(timeline["series"]).is_monotonic_increasing.all()',
+            '(point.map(timeline["when"]) == when)[when.notna()].all()',
+            *controls.IN_TIME,
+        ]
+
+    def _follow(self) -> Iterator[Action]:
+        clock = self.facts["clock"]
+        if clock["longest series"] < 2:
+            raise Unanswerable(
+                f"{markdown.code(self.spec.time)} has at most one value"
+                f"{' in each series' * bool(self.spec.series)}, so there is no trend to judge by."
+            )
+        yield say(
+            "Each point is foretold from the others: a straight line through its neighbours, plus "
+            "the same phase of other cycles. Running medians first mark the points to distrust, so "
+            "that a spike or a short outage cannot bend what is expected of it. Each series gets "
+            "the season and the width of window that foretell it best."
+        )
+        yield from cell("outliers/smoothing")
+        yield from cell("outliers/decompose")
+        phases, dates = self._calendar(clock["wait"]) if self.search.has_dates else self._counted()
+        yield from cell(
+            "outliers/seasons",
+            (phases or dates) and self._form,
+            phases={name: Source(phase) for name, phase in phases.items()},
+            dates=[*map(Source, dates)],
+        )
+
+    @staticmethod
+    def _calendar(days: float) -> tuple[dict[str, str], list[str]]:
+        """The seasons to try, and the dates that may recur, for points so many days apart."""
+        if days < 0.9:
+            minutes = next(each for each in (60, 30, 15) if days * 1440 > each - 1 or each == 15)
+            slot = "t.hour" if minutes == 60 else f"(t.hour * 60 + t.minute) // {minutes}"
+            return {
+                "time of day": slot,
+                "day of the week": "t.day_of_week",
+                "time of the week": f"t.day_of_week * {1440 // minutes} + {slot}",
+            }, []
+        if days < 6:
+            dates = ["t.month * 32 + t.day", "t.day", "t.days_in_month - t.day"]
+            return {"day of the week": "t.day_of_week"}, dates
+        if days < 20:
+            return {"week of the year": "(t.day_of_year // 7).clip(0, 51)"}, []
+        return ({"time of year": "t.month"} if days < 300 else {}), []
+
+    def _counted(self) -> tuple[dict[str, str], list[str]]:
+        """Plain numbers: years with fractions, whole years, or a count of steps."""
+        column, wait = self.facts.loaded.columns[self.spec.time or ""], self.facts["clock"]["wait"]
+        if transactions.holds_years(column):
+            return {}, []
+        cycles = [round(1 / wait)] if 1 / 400 < wait < 0.6 else []
+        steps = "((t - t.min()) / wait).round()"
+        return {f"cycle of {n} steps": f"{steps} % {n}" for n in sorted({*cycles, *_CYCLES})}, []
+
+    @property
+    def _form(self) -> str:
+        return "dates" if self.search.has_dates else "numbers"
