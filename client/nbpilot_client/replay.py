@@ -134,7 +134,8 @@ def _marked_report(report: Report) -> Report:
         return f"{text} ({STALE_NOTE}: {numbers})" if numbers else text
 
     answer = report.answer and marked(report.answer)
-    return report.replace(answer=answer, warnings=[*map(marked, report.warnings)])
+    details = report.details and marked(report.details)
+    return report.replace(answer=answer, details=details, warnings=[*map(marked, report.warnings)])
 
 
 def _unmarked_numbers(template: str) -> str:

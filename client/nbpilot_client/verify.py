@@ -31,7 +31,7 @@ RELATIVE_TOLERANCE = 1e-6  # sums in another order differ in their last digits
 _NUMBER = re.compile(r"(\d+\.?\d*(?:e[-+]?\d+)?)")
 _VARYING = re.compile(r"0x[0-9a-fA-F]+|^(?:CPU times|Wall time):.*", re.MULTILINE)
 _REPORTED = (
-    *("status", "answer", "metrics", "goals", "criteria"),
+    *("status", "answer", "details", "metrics", "goals", "criteria"),
     *("specs", "rows_used", "estimates", "tables"),
 )
 

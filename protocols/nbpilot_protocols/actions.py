@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field, TypeAdapter, ValidationError
 
-from nbpilot_protocols.planning import Stop
+from nbpilot_protocols.conversation import ToolResult
+from nbpilot_protocols.planning import Stop, ToolCall
 from nbpilot_protocols.result import Task, Usage
 from nbpilot_protocols.specs import Section
 from nbpilot_protocols.wire import ProtocolError, Sparse, Wire, explain
@@ -14,7 +15,16 @@ from nbpilot_protocols.wire import ProtocolError, Sparse, Wire, explain
 LAST_CELL = "lastAddedCellId"
 
 
-class Add(Wire):
+class Filling(Wire):
+    """How the placeholders of an action's templates are to be treated."""
+
+    exact: Sparse[bool] = Field(False, description="A number with no format is shown as it is.")
+    mendable: Sparse[bool] = Field(
+        False, description="If one fails, the behavior goes on, and the feedback has `flaws`."
+    )
+
+
+class Add(Filling):
     action: Literal["add"] = "add"
     shot_type: str = Field("dialogue", description="`action` is code; any other is markdown.")
     content: str
@@ -66,7 +76,7 @@ class UpdateLastText(Wire):
     text: str
 
 
-class ReplaceCell(Wire):
+class ReplaceCell(Filling):
     """New text for a cell. A code cell then needs an `exec`."""
 
     action: Literal["replace_cell"] = "replace_cell"
@@ -102,7 +112,7 @@ class DeleteSteps(Wire):
     steps: list[str]
 
 
-class Report(Wire):
+class Report(Filling):
     """Adds to `result.json`.
 
     Warnings, excluded columns, estimates and tables gather, and so do the answers of different
@@ -111,6 +121,7 @@ class Report(Wire):
 
     action: Literal["report"] = "report"
     answer: str | None = Field(None, description="A template, filled in as plain text.")
+    details: str | None = Field(None, description="The answer's caveats, likewise.")
     task: Task | None = None
     metrics: str | None = Field(
         None,
@@ -154,7 +165,21 @@ Action = Annotated[
 ]
 
 
-class Done(Wire):
+class Sequel(Wire):
+    """What a reply of `/generating` may carry as one of `/planning` does."""
+
+    tool_calls: Sparse[list[ToolCall]] = Field(
+        [], description="The actions are taken back, and the client asks again with the results."
+    )
+    tool_results: Sparse[list[ToolResult]] = []
+    engine_state: Any = None
+
+    @property
+    def sequel(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Sequel.model_fields}
+
+
+class Done(Sequel):
     """The last line of a whole stream."""
 
     usage: Usage = Field(default_factory=Usage)
@@ -175,7 +200,7 @@ class Retract(Wire):
 Line = Action | Done | StreamError | Retract
 
 
-class Generated(Wire):
+class Generated(Sequel):
     """The reply of `/generating` when it does not stream."""
 
     actions: list[Action]

@@ -55,3 +55,4 @@ class Conversation(Wire):
     history: list[Exchange] = []
     sections: Sparse[list[Section]] = Field([], description="Those reported, oldest first.")
     diff: Sparse[str] = Field("", description="What this turn has changed so far.")
+    warnings: Sparse[list[str]] = Field([], description="All that the run's result has.")

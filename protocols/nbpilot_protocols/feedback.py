@@ -18,6 +18,9 @@ class Failure(Wire):
     message: str = ""
     traceback: str = ""
     source: str = ""
+    cell_id: Sparse[str] = Field(
+        "", description="Of a flawed cell, which stays until it is mended."
+    )
 
 
 class Feedback(Wire):
@@ -32,6 +35,9 @@ class Feedback(Wire):
     produced: Sparse[list[str]] = []
     missing: Sparse[list[str]] = Field([], description="Expected variables that do not exist.")
     error: Sparse[Failure | None] = None
+    flaws: Sparse[list[Failure]] = Field(
+        [], description="Of `mendable` templates. If nothing else failed, the first is `error`."
+    )
     cells_run: int | None = Field(None, description="Code cells that ran well in this step.")
     failures: Sparse[int] = Field(0, description="Behaviors of this step that ended in an error.")
 

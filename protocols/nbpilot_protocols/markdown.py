@@ -3,17 +3,26 @@
 A placeholder is `{{expression}}` or `{{expression:format}}`. A backslash escape is never the
 start of one, so text that went through `text` or `code` cannot become one. Filled values are
 escaped the same way and are not scanned again.
+
+A format is Python's, a date's (`%B %Y`), or `code`. A number with none is rounded and grouped for
+reading, unless the template is `exact`.
 """
 
 import math
 import re
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from typing import Any
 
 _STRING = r"""(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')"""
 _TOKEN = re.compile(rf"""\\.|\{{\{{(?P<body>(?:{_STRING}|[^"'{{}}\n])++)\}}\}}""")
-_FORMAT = re.compile(r"(?s)(?P<expression>.+):(?P<format>code|\+?,?(?:\.\d\d?)?[dfeg%]|,)")
+_FORMAT = re.compile(
+    rf"""(?s)(?P<expression>(?:{_STRING}|[^"'])+?):(?P<format>code|%-?[A-Za-z].*"""
+    r"|(?=.)[<>^]?[+-]?\d{0,2}[,_]?(?:\.\d\d?)?[deEfFgGs%]?)"
+)
+_ROUNDING = re.compile(r"(?:^(?:np\.)?round\(.+,|\.round\()\s*(?:\w+=)?(\d\d?)\s*\)$")
 _MARKUP = re.compile(r"[\\`*{\[\]<$|~]|&(?=[#\w]+;)|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[-+](?![^\s-])")
+MAX_TABLE_ROWS = 50
 
 
 def text(value: object) -> str:
@@ -47,7 +56,9 @@ def map_prose(template: str, change: Callable[[str], str]) -> str:
     return "".join([*pieces, change(template[start:])])
 
 
-def fill(template: str, values: Mapping[str, Any], *, plain: bool = False) -> str:
+def fill(
+    template: str, values: Mapping[str, Any], *, plain: bool = False, exact: bool = False
+) -> str:
     """Puts in the value of each expression. `plain` gives text rather than markdown.
 
     Raises ValueError when a value does not suit its format.
@@ -58,9 +69,11 @@ def fill(template: str, values: Mapping[str, Any], *, plain: bool = False) -> st
             return match[0][1] if plain and not match[0][1].isalnum() else match[0]
         expression, spec = _parts(match["body"])
         value = values[expression]
+        escape: Callable[[str], str] = str if plain else code if spec == "code" else text
+        if isinstance(value, dict) and value.get("type") == "DataFrame":
+            return _table(value, spec, escape, match)
         items = value if isinstance(value, list) else [value]
-        escape = str if plain else code if spec == "code" else text
-        return _listing([escape(_formatted(item, spec, expression)) for item in items])
+        return _listing([escape(_formatted(item, spec, expression, exact)) for item in items])
 
     return _TOKEN.sub(replace, template)
 
@@ -77,18 +90,71 @@ def _parts(body: str) -> tuple[str, str]:
     return (match["expression"].strip(), match["format"]) if match else (body.strip(), "")
 
 
-def _formatted(value: Any, spec: str, expression: str) -> str:
+def _formatted(value: Any, spec: str, expression: str, exact: bool) -> str:
     if value is None:
         return "n/a"
     if spec == "code":
         return str(value)
+    if not spec and exact:
+        return _as_it_is(value, expression)
     if not spec:
         return number(value) if type(value) in (int, float) else str(value)
     try:
+        if spec[0] == "%" and spec != "%":
+            return format(_moment(value), spec)
         return format(round(value) if spec.endswith("d") else value, spec)
     except (TypeError, ValueError, OverflowError):
         kind = type(value).__name__
         raise ValueError(f"{expression} is a {kind}, which does not suit {spec!r}") from None
+
+
+def _as_it_is(value: Any, expression: str) -> str:
+    """Never grouped, since it may be a year or an identifier. Only endless digits are cut."""
+    if isinstance(value, str):
+        return re.sub(r"^(\d{4}-\d\d-\d\d)[ T]00:00:00$", r"\1", value)
+    if not isinstance(value, float):
+        return str(value)
+    if rounding := _ROUNDING.search(expression):
+        return str(round(value, int(rounding[1])))
+    if value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    if math.isclose(short := float(f"{value:.10g}"), value, rel_tol=4e-15):
+        return str(short)
+    return f"{value:.2f}" if 100 <= abs(value) < 1e16 else f"{value:.4g}"
+
+
+def _moment(value: Any) -> datetime:
+    """The kernel gives a date as ISO text, and a period as `2024-03` or as two dates."""
+    if not isinstance(value, str):
+        raise TypeError
+    start = value.partition("/")[0]
+    return datetime.fromisoformat(start + {4: "-01-01", 7: "-01"}.get(len(start), ""))
+
+
+def _table(
+    table: Mapping[str, Any], spec: str, escape: Callable[[str], str], place: re.Match[str]
+) -> str:
+    """The format is for its fractions. It needs an empty line on each side that has text."""
+
+    def line(cells: list[str]) -> str:
+        return f"| {' | '.join(map(escape, cells))} |"
+
+    def shown(value: Any) -> str:
+        return _formatted(value, spec if isinstance(value, float) else "", "a cell", exact=True)
+
+    rows = table["data"][:MAX_TABLE_ROWS]
+    is_number = [
+        all(type(row[at]) in (int, float, type(None)) for row in rows)
+        for at in range(len(table["columns"]))
+    ]
+    lines = [line(table["columns"]), "|" + "".join("--:|" if n else ":--|" for n in is_number)]
+    lines += [line([*map(shown, row)]) for row in rows]
+    if more := table["shape"][0] - len(rows):
+        lines.append(f"\nand {more:,} more rows")
+    before, after = place.string[: place.start()], place.string[place.end() :]
+    above = "\n" * (2 - before[-2:].count("\n")) if before else ""
+    below = "\n" * (2 - after[:2].count("\n")) if after else ""
+    return above + "\n".join(lines) + below
 
 
 def _listing(items: list[str]) -> str:

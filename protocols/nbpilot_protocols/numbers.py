@@ -1,5 +1,6 @@
 """The numbers that are typed in prose, as against filled in from the kernel."""
 
+import math
 import re
 
 from nbpilot_protocols.markdown import without_placeholders
@@ -17,6 +18,19 @@ IN_PROSE = re.compile(
         | (?P<digits>{DIGITS})(?P<unit>\s?(?:%|percent\b|k\b|thousand\b|million\b|billion\b))?""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
+
+
+_IN_CODE = re.compile(
+    r"""(?x) ("(?:\\.|[^"\\\n])*+" | '(?:\\.|[^'\\\n])*+') | \#.* """  # a string, or a comment
+)
+_LITERAL = re.compile(r"(?<![\w.])(?:\d[\d_]*+(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d++)?")
+
+
+def constants(source: str) -> list[float]:
+    """The numbers that code goes by, also inside strings, as in a query. Not its comments."""
+    code = _IN_CODE.sub(r"\1", source)
+    found = (float(digits.replace("_", "")) for digits in _LITERAL.findall(code))
+    return list(dict.fromkeys(filter(math.isfinite, found)))
 
 
 def typed_numbers(template: str) -> list[re.Match[str]]:

@@ -131,6 +131,7 @@ class CellView(Wire):
     content: str | None = ""
     outputs: list[CellOutput] = []
     outline: Sparse[bool] = False
+    constants: Sparse[list[float]] = Field([], description="The numbers in outlined code.")
     step: Sparse[str] = ""
 
 

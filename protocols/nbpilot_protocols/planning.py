@@ -88,7 +88,7 @@ class Stop(Wire):
     status: Literal["failed", "paused"]
     message: str
     go_back: str | None = Field(
-        None, description="A finished step that no longer fits. Going back to it lifts the pause."
+        None, description="A step that no longer fits. Going back to its start lifts the pause."
     )
 
 
@@ -105,6 +105,9 @@ class PlanningReply(Wire):
     context_update: ContextUpdate | None = None
     context_filter: ContextFilter | None = None
     acceptance: list[str] | None = Field(None, description="Replaces the current step's.")
+    strict: Sparse[bool] = Field(
+        False, description="In this step, a criterion fails if what it tests is empty."
+    )
     reflection: str | None = None
     explanation: str | None = Field(None, description="Why, for the user.")
     user_message: str | None = Field(None, description="What comes next, for the user.")

@@ -76,6 +76,10 @@ class FileProfile(Wire):
     path: str = Field(description="As the notebook opens it: relative to the run folder.")
     rows: int
     columns: list[ColumnProfile]
+    first_rows: Sparse[list[list[Any]]] = []
+    quartiles: Sparse[dict[str, list[float]]] = Field(
+        {}, description="Of the columns of numbers, in the rows that `variable` gets."
+    )
     read_options: dict[str, Any] = {}
     warnings: list[str] = []
     variable: str = "df"

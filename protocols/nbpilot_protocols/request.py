@@ -33,6 +33,7 @@ class Capability(StrEnum):
     EDITS = "edits"  # replaces, moves and deletes cells
     REPORT = "report"  # carries out `report`
     TOOLS = "tools"  # carries out `tool_calls`
+    LOOKS = "looks"  # runs scratch code, and heeds `tool_calls` and `engine_state` in `done`
 
 
 class Options(Wire):
@@ -56,6 +57,9 @@ class RunOptions(Wire):
     lightgbm: bool = Field(True, description="False if it cannot be loaded in the kernel.")
     duckdb: bool = Field(True, description="False if it cannot be loaded in the kernel.")
     statsmodels: bool = Field(True, description="False if it cannot be loaded in the kernel.")
+    libraries: Sparse[dict[str, str]] = Field(
+        {}, description="The version of each well-known one that the kernel has."
+    )
 
 
 class Answer(Wire):

@@ -78,7 +78,7 @@ class Estimate(Wire):
 
     name: str = Field(description="The column, or `column[level]` for a category.")
     measure: str
-    value: float | None
+    value: float | None = None
     low: float | None = None
     high: float | None = None
     p: float | None = None
@@ -88,6 +88,7 @@ class Findings(Wire):
     """What the notebook has reported so far."""
 
     answer: str = ""
+    details: Sparse[str] = Field("", description="How far to trust the answer.")
     task: Task | None = None
     metrics: dict[str, float] = {}
     excluded_columns: dict[str, str] = {}

@@ -43,7 +43,8 @@ async def plan(engine: Engine, request: Request) -> PlanningReply:
     if reply.stop and not request.understands(Capability.CLARIFICATION):
         raise EngineStopped(reply.stop.message)
     unknown = [part for part, needed in _REPLY_NEEDS.items() if not request.understands(needed)]
-    return reply.replace(**dict.fromkeys(unknown))
+    strict = reply.strict and request.understands(Capability.ACCEPTANCE)
+    return reply.replace(**dict.fromkeys(unknown), strict=strict)
 
 
 async def reflect(engine: Engine, request: Request) -> str:

@@ -56,7 +56,7 @@ async def while_connected(receive: Receive, work: Coroutine[Any, Any, T]) -> T:
 
 async def collect(lines: AsyncGenerator[Line]) -> Generated:
     actions: list[Action] = []
-    usage = None
+    done = Done()
     async with aclosing(lines):
         async for line in lines:
             match line:
@@ -65,10 +65,11 @@ async def collect(lines: AsyncGenerator[Line]) -> Generated:
                 case Retract():
                     actions.clear()
                 case Done():
-                    usage = line.usage if line.usage.model_calls else None
+                    done = line
                 case _:
                     actions.append(line)
-    return Generated(actions=actions, usage=usage)
+    usage = done.usage if done.usage.model_calls else None
+    return Generated(actions=actions, usage=usage, **done.sequel)
 
 
 class MeteredReply(Response):

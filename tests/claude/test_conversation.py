@@ -210,13 +210,16 @@ def test_a_kill_during_a_turn_leaves_the_previous_version_whole(run):
     assert nbpilot("verify", run).returncode == 0
 
 
-def test_the_users_own_pages_reach_the_step_which_says_so_once(tmp_path):
+def test_the_users_own_pages_reach_the_step_which_names_those_that_it_used(tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "rules.md").write_text("# House rules\n\nAlways give fares in guineas.")
+    (tmp_path / "notes" / "plots.md").write_text("# Plots\n\nAlways draw in green.")
     golden = Golden(tmp_path)
-    golden.run(plan(), write(MEAN), answer(), knowledge=tmp_path / "notes")
-    assert "in guineas" in golden.model.prompt(1)
-    assert prose_of(golden.out).count("*Guidance used: House rules") == 1
+    cells = write(MEAN, guidance_used=["user/rules.md", "card/never-shown"])
+    golden.run(plan(), cells, answer(), knowledge=tmp_path / "notes")
+    assert "in guineas" in golden.model.prompt(1) and "in green" in golden.model.prompt(1)
+    used = [cell for cell in sources(golden.out, "markdown") if "Guidance used" in cell]
+    assert used == ["*Guidance used: House rules.*"]
 
 
 def test_with_no_key_the_answer_is_cards_and_findings_cited(run):

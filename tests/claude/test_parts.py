@@ -1,10 +1,14 @@
 import asyncio
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nbpilot_client.kernels.vacuity_source import vacuous
+from nbpilot_client.runner.side_effects import loop_names
 from nbpilot_protocols.request import Request, Run
 from nbpilot_server.engines.claude import validation
 from nbpilot_server.engines.claude.grounding import Evidence
@@ -67,6 +71,64 @@ def test_unsupported_numbers(evidence, number):
         1 + ("m" not in number)
     )
     assert evidence.marked(f"{{{{x[9]}}}} {number}") == f"{{{{x[9]}}}} {number} (unverified)"
+
+
+def evidence_of(code="", **run):
+    context = {"notebook": {"cells": [{"type": "code", "content": code}]}}
+    request = Request(observation={"location": {"current": {}}, "context": context})
+    return Evidence(request, Run(problem="", **run))
+
+
+LOADED = {"path": "a.csv", "rows": 9, "columns": [], "load_code": ""}
+PLOT = {"name": "view_plot", "status": "ok", "image": "png"}
+
+
+@pytest.mark.parametrize(
+    ("prose", "support"),
+    [
+        ("37 rows were dropped.", {"files": [LOADED | {"warnings": ["37 rows are empty."]}]}),
+        ("Orders above 2,500 count.", {"code": "df.query('amount > 2_500')"}),
+        ("The range holds 95% of draws.", {"code": "np.quantile(draws, [0.025, 0.975])"}),
+        ("It peaks at about 430.", {"tool_results": [PLOT]}),
+        ("It peaks at about 430.", {"engine_state": {"has_seen_plot": True}}),
+        ("The code 999 is a gap.", {"engine_state": {"notes": ["999 stands for a gap"]}}),
+    ],
+)
+def test_a_true_number_passes_on_its_own_evidence_alone(prose, support):
+    assert evidence_of(**support).unsupported(prose) == []
+    assert len(evidence_of().unsupported(prose)) == 1
+
+
+@pytest.mark.parametrize("prose", ["It peaks at 430.", "It peaks at about 431.27.", "95% left."])
+def test_a_plot_supports_only_what_is_rough_and_called_so(prose):
+    assert len(evidence_of(tool_results=[PLOT]).unsupported(prose)) == 1
+
+
+@pytest.mark.parametrize(
+    ("criterion", "is_vacuous"),
+    [
+        ("(none['x'] > 5).all()", True),
+        ("all(x > 5 for x in none['x'])", True),
+        ("not none['x'].isna().any()", True),
+        ("len(some) == 2 and none['x'].is_unique", True),
+        ("np.allclose(none['x'], 5)", True),
+        ("none['x'].sum() == none['x'].abs().sum()", True),
+        ("(some['x'] > 0).all()", False),
+        ("some['x'].sum() + none['x'].sum() == 3", False),
+        ("len(none) == 0 or (none['x'] > 5).all()", False),
+        ("none.empty", False),
+    ],
+)
+def test_a_criterion_that_speaks_of_nothing(criterion, is_vacuous):
+    some = pd.DataFrame({"x": [1, 2]})
+    scope = {"np": np, "some": some, "none": some[some["x"] > 5]}
+    assert eval(criterion, dict(scope))
+    assert vacuous(scope, [criterion]) == [is_vacuous]
+
+
+def test_a_name_is_a_loops_own_until_other_code_uses_it():
+    loop = "for name, part in groups:\n    size = len(part)\n    best = max(size, 3)"
+    assert loop_names([loop, "[size for size in range(3)]", "best"]) == {"name", "part", "size"}
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,36 @@ def test_formats(template, value, filled):
     assert markdown.fill(template, {"v": value}) == filled
 
 
+@pytest.mark.parametrize(
+    ("template", "value", "filled"),
+    [
+        ("{{v}}", 153476, "153476"),
+        ("{{v}}", 153476.0, "153476"),
+        ("{{v}}", 282394.39, "282394.39"),
+        ("{{v}}", 0.1 + 0.2, "0.3"),
+        ("{{v}}", 2 / 3, "0.6667"),
+        ("{{round(v, 2)}}", 282394.39, "282394.39"),
+        ("{{v.round(7)}}", 0.1234567, "0.1234567"),
+        ("{{v:,}}", 9796, "9,796"),
+        ("{{v:05d}}", 501, "00501"),
+        ("{{v}}", "2024-03-05 00:00:00", "2024-03-05"),
+        ("{{v:%B}}", "2024-03-05 00:00:00", "March"),
+        ("{{v:%b %Y}}", "2024-03", "Mar 2024"),
+        ("{{v:%H:%M}}", "2024-03-05 14:30:00", "14:30"),
+    ],
+)
+def test_an_exact_template_keeps_what_was_written(template, value, filled):
+    [expression] = markdown.expressions(template)
+    assert markdown.fill(template, {expression: value}, exact=True) == filled
+
+
+def test_a_table_escapes_its_cells_and_says_what_it_left_out():
+    table = {"type": "DataFrame", "shape": [3, 2], "columns": ["a|b", "n"], "data": [["*", 0.25]]}
+    assert markdown.fill("See {{t:.0%}}", {"t": table}).splitlines() == [
+        *("See ", "", "| a\\|b | n |", "|:--|--:|", "| \\* | 25% |", "", "and 2 more rows")
+    ]
+
+
 def test_a_value_that_does_not_suit_its_format_is_named():
     with pytest.raises(ValueError, match="v is a str"):
         markdown.fill("{{v:.2f}}", {"v": "word"})

@@ -64,6 +64,14 @@ def answer(said="The mean fare is {{mean_fare:.2f}}.", **more):
     return call("give_answer", answer=said, **more)
 
 
+def scratch(code):
+    return call("run_code", code=code)
+
+
+def analysis(**spec):
+    return call("run_analysis", spec=spec, explanation="It is made for this.")
+
+
 def decide(verdict, **more):
     return call("decide", verdict=verdict, explanation=f"So: {verdict}.", **more)
 

@@ -46,6 +46,7 @@ def _difference(job: Job, started: Started) -> str | None:
         "lightgbm",
         "duckdb",
         "statsmodels",
+        "libraries",
         "max_cost",
         *(["engine"] if options.engine == "auto" else []),
     }

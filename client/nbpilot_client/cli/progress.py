@@ -75,7 +75,7 @@ class Progress:
 
 
 def summary(result: Result) -> str:
-    lines = [result.answer] if result.answer else []
+    lines = [text for text in (result.answer, result.details) if text]
     for goal in result.goals:
         if goal.value is not None:
             verdict = "met" if goal.met else "MISSED"

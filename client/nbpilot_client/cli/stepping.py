@@ -20,7 +20,7 @@ from nbpilot_client.store.records import Decided, UserAction
 
 _KEYS: dict[UserAction, tuple[str, str]] = {
     "accept": ("a", "accept"),
-    "reject": ("n", "keep the plan"),
+    "reject": ("n", "decline"),
     "edit": ("e", "edit"),
     "regenerate": ("r", "regenerate"),
     "skip": ("s", "skip"),
@@ -51,6 +51,7 @@ class TerminalPilot:
     def _present(self, decision: Decision) -> None:
         headings = {
             "code": f"Step {decision.position}: {decision.title}",
+            "scratch": "Scratch code",
             "plan": "A change of plan",
         }
         self._console.rule(Text(harmless(headings.get(decision.kind, "A question"))), align="left")

@@ -57,6 +57,19 @@ def title_of(ledger: Ledger) -> str:
     return ledger.draft.title or "Analysis"
 
 
+def built_in_parts(ledger: Ledger) -> str:
+    """Of a notebook of Claude's, which chapters it did not write itself."""
+    sections, cells = ledger.draft.sections, ledger.draft.cells.values()
+    if ledger.started.engine != "claude" or not sections:
+        return ""
+    parts = []
+    for section in sections:
+        own = (cell.source for cell in cells if cell.step in section.steps)
+        titles = [f"“{source[3:]}”" for source in own if re.fullmatch(r"## .*", source)]
+        parts.append(section.spec.kind + f" ({', '.join(titles)})" * bool(titles))
+    return f"Built into nbpilot, with their summary and checks: {'; '.join(parts)}."
+
+
 def is_untouched(content: bytes) -> bool:
     """Whether a notebook still has the cells that we wrote, however Jupyter has respaced it."""
     try:
@@ -90,6 +103,8 @@ def _opening(ledger: Ledger) -> str:
         f"> {markdown.text(ledger.question)}",
         f"Written by {author}" + (", and run again on new data." if is_again else "."),
     ]
+    if built_in := built_in_parts(ledger):
+        parts[-1] += f" {markdown.text(built_in)}"
     goals = goals_of(ledger)
     if any(goal.value is not None for goal in goals) or (ledger.ended and missed_goals(ledger)):
         header = "| Goal | On the holdout | Verdict |\n|:--|--:|:--|"

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from nbpilot_client.export.html import code_html, markdown_html, output_html, sentence_html
-from nbpilot_client.export.ipynb import file_id, title_of
+from nbpilot_client.export.ipynb import built_in_parts, file_id, title_of
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.markdown import number
@@ -31,6 +31,7 @@ def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
         summaries=[cell["source"] for cell in cells if cell["id"] in on_top],
         title=title_of(ledger),
         problem=ledger.question,
+        built_in=built_in_parts(ledger),
         status=STATUS_LABELS[result.status],
         result=result,
         is_finished=ledger.is_finished,

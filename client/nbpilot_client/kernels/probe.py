@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import math
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 from nbpilot_client.kernels.kernel import Kernel, KernelDied
@@ -14,6 +16,12 @@ from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
 from nbpilot_protocols.feedback import Check, Failure
 
 GRACE_SECONDS = 5.0
+TRIAL_SECONDS = 120.0
+TRIALS_FORK = True
+_VACUOUS = (
+    "EmptySelection: it is true only because what it tests is empty. Mend the selection, or if "
+    "none is the true result, test its length"
+)
 
 
 class ProbeFailed(Exception):
@@ -72,6 +80,18 @@ class Probe:
         except ProbeFailed as error:
             return checks(expressions, [{"error": str(error)}] * len(expressions))
 
+    async def doubted(self, results: list[Check]) -> list[Check]:
+        """With those failed that passed only because a selection is empty."""
+        passed = [check.expression for check in results if check.passed]
+        if not passed:
+            return results
+        found = await self.call("delegate", "vacuous", source("vacuity_source.py"), passed)
+        vacuous = set(compress(passed, found))
+        return [
+            check.replace(passed=False, error=_VACUOUS) if check.expression in vacuous else check
+            for check in results
+        ]
+
     async def values(self, expressions: list[str], *, lenient: bool = False) -> dict[str, Any]:
         """With `lenient`, an expression that raises gives None."""
         distinct = list(dict.fromkeys(expressions))
@@ -86,6 +106,15 @@ class Probe:
         if rules:
             seen = await self.call("look", rules, MAX_INCLUDED_CHARACTERS)
         return seen
+
+    async def trial(self, code: str, loads: list[str]) -> dict[str, Any]:
+        """Runs scratch code after `loads`, and leaves no trace of either."""
+        seconds = min(TRIAL_SECONDS, 0.8 * (self._timeout or math.inf))
+        order = {"code": code, "loads": loads, "cells": self._cells_run(), "seconds": seconds}
+        outcome: dict[str, Any] = await self.call(
+            "trial", source("trial_source.py"), order | {"forks": TRIALS_FORK}
+        )
+        return outcome
 
     async def _execute(self, code: str) -> str:
         outputs = Outputs(max_stream=2**30)

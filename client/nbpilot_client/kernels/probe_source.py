@@ -19,7 +19,9 @@ from typing import Any
 MARK = "\x02nbpilot\x03"
 MAX_VARIABLES = 100
 SMALL = 2000
+NEWEST, SMALL_IF_NEW = 5, 8000
 MAX_NAMED_COLUMNS = 40
+MAX_ROWS_READ = 50
 _KNOWN_ORIGINS = ("builtins", "numpy", "pandas", "datetime", "decimal", "pathlib", "collections")
 
 # The cells that this kernel has begun. It is kept when the module is sent a second time.
@@ -49,6 +51,16 @@ def lend(namespace: dict[str, Any], name: str, source: str, cells: list[str]) ->
     _lent[name] = functools.partial(_module(source)[name], source, cells, namespace)
 
 
+def delegate(namespace: dict[str, Any], name: str, source: str, *arguments: Any) -> Any:
+    """Calls a function of `source`, with what criteria can see."""
+    return _module(source)[name](_scope(namespace), *arguments)
+
+
+def trial(namespace: dict[str, Any], source: str, order: dict[str, Any]) -> Any:
+    """Scratch code: see `trial_source`."""
+    return _module(source)["trial"](namespace, source, order)
+
+
 @functools.lru_cache
 def _module(source: str) -> dict[str, Any]:
     module: dict[str, Any] = {"__name__": __name__}
@@ -59,7 +71,7 @@ def _module(source: str) -> dict[str, Any]:
 def evaluate(namespace: dict[str, Any], expressions: list[str]) -> list[dict[str, Any]]:
     def plain(value: Any) -> Any:
         if _is_a(value, "pandas", "DataFrame"):
-            raise TypeError("it gives a DataFrame, which does not fit in a sentence")
+            return _for_reading(value)
         if _is_a(value, "pandas", "Series"):
             value = value.tolist()
         return _plain(value if _is_known(value) else str(value), _Budget(20000))
@@ -79,8 +91,11 @@ def inventory(namespace: dict[str, Any], with_values: bool) -> dict[str, Any]:
         and not _is_imported(namespace[name])
     )
     newest = list(islice(names, MAX_VARIABLES))
-    describe = _small if with_values else _outline
-    return {name: describe(namespace[name]) for name in reversed(newest)}
+    limits = {name: SMALL_IF_NEW if at < NEWEST else SMALL for at, name in enumerate(newest)}
+    return {
+        name: _small(namespace[name], limits[name]) if with_values else _outline(namespace[name])
+        for name in reversed(newest)
+    }
 
 
 def look(namespace: dict[str, Any], rules: dict[str, str], limit: int) -> dict[str, Any]:
@@ -156,7 +171,7 @@ def environment(namespace: dict[str, Any], modules: list[str]) -> dict[str, Any]
     return {"python": sys.version.split()[0], "versions": versions, "missing": missing}
 
 
-def _evaluated(namespace: dict[str, Any], expressions: list[str], convert: Any) -> list[Any]:
+def _scope(namespace: dict[str, Any]) -> dict[str, Any]:
     loaded = {
         "os": os,
         "math": math,
@@ -164,9 +179,13 @@ def _evaluated(namespace: dict[str, Any], expressions: list[str], convert: Any) 
         "pd": sys.modules.get("pandas"),
     }
     # A copy, so that not even `:=` leaves a name behind.
-    scope = {name: module for name, module in loaded.items() if module}
+    scope: dict[str, Any] = {name: module for name, module in loaded.items() if module}
     scope.update(namespace, **_lent)
-    results = []
+    return scope
+
+
+def _evaluated(namespace: dict[str, Any], expressions: list[str], convert: Any) -> list[Any]:
+    scope, results = _scope(namespace), []
     for expression in expressions:
         try:
             results.append({"value": convert(eval(expression.strip(), scope))})
@@ -240,10 +259,25 @@ def _table(table: Any, budget: _Budget) -> dict[str, Any]:
     return {"type": type(table).__name__, "shape": list(table.shape), **_plain(parts, budget)}
 
 
-def _small(value: Any) -> Any:
+def _for_reading(table: Any) -> dict[str, Any]:
+    """Its first rows, with row labels as columns unless they only count."""
+    start = table.head(MAX_ROWS_READ).copy()
+    start.columns = [
+        " ".join(map(str, name)).strip() if isinstance(name, tuple) else name
+        for name in start.columns
+    ]
+    labels = start.index
+    if any(labels.names) or getattr(labels.dtype, "kind", "") != "i":
+        for level in reversed(range(labels.nlevels)):
+            name = labels.names[level] or ""
+            start.insert(0, name, labels.get_level_values(level), allow_duplicates=True)
+    return {**_table(start, _Budget(20000)), "shape": list(table.shape)}
+
+
+def _small(value: Any, limit: int) -> Any:
     if _is_known(value):
         try:
-            return _plain(value, _Budget(SMALL))
+            return _plain(value, _Budget(limit))
         except Exception:
             pass
     return _outline(value)

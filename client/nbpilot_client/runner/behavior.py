@@ -10,13 +10,14 @@ from nbpilot_client.planner import Planner
 from nbpilot_client.runner.effects import BadAction, cell_named, effect_of
 from nbpilot_client.runner.executor import CellFailed, Executor
 from nbpilot_client.runner.recorder import Recorder
+from nbpilot_client.runner.side_effects import loop_names
 from nbpilot_client.runner.stepper import Stepper
 from nbpilot_client.store import records as r
 from nbpilot_client.store.privacy import is_private
 from nbpilot_client.store.views import generating_request
 from nbpilot_protocols.actions import Action, Done, Exec, Heading, Retract, StreamError
 from nbpilot_protocols.context_filter import MAX_INCLUDED_CHARACTERS
-from nbpilot_protocols.feedback import Failure, Feedback
+from nbpilot_protocols.feedback import Check, Failure, Feedback
 from nbpilot_protocols.planning import ContextFilter
 from nbpilot_protocols.result import Usage
 
@@ -42,7 +43,7 @@ class Performer:
     async def perform(self) -> None:
         if self._ledger.behavior.streaming:
             self._recorder.record(r.Generated(whole=False, reason="their stream was cut"))
-        self._withdraw_if_void()
+        self.withdraw_if_void()
         if not self._ledger.behavior.whole:
             reading = asyncio.create_task(self._read(await self._request()))
             reading.add_done_callback(lambda _: self._arrived.set())
@@ -51,7 +52,7 @@ class Performer:
             finally:
                 reading.cancel()
                 await asyncio.gather(reading, return_exceptions=True)
-        if await self._stepper.consult():
+        if self._ledger.looks or await self._stepper.consult():
             return
         await self._carry_out(None)
         if not self._ledger.behavior.failure:
@@ -64,7 +65,7 @@ class Performer:
         assert feedback
         if criteria != [check.expression for check in feedback.criteria]:
             results = await self._executor.ask(lambda probe: probe.check(criteria))
-            feedback = feedback.replace(criteria=results)
+            feedback = feedback.replace(criteria=await self._doubted(results))
             self._recorder.record(r.Checked(feedback=feedback))
         return feedback
 
@@ -98,21 +99,29 @@ class Performer:
         calls = [["check", criteria], ["origins", names], *self._inventory()]
         results, existing, *variables = await self._executor.ask(lambda probe: probe.calls(*calls))
         self._remember(variables)
-        failed = behavior.failure is not None
+        flaws = [cell.flaw for cell in self._ledger.draft.cells.values() if cell.flaw]
+        flaws += behavior.lost_reports
+        error = behavior.failure or next(iter(flaws), None)
         feedback = Feedback(
             behavior_id=location.current.behavior_id,
-            actions_executed=behavior.done + failed,
+            actions_executed=behavior.done + bool(behavior.failure),
             actions_succeeded=behavior.done,
             sections_added=sum(isinstance(a, Heading) for a in behavior.actions[: behavior.done]),
-            last_action_result="error" if failed else "success",
-            criteria=checks(criteria, results),
+            last_action_result="error" if error else "success",
+            criteria=await self._doubted(checks(criteria, results)),
             produced=[name for name in names if name in existing],
             missing=[name for name in names if name not in existing],
-            error=behavior.failure,
+            error=error,
+            flaws=flaws,
             cells_run=step.cells_run + behavior.cells_run,
-            failures=step.failures + failed,
+            failures=step.failures + bool(error),
         )
         self._recorder.record(r.Checked(feedback=feedback))
+
+    async def _doubted(self, results: list[Check]) -> list[Check]:
+        if not self._ledger.step.is_strict:
+            return results
+        return await self._executor.ask(lambda probe: probe.doubted(results))
 
     def _notebook_version(self) -> object:
         return self._ledger.draft.revision, len(self._ledger.draft.code_ids)
@@ -127,7 +136,11 @@ class Performer:
         return dict.fromkeys(rules, "shape_only") if is_private(self._ledger) else rules
 
     def _remember(self, replies: list[dict[str, Any]]) -> None:
-        self._variables = (self._notebook_version(), replies[0] | replies[1])
+        (listed, included), draft = replies, self._ledger.draft
+        if self._ledger.engine == "claude":
+            noise = loop_names(draft.cells[id].source for id in draft.code_ids)
+            listed = {name: value for name, value in listed.items() if name not in noise}
+        self._variables = (self._notebook_version(), listed | included)
 
     async def _request(self) -> dict[str, Any]:
         rules = self._ledger.step.filter if self._ledger.step.filter_is_fresh else None
@@ -145,7 +158,10 @@ class Performer:
             async for line in lines:
                 match line:
                     case Done(usage=usage):
-                        self._recorder.record(r.Generated(usage=None if usage == _FREE else usage))
+                        ended = r.Generated(whole=not line.tool_calls, **line.sequel)
+                        self._recorder.record(
+                            ended.replace(usage=None if usage == _FREE else usage)
+                        )
                     case Retract(reason=reason):
                         self._recorder.record(r.Generated(whole=False, reason=reason))
                     case StreamError():
@@ -160,10 +176,12 @@ class Performer:
     async def _carry_out(self, reading: asyncio.Task[None] | None) -> None:
         """Ends only when the stream has, so that a reply that was paid for is stored whole."""
         while True:
-            self._withdraw_if_void()
+            self.withdraw_if_void()
             behavior = self._ledger.behavior
             if reading and reading.done():
                 reading.result()
+            if self._ledger.looks:
+                return
             # Someone who steps through the run sees all of the code before any of it runs.
             action = None if reading and self._stepper.is_on else behavior.next_action
             at_limit = 0 < self._max_actions <= self._actions_done
@@ -178,7 +196,7 @@ class Performer:
             else:
                 return
 
-    def _withdraw_if_void(self) -> None:
+    def withdraw_if_void(self) -> None:
         if self._ledger.behavior.void is not None:
             self._recorder.record(r.Withdrawn())
 

@@ -8,6 +8,7 @@ from nbpilot_client.kernels.probe import Probe, ProbeFailed
 from nbpilot_client.store.cells import Cell
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Report
+from nbpilot_protocols.feedback import Failure
 from nbpilot_protocols.result import Findings
 from nbpilot_protocols.wire import explain
 
@@ -17,11 +18,11 @@ async def evaluated(claim: Cell, probe: Probe, *, lenient: bool) -> Cell:
 
     With `lenient`, a placeholder that has no value shows as missing.
     """
-    claim = claim.replace(status="ran")
+    claim = claim.replace(status="ran", flaw=None)
     if claim.report:
         return claim.replace(findings=await _findings(claim.report, probe, lenient))
     if claim.template is not None:
-        [source] = await filled([claim.template], probe, plain=False, lenient=lenient)
+        [source] = await filled([claim.template], probe, exact=claim.exact, lenient=lenient)
         return claim.replace(source=source)
     standing = [criterion.expression for criterion in claim.criteria if not criterion.superseded]
     passed = {check.expression: check.passed for check in await probe.check(standing)}
@@ -30,16 +31,32 @@ async def evaluated(claim: Cell, probe: Probe, *, lenient: bool) -> Cell:
     )
 
 
+def flawed(claim: Cell, failure: Failure) -> Cell:
+    """The claim as it waits to be mended."""
+    if report := claim.report:
+        texts = filter(None, [report.answer, report.details, *report.warnings])
+        return claim.replace(status="ran", flaw=failure.replace(source="\n".join(texts)))
+    template = claim.template or ""
+    return claim.replace(
+        status="ran",
+        source=markdown.fill(template, dict.fromkeys(markdown.expressions(template))),
+        flaw=failure.replace(source=template, cell_id=claim.id),
+    )
+
+
 def broken_criteria(claim: Cell) -> list[str]:
     return [c.expression for c in claim.criteria if not c.passed and not c.superseded]
 
 
 async def _findings(report: Report, probe: Probe, lenient: bool) -> Findings:
-    texts = [report.answer or "", *report.warnings]
-    answer, *warnings = await filled(texts, probe, plain=True, lenient=lenient)
+    texts = [report.answer or "", report.details or "", *report.warnings]
+    answer, details, *warnings = await filled(
+        texts, probe, plain=True, exact=report.exact, lenient=lenient
+    )
     try:
         return Findings(
             answer=answer,
+            details=details,
             task=report.task,
             metrics=await _metrics(report.metrics, probe) if report.metrics else {},
             excluded_columns=report.excluded_columns,
@@ -72,11 +89,11 @@ async def _metrics(expression: str, probe: Probe) -> dict[str, float]:
 
 
 async def filled(
-    templates: list[str], probe: Probe, *, plain: bool, lenient: bool = False
+    templates: list[str], probe: Probe, *, exact: bool, plain: bool = False, lenient: bool = False
 ) -> list[str]:
     expressions = [e for text in templates for e in markdown.expressions(text)]
     values = await probe.values(expressions, lenient=lenient)
     try:
-        return [markdown.fill(template, values, plain=plain) for template in templates]
+        return [markdown.fill(template, values, plain=plain, exact=exact) for template in templates]
     except ValueError as error:
         raise ProbeFailed(str(error)) from None

@@ -7,11 +7,11 @@ from contextlib import AsyncExitStack
 from importlib.metadata import requires
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from nbpilot_client.errors import InputError
-from nbpilot_client.kernels import sandbox
+from nbpilot_client.kernels import probe_source, sandbox
 from nbpilot_client.kernels.kernel import Kernel, KernelDied
 from nbpilot_client.kernels.local import LocalKernel
 from nbpilot_client.kernels.probe import Probe, ProbeFailed
@@ -23,6 +23,12 @@ from nbpilot_protocols.request import EngineName
 # The module behind each distribution that the built-in engine's cells import.
 BUILT_IN_NEEDS = ["pandas", "numpy", "scipy", "matplotlib", "sklearn", "lightgbm", "cloudpickle"]
 _OPTIONAL = ["lightgbm", "duckdb", "statsmodels"]  # each is a field of `RunOptions`
+# What a model may reach for, and is told of if the kernel has it.
+_WELL_KNOWN = [
+    *dict.fromkeys([*BUILT_IN_NEEDS, *_OPTIONAL]),
+    *("pyarrow", "polars", "openpyxl", "seaborn", "plotly", "xgboost", "catboost", "torch", "shap"),
+    *("lifelines", "prophet", "pymc", "networkx", "sympy", "geopandas", "nltk", "spacy"),
+]
 
 
 class Server(NamedTuple):
@@ -109,17 +115,16 @@ def launch_kernel(
     return Launch(kernel, started)
 
 
-async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) -> dict[str, bool]:
-    """Before any work is paid for. Returns which of the optional libraries the kernel has."""
+async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) -> dict[str, Any]:
+    """Before any work is paid for. Returns the options that say what else the kernel has."""
     if not (setup.is_remote or setup.kernel):
-        return {name: find_spec(name) is not None for name in _OPTIONAL} | {
-            "lightgbm": lightgbm_loads()
-        }
+        here = [name for name in _WELL_KNOWN if name != "lightgbm" or lightgbm_loads()]
+        return _as_options(probe_source.environment({}, here)["versions"])
     await launch.started
     probe = Probe(launch.kernel, setup.cell_timeout)
     try:
         await probe.install()
-        found, optional = await probe.calls(["environment", modules], ["environment", _OPTIONAL])
+        found, known = await probe.calls(["environment", modules], ["environment", _WELL_KNOWN])
     except (KernelDied, ProbeFailed) as error:
         raise InputError(f"the kernel does not run Python: {error}") from None
     least = dict(re.findall(r"^([\w-]+)>=([\d.]+)$", "\n".join(requires("nbpilot") or []), re.M))
@@ -130,7 +135,11 @@ async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) ->
     ]
     if lacking:
         raise InputError(f"the kernel lacks {', '.join(lacking)}: install that there first")
-    return {name: name not in optional["missing"] for name in _OPTIONAL}
+    return _as_options(known["versions"])
+
+
+def _as_options(versions: dict[str, str]) -> dict[str, Any]:
+    return {name: name in versions for name in _OPTIONAL} | {"libraries": versions}
 
 
 def lightgbm_loads() -> bool:

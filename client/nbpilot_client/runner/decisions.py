@@ -26,7 +26,7 @@ class Decision(Wire):
     """What the run is waiting for. A run that has `ended` waits for nothing, but can go back."""
 
     id: str
-    kind: Literal["code", "plan", "clarification", "ended"]
+    kind: Literal["code", "scratch", "plan", "clarification", "ended"]
     actions: list[UserAction]
     position: str = ""  # such as "3 of 14"
     title: str = ""
@@ -63,6 +63,8 @@ def decision_of(ledger: Ledger) -> Decision | None:
     going_back: list[UserAction] = ["reset"] if decision.earlier_steps else []
     if ledger.ended:
         return decision.replace(actions=["edit", *going_back])
+    if ledger.looks:
+        return _about_scratch(decision, ledger)
     if fsm.allows(ledger.state, Event.ACCEPT_PROPOSAL):
         return decision.replace(
             kind="plan",
@@ -100,6 +102,20 @@ def decision_of(ledger: Ledger) -> Decision | None:
         acceptance=step.acceptance,
         candidates=ledger.step.candidates,
     )
+
+
+def _about_scratch(decision: Decision, ledger: Ledger) -> Decision | None:
+    """Whoever steps through a run sees all code before it runs, and so this too."""
+    cells = [
+        PendingCell(id=f"scratch-{number}", kind="code", source=str(call.arguments.get("code")))
+        for number, call in enumerate(ledger.looks, 1)
+        if call.name == "run_code"
+    ]
+    if not cells or ledger.may_run_scratch is not None:
+        return None
+    why = "The planner wants to try this first. It leaves no cell, and changes no variable."
+    actions = ["accept", "reject", "continue", "quit"]
+    return decision.replace(kind="scratch", actions=actions, why=why, cells=cells)
 
 
 def pending_cells(ledger: Ledger) -> list[PendingCell]:

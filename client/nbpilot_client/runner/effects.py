@@ -32,7 +32,7 @@ def effect_of(action: a.Action, ledger: Ledger) -> r.Acted:
                 if not re.fullmatch(rf"{RESULTS_FOLDER}/\w[\w.-]{{0,99}}\.csv", path):
                     raise BadAction(f"a table must be {RESULTS_FOLDER}/NAME.csv, not {path!r}")
             cell = _blank(ledger, "report", None).replace(report=action, status="new")
-            return r.Acted(put=cell.replace(after=ledger.draft.last_code_id))
+            return r.Acted(put=_filled_as(action, cell).replace(after=ledger.draft.last_code_id))
         case a.UpdateTitle():
             return r.Acted(title=action.text)
         case a.UpdateLastText():
@@ -74,7 +74,11 @@ def _added(action: a.Add, ledger: Ledger) -> Cell:
         cell = cell.replace(step=ledger.draft.cells[_place_after(action.after, ledger)].step)
     if action.is_code:
         return cell.replace(source=with_load_code(action.source, ledger.run), status="new")
-    return _with_prose(cell, action.source, action.template, ledger)
+    return _with_prose(_filled_as(action, cell), action.source, action.template, ledger)
+
+
+def _filled_as(action: a.Filling, cell: Cell) -> Cell:
+    return cell.replace(exact=action.exact, mendable=action.mendable)
 
 
 def _patched(cell: Cell, patch: a.PatchCell, ledger: Ledger) -> Cell:
@@ -100,7 +104,7 @@ def _blank(ledger: Ledger, kind: str, wanted_id: str | None) -> Cell:
 
 def _replaced(cell: Cell, action: a.ReplaceCell, ledger: Ledger) -> Cell:
     if cell.kind == "markdown":
-        return _with_prose(cell, action.content, action.template, ledger)
+        return _with_prose(_filled_as(action, cell), action.content, action.template, ledger)
     if action.content == cell.source:
         return cell
     return cell.replace(source=action.content, status="new", outputs=[], displays={})
@@ -108,7 +112,7 @@ def _replaced(cell: Cell, action: a.ReplaceCell, ledger: Ledger) -> Cell:
 
 def _with_prose(cell: Cell, text: str, is_template: bool, ledger: Ledger) -> Cell:
     if not (is_template and markdown.expressions(text)):
-        return cell.replace(source=text, template=None, after=None, status="ran")
+        return cell.replace(source=text, template=None, after=None, status="ran", flaw=None)
     status = "stale" if cell.id in ledger.draft.cells else "new"
     # A claim that is due anyway keeps its place. For any other, the kernel has moved on.
     after = cell.after if cell.id in ledger.draft.unfilled else ledger.draft.last_code_id

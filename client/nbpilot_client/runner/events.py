@@ -10,6 +10,7 @@ from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.actions import Thinking
 from nbpilot_protocols.conversation import ToolResult
+from nbpilot_protocols.feedback import Failure
 from nbpilot_protocols.observation import Position
 from nbpilot_protocols.specs import Reading
 
@@ -53,7 +54,7 @@ def narrate(record: r.Record, ledger: Ledger, was: Position) -> Iterator[Event]:
             yield Event("thinking", text)
         case r.Generated(whole=False) if record.reason:
             yield Event("note", f"Taking back the last cells: {record.reason}")
-        case r.Looked(results=results):
+        case r.Looked(results=results) | r.Generated(tool_results=results):
             yield from map(_tool_event, results)
         case r.SentBack(reason=reason) if step := ledger.current_step:
             yield Event("note", f"{reason} Going back to “{step.label}”.")
@@ -66,6 +67,8 @@ def narrate(record: r.Record, ledger: Ledger, was: Position) -> Iterator[Event]:
             yield Event("decision", record.action.replace("_", " ") + f": {said}" * bool(said))
         case r.Failed(failure=failure):
             yield Event("failure", f"{failure.name}: {failure.message}", record.cell)
+        case r.Ran(cell=Cell(flaw=Failure() as flaw)):
+            yield Event("failure", f"{flaw.name}: {flaw.message}")
         case r.Checked(feedback=feedback) if feedback.criteria and not feedback.error:
             passed = sum(check.passed for check in feedback.criteria)
             yield Event("check", f"{passed} of {len(feedback.criteria)} checks passed")
@@ -86,7 +89,7 @@ def reading_lines(reading: Reading) -> list[str]:
 
 
 def _tool_event(result: ToolResult) -> Event:
-    arguments = ", ".join(map(str, result.arguments.values()))[:80]
+    arguments = " ".join(", ".join(map(str, result.arguments.values())).split())[:80]
     return Event("tool", f"{result.name}({arguments}): {result.status}", tool=result)
 
 

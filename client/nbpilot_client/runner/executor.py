@@ -151,7 +151,11 @@ class Executor:
                 filled = await claims.evaluated(claim, self._probe, lenient=is_rerunning)
             except ProbeFailed as error:
                 failure = Failure(name="PlaceholderError", message=f"in {claim.id}: {error}")
-                raise CellFailed(claim, failure) from None
+                # A follow-up is all or nothing, and a rerun has no planner to mend it.
+                if not claim.mendable or self._ledger.turn or self._ledger.is_rerun:
+                    raise CellFailed(claim, failure) from None
+                self._recorder.record(r.Ran(cell=claims.flawed(claim, failure)))
+                continue
             if (broken := claims.broken_criteria(filled)) and not is_rerunning:
                 message = f"{broken[0]}, of the step {claim.step}, no longer holds"
                 raise CellFailed(claim, Failure(name="CriterionBroken", message=message))

@@ -56,6 +56,8 @@ class Runner:
             case State.WORKFLOW_UPDATE_PENDING | State.STEP_UPDATE_PENDING:
                 if not await self._stepper.consult():
                     self._move(Event.ACCEPT_PROPOSAL)
+            case _ if self._ledger.looks:
+                await self._take_looks()
             case _ if self._ledger.reply:
                 await self._follow(self._ledger.reply)
             case State.STAGE_RUNNING if progress.steps.remaining:
@@ -85,10 +87,6 @@ class Runner:
         elif reply.clarification:
             if not await self._stepper.consult():
                 raise Stopped(reply.clarification.question, "needs_input")
-        elif reply.tool_calls:
-            self._look(
-                [await carry_out(call, self._ledger, self._executor) for call in reply.tool_calls]
-            )
         elif reply.reply and self._ledger.turn:
             await self._end_turn(reply, reply.reply.text)
         elif state is State.IDLE:
@@ -111,6 +109,12 @@ class Runner:
             raise Stopped(stop.message, stop.status)
         assert stop.go_back
         self._record(r.SentBack(step_id=stop.go_back, reason=stop.message))
+
+    async def _take_looks(self) -> None:
+        self._performer.withdraw_if_void()
+        if not await self._stepper.consult():
+            ledger = self._ledger
+            self._look([await carry_out(call, ledger, self._executor) for call in ledger.looks])
 
     def _look(self, results: list[ToolResult]) -> None:
         if len(self._ledger.run.tool_results) + len(results) > MAX_LOOKS:

@@ -1,8 +1,9 @@
-"""Whether taking back some code needs a replay, or only the deletion of the names that it made."""
+"""What code does to names: whether taking it back needs a replay, and which are only a loop's."""
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 # Types whose methods are known well enough: all that change the object are listed below.
 _WELL_KNOWN = {"pandas", "numpy", "module", "simple", "imported"}
@@ -73,6 +74,37 @@ def _names(node: ast.AST) -> list[str]:
         case ast.alias(name=name, asname=alias):
             return [alias or name.partition(".")[0]]
     return []
+
+
+def loop_names(sources: Iterable[str]) -> set[str]:
+    """Those that `for` loops set, and that no code outside a loop uses."""
+    inside: set[str] = set()
+    outside: set[str] = set()
+    for own, others in map(_in_and_out_of_loops, sources):
+        inside |= own
+        outside |= others
+    return inside - outside
+
+
+@lru_cache(maxsize=1024)
+def _in_and_out_of_loops(source: str) -> tuple[set[str], set[str]]:
+    try:
+        statements = ast.parse(source).body
+    except (SyntaxError, ValueError):
+        return set(), set(names_in(source))
+    inside, outside = set(), set()
+    for statement in statements:
+        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        if isinstance(statement, ast.For):
+            inside |= stored
+        elif isinstance(statement, ast.FunctionDef):
+            outside |= {name.id for name in names} - stored
+        else:
+            loops = (node for node in ast.walk(statement) if isinstance(node, ast.comprehension))
+            local = {n for loop in loops for node in ast.walk(loop.target) for n in _names(node)}
+            outside |= {name.id for name in names} - local
+    return inside, outside
 
 
 def imported_modules(sources: list[str]) -> list[str]:

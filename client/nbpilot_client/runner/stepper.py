@@ -31,7 +31,7 @@ class Stepper:
         # A change of plan that leaves the same steps ahead is not worth a question.
         if decision.kind == "plan" and decision.steps_now == decision.steps_proposed:
             return False
-        if self._accepts_next and decision.kind != "clarification":
+        if self._accepts_next and decision.kind in ("code", "plan"):
             self._accepts_next = decision.kind != "code"
             self._recorder.record(Decided(action="accept"))
             return True

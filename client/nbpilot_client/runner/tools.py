@@ -1,6 +1,7 @@
 """The planner's tools that need the kernel or the notebook, which only the client has."""
 
 import json
+from typing import Any
 
 from nbpilot_client.kernels.outputs import shortened, text_of
 from nbpilot_client.kernels.probe import Probe, ProbeFailed
@@ -15,18 +16,25 @@ from nbpilot_protocols.planning import ToolCall
 
 MAX_CHARACTERS = 6000
 _PLOTS = ("image/jpeg", "image/png")
+_VIEWS = {"head_only": ".head()", "describe_only": ".describe().T", "shape_only": ".shape"}
 
 
 async def carry_out(call: ToolCall, ledger: Ledger, executor: Executor) -> ToolResult:
     result = ToolResult(name=call.name, arguments=call.arguments, status="no_result")
     match call.name, call.arguments:
+        case "run_code", {"code": str()} if ledger.may_run_scratch is False:
+            return result.replace(text="The user chose not to run it.")
+        case "run_code", {"code": str(code)}:
+            return await _tried(code, result, ledger, executor)
         case "inspect_variable", {"name": str(name), **rest}:
             rule = str(rest.get("view", "whole"))
             seen = await executor.ask(lambda probe: probe.look({name: rule}))
-            if name not in seen:
-                return result.replace(text=f"There is no variable {name!r}.")
-            text = json.dumps(seen[name], ensure_ascii=False)
-            return result.replace(status="ok", text=shortened(text, MAX_CHARACTERS))
+            if name in seen:
+                text = json.dumps(seen[name], ensure_ascii=False)
+                return result.replace(status="ok", text=shortened(text, MAX_CHARACTERS))
+            if any(file.variable == name for file in ledger.run.files):  # which no cell has loaded
+                return await _tried(name + _VIEWS.get(rule, ""), result, ledger, executor)
+            return result.replace(text=f"There is no variable {name!r}.")
         case "view_plot", {"cell_id": str(cell_id)}:
             cell = ledger.draft.cells.get(cell_id)
             shown = [out.get("data", {}) for out in (cell.outputs if cell else [])]
@@ -48,12 +56,40 @@ async def filled_reply(template: str, executor: Executor) -> str | ToolResult:
 
     async def fill(probe: Probe) -> str | ToolResult:
         try:
-            [text] = await claims.filled([template], probe, plain=False)
+            [text] = await claims.filled([template], probe, exact=True)
         except ProbeFailed as error:
             return ToolResult(name="reply", status="error", text=str(error))
         return text
 
     return await executor.ask(fill) if markdown.expressions(template) else template
+
+
+async def _tried(code: str, result: ToolResult, ledger: Ledger, executor: Executor) -> ToolResult:
+    """Scratch code finds the tables even before a cell has loaded them."""
+    files, has_begun = ledger.run.files, False
+
+    async def attempt(probe: Probe) -> dict[str, Any]:
+        nonlocal has_begun
+        if has_begun:
+            return {"error": "KernelDied", "text": "Perhaps it used too much memory."}
+        names = [file.variable for file in files] if ledger.draft.code_ids else []
+        loaded, has_begun = await probe.call("origins", names), True
+        loads = [file.load_code for file in files if file.variable not in loaded]
+        try:
+            return await probe.trial(code, ["import pandas as pd", *loads])
+        except ProbeFailed as error:
+            return {"error": "NotRun", "text": str(error)}
+
+    outcome = await executor.ask(attempt)
+    is_private, error = privacy.is_private(ledger), outcome.get("error")
+    text = "" if is_private else shortened(outcome["text"].rstrip(), MAX_CHARACTERS)
+    if error:
+        where = f" in line {outcome['line']}" if outcome.get("line") else ""
+        return result.replace(status="error", text=f"{error}{where}.\n{text}".strip())
+    if is_private:
+        text = f"It ran. Its last value: {outcome['type']} {outcome['shape'] or ''}".strip()
+    result = result.replace(status="ok", text=text or "It ran, and printed nothing.")
+    return _with_plot(result, outcome["image"]) if outcome["image"] and not is_private else result
 
 
 def _with_plot(result: ToolResult, encoded: str) -> ToolResult:

@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 from typing import Any, Literal, Self
 
 from nbpilot_protocols.actions import Report
+from nbpilot_protocols.feedback import Failure
 from nbpilot_protocols.result import Criterion, Estimate, Findings
 from nbpilot_protocols.specs import Section
 from nbpilot_protocols.wire import Sparse, Wire
@@ -28,6 +29,9 @@ class Cell(Wire):
     displays: Sparse[dict[str, list[int]]] = {}
     after: str | None = None
     template: str | None = None
+    exact: Sparse[bool] = False
+    mendable: Sparse[bool] = False
+    flaw: Failure | None = None  # why a mendable claim has no values
     criteria: Sparse[list[Criterion]] = []
     report: Report | None = None
     findings: Findings | None = None
@@ -91,6 +95,7 @@ class Draft:
                 answers = (answers if section else {}) | {place: part.answer}
             estimates |= {(place, each.name, each.measure): each for each in part.estimates}
             total = total.replace(
+                details=part.details if part.answer and not section else total.details,
                 task=part.task or total.task,
                 rows_used=total.rows_used if part.rows_used is None else part.rows_used,
                 metrics=total.metrics | part.metrics,
@@ -115,7 +120,7 @@ class Draft:
             cell
             for place, cell in enumerate(top)
             if cell.status != "new"
-            and (re.fullmatch(r"summary(-\d+)?", cell.id) or (place == 0 and cell.template))
+            and (re.fullmatch(r"answer|summary(-\d+)?", cell.id) or (place == 0 and cell.template))
         ]
 
     def required(self, step_id: str) -> list[str]:

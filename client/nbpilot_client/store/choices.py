@@ -21,6 +21,8 @@ def apply(ledger: Ledger, choice: r.Decided) -> None:
             _accept(ledger)
             if choice.action == "continue":
                 ledger.setup = ledger.setup.replace(interactive=False)
+        case "reject" if ledger.looks:
+            ledger.may_run_scratch = False
         case "reject":
             ledger.move(fsm.fire(ledger.state, Event.DECLINE_PROPOSAL))
         case "answer" if ledger.reply and ledger.reply.clarification:
@@ -55,7 +57,9 @@ def origin_of(ledger: Ledger, cell_id: str) -> Checkpoint | None:
 
 
 def _accept(ledger: Ledger) -> None:
-    if fsm.allows(ledger.state, Event.ACCEPT_PROPOSAL):
+    if ledger.looks:
+        ledger.may_run_scratch = True
+    elif fsm.allows(ledger.state, Event.ACCEPT_PROPOSAL):
         ledger.move(fsm.fire(ledger.state, Event.ACCEPT_PROPOSAL))
     else:
         ledger.behavior.accepted = True
@@ -68,7 +72,8 @@ def _edit(ledger: Ledger, cell_id: str, source: str) -> None:
         actions[index] = _rewritten(actions[index], source)
     elif cell.kind == "markdown":
         _keep_version(ledger)
-        ledger.draft.put(cell.replace(source=source, template=None, after=None, status="ran"))
+        cell = cell.replace(source=source, template=None, after=None, flaw=None)
+        ledger.draft.put(cell.replace(status="ran"))
         ledger.draft.is_altered = True  # before the version is kept
         if ledger.is_finished:
             ledger.keep_version("Edited by hand")

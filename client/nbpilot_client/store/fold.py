@@ -44,11 +44,10 @@ def apply(ledger: Ledger, record: r.Record) -> None:
         case r.Specified(specs=specs):
             ledger.run, ledger.reply = ledger.run.replace(specs=specs), None
         case r.SentBack(step_id=step_id):
-            ledger.sent_back.add(step_id)
-            choices.revisit(ledger, ledger.step_starts()[step_id])
+            _send_back(ledger, step_id)
         case r.Looked(results=results):
             ledger.run = ledger.run.replace(tool_results=ledger.run.tool_results + results)
-            ledger.reply = None
+            ledger.reply, ledger.looks = None, []
         case r.Proposed():
             _propose(ledger)
         case r.Applied():
@@ -90,10 +89,26 @@ def _take_reply(ledger: Ledger, reply: PlanningReply) -> None:
     _spend(ledger, reply.usage)
     if reply.reading and not ledger.turn:
         ledger.reading = reply.reading
+    _remember(ledger, reply)
+    if reply.stop or reply.clarification:
+        ledger.looks = []
+
+
+def _remember(ledger: Ledger, reply: PlanningReply | r.Generated) -> None:
+    ledger.looks, ledger.may_run_scratch = reply.tool_calls or [], None
     if reply.engine_state is not None:
         ledger.run = ledger.run.replace(engine_state=reply.engine_state)
     if reply.tool_results:
         ledger.run = ledger.run.replace(tool_results=ledger.run.tool_results + reply.tool_results)
+
+
+def _send_back(ledger: Ledger, step_id: str) -> None:
+    """An `engine_state` that came with the order is kept, so that the planner knows why."""
+    kept = ledger.reply and ledger.reply.engine_state
+    ledger.sent_back.add(step_id)
+    choices.revisit(ledger, ledger.step_starts()[step_id])
+    if kept is not None:
+        ledger.run = ledger.run.replace(engine_state=kept)
 
 
 def _propose(ledger: Ledger) -> None:
@@ -135,13 +150,16 @@ def _apply_reply(ledger: Ledger, record: r.Applied) -> None:
 def _prepare_behavior(ledger: Ledger, reply: PlanningReply) -> None:
     step, rules = ledger.step, reply.context_filter
     step.why = " ".join(filter(None, (reply.explanation, reply.user_message))) or step.why
-    step.candidates = reply.candidates or []
+    step.candidates, step.is_strict = reply.candidates or [], step.is_strict or reply.strict
     step.filter, step.filter_is_fresh = rules or step.filter, rules is not None
     step.tracking = (rules and rules.outputs_tracking) or step.tracking
 
 
 def _end_stream(ledger: Ledger, record: r.Generated) -> None:
     _spend(ledger, record.usage)
+    _remember(ledger, record)
+    if record.whole and not ledger.turn:  # they were for writing these cells
+        ledger.run = ledger.run.replace(tool_results=[])
     ledger.behavior.streaming, ledger.behavior.whole = False, record.whole
     if not record.whole:
         ledger.behavior.void = len(ledger.behavior.actions)
@@ -176,6 +194,10 @@ def _act(ledger: Ledger, record: r.Acted) -> None:
 
 def _put(ledger: Ledger, cell: Cell) -> None:
     old = ledger.draft.cells.get(cell.id)
+    if cell.report and cell.flaw:  # no action can replace a report, so it has to be sent again
+        ledger.behavior.lost_reports.append(cell.flaw)
+        ledger.draft.remove([cell.id])
+        return
     ledger.draft.put(cell)
     if cell.kind == "code" and cell.status == "ran" and old and old.status != "ran":
         _add_effects(ledger, map(text_of, cell.outputs))
@@ -233,7 +255,7 @@ def _end(ledger: Ledger, record: r.Ended) -> None:
         ledger.state = fsm.fire(ledger.state, event)
     # Resuming asks again after a refusal, and keeps any other reply that was paid for.
     if record.status == "failed" or (ledger.reply and ledger.reply.stop):
-        ledger.reply = None
+        ledger.reply, ledger.looks = None, []
     if record.is_complete and not ledger.turn:
         ledger.stale = []
         ledger.keep_version("The finished run")

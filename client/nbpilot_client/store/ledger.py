@@ -27,7 +27,7 @@ from nbpilot_client.store.work import (
 )
 from nbpilot_protocols.observation import Observation
 from nbpilot_protocols.plan import Step
-from nbpilot_protocols.planning import PlanningReply
+from nbpilot_protocols.planning import PlanningReply, ToolCall
 from nbpilot_protocols.result import Criterion, Findings
 from nbpilot_protocols.specs import Reading
 
@@ -40,6 +40,8 @@ class Ledger:
         self.draft = Draft()
         self.step, self.behavior = StepWork(), BehaviorWork()
         self.reply: PlanningReply | None = None  # received, and not yet applied
+        self.looks: list[ToolCall] = []  # asked for, and not yet taken
+        self.may_run_scratch: bool | None = None  # what the user said to those
         self.reading: Reading | None = None
         self.effects, self.earlier_effects = effects(), effects()
         self.reflections: list[str] = []
@@ -138,7 +140,7 @@ class Ledger:
 
     def go_back(self, point: Checkpoint) -> None:
         self.state = fsm.go_back(self.state, point.state)
-        self.draft, self.reply, self.ended = point.draft.renewed(), None, None
+        self.draft, self.reply, self.ended, self.looks = point.draft.renewed(), None, None, []
         self.run = self.run.replace(engine_state=point.engine_state, tool_results=[])
         self.step = replace(point.step, checks=dict(point.step.checks))
         self.behavior = BehaviorWork()

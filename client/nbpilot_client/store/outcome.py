@@ -67,7 +67,7 @@ def warnings_of(ledger: Ledger) -> list[str]:
     ]
     if rescored := rescored_holdout(ledger):
         warnings.append(rescored)
-    if ledger.is_finished:
+    if ledger.is_finished or ledger.turn:
         warnings += [
             f"The goal {goal.goal} was not measured."
             for goal in goals_of(ledger)

@@ -74,7 +74,9 @@ def private_feedback(feedback: Feedback, run: Run) -> Feedback:
         for c in feedback.criteria
     ]
     return feedback.replace(
-        criteria=criteria, error=feedback.error and _failure(feedback.error, run)
+        criteria=criteria,
+        error=feedback.error and _failure(feedback.error, run),
+        flaws=[_failure(flaw, run) for flaw in feedback.flaws],
     )
 
 
@@ -86,6 +88,7 @@ def _failure(failure: Failure, run: Run) -> Failure:
         message=failure.message if failure.name in _OWN_FAILURES else WITHHELD,
         traceback=f"At line {pointed[1]} of the cell." if pointed else "",
         source=source,
+        cell_id=failure.cell_id,
     )
 
 

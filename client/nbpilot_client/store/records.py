@@ -6,7 +6,7 @@ from pydantic import Field
 
 from nbpilot_client.store.cells import Cell
 from nbpilot_fsm import Event
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, Sequel
 from nbpilot_protocols.conversation import Page, ToolResult
 from nbpilot_protocols.feedback import Check, Failure, Feedback
 from nbpilot_protocols.planning import PlanningReply
@@ -159,7 +159,7 @@ class Received(Wire):
     action: Action
 
 
-class Generated(Wire):
+class Generated(Sequel):
     """The stream has ended. Unless it is `whole`, its actions are to be taken back."""
 
     record: Literal["generated"] = "generated"

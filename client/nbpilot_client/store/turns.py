@@ -26,6 +26,8 @@ def apply(ledger: Ledger, record: r.Record) -> None:
             ledger.draft = ledger.versions[number - 1].draft.renewed()
         case r.Planned(reply=reply), Turn() as turn:
             turn.tools += reply.tool_results or []
+        case r.Generated(tool_results=results), Turn() as turn:
+            turn.tools += results
         case r.Looked(results=results), Turn() as turn:
             turn.tools += [result.replace(image=None) for result in results]
         case r.Applied(reply=reply) as applied, Turn() as turn if reply.reply:
@@ -76,7 +78,7 @@ def _close(ledger: Ledger, turn: Turn, ended: r.Ended) -> None:
         ledger.draft, ledger.ended = turn.before.draft.renewed(), turn.ended
         ledger.scores, ledger.first_scores = turn.measurements
     # A follow-up is no part of the plan, and no place to go back to.
-    ledger.state, ledger.reply, ledger.turn = turn.before.state, None, None
+    ledger.state, ledger.reply, ledger.turn, ledger.looks = turn.before.state, None, None, []
     ledger.run = ledger.run.replace(engine_state=turn.before.engine_state, tool_results=[])
     del ledger.checkpoints[turn.checkpoints :]
     ledger.talks.append(talk)

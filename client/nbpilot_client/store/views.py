@@ -13,10 +13,12 @@ from nbpilot_client.kernels.outputs import shortened, text_of
 from nbpilot_client.store import privacy
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
+from nbpilot_client.store.outcome import warnings_of
 from nbpilot_client.store.turns import diff
 from nbpilot_client.store.work import Turn
 from nbpilot_protocols.context_filter import apply_filter
 from nbpilot_protocols.conversation import Conversation, Exchange
+from nbpilot_protocols.numbers import constants
 from nbpilot_protocols.observation import (
     CellOutput,
     CellView,
@@ -34,6 +36,7 @@ CELLS_IN_FOLLOW_UP = 400
 TURNS_REMEMBERED = 12
 SOURCE_CHARACTERS, OUTPUT_CHARACTERS, OUTLINE_CHARACTERS = 6000, 3000, 300
 OUTPUTS_PER_CELL = 6
+CONSTANTS_IN_OUTLINE = 30
 STEPS_AROUND = 25
 
 _PROFILES: WeakKeyDictionary[Ledger, dict[bool, orjson.Fragment]] = WeakKeyDictionary()
@@ -121,8 +124,13 @@ def _conversation(ledger: Ledger, turn: Turn, private: bool) -> Conversation:
     ]
     changes = shortened(diff(turn.before.draft, ledger.draft), 2 * SOURCE_CHARACTERS)
     changes = privacy.WITHHELD * bool(changes) if private else changes
-    sections = ledger.draft.sections
-    return Conversation(message=turn.message, history=history, sections=sections, diff=changes)
+    return Conversation(
+        message=turn.message,
+        history=history,
+        sections=ledger.draft.sections,
+        diff=changes,
+        warnings=[] if private else warnings_of(ledger),
+    )
 
 
 def _plan(ledger: Ledger) -> list[Stage]:
@@ -151,7 +159,11 @@ def _cells(ledger: Ledger, private: bool) -> list[CellView]:
     outlined = max(len(cells) - CELLS_IN_FULL, 0)
     prose = SOURCE_CHARACTERS if ledger.turn else OUTLINE_CHARACTERS
     outlines = [_outline(c.id, c.kind, c.step, c.source, prose) for c in cells[:outlined]]
-    return [*outlines, *map(_in_full, cells[outlined:])]
+    # What a built-in analysis has concluded stands on top, however new it is.
+    summaries = [] if private or ledger.engine != "claude" else ledger.draft.summaries
+    on_top = {c.id: _in_full(c) for c in summaries if all(c is not n for n in cells[outlined:])}
+    outlines = [outline for outline in outlines if outline.id not in on_top]
+    return [*on_top.values(), *outlines, *map(_in_full, cells[outlined:])]
 
 
 def _for_editing(cell: Cell) -> Cell:
@@ -172,7 +184,8 @@ def _in_full(cell: Cell) -> CellView:
 @lru_cache(maxsize=2 * CELLS_IN_OUTLINE)  # a cell is in many requests
 def _outline(id: str, kind: str, step: str | None, source: str, prose_characters: int) -> CellView:
     """The opening of prose; of code, the lines that define something."""
-    content = source[:prose_characters]
-    if kind == "code":
-        content = ("\n".join(_DEFINITION.findall(source)) or content)[:OUTLINE_CHARACTERS]
-    return CellView(id=id, type=kind, content=content, outline=True, step=step)
+    view = CellView(id=id, type=kind, content=source[:prose_characters], outline=True, step=step)
+    if kind != "code":
+        return view
+    content = ("\n".join(_DEFINITION.findall(source)) or source)[:OUTLINE_CHARACTERS]
+    return view.replace(content=content, constants=constants(source)[:CONSTANTS_IN_OUTLINE])

@@ -25,6 +25,7 @@ class StepWork:
     tracking: OutputsTracking = field(default_factory=OutputsTracking)
     feedback: Feedback | None = None
     checks: dict[str, bool] = field(default_factory=dict)  # the last result of each one tried
+    is_strict: bool = False
     cells_run: int = 0
     failures: int = 0
     rejections: int = 0  # behaviors that ran well and still failed a check
@@ -42,6 +43,7 @@ class BehaviorWork:
     cells_run: int = 0
     last_added: str | None = None
     failure: Failure | None = None
+    lost_reports: list[Failure] = field(default_factory=list)
 
     @property
     def next_action(self) -> Action | None:

@@ -57,7 +57,7 @@ def shown_cells(ledger: Ledger, decision: Decision | None, job: Job | None) -> I
     step = ledger.current_step
     for pending in decision.cells if decision else []:
         cell = Cell(**pending.model_dump(), step=step.id if step else "")
-        yield Shown(cell, "pending", _file_name(cell))
+        yield Shown(cell, "pending", None if ledger.looks else _file_name(cell))
     # After going back twice, the same cell can be there twice.
     stale = (Shown(cell, "stale") for cell in ledger.stale if cell.kind != "report")
     yield from {shown.key: shown for shown in stale}.values()

@@ -84,6 +84,8 @@ def _worded(choice: r.Decided, ledger: Ledger) -> str:
             return f"Regenerate: {choice.feedback}"
         case "answer":
             return choice.feedback
+        case "reject" if ledger.looks:
+            return "Do not run it"
     return _CHOICES.get(choice.action, choice.action.capitalize())
 
 

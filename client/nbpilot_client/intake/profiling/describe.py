@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nbpilot_client.intake.chunks.spool import in_chunks
 from nbpilot_client.intake.errors import abridged, cut, listed
 from nbpilot_client.intake.load import Loaded
 from nbpilot_client.intake.profiling.kinds import judge
@@ -15,6 +16,7 @@ from nbpilot_protocols.profile import ColumnKind, ColumnProfile, FileProfile, Sp
 
 _MAX_TEXT = 200
 _MAX_LABEL = 100
+_FIRST_ROWS = 3
 _STAND_INS = (-99, -999, -9999, -99999)
 
 
@@ -31,6 +33,8 @@ def describe(loaded: Loaded, path: str) -> FileProfile:
         path=path,
         rows=len(loaded.table),
         columns=columns,
+        first_rows=_first_rows(next(in_chunks(table))),
+        quartiles=quartiles(table) if isinstance(table, pd.DataFrame) else {},
         read_options={key: _safe(value) for key, value in loaded.options.items()},
         warnings=abridged(loaded.warnings + doubts),
         load_code=loaded.code,
@@ -40,6 +44,23 @@ def describe(loaded: Loaded, path: str) -> FileProfile:
 def describe_sample(sample: pd.DataFrame, whole: list[ColumnProfile]) -> list[ColumnProfile]:
     """Kinds stay the whole table's: a key that repeats there can look unique in a sample."""
     return [_column(c.name, c.kind, c.spelling, tally(sample[c.name]), len(sample)) for c in whole]
+
+
+def quartiles(table: pd.DataFrame) -> dict[str, list[float]]:
+    found = {}
+    for name, column in table.items():
+        if column.dtype.kind in "if":
+            numbers = column.to_numpy("float64", na_value=np.nan)
+            if len(finite := numbers[np.isfinite(numbers)]):
+                found[str(name)] = np.quantile(finite, [0.25, 0.5, 0.75]).tolist()
+    return found
+
+
+def _first_rows(table: pd.DataFrame) -> list[list[Any]]:
+    start = table.head(_FIRST_ROWS).astype(object)
+    is_shown = start.notna() & ~start.isin([math.inf, -math.inf])
+    rows: list[list[Any]] = _safe(np.where(is_shown, start, np.array(None)).tolist())
+    return rows
 
 
 def _column(

@@ -8,7 +8,7 @@ import pandas as pd
 from nbpilot_client.intake.chunks.generator import LOAD_WHOLE
 from nbpilot_client.intake.chunks.spool import in_chunks
 from nbpilot_client.intake.code import with_variable
-from nbpilot_client.intake.profiling.describe import describe_sample
+from nbpilot_client.intake.profiling.describe import describe_sample, quartiles
 from nbpilot_client.intake.profiling.roles import Described
 from nbpilot_protocols.profile import FileProfile, Sample
 
@@ -68,6 +68,7 @@ def _sampled(file: Described, share: float, seed: int, summary: str) -> FileProf
     )
     return profile.replace(
         sample=sample,
+        quartiles=quartiles(names["df"]),
         load_code=f"{_generator(file)}\n\n\n{with_variable(draw, variable)}",
         warnings=[warning, *profile.warnings],
     )

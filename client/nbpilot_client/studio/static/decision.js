@@ -7,6 +7,7 @@ export function describeDecision(decision, act) {
   const { kind, position, title, why, acceptance, candidates, options } = decision;
   const headings = {
     code: [`Step ${position}`, title],
+    scratch: ["Scratch code"],
     plan: ["A change of plan"],
     clarification: ["A question for you"],
   };

@@ -69,7 +69,7 @@ const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending 
       "div.buttons",
       {},
       plain("accept", isPlan ? "Accept the change" : "Accept and run", "a", "primary"),
-      plain("reject", "Keep the plan", "k"),
+      plain("reject", isPlan ? "Keep the plan" : "Do not run it", "k"),
       plain("resume", status === "failed" ? "Try again" : "Resume", "a", "primary"),
       isWaiting && offered("edit", button("Edit", "e", editProposedCode)),
       offered(

@@ -21,12 +21,10 @@ from nbpilot_server.analyses.step import Step, Work
 from nbpilot_server.analyses.summary import Summary
 from nbpilot_server.engines.builtin import follow_up, steering
 from nbpilot_server.engines.builtin.memory import Memory
-from nbpilot_server.engines.builtin.notebook import Notebook, Placed, extended, in_words
+from nbpilot_server.engines.builtin.notebook import LOADING, Notebook, Placed, extended, in_words
 from nbpilot_server.engines.builtin.reading import read_run
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table
-
-_LOADING = ("load", "join")
 
 
 class BuiltinEngine:
@@ -87,7 +85,7 @@ def _recall(request: Request) -> tuple[Notebook, Reading | None]:
 def _goes_on_as_it_was(notebook: Notebook) -> bool:
     """A run of the first release has no specs. Its steps still fit a prediction from everything."""
     [first, *others], memory = notebook.memory.sections, notebook.memory
-    if set(memory.done) <= set(_LOADING) and notebook.run.step and notebook.run.step.id == "load":
+    if set(memory.done) <= set(LOADING) and notebook.run.step and notebook.run.step.id == "load":
         return True
     planned, spec = _planned(notebook.run), first.spec
     is_plain = spec.kind == "predict" and not (others or spec.where or spec.features)
@@ -172,7 +170,7 @@ def _actions(request: Request) -> Iterator[Action]:
     is_summary = isinstance(placed.step, Summary)
     if placed.id == "load" or (is_summary and notebook.everything[0].place == 0):
         yield UpdateTitle(title=notebook.title)
-    steps = [each.id for each in [*earlier, placed] if each.step.id not in _LOADING]
+    steps = [each.id for each in [*earlier, placed] if each.step.id not in LOADING]
     for action in actions:
         is_answer = is_summary and isinstance(action, Report) and action.answer is not None
         yield action.replace(section=placed.section.replace(steps=steps)) if is_answer else action
@@ -193,7 +191,7 @@ def _conclude(
     memory.kept = memory.kept | {name: variables[name] for name in step.keeps if name in variables}
     memory.done = [*memory.done, placed.id] if is_last else memory.done
     memory.chapter, memory.behavior = placed.chapter_id, 0 if is_last else memory.behavior + 1
-    if placed.id in _LOADING:
+    if placed.id in LOADING:
         memory.warnings = (len(notebook.run.findings.warnings),) * 2
     return PlanningReply(
         target_achieved=is_last,

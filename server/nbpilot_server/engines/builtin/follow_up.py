@@ -14,7 +14,7 @@ from nbpilot_protocols.request import Request
 from nbpilot_protocols.specs import Spec
 from nbpilot_server.engines.builtin import search
 from nbpilot_server.engines.builtin.memory import Memory
-from nbpilot_server.engines.builtin.notebook import Notebook, extended, numbered
+from nbpilot_server.engines.builtin.notebook import Notebook, extended, has_other_code, numbered
 from nbpilot_server.engines.builtin.reading import read_message, read_run
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table
@@ -41,6 +41,7 @@ async def plan(request: Request) -> PlanningReply:
         return search.decline(request, str(reason))
     if memory is None:
         return await search.answer(request)
+    memory.loading = [memory.sections[0].number] * has_other_code(request)
     stages = Notebook(notebook.run, notebook.table, memory).stages()
     steps = [*(step for stage in stages for step in stage.steps), Step(id=_REPLY, title="Reply")]
     update = StepsUpdate(stage_id=position.stage_id or "", steps=steps)

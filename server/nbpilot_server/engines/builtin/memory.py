@@ -9,6 +9,7 @@ class Memory(BaseModel):
     asked: list[Section] = []  # as the problem was read
     sections: list[Section] = []  # as the user has steered them since
     notes: list[str] = []  # what the reading had to choose
+    loading: list[int] = []  # sections that read the files anew, as `df` may not hold them
     done: list[str] = []
     chapter: str | None = None  # the last one whose heading is in the notebook
     behavior: int = 0  # the next one of the current step

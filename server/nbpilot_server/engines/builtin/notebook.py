@@ -6,7 +6,7 @@ from typing import Any
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols import plan as planned
-from nbpilot_protocols.request import Run
+from nbpilot_protocols.request import Request, Run
 from nbpilot_protocols.specs import Section, Spec
 from nbpilot_server.analyses import loading, registry
 from nbpilot_server.analyses.facts import Facts, Place
@@ -16,6 +16,8 @@ from nbpilot_server.analyses.wording import unmarked
 from nbpilot_server.engines.builtin.memory import Memory
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, file_name
+
+LOADING = ("load", "join")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,16 @@ def extended(sections: Sequence[Section], specs: Iterable[Spec], run: Run) -> li
         suffix = f"_{alike + 1}" if alike else ""
         sections.append(Section(number=number, spec=spec, place=place, suffix=suffix))
     return sections
+
+
+def has_other_code(request: Request) -> bool:
+    """In a follow-up: whether the notebook has cells of Claude's, which may have changed `df`."""
+    talk = request.run and request.run.conversation
+    ours = {step for section in talk.sections for step in section.steps} if talk else set()
+    return any(
+        cell.type == "code" and cell.step not in ours and cell.step.partition("-")[0] not in LOADING
+        for cell in request.observation.context.notebook.cells
+    )
 
 
 @dataclass(frozen=True)
@@ -118,7 +130,8 @@ class Notebook:
     def _loads(self, section: Section) -> bool:
         """Without a section before it, `df` cannot be trusted to hold the files as they are."""
         numbers = [each.number for each in [*self.written, *self.memory.sections]]
-        return section.number == min(numbers) and (section.number == 1 or section.place == 1)
+        is_first = section.number == min(numbers) and (section.number == 1 or section.place == 1)
+        return is_first or section.number in self.memory.loading
 
     def _facts(self, section: Section) -> Facts[Any]:
         memory = self.memory

@@ -1,6 +1,6 @@
 """Tells the model about the run. Each part has a share of the budget, and says what it left out."""
 
-import json
+import re
 from itertools import takewhile
 from typing import Any
 
@@ -9,7 +9,6 @@ from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.observation import CellView
 from nbpilot_protocols.plan import Step
-from nbpilot_protocols.profile import ColumnProfile, FileProfile
 from nbpilot_protocols.request import Request, Run
 from nbpilot_server.engines.claude.budget import tokens_in
 from nbpilot_server.engines.claude.history import history_text
@@ -18,21 +17,25 @@ from nbpilot_server.engines.claude.model import IMAGE_TOKENS, prompt_tokens
 from nbpilot_server.engines.claude.prompt import (
     CACHED,
     Prompt,
+    as_json,
     clipped,
     fitting,
     framed,
     instructions,
 )
 from nbpilot_server.engines.claude.registry import Toolset
+from nbpilot_server.engines.claude.tables import data_text
+from nbpilot_server.engines.claude.variables import variables_text
 from nbpilot_server.lookups import as_text
 
 # Windows that fill up within a few steps, so that a late prompt is no larger than an early one.
 STEPS_BEHIND, STEPS_AHEAD = 4, 8
 CELLS_IN_OUTLINE = 12
-VARIABLES_WITH_VALUES, VARIABLES_BY_NAME = 16, 40
 
 DATA_SHARE = 0.25
 KEPT_FOR_REPLIES = 0.15  # tool results and corrections join the history as the request goes on
+
+_UNKNOWN_KERNEL = "Which libraries the kernel has is not known: keep to the usual ones."
 
 
 def prompt_for(
@@ -48,14 +51,15 @@ def prompt_for(
     run = request.run
     assert run
     system = [{"type": "text", "text": instructions("system"), **CACHED}]
-    opening = "\n\n".join([_problem(run, tokens // 6), _data(run, int(tokens * DATA_SHARE))])
+    opening = "\n\n".join([_problem(run, tokens // 6), data_text(run, int(tokens * DATA_SHARE))])
     tools = [tool.definition for tool in toolset.tools.values()]
     left = int(tokens * (1 - KEPT_FOR_REPLIES)) - prompt_tokens([system, tools, opening, task])
     left = max(left, 600)
     looks = _looks(run.tool_results, left // 2)
     left -= prompt_tokens(looks)
     parts = [_plan(request, run, left // 8), _feedback(request.behavior_feedback, left // 5)]
-    parts += [_variables(request, run, left // 5), _guidance(guidance, left // 6)]
+    parts += [_notes(run), _results(request, run, left // 3)]
+    parts += [variables_text(request, run, left // 4), _guidance(guidance, left // 6)]
     if conversation := run.conversation:
         parts.append(history_text(conversation, left // 5))
         changes = conversation.diff and framed("diff", conversation.diff, left // 6)
@@ -82,9 +86,12 @@ def _problem(run: Run, tokens: int) -> str:
         "columns to leave out": options.exclude,
         "positive class": options.positive_class,
     }
-    lines += [f"The user set the {name}: {_json(value)}" for name, value in chosen.items() if value]
+    lines += [
+        f"The user set the {name}: {as_json(value)}" for name, value in chosen.items() if value
+    ]
     lines.append(f"Seed: {options.seed}. Cores: {options.cores}.")
-    lines += ["lightgbm does not load in this kernel."] * (not options.lightgbm)
+    libraries = ", ".join(f"{name} {version}" for name, version in options.libraries.items())
+    lines.append(f"Libraries: {libraries}." if libraries else _UNKNOWN_KERNEL)
     lines += [
         f"Goal: {goal.text} (`{goal.metric}`). nbpilot measures it once; it is no acceptance."
         for goal in run.goals
@@ -94,70 +101,20 @@ def _problem(run: Run, tokens: int) -> str:
     return "\n".join(lines)
 
 
-def _data(run: Run, tokens: int) -> str:
-    if not run.files:
-        return "# The data\nNothing is loaded for you. Any files are named under Variables."
-    shown = run.files[:20]
-    tables = [_table(file, run, tokens // len(shown)) for file in shown]
-    if others := run.files[20:]:
-        tables.append(f"Left out: {len(others)} more files, also loaded.")
-    heading = "# The data\nThe notebook's first cell imports `pd` and loads these tables."
-    return f"{heading}\n{framed('tables', chr(10).join(tables), tokens + 100)}"
-
-
-def _table(file: FileProfile, run: Run, tokens: int) -> str:
-    lines = [f"{file.variable}: {file.path}, {file.rows:,} rows, {len(file.columns):,} columns"]
-    if file.sample:
-        lines.append(
-            f"{file.variable} holds only a random sample of {file.sample.rows:,} rows; the figures "
-            f"below are the whole file's. For exact results, aggregate over {file.sample.chunks}."
-        )
-    if file.role != "main":
-        join = file.join
-        link = f", key {join.lookup_column!r} for {join.main_column!r} of df" if join else ""
-        lines.append(f"It seems to be: {file.role}{link}")
-    lines += fitting([f"Warning: {warning}" for warning in file.warnings], tokens // 8)
-    tokens -= sum(map(tokens_in, lines)) + 60
-    named = f"{run.problem} {run.options.target}".casefold()
-    columns = sorted(file.columns, key=lambda column: column.name.casefold() not in named)
-    details = [_column(column, run) for column in columns]
-    if len(fitting(details, tokens)) < len(details):
-        details = fitting(details, tokens * 2 // 3)
-        names = [_json(column.name) for column in columns[len(details) :]]
-        listed = fitting(names, tokens // 3)
-        details.append(f"By name only: {', '.join(listed)}")
-        if unnamed := len(names) - len(listed):
-            details.append(f"Left out: {unnamed:,} more columns. Use {file.variable}.columns.")
-    return "\n".join(lines + details)
-
-
-def _column(column: ColumnProfile, run: Run) -> str:
-    line = f"{_json(column.name)} {column.kind}, {column.dtype}"
-    if run.options.share == "schema":
-        return line
-    line += f", {column.distinct} distinct" + f", {column.missing} missing" * bool(column.missing)
-    if column.min is not None and column.distinct > 2:
-        return f"{line}: {_json(column.min)} to {_json(column.max)}"
-    if column.counts and column.kind in ("category", "boolean", "number"):
-        counts = [f"{_json(value)[:40]} x{count}" for value, count in column.counts[:8]]
-        return f"{line}: {', '.join(counts)}" + ", …" * (column.distinct > len(counts))
-    return f"{line}: {', '.join(_json(value)[:60] for value in column.examples[:2])}, …"
-
-
 def _plan(request: Request, run: Run, tokens: int) -> str:
-    if run.conversation:
-        findings = run.findings.replace(warnings=[]).wire()
-        return f"# What the run reported\n{framed('result', _json(findings), tokens)}"
-    if run.step is None:
+    memory = Memory.of(run)
+    if run.conversation or run.step is None or (memory.last_section and not memory.first_step):
         return ""
     steps = [step for stage in run.plan for step in stage.steps]
+    if memory.first_step:  # the analyses' steps are told by their results
+        steps = [step for step in steps if "why" in (step.model_extra or {})]
     behind = [step for step in steps if step.completion_status][-STEPS_BEHIND:]
     ahead = [step for step in steps if not step.completion_status and step.id != run.step.id]
     lines = ["# The plan"]
-    if reading := Memory.of(run).reading:
+    if reading := memory.reading:
         lines.append(f"How you read the question: {clipped(reading, 300)}")
     if task := run.findings.task:
-        lines.append(f"Task: {_json(task.wire())}")
+        lines.append(f"Task: {as_json(task.wire())}")
     lines += [
         clipped(f"{_verdict(step)}: {step.label}. {step.description or ''}", 120) for step in behind
     ]
@@ -176,6 +133,36 @@ def _plan(request: Request, run: Run, tokens: int) -> str:
     return "\n".join(lines)
 
 
+def _notes(run: Run) -> str:
+    notes = "\n".join(f"- {note}" for note in Memory.of(run).notes)
+    return notes and f"# Your notes\n{framed('notes', notes, tokens_in(notes))}"
+
+
+def _results(request: Request, run: Run, tokens: int) -> str:
+    """What built-in analyses have found, and in a follow-up all that the run has."""
+    found, talk = run.findings, run.conversation
+    parts = [
+        f"run_analysis({as_json(failed.spec.wire())}) failed, and was taken back with any that "
+        f"followed it: {clipped(failed.reason, 200)}"
+        for failed in Memory.of(run).failed
+    ]
+    if talk or found.specs:
+        cells = request.observation.context.notebook.cells
+        summaries = [cell for cell in cells if _is_summary(cell)]
+        warnings = (talk and talk.warnings) or found.warnings
+        rest = found.replace(warnings=[], answer="" if summaries and not talk else found.answer)
+        figures = {name: part for name, part in rest.wire().items() if part}
+        parts += [clipped("\n".join(f"Warning: {each}" for each in warnings), tokens // 4)]
+        parts += [clipped(as_json(figures), tokens // 3)]
+        parts += [_cell(cell, tokens // len(summaries)) for cell in summaries]
+    text = "\n".join(filter(None, parts))
+    return text and f"# What the run has reported\n{framed('result', text, tokens)}"
+
+
+def _is_summary(cell: CellView) -> bool:
+    return bool(re.fullmatch(r"summary(-\d+)?", cell.id))
+
+
 def _guidance(pages: list[Page], tokens: int) -> str:
     """Not framed as data: these are our pages and the user's own, and are to be followed."""
     texts = [clipped(as_text([page]), tokens // len(pages)) for page in pages]
@@ -192,7 +179,7 @@ def _direction(metric: str) -> str:
 
 def _notebook(request: Request, tokens: int, whole_run: bool) -> str:
     context = request.observation.context
-    newest_first = context.notebook.cells[::-1]
+    newest_first = [cell for cell in context.notebook.cells[::-1] if not _is_summary(cell)]
     if not newest_first:
         effects = "\n".join(map(str, context.effects.current))
         return effects and f"# Recent output\n{framed('output', effects, tokens)}"
@@ -220,45 +207,6 @@ def _outline(cell: CellView) -> str:
     return f"[{cell.type} {cell.id}, step {cell.step}, outline] {opening}"
 
 
-def _variables(request: Request, run: Run, tokens: int) -> str:
-    context = request.observation.context
-    known = {"user_problem", "user_submit_files"} if run.files else set()
-    needed = (run.step.model_extra or {}).get("needs", []) if run.step else []
-    names = [name for name in reversed(context.variables) if name not in known]
-    names.sort(key=lambda name: name not in needed)
-    lines = [
-        clipped(
-            f"{name} = {_described(context.variables[name], run)}",
-            tokens // (len(needed) + 1) if name in needed else 120,
-        )
-        for name in names[:VARIABLES_WITH_VALUES]
-    ]
-    lines = fitting(lines, tokens * 4 // 5)
-    if others := names[len(lines) :]:
-        listed = fitting(others[:VARIABLES_BY_NAME], tokens // 6)
-        lines.append(f"Also: {', '.join(listed)}" + " and more" * (len(listed) < len(others)))
-    lines += [text for text in map(str, context.effects.current) if text.startswith("⚠️ WARN")]
-    return f"# Variables\n{framed('variables', chr(10).join(lines), tokens)}" if lines else ""
-
-
-def _described(value: Any, run: Run) -> str:
-    """Tables as rows rather than JSON, and without the columns that the prefix has listed."""
-    match value:
-        case {"shape": shape, "index": list(index), "data": list(rows), **rest}:
-            heading = (
-                f"{rest.get('type')} {shape} {_json(rest.get('columns', ''))} {rest.get('cut', '')}"
-            )
-            lines = [f"  {_json(at)}: {_json(row)}" for at, row in zip(index, rows, strict=False)]
-            return "\n".join([heading.replace(' ""', "").rstrip(), *lines])
-        case {"shape": shape, "columns": list(names), "dtypes": list(dtypes)}:
-            loaded = {(c.name, c.dtype) for file in run.files for c in file.columns}
-            own = [pair for pair in zip(names, dtypes, strict=False) if pair not in loaded]
-            listing = [f"{_json(name)} {dtype}" for name, dtype in own]
-            listing += ["columns as loaded"] * (len(own) < len(names))
-            return f"DataFrame {shape}: {', '.join(listing)}"
-    return _json(value)
-
-
 def _feedback(feedback: Feedback | None, tokens: int) -> str:
     if feedback is None:
         return ""
@@ -269,20 +217,21 @@ def _feedback(feedback: Feedback | None, tokens: int) -> str:
     ]
     if feedback.cells_run == 0 and feedback.criteria and not feedback.error:
         lines.append("No code has run in this step, so it cannot pass.")
-    if error := feedback.error:
+    flaws = [f"{flaw.message}\nIts text: {clipped(flaw.source, 300)}" for flaw in feedback.flaws]
+    if (error := feedback.error) and error not in feedback.flaws:
         lines = [
             f"This failed, and was taken out with any cells after it:\n{error.source}",
             f"{error.name}: {error.message}",
             clipped(error.traceback, tokens // 2),
         ]
-    return f"# What the last cells did\n{framed('feedback', chr(10).join(lines), tokens)}"
+    return f"# What the last cells did\n{framed('feedback', chr(10).join(flaws + lines), tokens)}"
 
 
 def _looks(results: list[ToolResult], tokens: int) -> list[dict[str, Any]]:
     """Each call stays with its result. When they do not all fit, the oldest pairs go."""
     blocks: list[dict[str, Any]] = []
     for result in reversed(results):
-        call = f"You called {result.name}({_json(result.arguments)}): {result.status}"
+        call = f"You called {result.name}({as_json(result.arguments)}): {result.status}"
         pair = [_text(f"{call}\n{framed(result.name, result.text, max(tokens // 2, 50))}")]
         if result.image:
             source = {"type": "base64", "media_type": "image/png", "data": result.image}
@@ -292,15 +241,3 @@ def _looks(results: list[ToolResult], tokens: int) -> list[dict[str, Any]]:
             return [_text("Earlier looks are left out."), *blocks]
         blocks = pair + blocks
     return blocks
-
-
-def _json(value: Any) -> str:
-    return json.dumps(_rounded(value), ensure_ascii=False)
-
-
-def _rounded(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_rounded(item) for item in value]
-    return float(f"{value:.8g}") if isinstance(value, float) else value

@@ -8,14 +8,16 @@ from nbpilot_protocols.conversation import Reply, Source, ToolResult
 from nbpilot_protocols.planning import ContextFilter, PlanningReply
 from nbpilot_server.engines.claude import talk_tools as talk
 from nbpilot_server.engines.claude import tools
+from nbpilot_server.engines.claude.analyses import Analyses
+from nbpilot_server.engines.claude.analysis_tool import RunAnalysis
 from nbpilot_server.engines.claude.dialogue import Dialogue
-from nbpilot_server.engines.claude.grounding import Evidence
 from nbpilot_server.engines.claude.memory import Memory
 from nbpilot_server.engines.claude.prompt import instructions
 from nbpilot_server.engines.claude.registry import Input
 from nbpilot_server.engines.claude.turn import Turn
 
 _EDITS = (talk.EDIT_NOTEBOOK.name, talk.REGENERATE_STEP.name)
+_MAY_BE_RETRIED = (*_EDITS, talk.REPLY.name, tools.RUN_CODE.name, "run_analysis")
 
 
 class Conversant:
@@ -23,10 +25,10 @@ class Conversant:
         self._turn = turn
         self._edit_results = list(_edit_result(turn))
         turn.take_results(self._edit_results)
-        self._evidence = Evidence(turn.request, turn.run)
-        self._has_doubted = False
+        self._evidence = turn.evidence
         offered = [talk.REPLY, talk.READ_NOTEBOOK, *turn.looks, talk.EDIT_NOTEBOOK]
-        offered += [talk.REGENERATE_STEP, tools.ASK_USER, *turn.lookups]
+        offered += [talk.REGENERATE_STEP, *turn.analyses(in_full=False), tools.ASK_USER]
+        offered += turn.lookups
         self._dialogue: Dialogue = turn.dialogue(
             "follow_up", instructions("follow_up"), offered, self._objection
         )
@@ -34,7 +36,13 @@ class Conversant:
     async def reply(self) -> PlanningReply:
         decisions = await self._dialogue.decide()
         results = [*self._edit_results, *self._dialogue.results]
-        reply = self._edit(decisions) or self._dialogue.looks() or self._answer(decisions[0])
+        reply = self._edit(decisions) or self._dialogue.looks()
+        if not reply and (calls := [each for each in decisions if isinstance(each, RunAnalysis)]):
+            reply = Analyses(self._turn).begin(calls, Memory())
+            # If one fails, the turn ends there, so whoever reads these may believe them.
+            done = ToolResult(name="run_analysis", status="ok", text="Its chapters are added.")
+            results += [done.replace(arguments={"spec": given.spec}) for given in calls]
+        reply = reply or self._answer(decisions[0])
         memory = reply.engine_state or Memory().wire()
         return reply.replace(tool_results=results or None, engine_state=memory)
 
@@ -78,7 +86,7 @@ class Conversant:
         failures = [
             f"*{markdown.text(result.name)} failed: {markdown.text(result.text)}*"
             for result in results
-            if result.status == "error" and result.name not in (*_EDITS, talk.REPLY.name)
+            if result.status == "error" and result.name not in _MAY_BE_RETRIED
         ]
         feedback = self._turn.request.behavior_feedback
         if feedback and feedback.error:
@@ -101,24 +109,22 @@ class Conversant:
 
     def _objection(self, given: Input) -> str | None:
         cells = self._turn.request.observation.context.notebook.cells
-        self._evidence.add_text(*(result.text for result in self._dialogue.results))
+        feedback = self._turn.request.behavior_feedback
+        self._evidence.add_text(*(r.text for r in self._dialogue.results if r.status == "ok"))
         match given:
             case talk.RegenerateStep() if all(cell.step != given.step_id for cell in cells):
                 return f"No cell belongs to a step {given.step_id!r}."
+            case RunAnalysis() if feedback and not feedback.passed:
+                return "Your edit has to hold first."
+            case RunAnalysis():
+                return Analyses(self._turn).objection(given)
             case talk.SendReply():
-                return self._doubts([given.text])
+                return self._evidence.objection([given.text])
             case talk.EditNotebook():
                 prose = [patch.new for patch in given.patches if self._is_prose(patch)]
                 self._evidence.add_code(p.new for p in given.patches if not self._is_prose(p))
-                return self._doubts(prose)
+                return self._evidence.objection(prose)
         return None
-
-    def _doubts(self, texts: list[str]) -> str | None:
-        numbers = [number for text in texts for number in self._evidence.unsupported(text)]
-        if not numbers or self._has_doubted:
-            return None
-        self._has_doubted = True
-        return f"Nothing that you were shown supports {', '.join(numbers)}. Use placeholders."
 
     def _is_prose(self, patch: talk.Patch) -> bool:
         cells = self._turn.request.observation.context.notebook.cells

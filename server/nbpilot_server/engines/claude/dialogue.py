@@ -86,7 +86,8 @@ class Dialogue:
             for given in self.decisions
             if type(given) in names
         ]
-        return PlanningReply(target_achieved=False, tool_calls=calls) if calls else None
+        reply = PlanningReply(target_achieved=False, tool_calls=calls)
+        return reply.replace(tool_results=self.results or None) if calls else None
 
     def send_back(self, text: str) -> None:
         """Answers the decision, so that the next `stream` asks for another."""
@@ -126,9 +127,12 @@ class Dialogue:
         ]
         if decisions and not faults:
             self.decisions, self._unanswered = decisions, calls
+            for call, given in read:  # whoever looks is asked again, and will want these too
+                if self.looks() and given not in decisions:
+                    await self._outcome(call, given)
             return None
-        if faults:
-            self._correct(faults[0])
+        if blamed := [given for _, given in read if isinstance(given, Outcome) and given.is_fault]:
+            self._correct(blamed[0].text)
         self._answer([(call, await self._outcome(call, given)) for call, given in read])
         return f"the model's reply was invalid ({faults[0][:200]})" if faults else None
 
@@ -149,8 +153,12 @@ class Dialogue:
             given = tool.input.model_validate(call.input)
         except ValidationError as error:
             return Outcome("error", explain(error))
-        objection = self.objection(given)
-        return Outcome("error", objection) if objection else given
+        if not (objection := self.objection(given)):
+            return given
+        if tool.may_fail:
+            result = ToolResult(name=tool.name, arguments=call.input, status="error")
+            self.results.append(result.replace(text=objection))
+        return Outcome("error", objection, is_fault=not tool.may_fail)
 
     async def _outcome(self, call: Call, given: Input | Outcome) -> Outcome:
         if isinstance(given, Outcome):
@@ -160,8 +168,8 @@ class Dialogue:
             return Outcome("error", "Not carried out, as another call was invalid. Send it again.")
         outcome = await self.toolset.run(tool, given, self.request)
         self.model.metrics.tool(tool.name, outcome.status)
-        result = ToolResult(name=tool.name, arguments=call.input, **vars(outcome))
-        self.results.append(result)
+        result = ToolResult(name=tool.name, arguments=call.input, status=outcome.status)
+        self.results.append(result.replace(text=outcome.text, pages=outcome.pages))
         return Outcome(outcome.status, framed(tool.name, outcome.text, MAX_RESULT_TOKENS))
 
     def _answer(self, outcomes: list[tuple[Call, Outcome]]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.goals import metrics_named
-from nbpilot_protocols.plan import StepsUpdate, Workflow, WorkflowUpdate
+from nbpilot_protocols.plan import Stage, StepsUpdate, Workflow, WorkflowUpdate
 from nbpilot_protocols.planning import (
     ContextFilter,
     ContextUpdate,
@@ -18,8 +18,9 @@ from nbpilot_protocols.request import Capability
 from nbpilot_protocols.result import Clarification, Task
 from nbpilot_protocols.states import State
 from nbpilot_server.engines.claude import plans, tools
+from nbpilot_server.engines.claude.analyses import Analyses
+from nbpilot_server.engines.claude.analysis_tool import RunAnalysis
 from nbpilot_server.engines.claude.budget import Halt
-from nbpilot_server.engines.claude.memory import Memory
 from nbpilot_server.engines.claude.prompt import instructions
 from nbpilot_server.engines.claude.registry import Input
 from nbpilot_server.engines.claude.turn import Turn
@@ -47,22 +48,43 @@ class Planner:
             return PlanningReply(target_achieved=True)
         if request.behavior_feedback:
             return await self._judge(request.behavior_feedback)
-        return self._start_step()
+        return await self._plan() if self.turn.is_concluding else self._start_step()
 
     async def _plan(self) -> PlanningReply:
-        turn = self.turn
-        location = turn.request.observation.location
-        task = instructions("plan")
-        if turn.has_drafts:
-            task += f"\n\n{instructions('drafts')}\n{tools.DRAFTS}"
-        if stage := location.progress.stages.current:
+        """At the start, and again after built-in analyses, when the model may also answer."""
+        turn, location = self.turn, self.turn.request.observation.location
+        stage = None if turn.is_concluding else location.progress.stages.current
+        if turn.is_concluding:
+            purpose, offered = "conclude", [tools.GIVE_ANSWER, tools.SET_PLAN]
+            offered += turn.analyses(in_full=False)
+            task = [instructions("conclude"), instructions("plan")]
+        else:
+            analyses = [] if stage else turn.analyses(in_full=True)
+            purpose, offered = "plan", [tools.SET_PLAN, *analyses]
+            task = ["# Now\nDecide how the notebook is to answer the problem."]
+            task += [instructions("analyses")] * len(analyses) + [instructions("plan")]
+        if stage and stage.id != _PLANNING_STAGE:
             goal = stage.description or location.goals.stage or stage.label
-            task += f"\n\nPlan only this stage: {goal}" * (stage.id != _PLANNING_STAGE)
-        offered = [tools.SET_PLAN, *turn.if_understood(Capability.CLARIFICATION, tools.ASK_USER)]
-        [decision, *_] = await turn.dialogue("plan", task, offered, self._objection).decide()
+            task.append(f"Plan only this stage: {goal}")
+        offered += turn.if_understood(Capability.CLARIFICATION, tools.ASK_USER) + turn.looks
+        dialogue = turn.dialogue(purpose, "\n\n".join(task), offered, self._objection)
+        decisions = await dialogue.decide()
+        reply = dialogue.looks() or self._planned(decisions, stage)
+        return reply.replace(tool_results=dialogue.results or None)
+
+    def _planned(self, decisions: list[Input], stage: Stage | None) -> PlanningReply:
+        turn, [decision, *_] = self.turn, decisions
+        memory, analyses = turn.remembering(decisions), Analyses(turn)
+        if calls := [given for given in decisions if isinstance(given, RunAnalysis)]:
+            return analyses.begin(calls, memory)  # the rest is planned when they have run
+        if isinstance(decision, tools.GiveAnswer):
+            memory = memory.replace(answering=True, answer=decision.model_dump())
+            return PlanningReply(target_achieved=False, engine_state=memory.wire())
         if not isinstance(decision, tools.SetPlan):
             return _question(decision)
-        stages = plans.stages(decision.stages, taken=set())
+        past = turn.run.plan if turn.is_concluding else []
+        taken = {each.id for one in past for each in (one, *one.steps)} | analyses.ids
+        stages = plans.stages(decision.stages, taken)
         if stage and stage.id != _PLANNING_STAGE:
             steps = [step for planned in stages for step in planned.steps]
             update = ContextUpdate(stage_steps_update=StepsUpdate(stage_id=stage.id, steps=steps))
@@ -70,9 +92,14 @@ class Planner:
             own = [stage.replace(steps=[turn.run.step] if turn.run.step else [])] if stage else []
             workflow = Workflow(name=decision.title, stages=own + stages)
             update = ContextUpdate(workflow_update=WorkflowUpdate(workflow=workflow))
-        memory = Memory(title=decision.title, reading=decision.explanation, task=_task(decision))
+        memory = memory.replace(
+            title=decision.title,
+            reading=decision.explanation,
+            task=_task(decision),
+            first_step=stages[0].steps[0].id if turn.is_concluding else "",
+        )
         return PlanningReply(
-            target_achieved=False,
+            target_achieved=turn.is_concluding,
             context_update=update,
             explanation=decision.explanation,
             engine_state=memory.wire(),
@@ -91,18 +118,17 @@ class Planner:
         turn, step = self.turn, self.turn.run.step
         iteration = turn.request.observation.location.current.behavior_iteration or 1
         wants_review = bool(step and (step.model_extra or {}).get("review"))
-        if feedback.passed and feedback.cells_run != 0:
+        if feedback.passed and (feedback.cells_run != 0 or turn.is_concluding):
             if turn.is_last_step and turn.request.understands(Capability.REPORT):
                 return self._conclude()
             if step and step.acceptance and not wants_review:
                 return PlanningReply(target_achieved=True)
-        elif iteration == 1 or (feedback.error and feedback.failures == 1):
-            # The writer sees the same traceback and checks, so a first repair needs no judge.
+        elif iteration == 1 or _is_easily_mended(feedback) or turn.is_concluding:
             return self._continue("Mend what failed.", _trouble(feedback), turn.memory.answering)
         return await self._review(feedback)
 
     def _conclude(self) -> PlanningReply:
-        if self.turn.run.findings.answer:
+        if self.turn.has_answered:
             return PlanningReply(target_achieved=True)
         return self._continue("", "The results are in, so the answer can be written.", True)
 
@@ -121,6 +147,7 @@ class Planner:
         # With no step left to write the answer in, this one has to go on.
         answering = decision.verdict == "done" and self._ends_unanswered(decision)
         focus = decision.focus or decision.explanation
+        turn.memory = turn.remembering(decisions)
         reply = self._continue(focus, decision.explanation, answering)
         assert reply.context_update
         update = reply.context_update.replace(**self._replanned(decision))
@@ -133,7 +160,7 @@ class Planner:
         steps = progress.steps.remaining if decision.next_steps is None else decision.next_steps
         stages = progress.stages.remaining if decision.next_stages is None else decision.next_stages
         answers = turn.request.understands(Capability.REPORT)
-        return answers and not (steps or stages or turn.run.findings.answer)
+        return answers and not (steps or stages or turn.has_answered)
 
     def _replanned(self, decision: tools.Decide) -> dict[str, Any]:
         run, position = self.turn.run, self.turn.request.observation.location.current
@@ -142,6 +169,7 @@ class Planner:
             return {}
         steps = [step for stage in run.plan for step in stage.steps]
         taken = {run.step.id, *(step.id for step in steps if step.completion_status)}
+        taken |= Analyses(self.turn).ids
         changes: dict[str, Any] = {}
         if decision.next_steps is not None:
             new = [run.step, *(plans.step(planned, taken) for planned in decision.next_steps)]
@@ -162,7 +190,7 @@ class Planner:
             ),
             context_filter=self._filter(),
             explanation=why,
-            engine_state=self.turn.memory.replace(answering=answering).wire(),
+            engine_state=self.turn.memory.replace(answering=answering, answer=None).wire(),
         ).concluding(False)
 
     def _filter(self) -> ContextFilter:
@@ -191,6 +219,10 @@ class Planner:
     def _objection(self, given: Input) -> str | None:
         feedback = self.turn.request.behavior_feedback
         match given:
+            case RunAnalysis():
+                return Analyses(self.turn).objection(given)
+            case tools.GiveAnswer():
+                return self.turn.evidence.objection([given.answer, given.details])
             case tools.SetPlan():
                 criteria = [c for stage in given.stages for s in stage.steps for c in s.acceptance]
             case tools.Decide(verdict="done") if feedback and (
@@ -223,7 +255,16 @@ def _question(given: Input) -> PlanningReply:
     return PlanningReply(target_achieved=False, clarification=clarification)
 
 
+def _is_easily_mended(feedback: Feedback) -> bool:
+    """The writer sees the same traceback and checks, so a first repair needs no judge."""
+    return feedback.error is not None and (
+        feedback.failures == 1 or feedback.error in feedback.flaws
+    )
+
+
 def _trouble(feedback: Feedback) -> str:
+    if feedback.error in feedback.flaws:
+        return "A placeholder could not be filled, so its text is written again."
     if feedback.error:
         return f"A cell failed with {feedback.error.name}, so it is written again."
     return "No code ran." if feedback.passed else "A check failed, so the step goes on."

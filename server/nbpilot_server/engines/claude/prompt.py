@@ -1,5 +1,6 @@
 """A prompt within its token budget: a prefix that stays the same for a whole run, then the rest."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,3 +54,15 @@ def fitting(items: Sequence[str], tokens: int) -> list[str]:
         if tokens < 0:
             return list(items[:count])
     return list(items)
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(_rounded(value), ensure_ascii=False)
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    return float(f"{value:.10g}") if isinstance(value, float) else value

@@ -28,6 +28,7 @@ class Outcome:
     status: Literal["ok", "no_result", "error"]
     text: str
     pages: list[Page] = field(default_factory=list)
+    is_fault: bool = True  # of an error: whether the reply counts as unusable
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,12 @@ class Tool:
     is_look: bool = False
     cap: int = 3  # calls in one request
     seconds: float = 10
+    may_fail: bool = False  # an objection to a call is its result, and no fault of the reply's
+    amend_schema: Callable[[dict[str, Any]], dict[str, Any]] = dict
 
     @cached_property
     def definition(self) -> dict[str, Any]:
-        schema = _without_titles(transform_schema(self.input))
+        schema = self.amend_schema(_without_titles(transform_schema(self.input)))
         return {
             "name": self.name,
             "description": " ".join(schema.pop("description").split()),

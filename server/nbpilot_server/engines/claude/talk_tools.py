@@ -52,7 +52,7 @@ class Patch(Input):
             case "insert_code":
                 return a.Add(shot_type="action", content=self.new, after=self.after)
             case "insert_markdown":
-                return a.Add(content=self.new, template=True, after=self.after)
+                return a.Add(content=self.new, template=True, exact=True, after=self.after)
             case "delete":
                 return a.DeleteCell(cell_id=cell_id)
             case "move":

@@ -13,7 +13,7 @@ from nbpilot_server.engines.claude import validation
 from nbpilot_server.engines.claude.registry import Input, Outcome, Tool
 
 
-def _parsed(value: Any) -> Any:
+def parsed(value: Any) -> Any:
     """Models sometimes send a list as a string of JSON."""
     return json.loads(value) if isinstance(value, str) else value
 
@@ -21,6 +21,10 @@ def _parsed(value: Any) -> Any:
 Criterion = Annotated[str, AfterValidator(validation.valid_criterion)]
 Expression = Annotated[str, AfterValidator(validation.valid_expression)]
 Template = Annotated[str, AfterValidator(validation.valid_template)]
+
+
+class Noting(Input):
+    notes: list[str] = Field([], description="Short facts that you found, for your later prompts.")
 
 
 class PlannedStep(Input):
@@ -41,19 +45,19 @@ class PlannedStage(Input):
     steps: list[PlannedStep] = Field(min_length=1)
 
 
-class SetPlan(Input):
+class SetPlan(Noting):
     """Plan the notebook."""
 
     title: str
-    kind: Literal["regression", "classification", "exploration", "question"]
+    kind: Literal["question", "exploration", "regression", "classification"]
     target: str | None = None
-    metric: str | None = Field(None, description=f"One of {', '.join(METRICS)}.")
+    metric: str | None = Field(None, description=f"For a model, one of {', '.join(METRICS)}.")
     validation: Literal["random", "grouped", "temporal"] | None = None
     explanation: str = Field(description="For the user: how you read the question.")
-    stages: Annotated[list[PlannedStage], BeforeValidator(_parsed)] = Field(min_length=1)
+    stages: Annotated[list[PlannedStage], BeforeValidator(parsed)] = Field(min_length=1)
 
 
-class Decide(Input):
+class Decide(Noting):
     """Say how the current step goes on."""
 
     verdict: Literal["done", "continue", "give_up"]
@@ -95,10 +99,11 @@ class Exclusion(Input):
     evidence: str
 
 
-class WriteCells(Input):
+class WriteCells(Noting):
     """Add cells to the end of the notebook. Each runs as soon as you have written it."""
 
-    cells: Annotated[list[NewCell], BeforeValidator(_parsed)]
+    cells: Annotated[list[NewCell], BeforeValidator(parsed)]
+    finding: Template = Field("", description="Only when you are asked for one.")
     delete: list[str] = Field([], description="Ids of cells that turned out to be dead ends.")
     holdout_metrics: Expression | None = Field(
         None,
@@ -108,6 +113,9 @@ class WriteCells(Input):
     )
     excluded_columns: list[Exclusion] = []
     warnings: list[Template] = Field([], description="Sentences that the user must not miss.")
+    guidance_used: list[str] = Field(
+        [], description="The ids of the guidance pages, if any, that changed what these cells do."
+    )
 
 
 class GiveAnswer(Input):
@@ -119,6 +127,14 @@ class GiveAnswer(Input):
     details: Template = Field(
         "", description="Markdown to follow it: how far to trust it, and what to do next."
     )
+    finding: Template = Field("", description="Only when you are asked for one.")
+
+
+class RunCode(Input):
+    """Try scratch code on a copy of the kernel. You get what it prints, its last expression and
+    its last plot. It leaves no cell, variable or file, not even for your next try."""
+
+    code: Annotated[str, AfterValidator(validation.valid_scratch)]
 
 
 class InspectVariable(Input):
@@ -158,6 +174,7 @@ DECIDE = Tool("decide", Decide)
 ASK_USER = Tool("ask_user", AskUser)
 WRITE_CELLS = Tool("write_cells", WriteCells, cap=8)
 GIVE_ANSWER = Tool("give_answer", GiveAnswer, cap=4)
+RUN_CODE = Tool("run_code", RunCode, is_look=True, cap=6)
 INSPECT_VARIABLE = Tool("inspect_variable", InspectVariable, is_look=True, cap=4)
-VIEW_PLOT = Tool("view_plot", ViewPlot, is_look=True, cap=2)
+VIEW_PLOT = Tool("view_plot", ViewPlot, is_look=True, cap=3)
 GET_DRAFT = Tool("get_draft", GetDraft, _draft)

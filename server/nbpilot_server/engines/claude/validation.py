@@ -28,6 +28,15 @@ def valid_code(source: str) -> str:
     return source
 
 
+def valid_scratch(source: str) -> str:
+    source = valid_code(source)
+    try:
+        ast.parse(source)
+    except SyntaxError:
+        raise ValueError("scratch code is plain Python, with no magics") from None
+    return source
+
+
 def valid_expression(expression: str) -> str:
     """An expression that names no variable gives the same whatever the notebook did."""
     expression = expression.strip()

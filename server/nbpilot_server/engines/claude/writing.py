@@ -1,6 +1,6 @@
 """Writes one behavior. Each cell leaves as soon as it is whole and valid."""
 
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
 from itertools import takewhile
 
@@ -10,9 +10,9 @@ from nbpilot_protocols import actions as a
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Line
 from nbpilot_protocols.request import Capability
-from nbpilot_server.engines.claude import tools
+from nbpilot_server.engines.claude import closing, tools
+from nbpilot_server.engines.claude.closing import AS_WRITTEN
 from nbpilot_server.engines.claude.dialogue import Dialogue
-from nbpilot_server.engines.claude.grounding import Evidence
 from nbpilot_server.engines.claude.model import Discarded
 from nbpilot_server.engines.claude.opening import opening
 from nbpilot_server.engines.claude.partial import WholeCells
@@ -20,43 +20,68 @@ from nbpilot_server.engines.claude.prompt import instructions
 from nbpilot_server.engines.claude.registry import Input
 from nbpilot_server.engines.claude.turn import LOAD_CELL, Turn
 
-ANSWER_CELL = "answer"
-
 
 class Writer:
     def __init__(self, turn: Turn) -> None:
-        self._turn, self._request = turn, turn.request
-        self._evidence = Evidence(turn.request, turn.run)
-        cells = turn.request.observation.context.notebook.cells
-        self._existing = {cell.id: cell.type for cell in cells if cell.id != LOAD_CELL}
+        self._turn, self._request, self._evidence = turn, turn.request, turn.evidence
+        cells, feedback = (
+            turn.request.observation.context.notebook.cells,
+            turn.request.behavior_feedback,
+        )
+        self._flaws = feedback.flaws if feedback else []
+        self._existing = {flaw.cell_id: "markdown" for flaw in self._flaws if flaw.cell_id}
+        self._existing |= {cell.id: cell.type for cell in cells if cell.id != LOAD_CELL}
+        self._existing.pop(closing.ANSWER_CELL, None)  # only give_answer changes the result too
         self._sent: list[tuple[str, tools.NewCell]] = []  # each with its cell's id
         self._is_open = False
+        self._seen = closing.awaiting_finding(turn)
         # When a step is written again: its cells, of which the new ones take the place.
         self._old = [cell for cell in cells if cell.step == turn.memory.rewriting != ""]
         self._old = [cell for cell in self._old if cell.type != "checks"]
 
     async def lines(self) -> AsyncGenerator[Line]:
-        turn = self._turn
-        purpose = "rewrite" if self._old else "answer" if turn.memory.answering else "write"
-        offered = [tools.WRITE_CELLS, *turn.if_understood(Capability.REPORT, tools.GIVE_ANSWER)]
-        offered += [tools.GET_DRAFT] if turn.has_drafts else []
-        task = f"{instructions(purpose)}\n\n{turn.memory.instruction}".strip()
-        dialogue = turn.dialogue(purpose, task, offered + turn.lookups, self._objection)
+        """Ends in `Done`, with no usage."""
+        turn, dialogue = self._turn, self._dialogue()
         if self._request.understands(Capability.DONE):  # others could not hear of a failure then
             for action in self._open():
                 yield action
         async with aclosing(self._streamed(dialogue)) as lines:
             async for line in lines:
                 yield line
+        if looks := dialogue.looks():
+            for note in dict.fromkeys(turn.budget.notes):
+                yield a.Thinking(action="is_thinking", thinking_text=note)
+            yield a.Done(tool_calls=looks.tool_calls or [], tool_results=dialogue.results)
+            return
         written = [given for given in dialogue.decisions if isinstance(given, tools.WriteCells)]
         answer = next((d for d in dialogue.decisions if isinstance(d, tools.GiveAnswer)), None)
         prose = {id: cell.source for id, cell in self._sent if cell.kind == "markdown"}
         self._evidence.add_code(cell.source for _, cell in self._sent if cell.kind == "code")
+        self._evidence.add_text(*(result.text for result in dialogue.results))
+        has_answered = answer is not None or (turn.has_answered and bool(self._flaws))
+        memory = turn.remembering(dialogue.decisions).replace(has_answered=has_answered)
+        for added in [*self._finding([*written, *filter(None, [answer])])]:
+            prose[added.store_id or ""] = added.content
+            yield added
         corrected, answer = await self._corrected(dialogue, prose, answer)
         for action in self._closing(written, prose, corrected, answer):
             yield action
+        for action in self._guidance_used(written, dialogue):
+            yield action
         for note in dict.fromkeys([*turn.budget.notes, *_failed_tools(dialogue)]):
             yield a.Report(warnings=[markdown.text(note)])
+        yield a.Done(engine_state=memory.wire())
+
+    def _dialogue(self) -> Dialogue:
+        turn, feedback = self._turn, self._request.behavior_feedback
+        purpose = "rewrite" if self._old else "answer" if turn.memory.answering else "write"
+        is_mending = feedback and feedback.error in self._flaws
+        task = [instructions("mend" if is_mending else purpose), turn.memory.instruction]
+        if self._seen and not is_mending:
+            task.append(instructions("finding").format(title=self._seen.label))
+        offered = [tools.WRITE_CELLS, *turn.if_understood(Capability.REPORT, tools.GIVE_ANSWER)]
+        offered += turn.if_understood(Capability.LOOKS, *turn.looks) + turn.drafts + turn.lookups
+        return turn.dialogue(purpose, "\n\n".join(filter(None, task)), offered, self._objection)
 
     async def _streamed(self, dialogue: Dialogue) -> AsyncGenerator[Line]:
         scanners: dict[int, WholeCells] = {}
@@ -107,20 +132,34 @@ class Writer:
             cell_id = cell.replaces or new_id
             after = a.LAST_CELL if self._sent else self._old and self._old[-1].id
             self._sent.append((cell_id, cell))
-            is_template = cell.kind == "markdown" and self._request.understands(
-                Capability.TEMPLATES
-            )
+            fills = cell.kind == "markdown" and self._request.understands(Capability.TEMPLATES)
+            filling = {"template": True, **AS_WRITTEN} if fills else {}
             if cell.replaces:
-                yield a.ReplaceCell(cell_id=cell_id, content=cell.source, template=is_template)
+                yield a.ReplaceCell(cell_id=cell_id, content=cell.source).replace(**filling)
             elif self._old:
                 shot_type = "action" if cell.kind == "code" else "dialogue"
                 added = a.Add(shot_type=shot_type, content=cell.source, store_id=cell_id)
-                yield added.replace(template=is_template, after=after)
+                yield added.replace(after=after, **filling)
             elif cell.kind == "code":
                 yield a.Add(shot_type="action", content=cell.source, store_id=cell_id)
                 yield a.Exec()
             else:
-                yield a.Add(content=cell.source, template=is_template, store_id=cell_id)
+                yield a.Add(content=cell.source, store_id=cell_id).replace(**filling)
+
+    def _finding(self, given: Sequence[tools.WriteCells | tools.GiveAnswer]) -> Iterator[a.Add]:
+        step, cells = self._seen, self._request.observation.context.notebook.cells
+        if step and (text := next(filter(None, (each.finding for each in given)), None)):
+            last = [cell.id for cell in cells if cell.step == step.id][-1]
+            yield closing.prose(text, closing.finding_id(step)).replace(after=last)
+
+    def _guidance_used(self, written: list[tools.WriteCells], talk: Dialogue) -> Iterator[Action]:
+        """Of the pages that the model names, those that it was really shown."""
+        results = [*self._turn.run.tool_results, *talk.results]
+        shown = [*self._turn.guidance, *(page for result in results for page in result.pages)]
+        named = {id for given in written for id in given.guidance_used}
+        titles = dict.fromkeys(markdown.text(page.title) for page in shown if page.id in named)
+        if titles and self._sent and not self._old:
+            yield a.Add(content=f"*Guidance used: {'; '.join(titles)}.*")
 
     async def _corrected(
         self, dialogue: Dialogue, prose: dict[str, str], answer: tools.GiveAnswer | None
@@ -150,42 +189,28 @@ class Writer:
         corrected: dict[str, str],
         answer: tools.GiveAnswer | None,
     ) -> Iterator[Action]:
-        evidence, task = self._evidence, self._turn.run.findings.task
-        target = task.target if task else None
         for cell_id, text in corrected.items():
-            if (marked := evidence.marked(text)) != prose[cell_id]:
-                yield a.ReplaceCell(cell_id=cell_id, content=marked, template=True)
+            if (marked := self._evidence.marked(text)) != prose[cell_id]:
+                replaced = a.ReplaceCell(cell_id=cell_id, content=marked, template=True)
+                yield replaced.replace(**AS_WRITTEN)
         for old in self._old:
             is_heading = old.type == "markdown" and (old.content or "").startswith("#")
             if not is_heading and old.id != LOAD_CELL:
                 yield a.DeleteCell(cell_id=old.id)
         for given in written:
-            yield from (a.DeleteCell(cell_id=cell_id) for cell_id in given.delete)
-            excluded = {out.column: f"{out.kind}: {out.evidence}" for out in given.excluded_columns}
-            if given.holdout_metrics or excluded or given.warnings:
-                yield a.Report(
-                    metrics=given.holdout_metrics,
-                    requires=[a.never_saw_holdout(target)] if given.holdout_metrics else [],
-                    excluded_columns={name: evidence.marked(why) for name, why in excluded.items()},
-                    warnings=[evidence.marked(warning) for warning in given.warnings],
-                )
+            yield from closing.reports(given, self._turn)
         texts = list(corrected.values())
         if answer:
             texts += [answer.answer, answer.details]
-            summary = evidence.marked(f"## Answer\n\n{answer.answer}\n\n{answer.details}".strip())
-            yield a.Add(content=summary, template=True, store_id=ANSWER_CELL)
-            yield a.MoveCell(cell_id=a.LAST_CELL)
-            yield a.Report(answer=answer.answer)  # unmarked, as the user may have set its format
-        if doubted := dict.fromkeys(n for text in texts for n in evidence.unsupported(text)):
-            listing = markdown.text(", ".join(doubted))
-            yield a.Report(warnings=[f"No output supports these numbers in the text: {listing}."])
+            yield from closing.answer_actions(answer, self._turn)
+        yield from closing.doubts(texts, self._turn)
 
     def _objection(self, given: Input) -> str | None:
         if isinstance(given, tools.GiveAnswer) and not self._turn.memory.answering:
             return "It is too early to answer. Write this step's cells."
         if not isinstance(given, tools.WriteCells):
             return None
-        if not given.cells and not given.delete:
+        if not (given.cells or given.delete or self._flaws):
             return "There are no cells."
         faults = [*map(self._fault_of, given.cells), *map(self._unknown, given.delete)]
         return next(filter(None, faults), None)
