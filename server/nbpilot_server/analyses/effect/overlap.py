@@ -53,8 +53,9 @@ class Overlap(Part):
 
     def criteria(self) -> list[str]:
         """A logistic fit's misses sum to zero along each of its columns."""
+        misses = "Z.to_numpy().T @ (pd.get_dummies(arms) - chances)"
         return [
-            "(Z.to_numpy().T @ (pd.get_dummies(arms) - chances) / len(Z)).abs().max().max() < 0.01",
+            f"({misses}).abs().max().max() < 1 + len(Z) / 1000",
             "np.allclose((weight * (pd.get_dummies(arms) * chances).sum(axis=1))[comparable], 1)",
         ]
 
@@ -70,7 +71,12 @@ class Overlap(Part):
             else "The groups are within a tenth of a standard deviation in every adjusted column.",
             "Every row could well have been in any group." * (not is_trimmed(study)),
         )
-        if is_poor(study):
+        if not any(comparable_rows(study)):
+            yield from warn(
+                "The groups do not overlap at all: the adjusted columns tell which group each row "
+                "is in. The estimate holds only if the regression's lines go on beyond the data."
+            )
+        elif is_poor(study):
             share = value("1 - comparable.mean()", ".0%")
             yield from warn(
                 f"Overlap is poor: {LEFT_OUT} rows ({share}) have next to no counterpart in "

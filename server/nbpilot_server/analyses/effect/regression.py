@@ -11,11 +11,12 @@ from nbpilot_server.errors import Unanswerable
 
 _MANY_UNITS = 500
 _WIDER = 1.1
+_APART = 0.02
 _ALIKE = 0.25
 _BEYOND_CHANCE = 3.3
 _WHY = {
-    "textbook": "The errors are the textbook's, as robust ones are not much wider and the rows "
-    "show no clear sign of unequal variances.",
+    "textbook": "The errors are the textbook's, as a comparison with robust ones shows no need "
+    "to leave them.",
     "robust": "The errors are robust (HC2), as the rows cannot be taken to vary alike.",
 }
 
@@ -63,9 +64,10 @@ class Regression(Part):
         if self.study.units.column:
             return "by_unit"
         margins = {key: row["high"] - row["value"] for key, row in self.facts.frame("both").items()}
-        is_wider = any(margins["robust", t] > _WIDER * margins["textbook", t] for _, t in margins)
+        ratios = [margins["robust", term] / margins["textbook", term] for _, term in margins]
         is_unequal = self.facts["unequal"] is not None and self.facts["unequal"] < SIGNIFICANT
-        return "robust" if is_wider or is_unequal else "textbook"
+        is_apart = any(abs(ratio - 1) > _APART for ratio in ratios)
+        return "robust" if max(ratios) > _WIDER or (is_unequal and is_apart) else "textbook"
 
     def why_errors(self) -> str:
         return _WHY.get(self.errors(), "")

@@ -1,5 +1,7 @@
 """Checks an `effect` spec against the table, asks what it leaves open, and says it in words."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from nbpilot_protocols import markdown
@@ -66,11 +68,12 @@ def _named(spec: Effect, table: Table) -> Effect:
         if single[field] in adjust:
             raise Unanswerable(f"{single[field]!r} is the {field}, so it cannot be held equal.")
     adjust = [name for name in adjust if name != spec.period]  # every period has its own level
-    if dates := [name for name in adjust if table.columns[name].kind == "datetime"]:
-        raise Unanswerable(
-            f"{dates[0]!r} holds dates, which cannot be held equal as they are. Adjust for a "
-            "column of years or months, or give it as the `period` of a before-and-after design."
-        )
+    for name in filter(None, (spec.outcome, spec.treatment, spec.period)):
+        if alike := spellings(labels(table.columns[name])):
+            raise Unanswerable(
+                f"{name!r} has labels that differ only in letter case, such as "
+                f"{alike[0]!r} and {alike[1]!r}, and would count as different. Spell them alike."
+            )
     return spec.replace(adjust=adjust)
 
 
@@ -85,7 +88,7 @@ def _with_outcome(spec: Effect, column: ColumnProfile, table: Table) -> Effect:
         )
     if spec.positive_class is not None:
         return spec.replace(positive_class=_spelt(spec.positive_class, column, table))
-    values = sorted(labels(column))
+    values = _values(column)
     if holds_numbers(column) and name not in spec.categorical and not is_step(values, column):
         return spec
     if column.distinct > 2:
@@ -114,7 +117,7 @@ def _with_treatment(spec: Effect, column: ColumnProfile, table: Table) -> Effect
         return spec.replace(control=_spelt(spec.control, column, table))
     if column.distinct > MOST_ARMS or any(each.column == name for each in spec.where):
         return spec  # the rows that are left will tell
-    return spec.replace(control=control_among(sorted(labels(column))))
+    return spec.replace(control=control_among(_values(column)))
 
 
 def control_among(values: list[Any]) -> Any:
@@ -127,12 +130,26 @@ def is_step(values: list[Any], column: ColumnProfile) -> bool:
     return column.distinct == len(values) == 2 and values[1] - values[0] == 1
 
 
+def spellings(values: Iterable[Any]) -> list[str]:
+    """Of one word in several letter cases. Short codes, such as Aa and AA, may truly differ."""
+    by_word = defaultdict(list)
+    for value in values:
+        if isinstance(value, str) and (len(value) > 2 or roles.truth(value) is not None):
+            by_word[value.casefold()].append(value)
+    return next((alike for alike in by_word.values() if len(alike) > 1), [])
+
+
 def _holds_codes(column: ColumnProfile) -> bool:
     """Such as an `arm` of 1, 2 and 3, but not a `treatment` of 0, 10 and 20."""
     words = naming.stems(column.name)
     is_named_so = naming.is_named_as_class(column.name) or _ARM_WORDS.issuperset(words)
     is_serial = (column.min, column.max) in ((0, column.distinct - 1), (1, column.distinct))
     return bool(is_named_so and is_serial and column.whole and column.distinct <= MOST_ARMS)
+
+
+def _values(column: ColumnProfile) -> list[Any]:
+    """A gap makes floats of whole numbers, and a code should not read as 2.0."""
+    return sorted(int(value) if column.whole else value for value in labels(column))
 
 
 def _spelt(value: Value, column: ColumnProfile, table: Table) -> Value:

@@ -5,6 +5,7 @@ from typing import Any
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.specs import Effect
+from nbpilot_server import roles
 from nbpilot_server.analyses.effect import panel
 from nbpilot_server.analyses.effect.figures import Figure
 from nbpilot_server.analyses.effect.resolve import control_among, is_step
@@ -77,9 +78,11 @@ class Study:
     def subject(self) -> str:
         """What the estimates are differences in, in markdown."""
         outcome = markdown.code(self.spec.outcome)
-        if self.is_rate:
-            return f"the share of rows where {outcome} is {markdown.code(self.spec.positive_class)}"
-        return f"mean {outcome}"
+        if not self.is_rate:
+            return f"mean {outcome}"
+        if roles.truth(self.spec.positive_class) and self.sample.distinct(self.spec.outcome) == 2:
+            return f"the rate of {outcome}"
+        return f"the rate of {markdown.code(self.spec.positive_class)} in {outcome}"
 
     @property
     def axis_label(self) -> str:

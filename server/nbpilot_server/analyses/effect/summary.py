@@ -20,6 +20,7 @@ from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import listing, names
 
 _MOST_SPELT_OUT = 3
+_TREND = "the trend of the untreated"
 _IF_PARALLEL = "It is an effect only if the groups would otherwise have moved in parallel."
 
 
@@ -32,15 +33,17 @@ class Summary(summary.Summary):
         self.treatment = markdown.code(self.spec.treatment)
 
     def concluded(
-        self, finding: str, beside: Sequence[str], trust: Sequence[str], rows: str = "len(data)"
+        self, finding: str, beside: Sequence[str], trust: Sequence[str], unused: str = ""
     ) -> summary.Conclusion:
+        """`unused` tells of the complete rows that the estimate could not use."""
         study = self.study
         is_short = study.sample.size < self.facts["sample"]["selected"]
+        rows = "len(data)" + " - unused" * bool(unused)
         held = f"with {names(study.covariates, 5)} held equal" * bool(study.covariates)
         first = ", ".join(filter(None, [conditions.scope(self.spec.where)[2:], held, finding]))
         paragraphs = [
             first[0].upper() + first[1:],
-            _joined([*beside, study.sample.rests_on() * is_short]),
+            _joined([*beside, study.sample.rests_on() * is_short, unused]),
         ]
         fixed = (
             f"What is held equal must have been fixed before the treatment. A column that "
@@ -49,7 +52,9 @@ class Summary(summary.Summary):
         warnings = [fixed] * bool(study.covariates)
         report = self.report(self.spec.outcome, rows, self.save.paths, self._estimates(), warnings)
         earlier = [each for each in self.facts.warnings if not each.startswith(REVERSES)]
-        rests = _joined([study.sample.rests_on() * (not is_short), study.units.rests_on()])
+        rests = _joined(
+            [study.sample.rests_on() * (not is_short and not unused), study.units.rests_on()]
+        )
         trust = [*map(markdown.text, earlier), *trust, *warnings, rests]
         return summary.Conclusion(_joined(paragraphs), report, paragraphs, trust)
 
@@ -122,8 +127,10 @@ class AdjustedSummary(Summary):
         if raw := study.figure("raw"):
             turned = ", so adjusting reverses it" * (headline.is_clear and raw.opposes(headline))
             yield f"The raw difference{self._for(0)} is {raw.amount()}{turned}."
-        if overlap.is_poor(study):
+        if overlap.is_poor(study) and any(overlap.comparable_rows(study)):
             yield "The groups overlap poorly, so the adjusted figure leans on the model."
+        elif overlap.is_poor(study):
+            yield "The groups do not overlap, so the adjusted figure rests on the model alone."
         label = "The doubly robust estimate" + " in the comparable rows" * overlap.is_poor(study)
         if parted := self._parted(DOUBLY_ROBUST):
             yield f"{label} disagrees with the regression: it is {parted}."
@@ -177,7 +184,7 @@ class DifferencesSummary(Summary):
         if raw:
             beside.append(f"Without the adjusted columns it is {raw.amount()}.")
         if trends.is_doubtful:
-            beside.append("The groups were already parting before, so this may not be an effect.")
+            beside.append("The groups seem to have been parting already, so it may be no effect.")
         elif not self.spec.randomised:
             beside.append(_IF_PARALLEL)
         trust = [trends.verdict() * (not trends.is_doubtful), self._model(layout)]
@@ -185,30 +192,28 @@ class DifferencesSummary(Summary):
             return self.concluded(
                 self._finding(), beside, [*trust, Differences(study).why_errors()]
             )
-        if self.facts["unused"]:
-            beside.append(
-                f"It leaves out {value('unused')} rows, of units that were always treated or of "
-                "periods in which all were."
-            )
-        return self.concluded(self._finding(), beside, trust, "len(data) - unused")
+        unused = (
+            f"Of the {value('len(data)')} complete rows, {value('unused')} play no part: their "
+            "unit is always treated, or all are in their period."
+        )
+        return self.concluded(self._finding(), beside, trust, unused * bool(self.facts["unused"]))
 
     def _finding(self) -> str:
-        study, figure = self.study, self.study.headline()
+        study, figure, subject = self.study, self.study.headline(), self.study.subject
         level = markdown.code(list(study.arms)[1])
-        start = f"from {markdown.code(self.spec.period)} {START} on"
         if study.panel.switches:
-            when = f"once {self.treatment} has become {level}"
+            when, where = f"once {self.treatment} has become {level}", ""
         else:
-            when = f"where {self.treatment} is {level}, {start},"
+            verb = "is" if self.facts["timing"]["periods after"] == 1 else "reaches"
+            when = f"once {markdown.code(self.spec.period)} {verb} {START}"
+            where = f" where {self.treatment} is {level}"
         if self.spec.randomised:
-            claim = self.caused(figure, f"the treatment, {when.removesuffix(',')},")
+            claim = self.caused(figure, "the treatment") + where
         elif figure.is_clear:
-            way = "above" if figure.value > 0 else "below"
-            claim = f"{study.subject} {when} lies {way} the trend of the untreated"
+            claim = f"{subject}{where} lies {'above' if figure.value > 0 else 'below'} {_TREND}"
         else:
-            claim = f"there is no clear evidence that {study.subject} {when} leaves the trend of "
-            claim += "the untreated"
-        return f"{claim}: the difference-in-differences is {figure.stated()}."
+            claim = f"there is no clear evidence that {subject}{where} leaves {_TREND}"
+        return f"{when}, {claim}: the difference-in-differences is {figure.stated()}."
 
     def _model(self, layout: Layout) -> str:
         key = markdown.code(self.study.panel.key)

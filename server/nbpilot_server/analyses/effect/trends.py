@@ -65,7 +65,10 @@ class Trends(Part):
             return f"The groups were not moving in parallel before the treatment: {figure}."
         if self.is_doubtful:
             return "The gap between the groups moved in some periods before the treatment began."
-        return f"The groups show no clear sign of parting before the treatment: {figure}."
+        headline = self.study.headline()
+        is_weak = headline.is_clear and drift.low <= headline.value <= drift.high
+        weak = " That does not rule out a drift as large as the estimate." * is_weak
+        return f"The groups show no clear sign of parting before the treatment: {figure}.{weak}"
 
 
 class TrendsChart(Part):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.effect.resolve import MOST_ARMS
+from nbpilot_server.analyses.effect.resolve import MOST_ARMS, spellings
 from nbpilot_server.analyses.effect.study import Part
 from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import Work, cell, say, warn
@@ -140,7 +140,9 @@ class Terms(Part):
 
     def criteria(self) -> list[str]:
         """Each column of the data must be within what `Z` spans."""
-        if not (adjust := self.spec.adjust):
+        if not (
+            adjust := [name for name in self.spec.adjust if not self.study.design.is_date(name)]
+        ):
             return []
         categories = list(filter(self.study.design.is_category, adjust))
         columns = f"pd.get_dummies(data[{literal(adjust)}], columns={literal(categories)})"
@@ -181,6 +183,12 @@ class Terms(Part):
                 f"Left out, as constant or determined by the other columns: {names(dropped)}. "
                 "That changes no estimate."
             )
+        for name in study.covariates:
+            if alike := spellings(study.sample.levels(name)):
+                yield from warn(
+                    f"{markdown.code(name)} has labels that differ only in letter case, such as "
+                    f"{names(alike)}, and each has a term of its own."
+                )
         coded = [
             name
             for name in study.covariates
