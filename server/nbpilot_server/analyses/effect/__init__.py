@@ -6,7 +6,7 @@ from nbpilot_server.analyses.effect.checks import Bend, Curves, Reversal
 from nbpilot_server.analyses.effect.differences import Differences, Staggered
 from nbpilot_server.analyses.effect.overlap import DoseBalance, Overlap, OverlapChart, Weighting
 from nbpilot_server.analyses.effect.read import amend, read
-from nbpilot_server.analyses.effect.regression import Regression
+from nbpilot_server.analyses.effect.regression import Estimate, Regression
 from nbpilot_server.analyses.effect.resolve import describe, resolve
 from nbpilot_server.analyses.effect.results import Chart, DoseChart, Effects
 from nbpilot_server.analyses.effect.sensitivity import Sensitivity
@@ -40,13 +40,20 @@ def chapters(facts: Facts[Effect]) -> list[Chapter]:
     rows = [study.sample.selection, study.sample, Variables(study)]
     if spec.period:
         rows += [study.panel, study.units, Timing(study), Terms(study)]
-        estimate = [kind(study) for kind in (Differences, Staggered, Trends, TrendsChart, Effects)]
+        model: Regression = Differences(study)
+        rest = [kind(study) for kind in (Staggered, Trends, TrendsChart, Effects)]
+        estimate = [model, Estimate(model), *rest]
         parts = {"The rows": rows, "The effect": [*estimate, save, DifferencesSummary(study, save)]}
     else:
+        model = Regression(study)
         checks = (Overlap, OverlapChart, Weighting, DoseBalance, Curves, Bend, DoseChart)
         parts = {
             "The rows": [*rows, study.units, Terms(study)],
-            "The effect": [Regression(study), *(kind(study) for kind in (*checks, Effects, Chart))],
+            "The effect": [
+                model,
+                Estimate(model),
+                *(kind(study) for kind in (*checks, Effects, Chart)),
+            ],
             "What could overturn it": [
                 Reversal(study),
                 Sensitivity(study),

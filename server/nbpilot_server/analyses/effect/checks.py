@@ -6,7 +6,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.effect.figures import Figure
 from nbpilot_server.analyses.effect.study import Part
-from nbpilot_server.analyses.step import Work, cell, say, warn
+from nbpilot_server.analyses.step import Work, cell, say, section, warn
 from nbpilot_server.analyses.wording import names
 
 CURVED = "regression with curves"
@@ -44,8 +44,9 @@ class Curves(Part):
         return bool(self.amounts) and _ROWS_PER_TERM * terms <= rows <= _MOST_CURVED_CELLS / terms
 
     def work(self) -> Iterator[Action]:
+        yield section("With curves")
         yield say(
-            f"The same regression, with the squares of {names(self.amounts)} as well.",
+            f"This is the same regression, with the squares of {names(self.amounts)} as well.",
             "For a dose, it is right if either the dose or the outcome follows such curves, which "
             "makes it doubly robust." * self.study.is_dose,
         )
@@ -62,6 +63,7 @@ class Bend(Part):
         return self.study.is_dose
 
     def work(self) -> Iterator[Action]:
+        yield section("The shape of the dose")
         yield from cell("effect/bend")
 
     def follow_ups(self) -> list[Work]:
@@ -91,6 +93,7 @@ class Reversal(Part):
 
     def work(self) -> Iterator[Action]:
         sample = self.study.sample
+        yield say("Here is the estimate again, with each other grouping held equal in turn.")
         yield from cell(
             "effect/reversal",
             sample.size > _MOST_REVERSAL_ROWS and "sampled",

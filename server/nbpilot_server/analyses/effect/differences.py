@@ -9,12 +9,12 @@ from nbpilot_server.analyses.effect.regression import Regression
 from nbpilot_server.analyses.effect.study import DIFFERENCES, Part, Study
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, cell, say, warn
+from nbpilot_server.analyses.wording import listing
 from nbpilot_server.errors import Unanswerable
 
 _MOST_SPANS = 120
 _MOST_CELLS = 25_000_000
 _MOSTLY = 0.5
-_FOUND = f'found[{literal(DIFFERENCES)}]["value"].iloc[0]'
 
 
 class Layout:
@@ -45,8 +45,14 @@ class Differences(Regression):
 
     def work(self) -> Iterator[Action]:
         layout = Layout(self.study)
-        if layout.width > 1:
-            yield say(f"The periods are many, so they are taken in spans of {layout.width}.")
+        held = ["each unit" if layout.is_absorbed else "each group", "each period"]
+        held += ["the adjusted columns"] * bool(self.study.covariates)
+        yield say(
+            "The estimate is from least squares, of the outcome on being in the treated group "
+            f"after the start, with terms for {listing(held)}.",
+            f"The periods are many, so they are taken in spans of {layout.width}."
+            * (layout.width > 1),
+        )
         yield from cell(
             "effect/differences",
             "binned" if layout.width > 1 else "single",
@@ -54,20 +60,19 @@ class Differences(Regression):
             width=layout.width,
             name=next(iter(self.study.terms)),
         )
-        yield from super().work()
+        yield from cell("effect/fit", columns=Source(self.columns))
 
-    def criteria(self) -> list[str]:
-        layout = Layout(self.study)
+    def second_route(self, values: str) -> list[str]:
         table = "pd.concat([group & after, group, pd.get_dummies(spans), Z, y], axis=1)"
-        table += ".astype(float)" + layout.is_absorbed * (
-            ".pipe(lambda t: t - t.groupby(members).transform('mean').to_numpy())"
+        table += ".astype(float)" + Layout(self.study).is_absorbed * (
+            '.pipe(lambda t: t - t.groupby(members).transform("mean").to_numpy())'
         )
         second = f"{table}.pipe(lambda t: np.linalg.lstsq(t.iloc[:, :-1], t.iloc[:, -1], 1e-7))"
-        checks = [
-            f"np.isclose({_FOUND}, {second}[0][0], atol=1e-5 * y.std())",
-            "spans.ge(0).eq(after).all()",
-        ]
-        return checks + self.error_criteria()[: 1 if layout.is_lone else None]
+        return [f"np.allclose({values}, {second}[0][0], atol=1e-5 * y.std())"]
+
+    @property
+    def is_sandwich(self) -> bool:
+        return super().is_sandwich and not Layout(self.study).is_lone
 
     @property
     def fewest(self) -> str:
@@ -136,7 +141,8 @@ class Staggered(Part):
         slopes = "np.linalg.lstsq(t[arms == 0].iloc[:, :-1], t[arms == 0].iloc[:, -1], 1e-7)[0]"
         gap = f"t[is_treated & is_used].mean() @ np.append(-{slopes}, 1)"
         second = f"{table}.pipe(lambda t: {centred}).pipe(lambda t: {gap})"
-        return [f"np.isclose({_FOUND}, {second}, atol=1e-5 * y.std())"]
+        found = f'found[{literal(DIFFERENCES)}]["value"]'
+        return [f"np.allclose({found}, {second}, atol=1e-5 * y.std())"]
 
     def _conclude(self) -> Iterator[Action]:
         figure = self.study.figure(DIFFERENCES)

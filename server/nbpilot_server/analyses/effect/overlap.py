@@ -6,7 +6,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.effect.study import Part, Study
 from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
 from nbpilot_server.analyses.wording import names
 
 TRIMMED = "regression, comparable rows"
@@ -46,7 +46,12 @@ class Overlap(Part):
         return bool(self.study.covariates) and not self.study.is_dose
 
     def work(self) -> Iterator[Action]:
-        yield from cell("effect/overlap")
+        yield section("Balance and overlap")
+        yield say(
+            "A logistic regression gives each row's chance of being in each group. A row is "
+            "comparable if it could well have been in any."
+        )
+        yield from cell("effect/overlap", treatment=self.spec.treatment)
 
     def follow_ups(self) -> list[Work]:
         return [self._balance, self._conclude]
@@ -60,6 +65,10 @@ class Overlap(Part):
         ]
 
     def _balance(self) -> Iterator[Action]:
+        yield say(
+            "These are the gaps between the groups, in standard deviations. The weighted ones are "
+            "of the comparable rows, each divided by its chance of being where it is."
+        )
         yield from cell("effect/balance", min(comparable_rows(self.study)) > 1 and "weighted")
 
     def _conclude(self) -> Iterator[Action]:
@@ -122,6 +131,11 @@ class Weighting(Part):
 
     def work(self) -> Iterator[Action]:
         is_clustered = self.study.units.column
+        yield section("The doubly robust estimate")
+        yield say(
+            "Each group gets a regression of its own, and the weights correct what it misses. This "
+            "is right if either those regressions or the chances are."
+        )
         yield from cell(
             "effect/doubly_robust",
             is_clustered and "units",
@@ -164,6 +178,8 @@ class DoseBalance(Part):
         return bool(self.study.covariates) and self.study.is_dose
 
     def work(self) -> Iterator[Action]:
+        yield section("Balance and overlap")
+        yield say("This is how closely the dose goes with each adjusted column.")
         yield from cell("effect/dose")
 
     def follow_ups(self) -> list[Work]:

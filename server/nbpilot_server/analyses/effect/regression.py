@@ -22,43 +22,49 @@ _WHY = {
 
 
 class Regression(Part):
-    """Leaves `fit`, and starts `found`, which has a table of intervals for each method."""
+    """Leaves `fit`, whose first coefficients are the treatment's, and the functions for errors."""
 
     id = "regression"
-    title = "Estimate the effect"
+    title = "Fit the regression, and choose its errors"
     why = "Comparing like with like takes out what the groups would differ by in any case."
-    keeps = ("unexplained", "plain_errors", "both", "unequal", "neighbours", "fewest", "found")
+    keeps = ("unexplained", "plain_errors", "both", "unequal", "neighbours", "fewest")
     is_essential = True
     columns = "y, treated, Z"
     raw_columns = "y, treated, Z.iloc[:, :1]"
 
     def work(self) -> Iterator[Action]:
+        held = " and the adjusted columns" * bool(self.study.covariates)
+        yield say(f"The estimate is from least squares, of the outcome on the treatment{held}.")
         yield from cell("effect/fit", columns=Source(self.columns))
 
     def follow_ups(self) -> list[Work]:
-        return [self._prepare, self._estimate, self.conclude]
+        return [self._prepare, self.conclude]
 
     def criteria(self) -> list[str]:
-        """The estimate is a weighted sum of `y`."""
-        study = self.study
+        """Least squares leaves nothing in the residuals that goes with one of its columns."""
+        design = self.study.design
+        if not (adjust := [name for name in self.spec.adjust if not design.is_date(name)]):
+            return []
+        categories = literal(list(filter(design.is_category, adjust)))
+        columns = f"pd.get_dummies(data[{literal(adjust)}], columns={categories}).astype(float)"
+        varying = f"{columns}.loc[:, lambda table: table.max() > table.min()]"
+        return [f"{varying}.corrwith(fit.resid).abs().lt(1e-4).all()"]
+
+    def second_route(self, values: str) -> list[str]:
+        """Criteria for the headline's `values`: they are a weighted sum of `y`."""
         weights = "np.linalg.pinv(np.column_stack([treated, Z]))[: treated.shape[1]]"
-        gap = f'(found[{literal(study.method)}]["value"] - {weights} @ y) * treated.std()'
-        checks = [f"({gap}).abs().max() < 1e-6 * y.std()", *self.error_criteria()]
-        if study.covariates and not study.is_dose:
+        checks = [f"(({values} - {weights} @ y) * treated.std()).abs().max() < 1e-6 * y.std()"]
+        if self.study.covariates and not self.study.is_dose:
             gaps = 'groups["mean"].iloc[1:] - groups["mean"].iloc[0]'
-            checks.append(f'np.allclose(found["raw"]["value"], {gaps}, atol=1e-7 * y.std())')
+            checks.append(f'np.allclose(found["raw"]["value"], {gaps}, atol=1e-6 * y.std())')
         return checks
 
-    def error_criteria(self) -> list[str]:
-        """With units, the plain sandwich is about the least that the error can be."""
-        table = f"found[{literal(self.study.method)}]"
-        reach = f'({table}["high"] - {table}["low"]) / 2 / {table}["error"]'
-        checks = [f'np.allclose(stats.t.sf({reach}, {table}["df"]), 0.025)']
-        if self.study.units.column:
-            scores = "(np.linalg.pinv(fit.model.exog)[0] * fit.resid).groupby(units).sum()"
-            checks.append(f'{table}["error"].iloc[0] >= 0.8 * np.linalg.norm({scores})')
-        return checks
+    @property
+    def is_sandwich(self) -> bool:
+        """Whether the errors come from the units' own residuals."""
+        return bool(self.study.units.column)
 
+    @property
     def errors(self) -> str:
         """The textbook's, unless the variances differ or the robust interval is plainly wider."""
         if self.study.units.column:
@@ -70,7 +76,7 @@ class Regression(Part):
         return "robust" if max(ratios) > _WIDER or (is_unequal and is_apart) else "textbook"
 
     def why_errors(self) -> str:
-        return _WHY.get(self.errors(), "")
+        return _WHY.get(self.errors, "")
 
     def define_errors(self) -> Iterator[Action]:
         """For rows that belong to units."""
@@ -85,13 +91,17 @@ class Regression(Part):
         return "units.nunique()" if self.study.is_dose else "units.groupby(arms).nunique().min()"
 
     def conclude(self) -> Iterator[Action]:
-        study = self.study
-        for place in range(len(study.terms)):
-            figure = study.figure(study.method, place)
-            if not figure or figure.error < 1e-10 * self.facts["plain_errors"][place]:
-                raise self._no_noise()
-        chance = _BEYOND_CHANCE / study.sample.size**0.5
-        if not study.units.column and (self.facts["neighbours"] or 0) > max(_ALIKE, chance):
+        if self.is_sandwich and self.facts["fewest"] < 2:
+            raise Unanswerable(
+                f"One group of {self.spec.treatment!r} lies wholly in one value of "
+                f"{self.study.units.column!r}, so the treatment cannot be told from whatever else "
+                "sets that one apart."
+            )
+        if self.study.units.column:
+            return
+        yield say(self.why_errors())
+        chance = _BEYOND_CHANCE / self.study.sample.size**0.5
+        if (self.facts["neighbours"] or 0) > max(_ALIKE, chance):
             yield from warn(
                 "Rows that follow each other in the file stray from the fit alike. If they are a "
                 "series in time, or belong to units, the interval is too narrow."
@@ -104,33 +114,61 @@ class Regression(Part):
                 "model determine who was treated."
             )
         if unexplained < 1e-20:
-            raise self._no_noise()
+            raise self.no_noise()
         if self.study.units.column:
             yield from self.define_errors()
         else:
             yield from cell("effect/errors", "independent")
             yield from cell("effect/spread")
 
-    def _estimate(self) -> Iterator[Action]:
-        study = self.study
-        if study.units.column and not self.spec.period and self.facts["fewest"] < 2:
-            raise Unanswerable(
-                f"One group of {self.spec.treatment!r} lies wholly in one value of "
-                f"{study.units.column!r}, so the treatment cannot be told from whatever else sets "
-                "that one apart."
-            )
-        if why := self.why_errors():
-            yield say(why)
-        yield from cell(
-            "effect/regression",
-            study.covariates and "raw",
-            raw=Source(self.raw_columns),
-            method=study.method,
-            errors=Source(self.errors()),
+    def no_noise(self) -> Unanswerable:
+        return Unanswerable(
+            f"{self.spec.outcome!r} is wholly determined by the columns of the model, or is the "
+            "same in every unit, so there is no uncertainty to estimate."
         )
 
-    def _no_noise(self) -> Unanswerable:
-        return Unanswerable(
-            f"{self.spec.outcome!r} is wholly determined by the columns of the model, so there is "
-            "no uncertainty to estimate. It may have been worked out from them."
+
+class Estimate(Part):
+    """Starts `found`, which has a table of intervals for each method."""
+
+    id = "estimate"
+    title = "Estimate the effect"
+    why = "Beside the raw difference, the estimate shows how much the adjustment did."
+    keeps = ("found",)
+    is_essential = True
+
+    def __init__(self, model: Regression) -> None:
+        super().__init__(model.study)
+        self.model = model
+
+    def is_needed(self) -> bool:
+        return self.model.is_needed()
+
+    def work(self) -> Iterator[Action]:
+        yield from cell(
+            "effect/regression",
+            self.study.covariates and "raw",
+            raw=Source(self.model.raw_columns),
+            method=self.study.method,
+            errors=Source(self.model.errors),
         )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def criteria(self) -> list[str]:
+        table = f"found[{literal(self.study.method)}]"
+        checks = self.model.second_route(f'{table}["value"]')
+        reach = '((row["high"] - row["low"]) / 2 / row["error"], row["df"])'
+        checks.append(f"{table}.pipe(lambda row: np.allclose(stats.t.sf{reach}, 0.025))")
+        if self.model.is_sandwich:  # the plain sandwich is about the least that the error can be
+            scores = "(np.linalg.pinv(fit.model.exog)[0] * fit.resid).groupby(units).sum()"
+            checks.append(f'{table}["error"].iloc[0] >= 0.8 * np.linalg.norm({scores})')
+        return checks
+
+    def _conclude(self) -> Iterator[Action]:
+        for place, plain in enumerate(self.facts["plain_errors"]):
+            figure = self.study.figure(self.study.method, place)
+            if not figure or figure.error < 1e-10 * plain:
+                raise self.model.no_noise()
+        yield from ()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.effect.study import Part
 from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.step import cell
+from nbpilot_server.analyses.step import cell, section
 
 _BANDS = 20
 _ROWS_PER_BAND = 8
@@ -18,6 +18,8 @@ class Effects(Part):
     is_essential = True
 
     def work(self) -> Iterator[Action]:
+        if len(self.study.methods) > 1:
+            yield section("Side by side")
         yield from cell("effect/effects", methods=self.study.methods)
 
 

@@ -21,10 +21,15 @@ class Sensitivity(Part):
     def work(self) -> Iterator[Action]:
         study = self.study
         is_rate = study.is_rate and not study.is_dose
+        yield say("This is how strong a hidden confounder would have to be, to bring each to zero.")
         yield from cell("effect/sensitivity", is_rate and "rate", method=study.method)
         if study.covariates:
             first = len(study.terms)
             places = {term: [first + n for n in at] for term, at in study.covariates.items()}
+            yield say(
+                "For scale, here is what each adjusted column explains of all that the others "
+                "leave, and the largest bias from a hidden column that is as strong."
+            )
             yield from cell("effect/benchmarks", places=places)
 
     def follow_ups(self) -> list[Work]:

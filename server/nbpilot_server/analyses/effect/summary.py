@@ -17,7 +17,7 @@ from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.wording import as_markdown, listing, names
 
 _MOST_SPELT_OUT = 3
 _TREND = "the trend of the untreated"
@@ -55,7 +55,7 @@ class Summary(summary.Summary):
         rests = _joined(
             [study.sample.rests_on() * (not is_short and not unused), study.units.rests_on()]
         )
-        trust = [*map(markdown.text, earlier), *trust, *warnings, rests]
+        trust = [*map(as_markdown, earlier), *trust, *warnings, rests]
         return summary.Conclusion(_joined(paragraphs), report, paragraphs, trust)
 
     def caused(self, figure: Figure, agent: str) -> str:
@@ -82,6 +82,7 @@ class AdjustedSummary(Summary):
         trust = [
             _joined(sensitivity.sentences()) if sensitivity.has_run else "",
             self._overlap(),
+            self._curves(),
             "Each interval holds for its own comparison, and not for all of them at once."
             * (len(study.terms) > 1),
             Regression(study).why_errors(),
@@ -158,7 +159,12 @@ class AdjustedSummary(Summary):
         both = f"bears on both {self.treatment} and the outcome"
         if not self.study.covariates:
             return f"Nothing is held equal, so this is an effect only if nothing {both}."
-        return f"It is an effect only if nothing else {both}."
+        return f"The difference is an effect only if nothing else {both}."
+
+    def _curves(self) -> str:
+        if not (figure := self.study.figure(CURVED)) or self._parted(CURVED):
+            return ""
+        return f"Letting the adjusted columns bend gives {figure.stated()}{self._for(0)}."
 
     def _overlap(self) -> str:
         study = self.study

@@ -103,4 +103,7 @@ class Timing(Part):
             if study.panel.switches
             else f"the rows where {treatment} is {level}"
         )
-        yield say(f"The treated group is {who}. It is treated from the {period} {START} on.")
+        yield say(
+            f"These are the outcome's means. The treated group is {who}, and its treatment begins "
+            f"where {period} is {START}."
+        )

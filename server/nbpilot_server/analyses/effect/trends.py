@@ -6,7 +6,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.effect.differences import Layout
 from nbpilot_server.analyses.effect.figures import Figure
 from nbpilot_server.analyses.effect.study import Part
-from nbpilot_server.analyses.step import Work, cell, say, warn
+from nbpilot_server.analyses.step import Work, cell, say, section, warn
 
 _WINDOW = 12
 _WINDOW_CELLS = 100_000_000
@@ -27,6 +27,13 @@ class Trends(Part):
         window = _WINDOW
         if layout.is_staggered:  # each period's estimate passes over all the rows
             window = max(2, min(window, _WINDOW_CELLS // (2 * rows * layout.periods)))
+        yield section("The trends before")
+        yield say(
+            "This is how far the treated units lie from the trend of the untreated, by period."
+            if layout.is_staggered
+            else "This is the gap between the groups in each period, less the last one before.",
+            "Before the start it should be near zero.",
+        )
         yield from cell(
             "effect/trends",
             "staggered" if layout.is_staggered else "common",
@@ -91,6 +98,7 @@ class TrendsChart(Part):
         yield from cell(
             "effect/trends_chart",
             *self._parts,
+            len(self._parts) > 1 and "base",
             panels=len(self._parts),
             rotation=30 * is_long,
             title=f"{'Mean ' * (not study.is_rate)}{study.share_label}",

@@ -138,18 +138,6 @@ class Terms(Part):
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
 
-    def criteria(self) -> list[str]:
-        """Each column of the data must be within what `Z` spans."""
-        if not (
-            adjust := [name for name in self.spec.adjust if not self.study.design.is_date(name)]
-        ):
-            return []
-        categories = list(filter(self.study.design.is_category, adjust))
-        columns = f"pd.get_dummies(data[{literal(adjust)}], columns={literal(categories)})"
-        mix = f"{columns}.astype(float).pipe(lambda t: ((t - t.mean()) / t.std()).fillna(0))"
-        mix += ".pipe(lambda t: t @ np.cos(np.arange(t.shape[1])))"
-        return [f"np.linalg.lstsq(Z, {mix}, rcond=-1)[1].sum() < 1e-8 * len(Z)"]
-
     @property
     def _names(self) -> list[str]:
         return [name for term in self.spec.adjust for name in self.study.design.names(term)]

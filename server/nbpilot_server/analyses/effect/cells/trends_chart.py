@@ -17,5 +17,7 @@ axis.axhline(0, color="0.2", linewidth=0.8)
 axis.axvline(-0.5, color="0.5", linestyle=":")
 axis.locator_params(axis="x", integer=True)
 axis.set(title=slot[gaps_title], xlabel=slot[gaps_label])
+# %% base
+axis.plot(-1, 0, "o", color="C0", markerfacecolor="white", markersize=4)
 # %%
 plt.show()
