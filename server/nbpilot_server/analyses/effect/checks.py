@@ -13,7 +13,7 @@ CURVED = "regression with curves"
 DOUBLY_ROBUST = "doubly robust"
 REVERSES = "The estimate reverses within"
 _ROWS_PER_TERM = 5
-_MOST_CURVED_CELLS = 25_000_000
+_MOST_CURVED_CELLS = 6_000_000
 _MOST_REVERSAL_ROWS = 50_000
 _PLAINLY = 0.01
 
@@ -40,17 +40,29 @@ class Curves(Part):
         return DOUBLY_ROBUST if self.study.is_dose else CURVED
 
     def is_needed(self) -> bool:
-        terms, rows = self.study.width + len(self.amounts), self.study.sample.size
-        return bool(self.amounts) and _ROWS_PER_TERM * terms <= rows <= _MOST_CURVED_CELLS / terms
+        return bool(self.amounts) and _ROWS_PER_TERM * self._terms <= self.study.sample.size
 
     def work(self) -> Iterator[Action]:
+        most = _MOST_CURVED_CELLS // self._terms
+        is_sampled = self.study.sample.size > most
         yield section("With curves")
         yield say(
             f"This is the same regression, with the squares of {names(self.amounts)} as well.",
             "For a dose, it is right if either the dose or the outcome follows such curves, which "
             "makes it doubly robust." * self.study.is_dose,
+            "To save memory, it uses a random part of the rows." * is_sampled,
         )
-        yield from cell("effect/curves", amounts=self.amounts, method=self.method)
+        yield from cell(
+            "effect/curves",
+            "sampled" if is_sampled else "whole",
+            amounts=self.amounts,
+            method=self.method,
+            most=most,
+        )
+
+    @property
+    def _terms(self) -> int:
+        return self.study.width + len(self.amounts)
 
 
 class Bend(Part):

@@ -13,7 +13,8 @@ from nbpilot_server.analyses.wording import listing
 from nbpilot_server.errors import Unanswerable
 
 _MOST_SPANS = 120
-_MOST_CELLS = 25_000_000
+_MOST_CELLS = 12_000_000
+_MOST_STAGGERED_CELLS = 25_000_000
 _MOSTLY = 0.5
 
 
@@ -26,7 +27,8 @@ class Layout:
         self.is_absorbed = bool(study.units.column) and timing.get("followed", 0) >= _MOSTLY
         self.is_lone = not self.is_staggered and min(timing.get("units", [2])) == 1
         self.periods = timing["periods before"] + timing["periods after"]
-        self.most_spans = max(4, min(_MOST_SPANS, _MOST_CELLS // rows))
+        cells = _MOST_STAGGERED_CELLS if self.is_staggered else _MOST_CELLS
+        self.most_spans = max(4, min(_MOST_SPANS, cells // rows))
         self.width = math.ceil(self.periods / self.most_spans)
         self.spans_before = math.ceil(timing["periods before"] / self.width)
 

@@ -51,9 +51,9 @@ class Regression(Part):
         return [f"{varying}.corrwith(fit.resid).abs().lt(1e-4).all()"]
 
     def second_route(self, values: str) -> list[str]:
-        """Criteria for the headline's `values`: they are a weighted sum of `y`."""
-        weights = "np.linalg.pinv(np.column_stack([treated, Z]))[: treated.shape[1]]"
-        checks = [f"(({values} - {weights} @ y) * treated.std()).abs().max() < 1e-6 * y.std()"]
+        """Criteria for the headline's `values`: they are NumPy's too."""
+        second = "np.linalg.lstsq(np.column_stack([treated, Z]), y, -1)[0][: treated.shape[1]]"
+        checks = [f"(({values} - {second}) * treated.std()).abs().max() < 1e-6 * y.std()"]
         if self.study.covariates and not self.study.is_dose:
             gaps = 'groups["mean"].iloc[1:] - groups["mean"].iloc[0]'
             checks.append(f'np.allclose(found["raw"]["value"], {gaps}, atol=1e-6 * y.std())')
@@ -162,7 +162,8 @@ class Estimate(Part):
         reach = '((row["high"] - row["low"]) / 2 / row["error"], row["df"])'
         checks.append(f"{table}.pipe(lambda row: np.allclose(stats.t.sf{reach}, 0.025))")
         if self.model.is_sandwich:  # the plain sandwich is about the least that the error can be
-            scores = "(np.linalg.pinv(fit.model.exog)[0] * fit.resid).groupby(units).sum()"
+            weights = "fit.model.exog @ np.asarray(fit.normalized_cov_params)[0]"
+            scores = f"({weights} * fit.resid).groupby(units).sum()"
             checks.append(f'{table}["error"].iloc[0] >= 0.8 * np.linalg.norm({scores})')
         return checks
 
