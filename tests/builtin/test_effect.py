@@ -189,8 +189,10 @@ def test_copies_of_a_patient_do_not_narrow_the_interval(analyse, people):
 
 def test_the_berkeley_admissions_reverse_within_departments(analyse):
     table = public("datasets", "UCBAdmissions")
-    table = table.loc[table.index.repeat(table.pop("Freq"))]
     spec = {"outcome": "Admit", "positive_class": "Admitted", "treatment": "Gender"}
+    with pytest.raises(Unanswerable, match="a row for each case"):
+        analyse(table, **spec, adjust=["Dept"])
+    table = table.loc[table.index.repeat(table.pop("Freq"))]
     found = analyse(table, **spec, adjust=[], unadjusted=True)
     assert found.estimates[0].value == pytest.approx(1198 / 2691 - 557 / 1835)
     assert "reverses within Dept" in found.answer

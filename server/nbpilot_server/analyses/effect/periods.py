@@ -31,22 +31,27 @@ def first_after(spec: Effect, table: Table) -> Value | None:
     if column.distinct < 2:
         raise Unanswerable(f"{column.name!r} has only one period, so there is no before and after.")
     values = labels(column)
-    if not has_order(column) and column.distinct > 2 and not _in_order(values):
+    is_known = len(values) == column.distinct and (len(values) == 2 or _in_order(values))
+    if not has_order(column) and not is_known:
         raise Unanswerable(
             f"The order of the periods in {column.name!r} cannot be told from their labels. "
-            "Give dates or numbers, or select two of them in a column of their own."
+            "Give dates, numbers, or a column that says only before or after."
         )
     if spec.after is not None:
         op: Any = ">=" if has_order(column) else "=="
         asked = Condition(column=column.name, op=op, value=spec.after)
-        return conditions.resolve([asked], table)[0].values[0]
+        [after] = conditions.resolve([asked], table)[0].values
+        if not has_order(column) and after not in values:
+            raise Unanswerable(f"No row has {after!r} in {column.name!r}.")
+        return after
     if column.distinct > 2:
         return None
     if has_order(column):
         return column.max
     later = [value for value in values if roles.truth(value) or _LATER.fullmatch(str(value))]
-    if found := later if len(later) == 1 else _in_order(values):
-        return found[-1]  # type: ignore[no-any-return]
+    found: list[Value] = later if len(later) == 1 else _in_order(values)
+    if found:
+        return found[-1]
     raise asking.one_of(
         f"Which value of {column.name!r} is the period after the treatment began?",
         {str(value): {"after": value} for value in values},

@@ -1,5 +1,6 @@
 """Checks an `effect` spec against the table, asks what it leaves open, and says it in words."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -20,11 +21,13 @@ _MOST_OFFERED = 9
 _MOST_OFFERED_LEVELS = 20
 _AT_RANDOM = "Nothing: it was assigned at random"
 _NOTHING = "Nothing"
+_TALLIES = ("freq", "frequency", "count", "counts", "n")
 _ARM_WORDS = frozenset(naming.stems("arm variant condition treatment treat trt"))
 
 
 def resolve(spec: Effect, table: Table) -> Effect:
     spec = _named(spec, table)
+    _require_a_row_for_each_case(spec, table)
     spec = _with_outcome(spec, table.columns[spec.outcome], table)
     spec = _with_treatment(spec, table.columns[spec.treatment], table)
     if spec.period:
@@ -75,6 +78,20 @@ def _named(spec: Effect, table: Table) -> Effect:
                 f"{alike[0]!r} and {alike[1]!r}, and would count as different. Spell them alike."
             )
     return spec.replace(adjust=adjust)
+
+
+def _require_a_row_for_each_case(spec: Effect, table: Table) -> None:
+    """A cross-table has a row for each combination of labels, and a column that counts them."""
+    used = (spec.outcome, spec.treatment, *spec.adjust)
+    for name, column in table.columns.items():
+        if name.casefold() in _TALLIES and name not in used and column.whole:
+            others = [each for each in table.columns.values() if each.kind != "identifier"]
+            cells = math.prod(each.distinct for each in others if each is not column)
+            if table.rows <= cells <= 2 * table.rows:
+                raise Unanswerable(
+                    f"Each row seems to stand for as many cases as {name!r} says, and an effect "
+                    "needs a row for each case. Repeat the rows so, and drop that column."
+                )
 
 
 def _with_outcome(spec: Effect, column: ColumnProfile, table: Table) -> Effect:

@@ -9,7 +9,8 @@ figure, axis = plt.subplots()
 axis.plot(
     places, y.mean() + fit.params.iloc[0] * (places - dose.mean()), color="C1", label="fitted"
 )
-axis.scatter(places, means, zorder=3, label="mean of the rows near that dose")
+sizes = 8 + 80 * bands.value_counts(sort=False).sort_index() / bands.value_counts().max()
+axis.scatter(places, means, sizes, zorder=3, label="mean at that dose, sized by its rows")
 axis.set(title=slot[title], xlabel=slot[treatment], ylabel=slot[outcome])
 axis.legend()
 plt.show()

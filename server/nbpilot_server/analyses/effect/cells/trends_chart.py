@@ -4,6 +4,8 @@ axis = axes[0, 0]
 lines = y.groupby([spans, group]).mean().unstack()
 for flag, label in {True: "treated", False: "untreated"}.items():
     axis.plot(lines[flag].dropna(), marker=".", label=label)
+expected = lines[False] + (lines[True] - lines[False]).loc[:-1].mean()
+axis.plot(expected.loc[-1:].dropna(), "--", color="C0", label="treated, if parallel")
 ticks = time.groupby(spans).min().iloc[:: 1 + len(lines) // 6]
 axis.set_xticks(ticks.index, periods.astype(str)[ticks].str[:16], rotation=slot[rotation])
 axis.axvline(-0.5, color="0.5", linestyle=":")
