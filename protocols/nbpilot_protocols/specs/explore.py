@@ -4,16 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from nbpilot_protocols.specs.base import (
-    BaseSpec,
-    example,
-)
+from nbpilot_protocols.specs.base import example
+from nbpilot_protocols.specs.inference import Inference
 from nbpilot_protocols.wire import Sparse
 
 Topic = Literal["missing", "outliers", "segments", "columns", "relation", "trend", "distribution"]
 
 
-class Explore(BaseSpec):
+class Explore(Inference):
     """What stands out? Describes columns, and how they go together."""
 
     model_config = example(kind="explore", columns=["price", "region"])

@@ -6,6 +6,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.explore.answer import Answer
 from nbpilot_server.analyses.explore.finding import Finding, degree, group_label
+from nbpilot_server.analyses.explore.units import Repeats
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import cell, value
@@ -15,18 +16,21 @@ _FEWEST_EXPECTED = 5
 _CRAMER = "Cramér's V"
 
 
-def chi_squared(least_expected: float) -> list[Action]:
+def chi_squared(least_expected: float, repeats: Repeats) -> list[Action]:
     """Tests `x` against `y`, and makes `test`."""
-    return cell("explore/counts_test", "sparse" if least_expected < _FEWEST_EXPECTED else "dense")
+    parts = "sparse" if least_expected < _FEWEST_EXPECTED else "dense", repeats.unit and "clustered"
+    return cell("explore/counts_test", *parts, inflation=repeats.inflation)
 
 
 def chi_squared_check(x: str, y: str) -> str:
     return f'np.isclose(test["{_CRAMER}"], stats.contingency.association(pd.crosstab({x}, {y})))'
 
 
-def chi_squared_verdict(test: dict[str, float]) -> str:
+def chi_squared_verdict(test: dict[str, float], method: str = "") -> str:
     p, cramer = p_value('test["p"]', test["p"]), value(f"test[{literal(_CRAMER)}]", ".2f")
-    return verdict(test["p"], test[_CRAMER], f"chi-squared test, {p}; {_CRAMER} {cramer}")
+    return verdict(
+        test["p"], test[_CRAMER], f"{method or 'chi-squared test'}, {p}; {_CRAMER} {cramer}"
+    )
 
 
 def verdict(p: float, strength: float, evidence: str) -> str:
@@ -82,7 +86,9 @@ class Independence(Answer):
         return "crosstab" in self.facts.done and min(self.facts["crossing"]["shape"]) > 1
 
     def work(self) -> Iterator[Action]:
-        yield from chi_squared(self.facts["crossing"]["least expected"])
+        yield from chi_squared(
+            self.facts["crossing"]["least expected"], Repeats(self.rows, self.question)
+        )
 
     def acceptance(self) -> list[str]:
         return [chi_squared_check(self.x, self.y)]

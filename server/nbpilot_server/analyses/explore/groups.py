@@ -15,6 +15,7 @@ from nbpilot_server.analyses.explore.crosstab import (
     verdict,
 )
 from nbpilot_server.analyses.explore.finding import Finding, estimate, group_label
+from nbpilot_server.analyses.explore.units import Repeats
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import cell, say, value
@@ -39,6 +40,10 @@ class Groups(Answer):
     @property
     def statistic(self) -> str:
         return "mean" if self.yes is None else "share"
+
+    @cached_property
+    def repeats(self) -> Repeats:
+        return Repeats(self.rows, self.question)
 
     @cached_property
     def known(self) -> list[dict[str, Any]]:
@@ -66,6 +71,8 @@ class Groups(Answer):
             "explore/groups",
             self.statistic,
             self.is_banded and "banded",
+            self.repeats.unit and "clustered",
+            self.repeats.unit and self.statistic == "share" and "clipped",
             "ordered" if by.kind == "number" else "ranked",
             x=self.x,
             y=self.y,
@@ -125,6 +132,8 @@ class Groups(Answer):
     def is_testable(self) -> bool:
         if not self.has_run or self.count < 2 or self._are_too_many:
             return False
+        if self.repeats.unit and sum(group["low"] is not None for group in self.known) < 2:
+            return False
         if self.statistic == "share":
             return 0 < sum(group["hits"] for group in self.known) < self.rows.size
         medians = {group["median"] for group in self.tested}
@@ -142,7 +151,7 @@ class Groups(Answer):
         if place < 0 and self.count > len(self.known):
             return text
         if self.known[place]["low"] is None:
-            return f"{text} (one row)"
+            return f"{text} (one {'unit' if self.repeats.unit else 'row'})"
         return f"{text} ({low} to {high})"
 
 
@@ -174,15 +183,23 @@ class Difference(_OfGroups):
         )
 
     def work(self) -> Iterator[Action]:
-        known, size = self.groups.known, self.rows.size
+        known, size, repeats = self.groups.known, self.rows.size, self.groups.repeats
         if self.yes is None:
             part = "welch" if self.is_welch else "ranks"
-            yield from cell("explore/means_test", part, fewest=_FEWEST_TESTED)
+            parts = part, repeats.unit and not self.has_gap and f"{part}_by_units"
+            yield from cell(
+                "explore/means_test", *parts, fewest=_FEWEST_TESTED, inflation=repeats.inflation
+            )
         else:
             hits = sum(group["hits"] for group in known)
-            yield from chi_squared(min(g["rows"] for g in known) * min(hits, size - hits) / size)
+            yield from chi_squared(
+                min(g["rows"] for g in known) * min(hits, size - hits) / size, repeats
+            )
         if self.has_gap:
             yield from cell(f"explore/{self.groups.statistic}_gap")
+        if self.has_gap and repeats.unit:
+            yield say("That took the rows as independent. This goes by their units:")
+            yield from cell("explore/clustered_gap")
 
     def acceptance(self) -> list[str]:
         groups = self.groups
@@ -195,7 +212,7 @@ class Difference(_OfGroups):
             gap = f'groups["{groups.statistic}"].sort_index().diff().iloc[1]'
             criteria.append(f'np.isclose(test["difference"], {gap})')
             criteria.append('test["low"] <= test["difference"] <= test["high"]')
-        if self.has_gap and self.is_welch:
+        if self.has_gap and self.is_welch and not groups.repeats.unit:
             moments = '*groups[["mean", "std", "rows"]].to_numpy().flat, equal_var=False'
             criteria.append(f'np.isclose(test["p"], stats.ttest_ind_from_stats({moments}).pvalue)')
         return criteria
@@ -220,16 +237,17 @@ class Difference(_OfGroups):
             if test["p"] < SIGNIFICANT
             else "If a difference as large as the intervals allow would matter, collect more rows."
         )
-        text = self._verdict(test) if self.yes is None else chi_squared_verdict(test)
+        name = "jackknife over units" if self.has_gap and self.groups.repeats.unit else ""
+        text = self._verdict(test, name) if self.yes is None else chi_squared_verdict(test, name)
         yield Finding(text, 1, advice=advice)
 
-    def _verdict(self, test: dict[str, float]) -> str:
+    def _verdict(self, test: dict[str, float], method: str) -> str:
         at = {key: f"test[{literal(key)}]" for key in test}
         name, varied = ("Welch's ANOVA", "values") if self.is_welch else ("Kruskal-Wallis", "ranks")
         effect = f"groups account for {value(at['explained'], '.1%')} of the variance in {varied}"
         strength = test["explained"] ** 0.5
         if self.has_gap:
-            name, cohen = "Welch's t-test", "Cohen's d"
+            name, cohen = method or "Welch's t-test", "Cohen's d"
             strength = test[cohen] / (test[cohen] ** 2 + 4) ** 0.5  # as a correlation
             effect = f"{cohen} {value(at[cohen], '.2f')}"
         if test["groups"] < self.groups.count:
@@ -242,8 +260,8 @@ class Lead(_OfGroups):
     why = "The highest of several groups often owes its place to chance."
 
     def is_needed(self) -> bool:
-        """For two groups, the interval of their difference says it."""
-        return super().is_needed() and self.groups.count > 2
+        """For two groups, the interval of their difference says it. It redraws single rows."""
+        return super().is_needed() and self.groups.count > 2 and not self.groups.repeats.unit
 
     def work(self) -> Iterator[Action]:
         affordable = int(self.facts.run.options.time_budget * 5e5 / self.rows.size)

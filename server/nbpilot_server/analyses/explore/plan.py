@@ -21,7 +21,9 @@ from nbpilot_server.analyses.explore.single import Counts, Dates, Distribution
 from nbpilot_server.analyses.explore.summary import ExploreSummary
 from nbpilot_server.analyses.explore.survey import Survey
 from nbpilot_server.analyses.explore.trends import Trend, Trends
+from nbpilot_server.analyses.explore.units import Repeats, Reversal, suspects
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Chapter
 
@@ -30,6 +32,8 @@ def chapters(facts: Facts[Explore]) -> list[Chapter]:
     spec, asked = facts.spec, questions(facts.spec, facts.loaded)
     is_surveyed = not asked or bool(focus(spec))
     needed = [name for question in asked for name in question.columns]
+    if any(question.by and not question.clock for question in asked):
+        needed += [*suspects(facts, needed), *candidates.strata(facts.loaded, needed)]
     needed += row_labels(facts) if "outliers" in spec.topics else []
     selection = Selection(facts, () if is_surveyed else needed)
     survey = Survey(facts, selection.variable) if is_surveyed else None
@@ -56,6 +60,8 @@ def _answers(
         if question.columns not in bases:
             bases[question.columns] = Rows(facts, selection, question.columns, len(bases))
             yield bases[question.columns]
+            if question.by and not question.clock:
+                yield Repeats(bases[question.columns], question)
         yield from _steps(bases[question.columns], question)
 
 
@@ -72,12 +78,15 @@ def _steps(rows: Rows, question: Question) -> list[Finder]:
         case "outliers":
             return [ColumnOutliers(rows, question)]
         case "relation":
-            return [Scatter(rows, question), Correlation(rows, question)]
+            correlation = Correlation(rows, question)
+            return [Scatter(rows, question), correlation, Reversal(correlation)]
         case "crosstab":
             return [Crosstab(rows, question), Independence(rows, question)]
         case "groups":
             groups = Groups(rows, question)
-            return [groups, Difference(groups), Lead(groups)]
+            difference = Difference(groups)
+            is_of_two = rows.facts.loaded.columns[question.by].distinct == 2
+            return [groups, difference, Lead(groups), *[Reversal(difference)] * is_of_two]
         case "trend":
             span = Span(rows.facts, rows.variable, question.clock, lambda: rows.size > 0)
             return [span, Trend(rows, question, span)]

@@ -6,6 +6,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.explore.answer import Answer
 from nbpilot_server.analyses.explore.finding import Finding, degree, estimate
+from nbpilot_server.analyses.explore.units import Repeats
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
 from nbpilot_server.analyses.step import cell, value
 from nbpilot_server.analyses.wording import names
@@ -60,7 +61,12 @@ class Correlation(_OfNumbers):
     def work(self) -> Iterator[Action]:
         # A column that is nearly constant would be wholly so in some resamples.
         is_resampled = self.rows.size in _BOOTSTRAPPED and self.facts["spread"] >= 15
-        yield from cell("explore/relation_test", "bootstrap" if is_resampled else "formula")
+        parts = ["bootstrap" if is_resampled else "formula", "plain"]
+        yield from cell("explore/relation_test", *(["clustered"] if self._unit else parts))
+
+    @property
+    def _unit(self) -> str | None:
+        return Repeats(self.rows, self.question).unit
 
     def acceptance(self) -> list[str]:
         x, y = self.x, self.y
@@ -110,7 +116,8 @@ class Correlation(_OfNumbers):
             f"A straight line has a slope of {slope} in {y} for each unit of {x} (95% interval "
             f"{low} to {high}, {p}).",
             1,
-            f"Pearson's correlation is {pearson}, {lesson}. The slope's interval takes the scatter "
-            "to be even along the line.",
+            f"Pearson's correlation is {pearson}, {lesson}."
+            + " The slope's interval takes the scatter to be even along the line."
+            * (not self._unit),
             estimate=estimate(self.question.by, "coefficient", "line", "slope"),
         )

@@ -41,7 +41,7 @@ class Relationships(Surveying):
         )
 
     def work(self) -> Iterator[Action]:
-        screen = self.survey.screen
+        screen, unit = self.survey.screen, self.survey.unit
         lists = ["categories"] * bool(screen.categories) + ["numbers"] * bool(screen.numbers)
         measures = [
             "Spearman's correlation for two numbers" * (len(screen.numbers) > 1),
@@ -61,11 +61,17 @@ class Relationships(Surveying):
             "sample" if screen.rows < self.survey.rows else "whole",
             screen.categories and "categories",
             len(screen.numbers) > 1 and "numbers",
+            unit and "clustered",
+            unit and screen.categories and "categories_by_units",
+            unit and len(screen.numbers) > 1 and "numbers_by_units",
             columns=Source(" + ".join(lists)),
             rows=screen.rows,
             fewest=fewest,
             fewest_rows=fewest_rows,
         )
+        if unit:
+            yield say(f"Several rows share each {markdown.code(unit)}, so they count as fewer.")
+            yield from cell("explore/alike", "survey", frame=Source(self.survey.frame), unit=unit)
         yield from cell(
             "explore/screen",
             "shortlist" if screen.is_shortlisted else "focus" if screen.focus else "all",
@@ -163,6 +169,10 @@ class Relationships(Surveying):
             text = (
                 f"{value('comparisons')} pairs of columns were screened, and only those that pass "
                 "a Bonferroni correction for that many are reported."
+            )
+        if survey.unit:
+            text += (
+                f" The tests allow for the rows of one {markdown.code(survey.unit)} being alike."
             )
         if screen.rows < survey.rows:
             text += (

@@ -25,6 +25,7 @@ def resolve(spec: Explore, table: Table) -> Explore:
         columns=table.names(spec.columns, "`columns`"),
         exclude=table.names(spec.exclude, "`exclude`"),
         focus=table.names(spec.focus, "`focus`"),
+        cluster=spec.cluster and table.column(spec.cluster, "`cluster`").name,
         topics=list(dict.fromkeys(spec.topics)),
     )
     if len(spec.exclude) == len(table.columns):

@@ -6,7 +6,6 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.result import Task
 from nbpilot_protocols.specs import Explore, Topic
-from nbpilot_server import roles
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.explore.answer import Rows
 from nbpilot_server.analyses.explore.finding import Finder, Finding
@@ -63,16 +62,15 @@ class ExploreSummary(Summary):
         shown = asked + others[: max(0, _MOST_FINDINGS - len(asked))]
         opening, cuts = self._opening(), self.survey.cuts() if self.survey else []
         headline = [finding.text for finding in shown[: max(len(asked), _MOST_IN_ANSWER)]]
-        warnings = [*cuts, *self._dependence()]
         return Conclusion(
             " ".join(filter(None, [opening, *told, *headline, *cuts])),
-            self._report(answers, warnings),
+            self._report(answers, cuts),
             [
                 opening,
                 " ".join(told),
                 f"**What was found**\n\n{bullets(f.text for f in shown)}" if shown else "",
             ],
-            _distinct([*(f.trust for f in answers + shown), *self._trust(shown), *warnings]),
+            _distinct([*(f.trust for f in answers + shown), *self._trust(shown), *cuts]),
             [*_distinct(f.advice for f in answers + shown)[:_MOST_ADVICE], *self._closer_look()],
         )
 
@@ -140,15 +138,6 @@ class ExploreSummary(Summary):
             return [Finding("No value is missing in these rows and columns.")]
         return [
             Finding(f"{TOPICS[topic].capitalize()} were not sought: that takes {_NEEDS[topic]}.")
-        ]
-
-    def _dependence(self) -> list[str]:
-        key = roles.entity_key(self.facts.table)
-        if not key or not (self._relates or self.facts.frame("leading")):
-            return []
-        return [
-            f"Several rows share each {markdown.code(key)}, but intervals and tests treat rows as "
-            "independent, so they are probably too confident."
         ]
 
     def _trust(self, shown: list[Finding]) -> Iterator[str]:

@@ -9,7 +9,9 @@ from nbpilot_server import roles
 from nbpilot_server.analyses.explore.finding import Finder, Finding
 from nbpilot_server.analyses.explore.question import MOST_LEVELS
 from nbpilot_server.analyses.explore.resolve import focus
+from nbpilot_server.analyses.explore.units import suspects
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.wording import names
 
 FEWEST_ROWS = 10
@@ -131,6 +133,11 @@ class Survey:
         return min(clocks, key=lambda name: name not in self.focus, default="")
 
     @cached_property
+    def unit(self) -> str | None:
+        """The column that says whose row it is, if several rows are one unit's."""
+        return next(iter(suspects(self.facts, ())), None)
+
+    @cached_property
     def numbers(self) -> list[str]:
         skipped = (self.clock, roles.entity_key(self.facts.table))
         return [n for n, c in self.columns.items() if roles.is_amount(c) and n not in skipped]
@@ -143,6 +150,7 @@ class Survey:
             for name, column in self.columns.items()
             if column.kind in ("category", "boolean", "number")
             and not roles.is_amount(column)
+            and (name != self.unit or name in self.focus or not candidates.is_one_of_a_kind(name))
             and 2 <= column.distinct <= (self.rows - column.missing) / 2
             and (column.distinct <= MOST_LEVELS or name in self.focus)
         ]
@@ -150,7 +158,7 @@ class Survey:
     @property
     def too_varied(self) -> list[str]:
         varied = [n for n, c in self.columns.items() if c.kind == "category" and c.distinct > 1]
-        return [name for name in varied if name not in self.categories]
+        return [name for name in varied if name not in [*self.categories, self.unit]]
 
     @cached_property
     def screen(self) -> Screen:

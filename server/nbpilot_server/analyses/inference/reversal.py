@@ -71,14 +71,19 @@ class Reversal(Step):
         return max(clear, key=shifts.__getitem__, default=None)
 
     def _conclude(self) -> Iterator[Action]:
-        if not (name := self.column):
+        if self.column:
+            yield from warn(self.warning)
+        else:
             yield say(f"{self.subject} does not clearly reverse within {names(self.strata, 12)}.")
-            return
+
+    @property
+    def warning(self) -> str:
+        name = self.column
         overall, within = (
             value(f'slopes.loc[{literal(name)}, "{key}"]', "+.3g")
             for key in ("in all rows", "within its groups")
         )
-        yield from warn(
+        return (
             f"{self.subject} reverses within {markdown.code(name)} (Simpson's paradox): it is "
             f"{overall} in all rows, and {within} among rows with the same {markdown.code(name)}. "
             "If that column was settled beforehand, the second figure is the fairer one."

@@ -8,6 +8,14 @@ sample = data[slot[columns]].copy()
 for name in categories:  # a value with hardly any rows would match others by coincidence
     is_common = sample[name].map(sample[name].value_counts()) >= slot[fewest]
     sample[name] = sample[name].where(is_common).astype("category")
+# %% clustered
+
+
+def allowed(statistic, free, x, y):
+    """Rows of one unit are alike, which makes a statistic this much too large (Moulton)."""
+    return stats.chi2.sf(statistic / (1 + others * likeness[x.name] * likeness[y.name]), free)
+
+
 # %%
 
 
@@ -20,12 +28,21 @@ def association(x, y):
     # %% numbers
     if x.dtype != "category":
         rho, p = stats.spearmanr(x, y)
+        # %% numbers_by_units
+        p = max(p, allowed(rho**2 * (n - 1), 1, x, y))
+        # %% numbers
         return rho, n, p
     # %% categories
     if y.dtype == "category":
         table = stats.contingency.crosstab(x.cat.codes, y.cat.codes).count
         statistic, p, free, _ = stats.chi2_contingency(table, correction=False)
+        # %% categories_by_units
+        p = allowed(statistic, free, x, y)
+        # %% categories
         return np.sqrt(max(0, statistic - free) / (n * (min(table.shape) - 1))), n, p
     # %%
     statistic, p = stats.kruskal(*(part.to_numpy() for _, part in y.groupby(x)))
+    # %% clustered
+    p = allowed(statistic, x.nunique() - 1, x, y)
+    # %%
     return np.sqrt(max(0, statistic - x.nunique() + 1) / (n - x.nunique())), n, p

@@ -13,6 +13,17 @@ groups[["low", "high"]] = [
 groups = y.groupby(x).agg(rows="size", median="median", std="std", mean="mean")
 margin = stats.t.ppf(0.975, groups["rows"] - 1) * groups["std"] / groups["rows"] ** 0.5
 groups["low"], groups["high"] = groups["mean"] - margin, groups["mean"] + margin
+# %% clustered
+# Rows of one unit are alike, so the intervals are widened by leaving out each unit in turn.
+own = y.groupby([x, units]).agg(["sum", "size"])
+rest = own.groupby(level=0).transform("sum") - own
+left_out = (rest["sum"] / rest["size"]).groupby(level=0)
+spare = left_out.size() - 1
+margin = stats.t.ppf(0.975, spare) * left_out.std(ddof=0) * spare**0.5
+groups["low"] = np.minimum(groups["low"], groups[slot[statistic]] - margin)
+groups["high"] = np.maximum(groups["high"], groups[slot[statistic]] + margin)
+# %% clipped
+groups[["low", "high"]] = groups[["low", "high"]].clip(0, 1)
 # %%
 groups = groups.sort_values(slot[statistic], ascending=False, kind="stable")
 

@@ -9,4 +9,10 @@ result = stats.kruskal(*parts)  # Welch's test cannot weigh a group that does no
 explained = (result.statistic - len(parts) + 1) / spare
 # %%
 test = pd.Series({"groups": len(parts), "p": result.pvalue, "explained": max(0, explained)})
+# %% welch_by_units
+spare = max(1, len(y) / slot[inflation] - len(parts))
+test["p"] = max(test["p"], stats.f.sf(result.statistic / slot[inflation], len(parts) - 1, spare))
+# %% ranks_by_units
+test["p"] = stats.chi2.sf(result.statistic / slot[inflation], len(parts) - 1)
+# %%
 test.to_frame("value").T
