@@ -137,9 +137,10 @@ def test_shuffled_words_give_a_reading_or_a_question_and_never_a_crash():
             "Use only data up to 2024-06-30. Total sales.",
             query(total("sales"), where=[{"column": "date", "op": "<=", "value": "2024-06-30"}]),
         ),
+        ("Explore the data and look for outliers", {"kind": "explore", "topics": ["outliers"]}),
         (
-            "Detect outliers in sales",
-            {"kind": "explore", "columns": ["sales"], "topics": ["outliers"]},
+            "Group them by region and show the mean age",
+            query(total("age", "mean"), "region"),
         ),
         ("How does area vary by species?", {"kind": "explore", "columns": ["area", "species"]}),
         ("What correlates with age?", {"kind": "explore", "focus": ["age"]}),
@@ -166,8 +167,8 @@ def test_each_of_several_questions_is_a_spec(read):
 @pytest.mark.parametrize(
     ("problem", "unread", "said"),
     [
-        ("Estimate the effect of discount on sales", "effect", "cannot tell why"),
-        ("Predict sales for next year", "next", "does not forecast"),
+        ("Why did sales fall?", "Why", "cannot tell why"),
+        ("Predict who will churn next year", "next", "for periods ahead"),
         ("mean sales for children", "children", "nearest that it can read is “mean sales for”"),
         ("mean sales in the Nrth", "Nrth", "“mean sales in the North”"),
         ("mean sales where age > 30 or status is good", "age > 30 or", "All conditions must hold"),
@@ -179,7 +180,6 @@ def test_each_of_several_questions_is_a_spec(read):
         ("mean sales of the top 10 customers", "top", "ranks first and then computes"),
         ("median species by region", "median species", "species holds no amounts"),
         ("Estimate sales", "Estimate", "Name a statistic"),
-        ("Does churn increase sales?", "increase", "one thing changes another"),
         ("Explore sales for children", "children", "--spec"),
     ],
 )

@@ -7,6 +7,7 @@ import json
 import sys
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
@@ -30,10 +31,11 @@ def problems(*files):
 
 @cache
 def profile(name):
+    from corpus.studies import STUDIES
     from corpus.tables import TABLES
 
     with tempfile.TemporaryDirectory() as folder:
-        TABLES[name]().to_csv(path := Path(folder) / f"{name}.csv", index=False)
+        (TABLES | STUDIES)[name]().to_csv(path := Path(folder) / f"{name}.csv", index=False)
         return profile_file(path)
 
 
@@ -48,15 +50,14 @@ def verdict(case):
         reading = read(case["table"], case["problem"])
     except Unanswerable as reason:
         return "missed" if case["readings"] else "stopped", str(reason)
-    if reading.question:
+    if reading.question and (reading.unread or not reading.specs):
         return "missed" if case["readings"] else "stopped", reading.question
     table = Table([profile(case["table"])])
-    accepted = [
-        [_meaning(registry.resolve(spec, table), table) for spec in read_specs(specs)]
-        for specs in case["readings"]
-    ]
+    accepted = [[_meaning(spec, table) for spec in read_specs(each)] for each in case["readings"]]
     found = [_meaning(spec, table) for spec in reading.specs]
     is_right = any(each in accepted for each in [found, *_either(found)])
+    if not is_right and len(reading.specs) == 1 and getattr(reading.specs[0], "control", None):
+        is_right = [_meaning(reading.specs[0].replace(control=None), table)] in accepted
     return "read" if is_right else "wrong", [spec.wire() for spec in reading.specs]
 
 
@@ -75,11 +76,13 @@ def _either(found):
 
 def _meaning(spec, table):
     """Alike for specs that give the same answer."""
+    with suppress(Unanswerable):  # what the data leaves open is asked for after the reading
+        spec = registry.resolve(spec, table)
     data = spec.wire()
     data["where"] = _conditions(data.get("where", []), table)
-    for name in ("features", "exclude", "keep", "topics"):
+    for name in ("features", "exclude", "keep", "topics", "adjust", "logs", "series", "known"):
         data[name] = sorted(data.get(name, []))
-    if spec.kind == "explore":
+    if spec.kind in ("explore", "outliers"):
         data["columns"] = sorted(data.get("columns", []))
     if spec.kind == "query":
         data["measures"] = sorted((_statistic(m, table) for m in data.get("measures", [])), key=str)

@@ -23,6 +23,9 @@ class Analysis(Generic[SpecT]):
     """None if the sentence is of another kind. Raises `Unread` if it is not wholly understood."""
     amend: Callable[[Sentence, SpecT], SpecT | None]
     """Takes up the words that change a spec, but for its filters. None if it is no change."""
+    mark: Callable[[Sentence], bool] = lambda sentence: True
+    """Marks its own words, before filters take up labels, numbers and dates, and before `read`
+    or `amend`. False if they do not ask for this analysis."""
     settled_by: Mapping[str, str] = field(default_factory=dict)
     """For a field of the spec, the first step that uses it, if that is not the first of all."""
     pick: Callable[[SpecT, str, Table], SpecT] = lambda spec, candidate, table: spec

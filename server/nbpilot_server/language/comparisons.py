@@ -113,7 +113,7 @@ def read(sentence: Sentence) -> None:
         ):
             column, numbers = sentence.column(found["column"]), found.all("number")
             test = Test("==", [each.value.value for each in numbers], numbers[0].value.unit)
-            one_of(found, column.name, scaled(test, column, numbers[0]))
+            one_of(found, column.name, scaled(test, column, numbers[0]), "listed")
     for found in sentence.matches("flag number"):
         if (truth := roles.truth(found["number"].value.value)) is not None:
             flag(found, truth)

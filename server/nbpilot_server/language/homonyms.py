@@ -5,7 +5,8 @@ from nbpilot_server.language.tokens import Token
 _AGGREGATES = ("sum", "mean", "median", "min", "max", "count", "std", "share", "rank", "top")
 _GRAMMAR = ("link", "and", "or", "not", "no", "by", "per", "each", "all", "period", *_AGGREGATES)
 _LEADS_A_SENTENCE = ("request", "forecast", "predict", "explore", "breakdown", "segments")
-_ENDS_A_NAME = ("stop", "comma", "link", "by", "and", "using")
+_OBJECTS = ("column", "choice", "rows", "period", "sum", "mean", "count", "each")
+_ENDS_A_NAME = ("stop", "comma", "link", "by", "and", "using", "plus", "times", "close")
 
 
 def is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
@@ -26,7 +27,8 @@ def is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
     if token.is_a("rows"):
         return not known.is_a("soft") or known.is_a("verb")
     if known.is_a(*_LEADS_A_SENTENCE) and is_first:
-        return known.is_a("request") or after.is_a("column", "choice")
+        has_object = after.is_a(*_OBJECTS) or following.word in ("the", "our", "my", "these")
+        return known.is_a("request") or has_object
     if token.is_a("label"):
         return not _is_a_label(token, known, previous, following, is_first)
     if known.is_a(*_AGGREGATES):
@@ -38,7 +40,8 @@ def is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
     if known.is_a("verb"):
         return _is_only_a_verb(token, tokens)
     if known.is_a("soft", "and", "or", "by", "no"):  # a column may be called "a"
-        return token.is_guess or (len(token.text) <= 3 and not following.is_a(*_ENDS_A_NAME))
+        is_a_name = following.is_a(*_ENDS_A_NAME) or following.text == "~"
+        return token.is_guess or (len(token.text) <= 3 and not is_a_name)
     return known.is_a("implied") and token.is_guess
 
 
@@ -55,6 +58,7 @@ def _is_a_label(
         previous.word in ("the", "in", "from") and known.is_a("soft") and len(token.text) > 1
     )
     is_beside = previous.column in token.value and following.is_a(*_ENDS_A_NAME)
+    is_beside |= following.column in token.value and not known.is_a("soft")
     return is_marked or is_beside or (is_a_noun and token.word not in ("the", "our", "my", "an"))
 
 

@@ -10,10 +10,14 @@ from nbpilot_protocols.specs import DatePart
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {word: number for number, word in enumerate(_SMALL.split())} | {
+    "fourteen": 14,
     "fifteen": 15,
+    "eighteen": 18,
     "twenty": 20,
     "thirty": 30,
     "fifty": 50,
+    "sixty": 60,
+    "ninety": 90,
     "once": 1,
     "twice": 2,
 }

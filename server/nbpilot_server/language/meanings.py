@@ -28,6 +28,7 @@ SYNONYMS = [
         "hire join recruit",
         "created opened",
         "fault failure",
+        "death died dead mortality",
         "airline carrier",
         "delay late",
         "csat satisfaction",

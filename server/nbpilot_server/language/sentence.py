@@ -1,13 +1,13 @@
 """A sentence's tokens, and patterns that take them up.
 
 A pattern is a regular expression over tokens. Its atoms are roles, or words in quotes. Filler may
-stand before any atom but the first, unless the atom starts with a dot:
+stand before any atom but the first, unless the atom, or its group, starts with a dot:
 
     not? label (or label)*      'from' number 'to' number      number .amount
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -19,6 +19,7 @@ from nbpilot_server.language.tokens import Token
 from nbpilot_server.table import Table
 
 _ATOM = re.compile(r"(\.?)(?:'([^']+)'|([a-z_]+)|\[([<>=!]+)\])")
+_TIGHT_GROUP = re.compile(r"\.\(([^()]+)\)")
 _HARMLESS = ("soft", "and", "but", "comma", "dash", "open", "close", "rows", "all", "either")
 
 
@@ -51,7 +52,6 @@ class Sentence:
     """The column of dates that the sentence has named."""
     described: list[Token] = field(default_factory=list)
     """Unknown words that stood where a column would, which a flag may yet name."""
-    is_prepared: bool = False
 
     @property
     def table(self) -> Table:
@@ -110,6 +110,31 @@ class Sentence:
             if len(self.tokens) >= length:  # what has shrunk may match again
                 start, codes = start + 1, codes.partition("\n")[2]
 
+    def cut(self, pattern: str) -> Iterator["Match"]:
+        """Takes up each match."""
+        for found in self.matches(pattern):
+            self.drop(*found.tokens)
+            yield found
+
+    def skip(self, pattern: str) -> bool:
+        """Takes up each match, and tells whether there was one."""
+        return bool(list(self.cut(pattern)))
+
+    def mark(self, jargon: Mapping[str, re.Pattern[str]]) -> None:
+        """Gives an analysis's own phrases their roles, the earlier ones first.
+
+        A phrase beats the table's words inside it, but a word of the table alone stays the table's.
+        """
+        start, end = self.tokens[0].start, self.tokens[-1].end
+        for role, pattern in jargon.items():
+            for said in pattern.finditer(self.text, start, end):
+                inside = [t for t in self.tokens if t.start < said.end() and t.end > said.start()]
+                if not inside or inside[0].start < said.start() or inside[-1].end > said.end():
+                    continue
+                is_the_tables = len(inside) == 1 and inside[0].is_a("column", "label", "choice")
+                if not (is_the_tables or any(token.is_a("jargon") for token in inside)):
+                    Match(self, inside).become(*role.split(), "jargon")
+
     def finish(self) -> None:
         """Raises `Unread` for the words that nothing has taken up."""
         if left := [token for token in self.tokens if not token.is_a(*_HARMLESS)]:
@@ -135,6 +160,10 @@ class Match:
 
     def has(self, *roles: str) -> bool:
         return bool(self.all(*roles))
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(token.column for token in self.all("column")))
 
     def says(self, *words: str) -> bool:
         return any(token.word in words for token in self.tokens)
@@ -164,7 +193,10 @@ def sentences(text: str, table: Table) -> list[Sentence]:
     names = Names(table)
     found: list[list[Token]] = [[]]
     for token in tokenize(text, names):
-        if token.is_a("stop"):
+        is_grouping = found[-1] and found[-1][0].is_a("breakdown")
+        if token.is_a("stop") and is_grouping and token.text[0].isalpha():
+            found[-1].append(token.as_a("comma"))  # "Group them by plan and show the mean age"
+        elif token.is_a("stop"):
             found.append([])
         else:
             found[-1].append(token)
@@ -182,6 +214,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
         filler = "" if match[1] else rf"(?:(?<=\n)(?:{having('soft')})+?)??"
         return f"(?:{filler}{having(match[3] or match[4] or repr(match[2]))})"
 
+    pattern = _TIGHT_GROUP.sub(lambda group: f"(.{group[1].replace('|', '|.')})", pattern)
     return re.compile(re.sub(r"(?<!\\) ", "", _ATOM.sub(atom, pattern)))
 
 

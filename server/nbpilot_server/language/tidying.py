@@ -24,7 +24,7 @@ def _unit(token: Token) -> str | None:
 
 
 def _units(sentence: Sentence) -> None:
-    for found in sentence.matches("number dash? (.period|.unknown|.min|.amount|.choice)"):
+    for found in sentence.matches("number dash? .(period|unknown|min|amount|choice|date)"):
         is_a_window = found.before.word in ("past", "previous")
         is_a_window |= found.before.is_a("latest", "top", "bottom", "which")
         if (unit := _unit(found.tokens[-1])) and not is_a_window:
@@ -53,6 +53,9 @@ def _nouns(sentence: Sentence) -> None:
     for found in sentence.matches("('children'|'kids'|'adults') ([<]|[>]|[<=]|[>=]|amount)"):
         if not any(kind & sentence.names.row_nouns for kind in meanings.KINDS_OF_ROW[1:]):
             sentence.swap(found.tokens[0], found.tokens[0].as_a("rows", text="people"))
+    for found in sentence.matches("'retention'(?! .rate)"):
+        if found.has("label"):
+            found.replace(found["label"], found["label"].as_a("rate"))
     for found in sentence.matches("('sale'|'sales'|'selling') .amount"):
         if stems(found.tokens[-1].column) == stems("price") and not found.tokens[0].is_a("amount"):
             found.replace(found.tokens[-1])

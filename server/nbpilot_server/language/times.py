@@ -77,7 +77,7 @@ def months_before(day: date, months: int) -> date:
 
 
 def read(sentence: Sentence) -> None:
-    _years(sentence)
+    read_years(sentence)
     for found in sentence.matches(
         "(since|'from') ('start'|'beginning') span | (until|'to'|'by') 'end' span"
     ):
@@ -96,12 +96,12 @@ def read(sentence: Sentence) -> None:
             sentence.swap(token, token.as_a("span", value=token.value._replace(year=year)))
     for found in sentence.matches(_RANGE.format("span")):
         if not sentence.has("versus") or found.says("from"):
-            (first, _), (_, last) = (_days(found, token) for token in found.all("span"))
+            (first, _), (_, last) = (days(found, token) for token in found.all("span"))
             _become(found, first, last, "range", *_period(found))
     for found in sentence.matches("span ((comma|and|or|versus)+ span)+"):
         _several(found)
     for found in sentence.matches(_OPEN.format("span")):
-        first, last = _days(found, found["span"])
+        first, last = days(found, found["span"])
         match _direction(found):
             case "==":
                 _become(found, first, last, *_period(found))
@@ -112,7 +112,7 @@ def read(sentence: Sentence) -> None:
     _recurring(sentence)
 
 
-def _years(sentence: Sentence) -> None:
+def read_years(sentence: Sentence) -> None:
     """A number such as 2023 is a year unless it is compared, counted or far from the data."""
     for found in sentence.matches("('year'|'fy')? number"):
         token = found["number"]
@@ -142,7 +142,7 @@ def _direction(found: Match) -> Op:
     return ">" if found.has("after") else "<" if found.has("before") else "=="
 
 
-def _days(found: Match, token: Token) -> tuple[date, date]:
+def days(found: Match, token: Token) -> tuple[date, date]:
     span: Span = token.value
     if not span.year:
         start, end = extent(found.sentence, clock(found.sentence, found.tokens[0]))
@@ -180,7 +180,7 @@ def _become(found: Match, first: date | None, last: date | None, *roles: str) ->
 
 def _several(found: Match) -> None:
     """Periods that follow each other are one range, and are compared if the words say so."""
-    spans = sorted(_days(found, token) for token in found.all("span"))
+    spans = sorted(days(found, token) for token in found.all("span"))
     is_compared = found.sentence.has("versus", "differ", "apart")
     if is_compared and not _period(found):
         raise Unread(found.tokens, "Only months, quarters or years can be compared.")

@@ -3,7 +3,7 @@
 from nbpilot_protocols.specs import Cohorts
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.cohorts.activity import Activity
-from nbpilot_server.analyses.cohorts.read import amend, read
+from nbpilot_server.analyses.cohorts.read import amend, mark, read
 from nbpilot_server.analyses.cohorts.resolve import describe, resolve
 from nbpilot_server.analyses.cohorts.steps import Curve, CurveChart, HeatMap, Tabulate
 from nbpilot_server.analyses.cohorts.summary import CohortSummary
@@ -31,4 +31,4 @@ def _title(facts: Facts[Cohorts]) -> str:
     return f"Retention of {facts.spec.entity} by {facts.spec.interval}"
 
 
-ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend)
+ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend, mark)

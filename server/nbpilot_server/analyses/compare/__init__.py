@@ -5,7 +5,7 @@ from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.compare.chart import Chart
 from nbpilot_server.analyses.compare.contrasts import Contrasts
 from nbpilot_server.analyses.compare.further import Omnibus, Ranks
-from nbpilot_server.analyses.compare.read import amend, read
+from nbpilot_server.analyses.compare.read import amend, mark, read
 from nbpilot_server.analyses.compare.resolve import describe, resolve
 from nbpilot_server.analyses.compare.reversal import Reverses
 from nbpilot_server.analyses.compare.rows import Groups, Overlap, Split
@@ -39,4 +39,4 @@ def chapters(facts: Facts[Compare]) -> list[Chapter]:
     ]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)

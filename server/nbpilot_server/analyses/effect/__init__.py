@@ -5,7 +5,7 @@ from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.effect.checks import Bend, Curves, Reversal
 from nbpilot_server.analyses.effect.differences import Differences, Staggered
 from nbpilot_server.analyses.effect.overlap import DoseBalance, Overlap, OverlapChart, Weighting
-from nbpilot_server.analyses.effect.read import amend, read
+from nbpilot_server.analyses.effect.read import amend, mark, read
 from nbpilot_server.analyses.effect.regression import Estimate, Regression
 from nbpilot_server.analyses.effect.resolve import describe, resolve
 from nbpilot_server.analyses.effect.results import Chart, DoseChart, Effects
@@ -67,4 +67,4 @@ def chapters(facts: Facts[Effect]) -> list[Chapter]:
     return [Chapter(id, *part) for id, part in zip(ids, parts.items(), strict=False)]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)

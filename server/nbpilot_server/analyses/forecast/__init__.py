@@ -7,7 +7,7 @@ from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.forecast.columns import columns_of, describe, subject
 from nbpilot_server.analyses.forecast.modelling import Backtest, Chart, Intervals, Models, Tables
 from nbpilot_server.analyses.forecast.plan import ForecastStep, Plan
-from nbpilot_server.analyses.forecast.read import amend, read
+from nbpilot_server.analyses.forecast.read import amend, mark, read
 from nbpilot_server.analyses.forecast.resolve import resolve
 from nbpilot_server.analyses.forecast.summary import Summary
 from nbpilot_server.analyses.forecast.timeline import Calendar, History, Periods, Rows
@@ -46,4 +46,4 @@ def chapters(facts: Facts[Forecast]) -> list[Chapter]:
     ]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)

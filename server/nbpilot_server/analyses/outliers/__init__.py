@@ -4,7 +4,7 @@ from nbpilot_protocols.specs import Outliers
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.outliers.explaining import Chart, Explain
-from nbpilot_server.analyses.outliers.read import amend, read
+from nbpilot_server.analyses.outliers.read import amend, mark, read
 from nbpilot_server.analyses.outliers.resolve import describe, resolve
 from nbpilot_server.analyses.outliers.screening import Alone, Together, Values
 from nbpilot_server.analyses.outliers.search import Search
@@ -37,4 +37,4 @@ def _title(facts: Facts[Outliers]) -> str:
     return f"Unusual {spec.interval or 'row'}s{subject}"
 
 
-ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend)
+ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend, mark)

@@ -33,4 +33,4 @@ def chapters(facts: Facts[Query]) -> list[Chapter]:
 
 _SETTLED_BY = dict.fromkeys(Query.model_fields, "select") | {"order": "answer", "limit": "answer"}
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, _SETTLED_BY)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, settled_by=_SETTLED_BY)

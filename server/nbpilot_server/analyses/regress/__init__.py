@@ -15,7 +15,7 @@ from nbpilot_server.analyses.regress.errors import Coefficients, Errors, Spread
 from nbpilot_server.analyses.regress.fitting import Fit, Separation
 from nbpilot_server.analyses.regress.margins import Chart, Margins
 from nbpilot_server.analyses.regress.model import Model
-from nbpilot_server.analyses.regress.read import amend, read
+from nbpilot_server.analyses.regress.read import amend, mark, read
 from nbpilot_server.analyses.regress.resolve import FAMILIES, describe, resolve
 from nbpilot_server.analyses.regress.summary import Summary
 from nbpilot_server.analyses.regress.terms import Aliased, Inflation, Ranges, Terms
@@ -49,4 +49,4 @@ def chapters(facts: Facts[Regress]) -> list[Chapter]:
     ]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)

@@ -12,7 +12,7 @@ from nbpilot_server.analyses.segment.describing import (
     ScatterChart,
 )
 from nbpilot_server.analyses.segment.preparing import Encode, Measure, SumUp
-from nbpilot_server.analyses.segment.read import amend, read
+from nbpilot_server.analyses.segment.read import amend, mark, read
 from nbpilot_server.analyses.segment.resolve import describe, resolve
 from nbpilot_server.analyses.segment.searching import CountsChart, Screen, Search
 from nbpilot_server.analyses.segment.summary import SegmentSummary
@@ -39,4 +39,4 @@ def _title(facts: Facts[Segment]) -> str:
     return f"Segments by {facts.spec.entity}" if facts.spec.entity else "Segments"
 
 
-ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend)
+ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend, mark)

@@ -11,7 +11,7 @@ from nbpilot_server.analyses.survival.curves import Chart, Curves, LogRank
 from nbpilot_server.analyses.survival.follow_up import FollowUp
 from nbpilot_server.analyses.survival.hazards import Regression, Terms
 from nbpilot_server.analyses.survival.proportional import Proportional, Restricted
-from nbpilot_server.analyses.survival.read import amend, read
+from nbpilot_server.analyses.survival.read import amend, mark, read
 from nbpilot_server.analyses.survival.resolve import resolve
 from nbpilot_server.analyses.survival.reversal import Reverses
 from nbpilot_server.analyses.survival.rows import event_values
@@ -88,4 +88,4 @@ def _tables(study: Study) -> dict[str, str]:
     }
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)

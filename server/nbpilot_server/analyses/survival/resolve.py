@@ -111,17 +111,17 @@ def _durations(names: list[str], table: Table) -> list[str]:
         and _is_named(name, _DURATIONS)
         and not _is_named(name, stem_set("age per"))
     ]
-    return [name for name in found if _is_plain_duration(name)] or found
+    return [name for name in found if is_plain_duration(name)] or found
 
 
 def _is_plain(fields: dict[str, str], spec: Survival) -> bool:
     """An `end` that was only found by its gaps might be the date of anything."""
     if "time" in fields:
-        return _is_plain_duration(fields["time"])
+        return is_plain_duration(fields["time"])
     return bool(spec.end) or _is_named(fields["end"], _ENDS)
 
 
-def _is_plain_duration(name: str) -> bool:
+def is_plain_duration(name: str) -> bool:
     """`days_to_churn` is. `years_of_school` is not, and nor is `month`, which may be a date's."""
     is_calendar = name.casefold() in ("hour", "day", "week", "month", "year")
     is_rate = any(word.endswith("ly") for word in events.words_of(name))

@@ -16,10 +16,11 @@ from nbpilot_server.language.tokens import Token
 from nbpilot_server.language.words import stem_set
 from nbpilot_server.table import Table
 
+_AHEAD = "It forecasts an amount or a count for periods ahead, and predicts a column for each row."
 _BEYOND = {
-    "cause": "It measures what goes together, and cannot tell why, or what would happen.",
-    "forecast": "It does not forecast periods ahead.",
-    "will": "It does not forecast periods ahead.",
+    "cause": "It estimates the effect of one column on another, and cannot tell why, or what if.",
+    "forecast": _AHEAD,
+    "will": _AHEAD,
     "join": "It only joins look-up tables whose key it finds by itself.",
 }
 _LONGEST_SENTENCE = 100
@@ -59,18 +60,15 @@ def read_text(
         if _says_nothing(sentence):
             continue
         try:
-            named = sentence.all("amount", "label", "flag")
-            _prepare(sentence, found)
             if not _change(sentence, found):
                 _add(sentence, found)
-                _require_use([t for t in named if t.column not in found.targets], found.specs)
         except Unread as unread:
             if found.specs:
                 found.unread.append(_explained(unread))
             else:
                 waiting.append((sentence, unread))  # "Use only 2024." may come before its question
     for sentence, trouble in waiting:
-        if not (sentence.is_prepared and _change(sentence, found)):
+        if not _change(sentence, found):
             found.unread.append(_explained(trouble))
     return found
 
@@ -105,7 +103,6 @@ def _prepare(sentence: Sentence, found: Text) -> None:
     filters.read(sentence)
     if found.specs:
         _refer_back(sentence, found.specs[-1])
-    sentence.is_prepared = True
 
 
 def _refer_back(sentence: Sentence, last: Spec) -> None:
@@ -123,24 +120,30 @@ def _refer_back(sentence: Sentence, last: Spec) -> None:
 def _add(sentence: Sentence, found: Text) -> None:
     for analysis in ANALYSES.values():
         attempt = sentence.copy()
+        if not analysis.mark(attempt):
+            continue
+        named = attempt.all("amount", "label", "flag")
+        _prepare(attempt, found)
+        prepared = attempt.copy()
         try:
             specs = analysis.read(attempt)
         except ValidationError:
-            raise Unread(sentence.tokens, "These parts do not make one question.") from None
+            raise Unread(prepared.tokens, "These parts do not make one question.") from None
         except NoTarget as unclear:
             found.specs.append(unclear.spec)
             found.targets += unclear.instead
             found.described += attempt.described
-            found.notes += attempt.notes
-            return
         except Unread as unread:
-            raise _with_all_unknown(unread, sentence) from None
-        if specs:
+            raise _with_all_unknown(unread, prepared) from None
+        else:
+            if not specs:
+                continue
             if attempt.described:
                 raise Unread(attempt.described)
             found.specs += specs
-            found.notes += attempt.notes
-            return
+        found.notes += attempt.notes
+        _require_use([token for token in named if token.column not in found.targets], found.specs)
+        return
 
 
 def _require_use(named: list[Token], specs: list[Spec]) -> None:
@@ -185,28 +188,34 @@ def _change(sentence: Sentence, found: Text) -> bool:
 
 
 def _amended(sentence: Sentence, spec: Spec, found: Text) -> Spec | None:
-    attempt = sentence.copy()
-    where = _without_lifted(attempt, spec.where)
-    asks_for_rows = (
-        attempt.has("rows")
-        and not attempt.has("only", "left_out", "same", "using", "without", "keep")
-        and not attempt.find("'instead'|'about'|'now'")
-    )
-    if asks_for_rows and (spec.kind == "query" or attempt.has("request", "which")):
-        return None
+    attempt, analysis = sentence.copy(), ANALYSES[spec.kind]
     try:
-        changed: Spec | None = ANALYSES[spec.kind].amend(attempt, spec)
+        analysis.mark(attempt)
+        _prepare(attempt, found)
+        where = _without_lifted(attempt, spec.where)
+        if _asks_for_rows(attempt) and (spec.kind == "query" or attempt.has("request", "which")):
+            return None
+        changed: Spec | None = analysis.amend(attempt, spec)
         filters.read_flags(attempt)
         new = filters.conditions(attempt.take("condition"))
         attempt.take("keep" if new else "", "entity" if new else "")
         attempt.finish()
+        if changed is None:
+            return None
+        changed.model_validate(dict(changed))
     except (Unread, ValidationError):
-        return None
-    if changed is None:
         return None
     found.notes += attempt.notes
     kept = [old for old in where if not any(_replaces(each, old) for each in new)]
     return changed.replace(where=[*kept, *new])
+
+
+def _asks_for_rows(sentence: Sentence) -> bool:
+    return (
+        sentence.has("rows")
+        and not sentence.has("only", "left_out", "same", "using", "without", "keep")
+        and not sentence.find("'instead'|'about'|'now'")
+    )
 
 
 def _without_lifted(sentence: Sentence, where: Sequence[Condition]) -> list[Condition]:

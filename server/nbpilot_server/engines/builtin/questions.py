@@ -9,7 +9,7 @@ from nbpilot_server.analyses import registry
 from nbpilot_server.analyses.wording import listing
 from nbpilot_server.engines.builtin.clauses import Text, read_text
 from nbpilot_server.engines.builtin.notebook import in_words
-from nbpilot_server.errors import Unanswerable
+from nbpilot_server.errors import Unanswerable, Undecided
 from nbpilot_server.language.sentence import Unread, sentences
 from nbpilot_server.language.words import stem_set
 from nbpilot_server.table import Table, labels
@@ -100,12 +100,13 @@ def _wordings(
     """The problem with other words in the place of the first unread ones, or without them all."""
     if first.is_beyond:
         named = [t.column for each in sentences(problem, table) for t in each.all("column")]
-        pairs = [f"Is {named[1]} related to {named[0]}?"] if len(named) > 1 else []
-        return [
-            *pairs * ("why" in first.reason),
-            *(f"{name} over time" for name in named[:1]),
-            *(f"Predict {name}" for name in named[:1]),
-        ]
+        if "why" not in first.reason:
+            forms = ["Forecast {0}", "Predict {0}", "{0} over time"]
+        elif len(named) > 1:
+            forms = ["Effect of {1} on {0}", "Effect of {0} on {1}", "Is {1} related to {0}?"]
+        else:
+            forms = ["What drives {0}?", "{0} over time"]
+        return [form.format(*named) for form in forms if named]
     if not places:
         return []
     start, end = places[0]
@@ -134,5 +135,7 @@ def _read(wording: str, table: Table, earlier: Sequence[Spec]) -> list[Spec]:
     specs = [spec for spec in text.specs if spec not in earlier]
     try:
         return [] if text.unread else [registry.resolve(spec, table) for spec in specs]
+    except Undecided:
+        return specs
     except Unanswerable:
         return []
