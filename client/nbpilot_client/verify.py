@@ -104,7 +104,7 @@ def _tampering(path: Path, ledger: Ledger) -> Iterator[str]:
     result = result_of(ledger, path).model_dump(mode="json")
     absent = Findings().model_dump()  # from the files of earlier releases
     for part in _REPORTED:
-        if not isinstance(reported, dict) or (absent | reported).get(part) != result[part]:
+        if not isinstance(reported, dict) or (absent | reported).get(part) != result.get(part):
             yield f"`{part}` in {RESULT} was changed."
 
 
