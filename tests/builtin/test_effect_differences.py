@@ -103,8 +103,17 @@ def test_units_that_leave_do_not_pass_for_an_effect(analyse):
 def test_a_covariate_that_changes_is_held_equal(analyse):
     table, truth = stores()
     table["price"] = table["on"] + np.random.default_rng(1).normal(size=len(table))
-    adjusted, raw = analyse(table.eval("y = y + 3 * price"), adjust=["price"]).estimates
+    adjusted, raw, _ = analyse(table.eval("y = y + 3 * price"), adjust=["price"]).estimates
     assert adjusted.low < truth < adjusted.high < raw.low
+
+
+@pytest.mark.parametrize("starts", [(4, NEVER) * 20, (3, 5, NEVER, NEVER) * 10])
+def test_a_trend_that_goes_with_a_fixed_column_is_pointed_out(analyse, starts):
+    table, truth = stores(starts)
+    table["size"] = table["chosen"] + table["code"] % 5 / 2
+    found = analyse(table.eval("y = y + 0.5 * size * (year - 2000)"), SPEC, adjust=["size"])
+    assert found.estimate("on (with own trends)").value == pytest.approx(truth, abs=0.3)
+    assert "trends of their own disagrees" in found.answer
 
 
 def test_staggered_starts_give_the_mean_gain_of_the_treated_rows(analyse):
@@ -151,6 +160,7 @@ REASONS = {
     "first switches on where 'year' is 2004": ({}, {"treatment": "on", "after": 2005}),
     "switches off again": ({"chosen": lambda t: t["on"] & (t["year"] < 2006)}, {}),
     "one of the four is empty": ({"code": 1}, {"treatment": "on"}),
+    "seems to switch on": ({"code": 1}, {"treatment": "on", "after": 2006}),
     "has 3 values": ({"chosen": lambda t: t["code"] % 3}, {}),
     "order of the periods": ({"year": ["red", "green", "blue", "pink"] * 48}, {"after": "red"}),
     "wholly determined": ({"y": lambda t: t["year"] + t["code"]}, {}),

@@ -13,11 +13,11 @@ from nbpilot_server.analyses.effect.sensitivity import Sensitivity
 from nbpilot_server.analyses.effect.study import Study
 from nbpilot_server.analyses.effect.summary import AdjustedSummary, DifferencesSummary
 from nbpilot_server.analyses.effect.timing import Timing
-from nbpilot_server.analyses.effect.trends import Trends, TrendsChart
+from nbpilot_server.analyses.effect.trends import OwnTrends, Trends, TrendsChart
 from nbpilot_server.analyses.effect.variables import Terms, Variables
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.saving import Save
-from nbpilot_server.analyses.step import Chapter
+from nbpilot_server.analyses.step import Chapter, Step
 
 _TABLES = {
     "overlap": {"balance": 'balance.reset_index(names="term")'},
@@ -37,29 +37,25 @@ def chapters(facts: Facts[Effect]) -> list[Chapter]:
     for step in facts.done:
         tables |= _TABLES.get(step, {})
     save = Save(facts, tables, [spec.treatment, *spec.adjust])
-    rows = [study.sample.selection, study.sample, Variables(study)]
+    rows: list[Step] = [study.sample.selection, study.sample, Variables(study)]
+    parts: dict[str, list[Step]]
+    rest: list[Step]
     if spec.period:
-        rows += [study.panel, study.units, Timing(study), Terms(study)]
         model: Regression = Differences(study)
-        rest = [kind(study) for kind in (Staggered, Trends, TrendsChart, Effects)]
-        estimate = [model, Estimate(model), *rest]
-        parts = {"The rows": rows, "The effect": [*estimate, save, DifferencesSummary(study, save)]}
+        rest = [kind(study) for kind in (Staggered, OwnTrends, Trends, TrendsChart, Effects)]
+        parts = {
+            "The rows": [*rows, study.panel, study.units, Timing(study), Terms(study)],
+            "The effect": [model, Estimate(model), *rest, save, DifferencesSummary(study, save)],
+        }
     else:
         model = Regression(study)
         checks = (Overlap, OverlapChart, Weighting, DoseBalance, Curves, Bend, DoseChart)
+        rest = [kind(study) for kind in (*checks, Effects, Chart)]
+        doubts = [Reversal(study), Sensitivity(study)]
         parts = {
             "The rows": [*rows, study.units, Terms(study)],
-            "The effect": [
-                model,
-                Estimate(model),
-                *(kind(study) for kind in (*checks, Effects, Chart)),
-            ],
-            "What could overturn it": [
-                Reversal(study),
-                Sensitivity(study),
-                save,
-                AdjustedSummary(study, save),
-            ],
+            "The effect": [model, Estimate(model), *rest],
+            "What could overturn it": [*doubts, save, AdjustedSummary(study, save)],
         }
     if not facts.place.is_alone:
         return [Chapter("effect", title(facts), [step for part in parts.values() for step in part])]

@@ -12,7 +12,7 @@ from nbpilot_server.analyses.effect.regression import Regression
 from nbpilot_server.analyses.effect.sensitivity import Sensitivity
 from nbpilot_server.analyses.effect.study import Study
 from nbpilot_server.analyses.effect.timing import START
-from nbpilot_server.analyses.effect.trends import Trends
+from nbpilot_server.analyses.effect.trends import OWN_TRENDS, Trends
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
@@ -21,6 +21,7 @@ from nbpilot_server.analyses.wording import as_markdown, listing, names
 
 _MOST_SPELT_OUT = 3
 _TREND = "the trend of the untreated"
+_OWN_TRENDS = "Giving the adjusted columns trends of their own"
 _IF_PARALLEL = "It is an effect only if the groups would otherwise have moved in parallel."
 
 
@@ -186,14 +187,18 @@ class AdjustedSummary(Summary):
 class DifferencesSummary(Summary):
     def conclusion(self) -> summary.Conclusion:
         study, layout, trends = self.study, Layout(self.study), Trends(self.study)
-        raw, beside = study.figure("raw"), []
-        if raw:
+        beside, trust = [], [trends.verdict() * (not trends.is_doubtful), self._model(layout)]
+        if raw := study.figure("raw"):
             beside.append(f"Without the adjusted columns it is {raw.amount()}.")
+        own = study.figure(OWN_TRENDS)
+        if own and own.departs_from(study.headline()):
+            beside.append(f"{_OWN_TRENDS} disagrees: it gives {own.stated(with_p=False)}.")
+        elif own:
+            trust.append(f"{_OWN_TRENDS} gives {own.stated()}.")
         if trends.is_doubtful:
             beside.append("The groups seem to have been parting already, so it may be no effect.")
         elif not self.spec.randomised:
             beside.append(_IF_PARALLEL)
-        trust = [trends.verdict() * (not trends.is_doubtful), self._model(layout)]
         if not layout.is_staggered:
             return self.concluded(
                 self._finding(), beside, [*trust, Differences(study).why_errors()]

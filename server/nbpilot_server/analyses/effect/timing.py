@@ -97,6 +97,11 @@ class Timing(Part):
                 f"and here one of the four is empty. {spec.treatment!r} must mark the same group "
                 "in all periods, or else switch on in only some values of the `cluster`."
             )
+        if not (study.panel.key or timing["treated at first"] or timing["expected at first"] < 5):
+            raise Unanswerable(
+                f"No row of the first period is treated, so {spec.treatment!r} seems to switch on "
+                "rather than to mark a group. Give the unit in which it does as the `cluster`."
+            )
         level = markdown.code(list(study.arms)[1])
         who = (
             f"the values of {markdown.code(study.panel.key)} in which {treatment} becomes {level}"

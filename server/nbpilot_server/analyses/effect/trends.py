@@ -8,9 +8,25 @@ from nbpilot_server.analyses.effect.figures import Figure
 from nbpilot_server.analyses.effect.study import Part
 from nbpilot_server.analyses.step import Work, cell, say, section, warn
 
+OWN_TRENDS = "with own trends"
 _WINDOW = 12
 _WINDOW_CELLS = 100_000_000
 _ANY_PERIOD = 0.01
+
+
+class OwnTrends(Part):
+    id = "own_trends"
+    title = "Let the adjusted columns have trends of their own"
+    why = "Large stores may grow faster than small ones, and a level for each does not hold that."
+    keeps = ("found",)
+
+    def is_needed(self) -> bool:
+        return bool(self.study.covariates)
+
+    def work(self) -> Iterator[Action]:
+        yield say("Here the outcome may also change over time by the adjusted columns.")
+        part = "staggered" if Layout(self.study).is_staggered else "common"
+        yield from cell("effect/own_trends", part, method=OWN_TRENDS)
 
 
 class Trends(Part):

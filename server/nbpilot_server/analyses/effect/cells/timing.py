@@ -15,6 +15,9 @@ timing = {
     "periods before": time[~after].nunique(),
     "periods after": time[after].nunique(),
     "corners": len(y.groupby([group, after])),
+    # %% marks
+    "treated at first": is_treated[time == 0].sum(),
+    "expected at first": is_treated.mean() * (time == 0).sum(),
     # %% switches
     "staggered": (is_treated != (group & after)).any(),
     # %% asked
