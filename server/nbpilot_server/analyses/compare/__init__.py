@@ -29,6 +29,7 @@ def chapters(facts: Facts[Compare]) -> list[Chapter]:
     sample, contrasts = study.sample, Contrasts(study)
     reversal = Reverses(study)
     tables = {"contrasts": "contrasts", "groups": "described.reset_index()"}
+    tables |= {"answers": "answers.reset_index(allow_duplicates=True)"} if study.first.order else {}
     save = Save(facts, tables, sample.columns)
     rows = [sample.selection, sample, Overlap(study), study.units, Groups(study), Split(study)]
     tests = [Describe(study), contrasts, Chart(contrasts), Omnibus(contrasts), Ranks(contrasts)]

@@ -13,7 +13,9 @@ from nbpilot_server.analyses.wording import unmarked
 _MOST_GROUPS = 20
 _MOST_CONTRASTS = 15
 _MOST_PANELS = 8
+_MOST_DOTS = 300
 _LONG_TAIL = 3
+_NOTE = "With 95% intervals"
 
 
 class Chart(AfterContrasts):
@@ -41,13 +43,18 @@ class Chart(AfterContrasts):
             each.name: (f"{_title(each)}: {self._difference(each).lower()}", _scale(each))
             for each in outcomes
         }
-        return ["several"], {"panels": panels, "height": round(len(panels) * (0.8 + rows / 4), 1)}
+        height = round(0.3 + len(panels) * (0.8 + rows / 4), 1)
+        return ["several"], {"panels": panels, "height": height, "note": _NOTE}
 
     def _one(self) -> tuple[list[str], dict[str, Any]]:
         study, outcome, count = self.study, self.study.first, len(self.contrasts.rows)
         is_long = outcome.scale == "amount" and abs(self.method.skew) > _LONG_TAIL
+        is_sampled = any(row["count"] > _MOST_DOTS for row in study.described(outcome).values())
         parts, title = {
-            "amount": (["dots", "long_tail" * is_long], "{}: values and mean"),
+            "amount": (
+                ["lines" if study.is_paired else "dots", "means", "long_tail" * is_long],
+                "{}: mean, and " + (f"{_MOST_DOTS} values" if is_sampled else "values"),
+            ),
             "rate": (["bars"], "{} (%)"),
             "ordered": (["answers", "stacked"], "{}: share of the answers (%)"),
             "labels": (["labels", "stacked"], "{}: share of each label (%)"),
@@ -58,18 +65,19 @@ class Chart(AfterContrasts):
             "height": round(1.9 + 0.25 * lines + 0.4 * ("stacked" in parts), 1),
             "shown": Source("groups" + f"[:{_MOST_GROUPS}]" * (len(study.groups) > _MOST_GROUPS)),
             "name": outcome.name,
-            "order": list(outcome.order),
+            "most": _MOST_DOTS,
             "colours": "cividis" if outcome.order else "tab20",
-            "title": title.format(_title(outcome)) + ", log scale" * is_long,
+            "title": title.format(_title(outcome)) + " (log)" * is_long,
             "rows": Source(f"clearest.head({_MOST_CONTRASTS})" if is_cut else "contrasts"),
             "scale": _scale(outcome),
-            "difference": self._difference(outcome) + f"\nThe {_MOST_CONTRASTS} clearest" * is_cut,
+            "difference": self._difference(outcome),
+            "note": _NOTE + f", the {_MOST_CONTRASTS} clearest" * is_cut,
         }
 
     def _difference(self, outcome: Outcome) -> str:
         what = "Adjusted difference" if self.spec.baseline else "Difference"
         what = "Higher less lower" if outcome.scale == "ordered" else what
-        return f"{what}{'' if outcome.scale == 'amount' else ' in points'}, 95% interval"
+        return f"{what}{'' if outcome.scale == 'amount' else ' in points'}"
 
 
 def _scale(outcome: Outcome) -> int:
@@ -80,4 +88,4 @@ def _title(outcome: Outcome) -> str:
     words = (
         unmarked(outcome.subject).removeprefix("the ") if outcome.scale == "rate" else outcome.name
     )
-    return words if len(words) < 36 else f"{words[:22]}…{words[-12:]}"
+    return words if len(words) < 30 else f"{words[:18]}…{words[-10:]}"

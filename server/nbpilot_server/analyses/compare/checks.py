@@ -1,12 +1,11 @@
 """Criteria that reach a comparison's figures by a second route, mostly through SciPy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from nbpilot_server.analyses.compare.methods import Method
 from nbpilot_server.analyses.compare.study import Study
 from nbpilot_server.analyses.render import literal
 
-_ENDS = '[row["low"], row["high"]]'
 _HOLM = (
     'np.allclose(np.sort(contrasts["p corrected"]), np.maximum.accumulate(np.sort('
     'contrasts["p"].fillna(1)) * np.arange(len(contrasts), 0, -1)).clip(max=1), atol=0)'
@@ -17,86 +16,96 @@ def of_contrasts(study: Study, methods: Sequence[Method]) -> list[str]:
     """The first contrast of each outcome is worked out again."""
     groups = len(study.groups)
     each = groups * (groups - 1) // 2 if study.compares_all_pairs else groups - 1
-    criteria = [f"len(contrasts) == {each} * len(values.columns)", *[_HOLM] * study.is_family]
-    control, level = map(literal, study.groups[:2])
+    criteria = [f"len(contrasts) == {each} * len(values.columns)", _HOLM] * study.is_family
     for place, method in enumerate(methods):
-        y = f"values.iloc[:, {place}]"
-        a, b = (f"{y}[group == {name}].dropna()" for name in (level, control))
-        row = f"contrasts.loc[{place * each}]"
-        criteria.append(f"(lambda a, b, row: {_agrees(method, y)})({a}, {b}, {row})")
+        criteria += _Check(method, place * each).criteria()
     return criteria
 
 
-def _agrees(method: Method, y: str) -> str:
-    """An expression in the two groups' values, `a` and `b`, and their `row` of `contrasts`."""
-    function, outcome = method.function, method.outcome
-    mean = "np.average({0}, weights=trials[{0}.index])" if outcome.trials else "{0}.mean()"
-    difference = f"{mean.format('a')} - {mean.format('b')}"
-    if method.study.is_paired:
-        ours, theirs = (f"{each}.set_axis(unit[{each}.index])" for each in "ab")
-        change = f"({ours} - {theirs})"
-        difference = f"np.sign({change}).mean()" if function == "signs" else difference
-    elif outcome.scale == "ordered":
-        difference = "2 * stats.mannwhitneyu(a, b).statistic / len(a) / len(b) - 1"
-    elif method.study.spec.baseline:
-        difference = _adjusted(y, bool(outcome.trials))
-    tests = [f'np.isclose(row["difference"], {difference}, atol=1e-9 * {y}.abs().max())']
-    if function == "welch" and not method.has_flat_group:
-        tests.append(_welch(method.is_lopsided))
-    elif function == "paired_t" and method.is_lopsided:
-        tests.append(f'not row["p"] < 0.999 * stats.ttest_1samp({change}, 0).pvalue')
-    elif function == "paired_t":
-        ends = f"stats.ttest_1samp({change}, 0).confidence_interval()"
-        tests.append(f'(pd.isna(row["p"]) or np.allclose({_ENDS}, {ends}, 1e-3, 0))')
-    elif function == "signs":
-        up, down = f"({change} > 0).sum()", f"({change} < 0).sum()"
-        tests.append(_p(f"min(1, 2 * stats.binom.cdf(min({up}, {down}), {up} + {down}, 0.5))"))
-    elif function == "ranks":
-        tests.append(f'(pd.isna(row["low"]) or {_p("stats.brunnermunzel(a, b).pvalue")})')
-    elif function == "rates":
-        tests.append(_newcombe(bool(outcome.trials)))
-    elif function == "modelled" and not method.study.spec.baseline and outcome.scale != "ordered":
-        tests.append(_no_narrower(method))
-    return " and ".join(tests)
+class _Check:
+    """`a` and `b` are expressions for the values of a group and of the control."""
 
+    def __init__(self, method: Method, row: int) -> None:
+        self.method, self.study, self.row = method, method.study, row
+        self.has_trials = bool(method.outcome.trials)
+        is_labels = method.outcome.scale == "labels"
+        self.name = "values.columns[0]" if is_labels else literal(method.outcome.name)
+        self.y = f"values[{self.name}]"
+        control, level = map(literal, self.study.groups[:2])
+        self.a, self.b = (f"{self.y}[group == {each}].dropna()" for each in (level, control))
+        self.change = f"{self.y}.set_axis([unit, group]).unstack()[[{control}, {level}]]"
+        self.change += ".diff(axis=1).iloc[:, 1]"
+        self.ends = f'contrasts.loc[{row}, ["low", "high"]].tolist()'
 
-def _p(expected: str) -> str:
-    return f'np.isclose(row["p"], {expected})'
+    def criteria(self) -> list[str]:
+        noise = f"1e-9 * {self.y}.abs().max()"
+        difference = f"np.isclose({self._at('difference')}, {self._difference()}, atol={noise})"
+        return [difference, *self._uncertainty()]
 
+    def _at(self, column: str) -> str:
+        return f'contrasts.at[{self.row}, "{column}"]'
 
-def _welch(is_lopsided: bool) -> str:
-    ends = "stats.ttest_ind(a, b, equal_var=False).confidence_interval()"
-    if not is_lopsided:
-        return f"np.allclose({_ENDS}, {ends}, atol=0)"
-    # The correction moves both ends towards the long tail of the smaller group.
-    skew = "np.nansum([len(x) * x.skew() for x in (a, b)]) * (len(b) - len(a))"
-    shift = f"np.subtract({_ENDS}, {ends}) / np.ptp({_ENDS})"
-    return f"np.all(np.sign(np.round({shift}, 9)) * np.sign({skew}) >= 0)"
+    def _difference(self) -> str:
+        if self.method.function == "signs":
+            return f"np.sign({self.change}).mean()"
+        if self.method.outcome.scale == "ordered":
+            wins = f"stats.mannwhitneyu({self.a}, {self.b}).statistic"
+            return f'2 * {wins} / described.loc[{self.name}, "count"].iloc[:2].prod() - 1'
+        if not self.study.spec.baseline:
+            return f'described.loc[{self.name}, "mean"].diff().iloc[1]'
+        columns = "np.c_[pd.get_dummies(group[y.index]), baseline[y.index] - baseline.mean()]"
+        root = "np.sqrt(trials[y.index].to_numpy())" if self.has_trials else "np.ones(len(y))"
+        fit = f"np.linalg.lstsq({columns} * {root}[:, None], y * {root}, rcond=None)[0]"
+        return f"(lambda y: {fit}[:2] @ [-1, 1])({self.y}.dropna())"
 
+    def _uncertainty(self) -> Iterator[str]:
+        method, p = self.method, self._at("p")
+        untested = f"pd.isna({self._at('low')}) or "
+        match method.function:
+            case "welch" if not method.has_flat_group:
+                yield self._welch()
+            case "paired_t" if method.is_lopsided:
+                yield f"not {p} < 0.999 * stats.ttest_1samp({self.change}.dropna(), 0).pvalue"
+            case "paired_t":
+                ends = f"stats.ttest_1samp({self.change}.dropna(), 0).confidence_interval()"
+                yield f"{untested}np.allclose({self.ends}, {ends}, rtol=1e-3, atol=0)"
+            case "signs":
+                moved = f"[{self.change}.gt(0).sum(), {self.change}.lt(0).sum()]"
+                tail = f"(lambda moved: stats.binom.cdf(min(moved), sum(moved), 0.5))({moved})"
+                yield f"np.isclose({p}, min(1, 2 * {tail}))"
+            case "ranks":
+                yield f"{untested}np.isclose({p}, stats.brunnermunzel({self.a}, {self.b}).pvalue)"
+            case "rates":
+                yield self._newcombe()
+            case "modelled" if not self.study.spec.baseline and method.outcome.scale != "ordered":
+                yield self._no_narrower()
 
-def _newcombe(has_trials: bool) -> str:
-    """The lower end, from each group's Wilson interval."""
-    n = "trials[x.index]" if has_trials else "np.ones(len(x))"
-    tests = f"[stats.binomtest(round(x @ {n}), round({n}.sum())) for x in (a, b)]"
-    reach = 'test.proportion_ci(method="wilson")[end] - test.statistic'
-    margin = f"np.hypot(*({reach} for end, test in enumerate({tests})))"
-    return f'np.isclose(row["difference"] - row["low"], {margin})'
+    def _welch(self) -> str:
+        ends = f"stats.ttest_ind({self.a}, {self.b}, equal_var=False).confidence_interval()"
+        if not self.method.is_lopsided:
+            return f"np.allclose({self.ends}, {ends}, atol=0)"
+        # The correction moves the interval towards the long tail of the smaller group.
+        control, level, *_ = self.study.described(self.method.outcome).values()
+        skew = sum(row["count"] * (row["skew"] or 0) for row in (control, level))
+        lean = skew * (control["count"] - level["count"])
+        if abs(lean) < control["count"] + level["count"]:
+            return f"np.allclose({self.ends}, {ends}, atol=np.ptp({self.ends}) / 2)"
+        return f"sum({self.ends}) {'>' if lean > 0 else '<'} sum({ends})"
 
+    def _newcombe(self) -> str:
+        """The lower end, from each group's Wilson interval."""
+        counts = f'described.loc[{self.name}, ["sum", "count"]].iloc[[1, 0]].to_numpy(int)'
+        reach = 'stats.binomtest(k, n).proportion_ci(method="wilson")[end] - k / n'
+        margin = f"np.hypot(*({reach} for end, (k, n) in enumerate({counts})))"
+        return f"np.isclose({self._at('low')}, {self._at('difference')} - {margin})"
 
-def _adjusted(y: str, has_trials: bool) -> str:
-    """By plain least squares, with a column for each group's own level."""
-    columns = "np.c_[pd.get_dummies(group[y.index]), baseline[y.index] - baseline.mean()]"
-    root = "np.sqrt(trials[y.index].to_numpy())" if has_trials else "np.ones(len(y))"
-    fit = f"np.linalg.lstsq({columns} * {root}[:, None], y * {root}, rcond=None)[0]"
-    return f"(lambda y: {fit}[:2] @ [-1, 1])({y}.dropna())"
-
-
-def _no_narrower(method: Method) -> str:
-    """Than the plain sandwich over the units' totals makes it, which is known to be too small."""
-    study = method.study
-    w = "trials[x.index]" if method.outcome.trials else "pd.Series(1, x.index)"
-    part = f"sign * {w} * (x - np.average(x, weights={w})) / {w}.sum()"
-    parts = f"pd.concat({part} for sign, x in [(1, a), (-1, b)])"
-    unit = study.unit if study.cluster and not study.spec.against else "unit"
-    error = f"np.linalg.norm({parts}.groupby({unit}).sum())"
-    return f'not row["high"] - row["low"] < 3.6 * {error}'
+    def _no_narrower(self) -> str:
+        """Than the plain sandwich over the units' totals makes it, which is itself too small."""
+        study = self.study
+        part = "(x - x.mean()) / len(x)"
+        if self.has_trials:
+            weights = "trials[x.index]"
+            part = f"{weights} * (x - np.average(x, weights={weights})) / {weights}.sum()"
+        parts = f"pd.concat({part} for x in [{self.a}, -{self.b}])"
+        unit = study.unit if study.cluster and not study.spec.against else "unit"
+        return f"not np.ptp({self.ends}) < 3.6 * np.linalg.norm({parts}.groupby({unit}).sum())"

@@ -61,6 +61,7 @@ class Contrasts(StudyStep):
         chosen: object = {each.outcome.name: Source(each.function) for each in methods}
         if study.first.scale == "labels":
             chosen = Source(f"dict.fromkeys(values, {methods[0].function})")
+        has_several = bool(self.spec.more_outcomes) or study.first.scale == "labels"
         figures = ["difference", "low", "high", "p", *_RATIOS * self.has_ratios, "detectable"]
         yield from cell(
             "compare/contrasts",
@@ -73,6 +74,8 @@ class Contrasts(StudyStep):
             columns=["outcome", "group", "control", *figures],
             no_ratio=no_ratio,
             most=MOST_KEPT,
+            index=["outcome"] * has_several + ["group", "control"],
+            hidden=["outcome"] * (not has_several) + ["detectable"],
             shown=Source("clearest" if study.is_family else "contrasts"),
         )
 

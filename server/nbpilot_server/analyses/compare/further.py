@@ -10,6 +10,7 @@ from nbpilot_server.analyses.inference import phrases
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, cell, say, value
 
+_P = 'omnibus["p"]'
 _FEWEST_ROWS = 4
 _ENOUGH_UNITS = 10
 _COCHRAN = 25
@@ -19,7 +20,7 @@ _NAMES = {
     "welch": "Welch's ANOVA",
     "kruskal": "Kruskal-Wallis test",
     "friedman": "Friedman's test",
-    "repeated": "repeated-measures ANOVA",
+    "repeated": "repeated-measures ANOVA with Greenhouse-Geisser correction",
     "wald": "Wald test",
     "chi_squared": "chi-squared test of independence",
     "holm": "Bonferroni's test on the contrasts",
@@ -70,6 +71,9 @@ class Omnibus(AfterContrasts):
         own = 'contrasts["p"]' + f'[contrasts["outcome"] == {literal(name)}]' * (not is_labels)
         yield from cell("compare/omnibus", *parts, name=name, own=Source(own))
 
+    def follow_ups(self) -> list[Work]:
+        return [lambda: [say(f"All groups at once: {self.verdict()}.")]]
+
     def acceptance(self) -> list[str]:
         if "described" not in self.facts.kept:
             return []
@@ -82,7 +86,7 @@ class Omnibus(AfterContrasts):
         return [f'np.isclose(omnibus["statistic"], {expected})'] if expected else []
 
     def verdict(self) -> str:
-        """The test and its p-value, for brackets."""
+        """The test and its p-value."""
         return f"{_NAMES[self.test]}, {phrases.p_value(_P, self.facts['omnibus']['p'])}"
 
 
@@ -124,6 +128,3 @@ class Ranks(AfterContrasts):
             f"{said} The medians are {ours} for {level} and {theirs} for {control} (Mann-Whitney "
             f"test of the ranks, {p})."
         )
-
-
-_P = 'omnibus["p"]'

@@ -89,10 +89,9 @@ class Method:
     @property
     def is_sparse(self) -> bool:
         """Whether a cell of the table of groups and events expects too few for chi-squared."""
-        described = self.study.facts.frame("described")
         is_labels = self.outcome.scale == "labels"
         sums: dict[str, float] = {}
-        for (name, _), row in described.items():
+        for (name, _), row in self.study.figures.items():
             if is_labels or name == self.outcome.name:
                 sums[name] = sums.get(name, 0) + row["sum"]
         total = self._total("count")
@@ -134,8 +133,10 @@ class Method:
 
     def _what(self, name: str) -> str:
         if self.outcome.scale == "labels":
-            return f"Each label of {name} is a yes or no"
-        return f"{name} counts successes" if self.outcome.trials else f"{name} is a yes or no"
+            return f"Each label of {name} counts as a yes or no"
+        return (
+            f"{name} counts successes" if self.outcome.trials else f"{name} counts as a yes or no"
+        )
 
     def _why_modelled(self, name: str) -> str:
         study, baseline = self.study, self.study.spec.baseline

@@ -13,6 +13,7 @@ from nbpilot_server.analyses.step import Work, cell, say, value, warn
 from nbpilot_server.analyses.wording import listing, names
 from nbpilot_server.errors import Unanswerable
 
+_SHARE = '"share"'
 _MISMATCH = 0.001
 """The usual threshold: every experiment is put to this test, so 5% would cry wolf."""
 
@@ -101,7 +102,9 @@ class Groups(StudyStep):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        return [f"group.equals({self.study.group})"] if self.spec.group else []
+        if not (self.spec.group and self.study.cluster):
+            return []
+        return [f"sizes[sizes > 1].sum() == len(set(zip(group, {self.study.unit})))"]
 
     @property
     def _sizes(self) -> Source:
@@ -151,13 +154,10 @@ class Split(StudyStep):
     def acceptance(self) -> list[str]:
         if not self.study.sizes:
             return []
-        total, shares = sum(self._planned.values()), self._planned.items()
-        size = f"sizes[{literal(self.study.groups)}].sum()"
-        statistic = (
-            f"sum((sizes[n] - {size} * s) ** 2 / ({size} * s) "
-            f"for n, s in {literal([(name, share / total) for name, share in shares])})"
-        )
-        return [f"np.isclose(mismatch, stats.chi2.sf({statistic}, {len(shares) - 1}))"]
+        total = sum(self._planned.values())
+        shares = literal([share / total for share in self._planned.values()])
+        statistic = f'split["size"].sum() * ((split["share"] ** 2 / {shares}).sum() - 1)'
+        return [f"np.isclose(mismatch, stats.chi2.sf({statistic}, len(split) - 1), atol=1e-3)"]
 
     @property
     def fails(self) -> bool:
@@ -193,6 +193,3 @@ class Split(StudyStep):
     def _conclude(self) -> Iterator[Action]:
         is_off = self.facts["mismatch"] < _MISMATCH
         yield from warn(self.verdict()) if is_off else [say(self.verdict())]
-
-
-_SHARE = '"share"'

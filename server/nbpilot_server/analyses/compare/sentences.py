@@ -49,14 +49,16 @@ class Contrast:
             return kinds.get(self.outcome.scale, share)
         return self.outcome.subject
 
-    def sentence(self) -> str:
+    def sentence(self, is_first: bool = True) -> str:
         level, control = (self.step.study.named(self.row[key]) for key in ("group", "control"))
         if self.is_clear:
             verb = "tends to be" if self.outcome.scale == "ordered" else "is"
             direction = "higher" if self.row["difference"] > 0 else "lower"
             said = f"{self.subject} {verb} {direction} for {level} than for {control}"
-        else:
+        elif is_first:
             said = f"{_NO_EVIDENCE} {self.subject} between {level} and {control}"
+        else:
+            said = f"There is no evidence of a difference in {self.subject}"
         return f"{said[0].upper()}{said[1:]}: {self.figures()}."
 
     def figures(self) -> str:
@@ -97,7 +99,7 @@ class Contrast:
         if row["low"] is None or (row["low"] * row["high"] > 0) == self.is_clear:
             return ""
         if not self.is_clear and row["p"] < SIGNIFICANT:
-            return "The interval leaves out zero, but that does not survive the correction."
+            return "Alone it would pass the test, but not among several."
         return "This is borderline: the test and the interval fall on either side of the line."
 
     def detectable(self) -> str:
@@ -127,9 +129,11 @@ class Contrast:
 
     def _mean(self, group: str) -> str:
         mean = f'described.at[{literal((self.row["outcome"], group))}, "mean"]'
-        kept = self.step.facts.frame("described").get((self.row["outcome"], group), {"mean": 1})
-        shown = _number(self._scaled(mean), self._scale * kept["mean"], self._decimals)
+        shown = _number(self._scaled(mean), self._scale * self._mean_of(group), self._decimals)
         return shown + "%" * (self._scale == 100)
+
+    def _mean_of(self, group: str) -> float:
+        return float(self.step.study.figures[self.row["outcome"], group]["mean"])
 
     def _at(self, key: str) -> str:
         return f'contrasts.at[{self.place}, "{key}"]'
@@ -149,27 +153,30 @@ class Contrast:
     def _decimals(self) -> int:
         row = self.row
         margin = abs(row["difference"]) if row["low"] is None else (row["high"] - row["low"]) / 2
-        return _places(self._scale * margin)
+        places = _places(self._scale * margin)
+        a, b = (self._scale * self._mean_of(row[key]) for key in ("group", "control"))
+        if self.outcome.scale == "ordered":
+            a, b = (self._scale * row[key] for key in ("higher", "lower"))
+        shown = max(places, 0)  # one more, if the figures as rounded would not add up
+        return places + (round(round(a, shown) - round(b, shown) - round(a - b, shown), shown) != 0)
 
 
 def answer(contrasts: Contrasts, omnibus: Omnibus) -> list[str]:
     """Sentences, the verdict first."""
-    study = contrasts.study
     found = [Contrast(contrasts, place) for place in contrasts.rows]
     if omnibus.is_needed():
         return _of_many(found, omnibus)
     first, *others = sorted(found, key=lambda each: each.place)
     said = [first.sentence(), first.relative(), first.doubt()]
+    said += [] if first.is_clear else [_NOT_THE_SAME, first.detectable()]
     told = others if len(others) <= _MOST_TOLD else [e for e in others if e.is_clear][:_MOST_TOLD]
-    said += [words for each in told for words in (each.sentence(), each.doubt())]
+    said += [words for each in told for words in (each.sentence(is_first=False), each.doubt())]
     untold = [each for each in others if each not in told]
     if clear := [each.outcome.name for each in untold if each.is_clear]:
         said.append(f"The groups also differ in {names(clear, 20)}.")
     if unclear := [each.outcome.name for each in untold if not each.is_clear]:
         said.append(f"{_NO_EVIDENCE} {names(unclear, 20)}.")
-    if not first.is_clear:
-        said.append(_NOT_THE_SAME)
-    return [*said, first.detectable() * (not first.is_clear or study.is_experiment)]
+    return said
 
 
 def _of_many(found: list[Contrast], omnibus: Omnibus) -> list[str]:

@@ -38,10 +38,11 @@ class Study:
         others = [spec.against, spec.group, spec.trials, spec.frequency, spec.baseline, spec.pair]
         self.sample = Sample(facts, [*needed, *filter(None, others)], optional)
         self.units = Units(facts, self.sample, spec.outcome, [spec.group] if spec.group else [])
-        if spec.frequency:
-            self.units.suspects = []
-        elif self.pair:
-            self.units.suspects = [name for name in self.units.suspects if name != self.pair]
+        settled = [self.pair]
+        if self.crossed and not self.overlap[self.crossed]["repeats in a group"]:
+            settled.append(self.crossed)
+        suspects = [] if spec.frequency else self.units.suspects
+        self.units.suspects = [name for name in suspects if name not in settled]
 
     @cached_property
     def suspects(self) -> list[str]:
@@ -197,10 +198,11 @@ class Study:
         """By group. Of unordered labels, the first stands for all."""
         first = self.facts["described"]["index"][0][0]
         wanted = first if outcome.scale == "labels" else outcome.name
-        return {group: row for (name, group), row in self._described.items() if name == wanted}
+        return {group: row for (name, group), row in self.figures.items() if name == wanted}
 
     @cached_property
-    def _described(self) -> dict[tuple[str, str], dict[str, Any]]:
+    def figures(self) -> dict[tuple[str, str], dict[str, Any]]:
+        """`described`, by outcome and group."""
         return self.facts.frame("described")
 
     def named(self, group: str) -> str:

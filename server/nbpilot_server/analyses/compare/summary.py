@@ -14,7 +14,7 @@ from nbpilot_server.analyses.inference.reversal import Reversal
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
-from nbpilot_server.analyses.wording import listing
+from nbpilot_server.analyses.wording import as_markdown, listing
 
 _SELECTED = 'sample["selected"]'
 _FEW_EVENTS = 10
@@ -37,12 +37,21 @@ class Summary(summary.Summary):
             self.spec.outcome, self._used, self.save.paths, self._estimates(), warnings
         )
         methods, ranks = self.contrasts.why_these(), Ranks(self.contrasts)
+        rows = self.contrasts.rows
+        headline = sentences.Contrast(
+            self.contrasts, next(iter(rows)) if self.omnibus.has_run else 0
+        )
+        power, baseline = headline.detectable(), self.spec.baseline
         trust = [
             " ".join(methods if len(methods) <= _MOST_METHODS else [methods[0], methods[-1]]),
             self._independence(),
+            f"{markdown.code(baseline)} is taken to date from before the groups."
+            if baseline
+            else "",
+            power if self.study.is_experiment and headline.is_clear else "",
             ranks.verdict() if ranks.has_run else "",
             self.split.verdict() if self.split.has_run and not self.split.fails else "",
-            *map(markdown.text, self.facts.warnings),
+            *map(as_markdown, self.facts.warnings),
             *warnings,
         ]
         return summary.Conclusion(f"{found} {standing}", report, [found, standing], trust)

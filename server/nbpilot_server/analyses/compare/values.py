@@ -56,13 +56,16 @@ class Describe(StudyStep):
         )
         has_amounts = any(each.scale == "amount" for each in study.outcomes)
         spread = ["std", "median", "skew"] if has_amounts else []
+        extras = [has_amounts and study.is_paired and "changes", spec.baseline and "baseline"]
+        parts = ["detailed", "trials" if spec.trials else "rows", *extras]
         yield from cell(
             "compare/describe",
-            "trials" if spec.trials else "rows",
-            has_amounts and study.is_paired and "changes",
-            spec.baseline and "baseline",
+            *(parts if spec.trials or any(extras) else ["plain"]),
             statistics=["count", "sum", "mean", *spread, "min", "max"],
         )
+        if study.first.order:
+            steps = dict(enumerate(study.first.order, 1))
+            yield from cell("compare/answers", name=spec.outcome, steps=steps)
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
@@ -82,23 +85,19 @@ class Describe(StudyStep):
         return {each.name: each.source("data") for each in study.outcomes}
 
     def _mean_agrees(self, outcome: Outcome) -> str:
-        study, spec = self.study, self.spec
-        counted = spec.trials or spec.frequency
-        weight = f"data[{literal(counted)}]" if counted else "1"
-        if spec.against:
-            y, rows = f"pd.DataFrame({literal(self._sources)})[level]", ""
+        study, spec, name = self.study, self.spec, literal(outcome.name)
+        y = f"pd.DataFrame({literal(self._sources)})" if spec.against else outcome.source("data")
+        if outcome.scale == "labels":
+            y, name = f"{y}.astype(str).eq(values.columns[0])", "values.columns[0]"
+        by = "" if spec.against else f".groupby({study.group})"
+        if counted := spec.trials or spec.frequency:
+            weighed = f".mul(data[{literal(counted)}], axis=0){by}.sum()"
+            means = f"(({y}){weighed} / ({y}).notna(){weighed})"
+        elif study.averages:
+            means = f"{y}.groupby([{study.group}, {study.unit}]).mean().groupby(level=0).mean()"
         else:
-            y, rows = outcome.source("data"), f" * ({study.group} == level)"
-        if study.averages:
-            weight = f'1 / {study.group}.groupby([{study.unit}, {study.group}]).transform("size")'
-        if is_labels := outcome.scale == "labels":
-            y = f"{y}.astype(str).eq(name)"
-        total, size = (f"(({y}).{part} * {weight}{rows}).sum()" for part in ("mul(1.0)", "notna()"))
-        mean = f"{total} / {size}"
-        figures = 'described["mean"].head(20).items()'
-        if not is_labels:
-            figures = f'described["mean"].loc[[{literal(outcome.name)}]].head(4).items()'
-        return f"all(np.isclose(mean, {mean}, atol=0) for (name, level), mean in {figures})"
+            means = f"{y}{by}.mean()"
+        return f'np.allclose(described.loc[{name}, "mean"], {means}[groups].astype(float))'
 
     def _require_within_limits(self) -> None:
         study, groups = self.study, len(self.study.groups)

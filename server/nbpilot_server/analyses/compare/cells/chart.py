@@ -19,6 +19,7 @@ figure, axes = plt.subplots(len(panels), figsize=(9, slot[height]))
 for axis, (name, (title, scale)) in zip(axes, panels.items(), strict=True):
     intervals(axis, contrasts[contrasts["outcome"] == name].head(12), scale)
     axis.set_title(title)
+axis.set_xlabel(slot[note])
 # %% one
 figure, (left, right) = plt.subplots(1, 2, figsize=(9, slot[height]))
 shown = slot[shown]
@@ -26,22 +27,23 @@ shown = slot[shown]
 y, rng = values[slot[name]].dropna(), np.random.default_rng(SEED)
 for place, level in enumerate(shown):
     own = y[group == level]
-    own = own.sample(min(len(own), 300), random_state=SEED)
+    own = own.sample(min(len(own), slot[most]), random_state=SEED)
     left.plot(own, place + rng.uniform(-0.2, 0.2, len(own)), ".", color="grey", alpha=0.4)
+# %% lines
+y, both = values[slot[name]].dropna(), side_by_side(slot[name])[shown]
+both = both.sample(min(len(both), slot[most]), random_state=SEED)
+left.plot(both.to_numpy().T, range(len(shown)), ".-", color="grey", linewidth=0.6, alpha=0.4)
+# %% means
 left.plot(described.loc[slot[name], "mean"][shown], range(len(shown)), "D", color="C1")
 # %% long_tail
 left.set_xscale("symlog", linthresh=y.abs()[y != 0].median())
-left.xaxis.set_major_formatter("{x:,g}")
+left.xaxis.set_major_formatter("{x:,.10g}")
 # %% bars
 bars = left.barh(range(len(shown)), 100 * described.loc[slot[name], "mean"][shown], height=0.6)
 left.bar_label(bars, fmt="{:.3g}%", padding=3)
 left.margins(x=0.15)
 # %% answers
-order = slot[order]
-shares = pd.crosstab(
-    group, values[slot[name]].round().map(dict(enumerate(order, 1))), normalize="index"
-)
-shares = shares.reindex(index=shown, columns=order, fill_value=0)
+shares = answers.loc[shown]
 # %% labels
 shares = described["mean"].unstack("outcome").loc[shown]
 # %% stacked
@@ -51,6 +53,6 @@ figure.legend(left.containers, [cut(str(n)) for n in shares], loc="outside lower
 left.set_yticks(range(len(shown)), [cut(level) for level in shown])
 left.set(title=slot[title], ylabel="", ylim=(len(shown) - 0.5, -0.5))
 intervals(right, slot[rows], slot[scale])
-right.set_title(slot[difference])
+right.set(title=slot[difference], xlabel=slot[note])
 # %%
 plt.show()

@@ -35,4 +35,4 @@ for place, row in contrasts[contrasts["outcome"].isin(slot[ordered])].iterrows()
 contrasts.insert(7, "p corrected", multipletests(contrasts["p"].fillna(1), method="holm")[1])
 # %%
 clearest = contrasts.sort_values("p", kind="stable").head(slot[most])
-slot[shown]
+slot[shown].set_index(slot[index]).drop(columns=slot[hidden])

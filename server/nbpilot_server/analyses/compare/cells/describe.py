@@ -1,3 +1,10 @@
+# %% plain
+by_group = values.groupby(group, observed=False)
+statistics = slot[statistics]
+described = pd.concat({name: by_group[name].agg(statistics) for name in values})
+
+
+# %% detailed
 def describe(y):
     by_group = y.groupby(group, observed=False)
     # %% rows
@@ -17,9 +24,11 @@ def describe(y):
     # %% baseline
     before = baseline.where(y.notna()).groupby(group, observed=False)
     table["baseline mean"], table["baseline range"] = before.mean(), before.max() - before.min()
-    # %%
+    # %% detailed
     return table
 
 
-described = pd.concat({name: describe(y) for name, y in values.items()}, names=["outcome", "group"])
+described = pd.concat({name: describe(y) for name, y in values.items()})
+# %%
+described.index.names = ["outcome", "group"]
 described

@@ -4,10 +4,8 @@ def from_limits(means, lows, highs):
     down, up = np.hypot(below[0], above[1]), np.hypot(above[0], below[1])
     found = {"difference": a - b, "low": a - b - down, "high": a - b + up}
     if b > 0:
-        A, C = (
-            b**2 - np.array([above[1], below[1]]) ** 2,
-            a**2 - np.array([below[0], above[0]]) ** 2,
-        )
+        A = b**2 - np.square([above[1], below[1]])
+        C = a**2 - np.square([below[0], above[0]])
         far = a * b + np.sqrt((a * b) ** 2 - A * C)
         found |= {"ratio": a / b, "ratio low": a and C[0] / far[0], "ratio high": far[1] / A[1]}
     return found
