@@ -56,6 +56,8 @@ def is_bare_id(name: str) -> bool:
 def is_named_as_setting(name: str) -> bool:
     """`school` and `store_no`, but not `school_type`."""
     words = set(stems(name))
+    if name.casefold() == "count":  # it has the stem of "county"
+        return False
     return bool(words & _SETTINGS) and words <= _SETTINGS | _ID_WORDS | _SERIAL_WORDS | {"nam"}
 
 

@@ -21,9 +21,6 @@ _CONVERSIONS: dict[str | None, list[Conversion]] = {
     "kg": [("pounds", 0, 0.4536)],
     "cm": [("inches", 0, 2.54), ("feet", 0, 30.48)],
     "degree": [("Fahrenheit", 32, 0.5556), ("kelvin", 273.15, 1)],
-    "second": [("minutes", 0, 60)],
-    "minute": [("seconds", 0, 0.01667), ("hours", 0, 60)],
-    "hour": [("minutes", 0, 0.01667)],
 }
 
 

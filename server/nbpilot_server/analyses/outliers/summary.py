@@ -96,9 +96,10 @@ class OutlierSummary(Summary):
         text = f"{at(self.search.unused('reason'))} (Score {at(self.search.unused('score'), '.1f')}"
         if self.spec.interval:
             return f"{text}.)"
-        for name in self.search.identifiers[:1]:
+        profiles = self.facts.table.columns
+        for name in [name for name in self.search.identifiers if not profiles[name].missing][:1]:
             label = value(f"str(outliers[{literal(name)}].iloc[{place}])", "code")
-            return f"{text}, {markdown.code(name)} {label}.)"
+            text += f", {markdown.code(name)} {label}"
         return f"{text}, row {at(self.search.unused('row'), 'd')}.)"
 
     @property

@@ -25,8 +25,10 @@ def regression(name, logs):
         best = few[errors <= np.quantile(errors, 0.75) * (3 if widens else 1)]
     inverse = np.linalg.pinv(design[best].T @ design[best], rcond=1e-12)
     leverage = ((design @ inverse) * design).sum(axis=1)
+    variance = 1 + leverage
+    variance[best] = 1 - leverage[best].clip(max=0.9)  # these rows drew the fit towards them
     # Where the partners are themselves far out, the curve is little more than a guess.
-    leeway = np.sqrt(1 + leverage + (leverage * len(best) / design.shape[1] / 8) ** 2)
+    leeway = np.sqrt(variance + (leverage * len(best) / design.shape[1] / 8) ** 2)
     centre = pd.Series(design @ fit, known)
     error = np.log((unscaled(centre, knee[name]) - usable[name][known]).abs() + steps[name] / 3)
     return error.mean() + 0.01 * logs, centre, knee[name], leeway
@@ -40,11 +42,17 @@ for name, others in partners.items():
     fits = [regression(name, logs) for logs in range(1 + may_log)]
     _, centre, knee, leeway = min(fits, key=lambda fit: fit[0])
     y = scaled(usable[name][centre.index], knee)
-    if (y - centre).abs().median() > 0.85 * (y - y.median()).abs().median():
+    spread = (y - y.median()).abs().median()
+    if (y - centre).abs().median() > 0.85 * spread:
         continue  # the partners say too little
-    band = np.ceil(centre.rank(pct=True) * np.clip(len(centre) // 100, 1, 5))
+    band = np.ceil(centre.rank(pct=True) * np.clip(len(centre) // 100, 1, 3))
     judged = judge(
-        usable[name][centre.index], centre, groups[centre.index] * 6 + band, knee, leeway
+        usable[name][centre.index],
+        centre,
+        groups[centre.index] * 6 + band,
+        knee,
+        leeway,
+        least=spread / 60,
     )
     found, fitted[name] = judged[judged["score"] > CUT], judged["expected"]
     combined.append(found.assign(kind="combination", own=deviations[name][found.index].abs()))

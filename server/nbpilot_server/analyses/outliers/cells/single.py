@@ -8,17 +8,17 @@ def best_knee(x):
     """0 to judge the values as they are, or the knee of logarithms if those fit clearly better."""
     if (x > 0).sum() < 0.9 * x.count():
         return 0
-    knee = max(x[x > 0].quantile(0.05) / 10, steps[x.name])
+    knee = max(x[x > 0].quantile(0.02) / 5, steps[x.name])
     # %% timed
     x = x.loc[point[x.dropna().index].nsmallest(3000).index]  # enough to choose by
     # %%
     plain, logs = ((scaled(x, k) - expectation(scaled(x, k))[0]).abs() for k in (0, knee))
-    core = (plain <= 4.5 * plain.median()) & (logs <= 4.5 * logs.median())
+    core = (plain <= 6 * plain.median()) & (logs <= 6 * logs.median())
     if not (plain[core].any() and logs[core].any()):
         return 0
     gain = np.log(np.mean(plain[core] ** 2) / np.mean(logs[core] ** 2)) / 2
     gain -= np.log(np.hypot(x[core], knee)).mean()  # in log-likelihood, for each row
-    return knee if gain > 0.01 + 1.5 / core.sum() else 0
+    return knee if gain > 0.02 + 3 / core.sum() else 0
 
 
 knees, expected, deviations, scores = {}, {}, {}, {}
@@ -40,7 +40,7 @@ for name in slot[columns]:
     # %%
     findings.append(judged[judged["score"] > CUT].assign(kind=slot[kind]))
     expected[name], scores[name] = unscaled(centre, knees[name]), judged["score"]
-    deviations[name] = (np.sign(judged["deviation"]) * judged["score"])[judged["score"] <= CUT]
+    deviations[name] = judged["deviation"][judged["score"] <= CUT]
 
 expected, deviations, scores = (
     pd.DataFrame(each, rows.index) for each in (expected, deviations, scores)

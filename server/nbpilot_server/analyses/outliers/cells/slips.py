@@ -20,9 +20,7 @@ def slip(finding):
     """A common mistake that would explain the value, if undoing it gives an ordinary one."""
     value, low, high = finding.value, finding.low, finding.high
     repairs = {}
-    if value == 0 and (
-        low > high - low or high < low - high or 0 < 3 * steps[finding.column] < low
-    ):
+    if value == 0 and low > max(finding.expected / 5, 3 * steps[finding.column]):
         return "0 may stand for a missing value"
     if value < 0 <= low or high <= 0 < value:
         repairs["the sign may be wrong: with the other sign it"] = -value

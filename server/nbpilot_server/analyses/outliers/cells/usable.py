@@ -2,8 +2,11 @@ def is_heap(x):
     """Marks a value that a group is full of, such as the zero of all who bought nothing."""
     times = x.groupby([groups, x]).transform("size")
     size, most = x.groupby(groups).transform("count"), times.groupby(groups).transform("max")
-    share = np.where(x == 0, 0.05, 0.5)
-    return (times == most) & (times >= np.maximum(share * size, 5)) & (size - times >= 10)
+    others = x[x != 0].abs()
+    nears_zero = others.quantile(0.02) < 0.3 * others.median()
+    share = np.where(x == 0, 0.01 if nears_zero else 0.1, 0.5)
+    stands_out = (times == most) | (x.nunique() > 30)
+    return stands_out & (times >= np.maximum(share * size, 5)) & (size - times >= 10)
 
 
 usable = finite.mask(coded)
