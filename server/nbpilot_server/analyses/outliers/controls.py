@@ -12,6 +12,19 @@ ON_THE_SCALE = [
     "np.isclose(2 * norm.sf(CUT) * tests, 0.1)",
 ]
 
+# Two groups, one ten times as wide, and each with a gross value.
+OF_SPREADS = (
+    "all(np.allclose(spreads(x * width, width, 0 * x), width, rtol=0.05)"
+    f" for x in [pd.Series([*{_NORMAL}, 1000] * 2)] for width in [1 + 9 * (x.index.to_series() > 900)])"
+)
+
+# A parabola is found, though a tenth of the rows lie together far below it.
+OF_RELATIONS = (
+    "all(np.abs(resistant(clean - 40 * (np.abs(x - 0.6) < 0.3) * (np.arange(900) % 2),"
+    " x[:, None], 1)[0] - clean).max() < 1"
+    f" for x in [{_NORMAL}] for clean in [5 * x + x**2 + np.sin(1e3 * x) / 2])"
+)
+
 IN_TIME = [
     # A rising weekly pattern is followed, through a spike and an outage of three days.
     "all(np.abs(follow(y, dict(week=t % 7), [])[0] - clean).max() < 3"

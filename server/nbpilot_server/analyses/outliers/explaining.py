@@ -1,6 +1,6 @@
 """The steps that turn findings into a table with reasons, and draw them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.outliers import columns
@@ -38,6 +38,7 @@ class Explain(SearchStep):
             "set().union(*(each.index for each in findings))",
             f"outliers[{score}].is_monotonic_decreasing and outliers[{score}].gt(CUT - 0.01).all()",
             f"outliers[rows.columns].equals({search.rows}.loc[outliers.index])",
+            'not found["value"].between(found["low"], found["high"])[found["kind"] != "code"].any()',
             "all(float(rows.at[each.Index, each.column]) == each.value"
             ' for each in found.head(1000).itertuples() if each.kind != "several")',
             'all(each.kind == "several" or f"{each.column} is {exactly(each.value)}" in '
@@ -47,32 +48,7 @@ class Explain(SearchStep):
     def _explain(self) -> Iterator[Action]:
         search, spec, kinds = self.search, self.spec, self.facts["kinds"]
         if kinds:
-            has_slips = not spec.interval
-            profiles = [self.facts.loaded.columns[name] for name in spec.columns]
-            units = {each.name: found for each in profiles if (found := columns.conversions(each))}
-            yield from cell(
-                "outliers/slips",
-                has_slips and "slips",
-                has_slips and units and "units",
-                units=units,
-            )
-            yield from cell(
-                "outliers/reasons",
-                "several" in kinds and "several",
-                "code" in kinds and "codes",
-                "combination" in kinds and "related",
-                spec.series and "grouped",
-                "timed" if spec.time else "untimed",
-                "periods" if spec.interval else "slips",
-                series=spec.series,
-                size=search.size,
-                at=self._at,
-                ranged=Source(
-                    'f"{value}, but the median'
-                    + " there" * bool(spec.series)
-                    + ' is {middle} and the ordinary values run from {low} to {high}"'
-                ),
-            )
+            yield from self._reasons(kinds)
         added = {name: search.unused(name) for name in ADDED}
         yield from cell(
             "outliers/table",
@@ -81,6 +57,29 @@ class Explain(SearchStep):
             row=search.unused("row"),
             added=list(added.values()),
             **added,
+        )
+
+    def _reasons(self, kinds: Collection[str]) -> Iterator[Action]:
+        spec = self.spec
+        yield from cell("outliers/digits")
+        if not spec.interval:
+            profiles = [self.facts.loaded.columns[name] for name in spec.columns]
+            units = {each.name: found for each in profiles if (found := columns.conversions(each))}
+            yield from cell("outliers/slips", units and "units", units=units)
+        has_heaps = bool(self.facts["screened"]["heaped"])
+        yield from cell(
+            "outliers/reasons",
+            *(["timed"] if spec.time else ["untimed", "heaped" if has_heaps else "plain"]),
+            (not spec.time or "code" in kinds) and "spanned",
+            (spec.time or "combination" in kinds) and "usually",
+            "several" in kinds and "several",
+            "code" in kinds and "codes",
+            "combination" in kinds and "related",
+            spec.series and "grouped",
+            ("periods" if spec.columns else None) if spec.interval else "slips",
+            series=spec.series,
+            size=self.search.size,
+            at=self._at if spec.time else None,
         )
 
     @property

@@ -1,8 +1,8 @@
-"""The steps that judge each column by itself."""
+"""The steps that judge the values: each column by itself, and then the columns together."""
 
 from collections.abc import Iterator
 
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, Report
 from nbpilot_server.analyses.outliers import controls
 from nbpilot_server.analyses.outliers.search import FEWEST_VALUES, SearchStep
 from nbpilot_server.analyses.render import Source, literal
@@ -37,10 +37,10 @@ class Values(SearchStep):
         )
         tests = "values.count().sum()" + " * 2" * (len(search.columns) > 1)
         yield from cell("outliers/surprise", tests=Source(f"max({tests}, 10)"))
-        yield from cell("outliers/spread")
-        yield section("Codes and heaps")
-        yield from cell("outliers/codes" if not spec.interval else "outliers/no_codes")
-        yield from cell("outliers/usable", fewest=FEWEST_VALUES)
+        yield section("Values to set aside")
+        if not spec.interval:
+            yield from cell("outliers/codes")
+        yield from cell("outliers/usable", spec.interval and "uncoded", fewest=FEWEST_VALUES)
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
@@ -50,20 +50,24 @@ class Values(SearchStep):
         present = f"{rows}[{literal(self.search.columns)}].notna()"
         if spec.time:
             present += "[when.notna()]"
-        criteria = [f"values.count().equals({present}.sum())", *controls.ON_THE_SCALE]
+        criteria = [
+            f"values.count().equals({present}.sum())",
+            "not (usable.notna() & coded).any(axis=None)",
+            *controls.ON_THE_SCALE,
+        ]
         if spec.series:
             distinct = f"len({rows}[{literal(spec.series)}].drop_duplicates())"
-            criteria.append(f"groups.nunique() == {distinct} and groups.min() == 0")
+            criteria.append(f"groups.nunique(dropna=False) == {distinct} and groups.ge(0).all()")
         return criteria
 
-    def _conclude(self) -> Iterator[Action]:
+    def _conclude(self) -> list[Action]:
         if not self.facts["screened"]["judged"]:
             within = f" within any one {names(self.spec.series)}" * bool(self.spec.series)
             raise Unanswerable(
-                f"It takes {FEWEST_VALUES} values to tell what is usual, and "
-                f"{names(self.search.columns)} has fewer{within}."
+                f"It takes {FEWEST_VALUES} values to tell what is usual, and there are fewer of "
+                f"{names(self.search.columns)}{within}."
             )
-        yield from ()
+        return []
 
 
 class Alone(SearchStep):
@@ -73,13 +77,22 @@ class Alone(SearchStep):
     keeps = ("logged",)
 
     def work(self) -> Iterator[Action]:
-        search = self.search
+        search, timing = self.search, "timed" if self.spec.time else "untimed"
         titles = {"column": "In one column", "group": "Within groups", "time": "In time"}
         yield section(titles[search.kind])
+        yield say(
+            "A value's deviation is its distance from what is expected, in robust standard "
+            "deviations. A column is judged in logarithms if its spread grows with its size."
+        )
+        yield from cell("outliers/spread")
+        yield from cell("outliers/judge")
+        yield from cell("outliers/knee", timing)
+        by_days = self._by_days()
         yield from cell(
             "outliers/single",
-            "timed" if self.spec.time else "untimed",
-            columns=Source("usable.columns[usable.count() > 0]"),
+            timing,
+            "by_days" if by_days else "as_they_are",
+            sums=by_days,
             kind=search.kind,
         )
 
@@ -87,15 +100,22 @@ class Alone(SearchStep):
         criteria = [
             "(scores.notna() == usable[scores.columns].notna()).all(axis=None)",
             "sum(map(len, findings)) == coded.sum().sum() + (scores > CUT).sum().sum()",
+            controls.OF_SPREADS,
         ]
         if not self.spec.time:
-            # What is expected must halve each group: no more values lie above it than half.
+            # No more than half of a group may lie on either side of what is expected of it.
             criteria.append(
-                "all((side * (usable[name] - expected[name]) > 1e-9 * usable[name].abs())"
-                ".groupby(groups).sum().le(usable[name].groupby(groups).count() / 2).all()"
-                " for name in expected.columns[:10] for side in (1, -1))"
+                "all((side * (x - expected[name]) > 1e-9 * (x.abs() + knees[name]))"
+                ".groupby(groups).sum().le(x.groupby(groups).count() / 2).all()"
+                " for name in expected.columns[:10] for x in [usable[name]] for side in (1, -1))"
             )
         return criteria
+
+    def _by_days(self) -> list[str]:
+        """The monthly totals that gather day by day, so that February falls short."""
+        if self.spec.interval != "month" or self.facts["span"]["times in each"] < 15:
+            return []
+        return [name for name in self.search.columns if self.search.aggregates.get(name) != "mean"]
 
 
 class Together(SearchStep):
@@ -110,7 +130,10 @@ class Together(SearchStep):
 
     def work(self) -> Iterator[Action]:
         yield section("In combination")
-        yield say("Values that are flagged already take no part in this.")
+        yield say(
+            "Each column is foretold from the few that say most about it, its partners. Values "
+            "that are flagged already take no part."
+        )
         yield from cell("outliers/partners")
 
     def follow_ups(self) -> list[Work]:
@@ -122,6 +145,19 @@ class Together(SearchStep):
     def _relate(self) -> Iterator[Action]:
         related = self.facts["related"]
         if related["partnered"]:
+            yield from cell("outliers/resistant")
             yield from cell("outliers/relations", self.search.kind != "column" and "context")
+            yield Report(requires=[controls.OF_RELATIONS])
         if related["dense"] > 1 and related["full"] >= 30 + 5 * related["dense"]:
+            yield say(
+                "A row can also be a little off in many columns, or lie between clusters. That "
+                "shows in how far it is from the nearest twentieth of the rows."
+            )
             yield from cell("outliers/distance")
+            yield Report(requires=[_FURTHEST_BY_HAND])
+
+
+_FURTHEST_BY_HAND = (
+    "np.isclose(distance.max(), np.sort(np.linalg.norm((landmarks - Z.loc[distance.idxmax()])"
+    " @ whitening, axis=1))[near.n_neighbors - 1], atol=1e-4)"
+)

@@ -166,6 +166,7 @@ class Clock(SearchStep):
         )
         yield from cell("outliers/smoothing")
         yield from cell("outliers/decompose")
+        yield from cell("outliers/follow")
         phases, dates = self._calendar(clock["wait"]) if self.search.has_dates else self._counted()
         yield from cell(
             "outliers/seasons",

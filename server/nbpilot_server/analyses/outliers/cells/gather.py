@@ -1,4 +1,5 @@
 found = pd.concat([each for each in findings if len(each)] or findings[:1])
+found = found.reindex(columns=["kind", "column", "value", "expected", "low", "high", "score"])
 found = found.sort_values("score", ascending=False, kind="stable")
 kinds = found["kind"].value_counts().to_dict()
 is_judged = (usable.notna() | coded | heaped).any(axis=1)

@@ -24,6 +24,7 @@ span = {
     "undated": moments.isna().sum(),
     "with rows": len(periods),
     "with empty ones": (counted.max() - counted.min() + 1).sum(),
+    "times in each": edges["nunique"].median(),
     "rows in each": periods[slot[size]].mean(),
 }
 span

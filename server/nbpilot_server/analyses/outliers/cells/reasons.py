@@ -1,41 +1,51 @@
 def reason(finding):
-    row = finding.Index
+    row, name = finding.Index, finding.column
     # %% several
     if finding.kind == "several":
-        nearest = near.kneighbors([Z.loc[row] @ whitening], return_distance=False)[0]
-        offset = Z.loc[row] - landmarks.iloc[nearest].median()
+        nearest = landmarks.iloc[near.kneighbors([Z.loc[row] @ whitening])[1][0]]
+        offset = Z.loc[row] - nearest.median()
         names = (offset * (whitening @ whitening.T @ offset)).nlargest(4).index
-        own = ", ".join(f"{name} is {exactly(values.at[row, name])}" for name in names)
-        theirs = values.loc[landmarks.index[nearest], names].median()
-        theirs = ", ".join(exactly(x, 3) for x in theirs)
-        return f"{own}: rare together, as the rows most like it have about {theirs}"
+        own = ", ".join(f"{each} is {exactly(values.at[row, each])}" for each in names)
+        theirs = ", ".join(exactly(x, 3) for x in values.loc[nearest.index, names].median())
+        return f"{own}: rare together, as even the rows most like it have about {theirs}"
     # %%
-    value = f"{finding.column} is {exactly(finding.value)}"
+    value = f"{name} is {exactly(finding.value)}"
     middle, low, high = (about(x, finding) for x in (finding.expected, finding.low, finding.high))
-    # %% codes
-    if finding.kind == "code":
-        cause = "a division by zero" if np.isinf(finding.value) else "a code for a missing value"
-        return f"{value}, which looks like {cause}: the other values run from {low} to {high}"
+    # %% spanned
+    span = f"run from {low} to {high}" if low != high else f"are all {low}"
     # %% grouped
-    value += " for " + ", ".join(f"{name} {rows.at[row, name]}" for name in slot[series])
+    value += " for " + ", ".join(f"{each} {rows.at[row, each]}" for each in slot[series])
     # %% timed
     value += slot[at]
     # %% periods
     value += " (rows: " + str(rows.at[row, slot[size]]) + ")"
+    # %% codes
+    if finding.kind == "code":
+        cause = "a division by zero" if np.isinf(finding.value) else "a code for a missing value"
+        return f"{value}, which looks like {cause}: the column's other values {span}"
     # %% related
     if finding.kind == "combination":
-        given = " and ".join(
-            f"{name} {exactly(values.at[row, name])}" for name in partners[finding.column]
-        )
-        return f"{value}, but with {given} about {middle} is expected (usually {low} to {high})"
+        given = " and ".join(f"{each} {exactly(values.at[row, each])}" for each in partners[name])
+        return f"{value}, but with {given} about {middle} is expected ({usually(low, high)})"
     # %% timed
-    season = seasons[finding.column, groups[row]]
-    basis = "the trend" if season == "none" else f"the trend and the {season}"
-    return f"{value}, but from {basis} about {middle} is expected (usually {low} to {high})"
+    basis = bases[name, groups[row]]
+    return f"{value}, but from {basis} about {middle} is expected ({usually(low, high)})"
+    # %% heaped
+    heap = heaps.at[groups[row], name]
+    value += ", but" if np.isnan(heap) else f", but, leaving out every {exactly(heap)},"
+    # %% plain
+    value += ", but"
     # %% untimed
-    return slot[ranged]
+    return f"{value} the median is {middle} and the ordinary values {span}"
 
 
+# %% usually
+def usually(low, high):
+    return f"usually {low} to {high}" if low != high else "with next to no scatter"
+
+
+# %% heaped
+heaps = finite.where(heaped).groupby(groups).first()
 # %%
 found["reason"] = [reason(each) for each in found.itertuples()]
 found["verdict"] = "may be real"

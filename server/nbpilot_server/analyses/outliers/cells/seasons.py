@@ -5,7 +5,7 @@ t = timeline["when"]
 # %%
 phases = slot[phases]
 dates = slot[dates]
-seasons = {}
+bases = {}
 
 
 def expectation(x):
@@ -16,5 +16,5 @@ def expectation(x):
         at = part.index.to_numpy(int)
         own = {name: np.asarray(phase)[at].astype(int) for name, phase in phases.items()}
         days = [np.asarray(date)[at].astype(int) for date in dates]
-        fits[0, at], fits[1, at], seasons[x.name, series] = follow(part.to_numpy(), own, days)
+        fits[0, at], fits[1, at], bases[x.name, series] = follow(part.to_numpy(), own, days)
     return [point[x.index].map(pd.Series(fit)) for fit in fits]

@@ -1,37 +1,17 @@
-# %% untimed
-def expectation(x):
-    return x.groupby(groups).transform("median"), 1
-
-
-# %%
-def best_knee(x):
-    """0 to judge the values as they are, or the knee of logarithms if those fit clearly better."""
-    if (x > 0).sum() < 0.9 * x.count():
-        return 0
-    knee = max(x[x > 0].quantile(0.02) / 5, steps[x.name])
-    # %% timed
-    x = x.loc[point[x.dropna().index].nsmallest(3000).index]  # enough to choose by
-    # %%
-    plain, logs = ((scaled(x, k) - expectation(scaled(x, k))[0]).abs() for k in (0, knee))
-    core = (plain <= 6 * plain.median()) & (logs <= 6 * logs.median())
-    if not (plain[core].any() and logs[core].any()):
-        return 0
-    gain = np.log(np.mean(plain[core] ** 2) / np.mean(logs[core] ** 2)) / 2
-    gain -= np.log(np.hypot(x[core], knee)).mean()  # in log-likelihood, for each row
-    return knee if gain > 0.02 + 3 / core.sum() else 0
-
-
 knees, expected, deviations, scores = {}, {}, {}, {}
-for name in slot[columns]:
+for name in usable.columns[usable.count() > 0]:
     x = usable[name]
     knees[name] = best_knee(x)
+    # %% as_they_are
     centre, leeway = expectation(scaled(x, knees[name]))
+    # %% by_days
+    days = when.dt.days_in_month / 30 if name in slot[sums] else 1  # a short month has less
+    centre, leeway = expectation(scaled(x / days, knees[name]))
+    centre = scaled(unscaled(centre, knees[name]) * days, knees[name])
     # %% untimed
     judged = judge(x, centre, groups, knees[name])
-    ordinary = finite[name].mask(coded[name]).drop(judged.index[judged["score"] > CUT])
-    ends = ordinary.groupby(groups).agg(["min", "max"])
+    ends = x.drop(judged.index[judged["score"] > CUT]).groupby(groups).agg(["min", "max"])
     judged = judged.assign(low=groups.map(ends["min"]), high=groups.map(ends["max"]))
-    judged["expected"] = finite[name].mask(coded[name]).groupby(groups).transform("median")
     # %% timed
     # The noise of a series often grows with its level.
     bands = (centre.groupby(groups).transform("count") // 60).clip(1, 5)

@@ -34,7 +34,7 @@ def surprise(deviations, among):
         return np.sqrt(len(ordinary) / 2 * np.log1p(z**2 * 2 / len(ordinary)))  # as Student's t
 
     among = np.sort(among.dropna())
-    most = max(len(among) // 9, min(len(among) // 5, 12))  # more on one side are a group
+    most = max(len(among) // 9, min(len(among) // 5, 14))  # more on one side are a group
     is_ordinary = np.abs(among - np.median(among)) <= 3.5
     is_ordinary[most : len(among) - most] = True
     while True:

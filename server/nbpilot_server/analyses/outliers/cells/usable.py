@@ -9,6 +9,9 @@ def is_heap(x):
     return stands_out & (times >= np.maximum(share * size, 5)) & (size - times >= 10)
 
 
+# %% uncoded
+coded, findings = pd.DataFrame(False, values.index, values.columns), []  # totals hold no codes
+# %%
 usable = finite.mask(coded)
 heaped = usable.apply(is_heap)
 usable = usable.mask(heaped)

@@ -1,2 +1,0 @@
-coded = np.isinf(values) & False
-findings = []
