@@ -110,6 +110,12 @@ def shifted(rng, n):
     return table.assign(x=table["x"] + 60 * (table.index > n * 0.6)), spec, []
 
 
+def growing(rng, n):
+    """Slow at first and steep at the end, which is where a smoother lags."""
+    table, spec, _ = daily(rng, n)
+    return table.assign(x=rng.normal(100 + 900 * (table.index / n) ** 6, 4)), spec, []
+
+
 def spiked(make, least=6):
     """Adds 6 to 10 standard deviations of the noise to a fiftieth of the rows."""
 
@@ -201,6 +207,7 @@ CLEAN = {shape: shaped(shape) for shape in SHAPES} | {
     "hourly counts": hourly,
     "random walk": walk,
     "a shift in level": shifted,
+    "ever steeper growth": growing,
 }
 PLANTED = {
     "one column": far_out,
@@ -218,5 +225,6 @@ PLANTED = {
     "monthly, many series": spiked(monthly),
     "hourly counts": spiked(hourly),
     "random walk": spiked(walk),
+    "ever steeper growth": spiked(growing),
     "an outage of six days": outage,
 }

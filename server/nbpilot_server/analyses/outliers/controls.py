@@ -15,7 +15,8 @@ ON_THE_SCALE = [
 # Two groups, one ten times as wide, and each with a gross value.
 OF_SPREADS = (
     "all(np.allclose(spreads(x * width, width, 0 * x), width, rtol=0.05)"
-    f" for x in [pd.Series([*{_NORMAL}, 1000] * 2)] for width in [1 + 9 * (x.index.to_series() > 900)])"
+    f" for x in [pd.Series([*{_NORMAL}, 1000] * 2)]"
+    " for width in [1 + 9 * (x.index.to_series() > 900)])"
 )
 
 # A parabola is found, though a tenth of the rows lie together far below it.

@@ -38,7 +38,8 @@ class Explain(SearchStep):
             "set().union(*(each.index for each in findings))",
             f"outliers[{score}].is_monotonic_decreasing and outliers[{score}].gt(CUT - 0.01).all()",
             f"outliers[rows.columns].equals({search.rows}.loc[outliers.index])",
-            'not found["value"].between(found["low"], found["high"])[found["kind"] != "code"].any()',
+            'not (found["value"].between(found["low"], found["high"])'
+            ' & (found["kind"] != "code")).any()',
             "all(float(rows.at[each.Index, each.column]) == each.value"
             ' for each in found.head(1000).itertuples() if each.kind != "several")',
             'all(each.kind == "several" or f"{each.column} is {exactly(each.value)}" in '
@@ -71,8 +72,9 @@ class Explain(SearchStep):
             "outliers/reasons",
             *(["timed"] if spec.time else ["untimed", "heaped" if has_heaps else "plain"]),
             (not spec.time or "code" in kinds) and "spanned",
-            (spec.time or "combination" in kinds) and "usually",
+            (spec.time or "combination" in kinds) and "estimated",
             "several" in kinds and "several",
+            "several" in kinds and ("several_grouped" if spec.series else "several_whole"),
             "code" in kinds and "codes",
             "combination" in kinds and "related",
             spec.series and "grouped",

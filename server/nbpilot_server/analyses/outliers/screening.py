@@ -148,7 +148,9 @@ class Together(SearchStep):
             yield from cell("outliers/resistant")
             yield from cell("outliers/relations", self.search.kind != "column" and "context")
             yield Report(requires=[controls.OF_RELATIONS])
-        if related["dense"] > 1 and related["full"] >= 30 + 5 * related["dense"]:
+        # In time, columns that move as one still differ by how each was smoothed.
+        has_rows = related["full"] >= 30 + 5 * related["dense"]
+        if related["dense"] > 1 and has_rows and not self.spec.time:
             yield say(
                 "A row can also be a little off in many columns, or lie between clusters. That "
                 "shows in how far it is from the nearest twentieth of the rows."

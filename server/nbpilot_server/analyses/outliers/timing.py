@@ -14,6 +14,7 @@ from nbpilot_server.errors import Unanswerable
 
 _FREQUENCIES = {"hour": "h", "day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 _MOST_PERIODS = 2_000_000
+_EARLIEST_YEAR = 1000
 _CYCLES = (4, 5, 7, 12, 24, 52)
 
 
@@ -198,9 +199,11 @@ class Clock(SearchStep):
         column, wait = self.facts.loaded.columns[self.spec.time or ""], self.facts["clock"]["wait"]
         if transactions.holds_years(column):
             return {}, []
-        cycles = [round(1 / wait)] if 1 / 400 < wait < 0.6 else []
+        if 1 / 400 < wait < 0.6 and float(column.min or 0) > _EARLIEST_YEAR:
+            parts = round(1 / wait)
+            return {"time of year": f"(t % 1 * {parts}).round() % {parts}"}, []
         steps = "((t - t.min()) / wait).round()"
-        return {f"cycle of {n} steps": f"{steps} % {n}" for n in sorted({*cycles, *_CYCLES})}, []
+        return {f"cycle of {n} steps": f"{steps} % {n}" for n in _CYCLES}, []
 
     @property
     def _form(self) -> str:

@@ -12,7 +12,7 @@ def follow(y, phases, dates):
     phases = {"": None} | {
         name: phase for name, phase in phases.items() if np.median(np.bincount(phase)[phase]) >= 2
     }
-    name = min(phases, key=lambda name: np.sqrt(errors(name, 5)).mean())
+    name = min(phases, key=lambda name: np.sqrt(errors(name, 5)).mean() * (1.04 if name else 1))
     reaches = [reach for reach in (40, 15, 5, 2) if reach < len(y)]
     reach = min(reaches, key=lambda reach: errors(name, reach)[: len(y) * 9 // 10].mean())
     trend, season, leeway, trusted = decompose(y, phases[name], reach)

@@ -6,12 +6,16 @@ def reason(finding):
         offset = Z.loc[row] - nearest.median()
         names = (offset * (whitening @ whitening.T @ offset)).nlargest(4).index
         own = ", ".join(f"{each} is {exactly(values.at[row, each])}" for each in names)
-        theirs = ", ".join(exactly(x, 3) for x in values.loc[nearest.index, names].median())
+        # %% several_whole
+        theirs = ", ".join(exactly(x, 4) for x in values.loc[nearest.index, names].median())
         return f"{own}: rare together, as even the rows most like it have about {theirs}"
+        # %% several_grouped
+        theirs = ", ".join(exactly(x, 4) for x in expected.loc[row, names])
+        return f"{own}: rare together in its group, whose medians are {theirs}"
     # %%
     value = f"{name} is {exactly(finding.value)}"
-    middle, low, high = (about(x, finding) for x in (finding.expected, finding.low, finding.high))
     # %% spanned
+    low, high = exactly(finding.low), exactly(finding.high)
     span = f"run from {low} to {high}" if low != high else f"are all {low}"
     # %% grouped
     value += " for " + ", ".join(f"{each} {rows.at[row, each]}" for each in slot[series])
@@ -26,22 +30,23 @@ def reason(finding):
     # %% related
     if finding.kind == "combination":
         given = " and ".join(f"{each} {exactly(values.at[row, each])}" for each in partners[name])
-        return f"{value}, but with {given} about {middle} is expected ({usually(low, high)})"
+        return f"{value}, but with {given} {expecting(finding)}"
     # %% timed
     basis = bases[name, groups[row]]
-    return f"{value}, but from {basis} about {middle} is expected ({usually(low, high)})"
+    return f"{value}, but from {basis} {expecting(finding)}"
     # %% heaped
     heap = heaps.at[groups[row], name]
     value += ", but" if np.isnan(heap) else f", but, leaving out every {exactly(heap)},"
     # %% plain
     value += ", but"
     # %% untimed
-    return f"{value} the median is {middle} and the ordinary values {span}"
+    return f"{value} the median is {exactly(finding.expected)} and the ordinary values {span}"
 
 
-# %% usually
-def usually(low, high):
-    return f"usually {low} to {high}" if low != high else "with next to no scatter"
+# %% estimated
+def expecting(finding):
+    middle, low, high = (about(x, finding) for x in (finding.expected, finding.low, finding.high))
+    return f"about {middle} is expected" + f" (usually {low} to {high})" * (low != high)
 
 
 # %% heaped

@@ -27,4 +27,4 @@ def slip(finding):
     if not fitting:
         return ""
     words = min(fitting, key=lambda words: abs(np.log(abs(fitting[words]) / typical)))
-    return f"{words}, it would be {about(fitting[words], finding)}"
+    return f"{words}, it would be {exactly(fitting[words], 4)}"
