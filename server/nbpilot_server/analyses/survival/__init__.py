@@ -24,16 +24,16 @@ _MOST_STEPS = 5000
 
 def describe(spec: Survival) -> str:
     code = markdown.code
+    values = " or ".join(map(code, event_values(spec))) or "filled in"
+    happened = f"{code(spec.event)} is {values}"
     if spec.start:
         said = f"the time from {code(spec.start)} to {code(spec.end)}"
         said += f", up to {markdown.text(spec.as_of)}" if spec.as_of else ""
+        said += f", where the event is that {happened}" if spec.event else ""
+        said += ', where an empty end is "not yet"' * (not spec.event and not spec.uncensored)
     else:
-        said = f"the time to an event, in {code(spec.time)}"
-    if spec.event:
-        values = " or ".join(map(code, event_values(spec))) or "filled in"
-        said += f", where the event is that {code(spec.event)} is {values}"
-    else:
-        said += ", which every row had" if spec.uncensored else ', where an empty end is "not yet"'
+        said = f"the time ({code(spec.time)}) until {happened if spec.event else 'the event'}"
+    said += ", with no row censored" * spec.uncensored
     said += f", by {code(spec.group)}" if spec.group else ""
     said += f" against {code(spec.control)}" if spec.control is not None else ""
     if spec.adjust:

@@ -127,9 +127,12 @@ class LogRank(StudyStep):
         return [f'log_rank["chi2"] > {pearson} - 1e-6']
 
     def finding(self) -> str:
-        return "log-rank " + p_value('log_rank["p"]', self.facts["log_rank"]["p"])
+        return p_value('log_rank["p"]', self.facts["log_rank"]["p"])
 
     def _conclude(self) -> Iterator[Action]:
         chi2, df = value('log_rank["chi2"]', ".2f"), value('log_rank["df"]')
         degrees = "degree" if self.facts["log_rank"]["df"] == 1 else "degrees"
-        yield say(f"Chi-squared is {chi2} on {df} {degrees} of freedom: {self.finding()}.")
+        yield say(
+            f"The log-rank chi-squared is {chi2} on {df} {degrees} of freedom:",
+            f"{self.finding()}.",
+        )

@@ -65,8 +65,8 @@ class FollowUp(StudyStep):
         )
         if not overview.get("open"):
             return said
-        whose = "" if self.study.spec.as_of else ", the last date in the data"
-        return f"{said} Rows with no end by then are followed to {value('str(as_of)[:10]')}{whose}."
+        day = value("str(as_of)[:10]") + ", the last date in the data" * (not self.study.spec.as_of)
+        return f"{said} Rows that have not ended are followed to {day}."
 
     def _check_group(self) -> None:
         study, sample = self.study, self.study.sample
@@ -114,7 +114,7 @@ class FollowUp(StudyStep):
                 f"The terms make {self._width} columns, with only "
                 f"{count(overview['events'], 'event')} to estimate them from. Use fewer."
             )
-        yield say(f"There are {value('len(followed)')} rows.", self.rests_on())
+        yield say(self.rests_on())
         if overview["at zero"]:
             zeros = value('overview["at zero"]')
             yield say(f"The duration is zero in {zeros} of them. They are kept.")

@@ -54,8 +54,10 @@ class Terms(StudyStep):
         if not order:
             raise Unanswerable(f"{study.terms[0]!r} has one value in the rows that are used.")
         yield from design.cell(intercept=False)
-        if references := design.describe_references():
-            yield say(references)
+        yield say(
+            design.describe_references(),
+            "A column is kept if it varies among the rows at risk, and the others do not imply it.",
+        )
         yield from cell("survival/terms", _is_small(study) and "small", order=order)
 
     def follow_ups(self) -> list[Work]:
@@ -79,7 +81,7 @@ class Terms(StudyStep):
 
     def _conclude(self) -> Iterator[Action]:
         study, usable = self.study, self.facts.frame("usable")
-        idle = [name for name, row in usable.items() if not row["tells"]]
+        idle = [name for name, row in usable.items() if not row["kept"]]
         own = study.design.names(study.group) if study.group else []
         is_implied = any(name in own and usable[name]["spread"] for name in idle)
         if is_implied or not (study.own if study.group else study.contrasts):
@@ -223,7 +225,7 @@ class Regression(StudyStep):
         study, width, blank = self.study, len(self.study.contrasts), self._blank
         yield say(
             "A ratio above one means that the event comes sooner, and one below it later.",
-            "That of a number is for each step of one."
+            "For a number, it is the ratio for each 1 more."
             * (not all(map(study.design.is_category, study.terms))),
             "`unadjusted` is the ratio with no other term."
             * bool(study.group and study.spec.adjust),

@@ -32,8 +32,12 @@ class Proportional(StudyStep):
         return is_enough and (group in self._tested if group else bool(self._tested))
 
     def work(self) -> Iterator[Action]:
-        if by_statsmodels(self.study) and not self.study.is_clustered:
-            yield say("statsmodels has no such test, so the sums that it needs are written out.")
+        is_new = by_statsmodels(self.study) and not self.study.is_clustered
+        yield say(
+            "A hazard ratio is taken to stay the same over time, which can be tested.",
+            "statsmodels has no such test, so it is written out." * is_new,
+        )
+        if is_new:
             yield from cell("survival/risk_sets")
         yield from cell("survival/proportional", everyone=EVERYONE, tested=self._tested)
 

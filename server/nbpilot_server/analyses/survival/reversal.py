@@ -32,6 +32,10 @@ class Reverses(Reversal):
         if len(study.own) > 1:
             pair = [study.reference, study.curve_of(self._term)]
             self.x += f'.where(followed["group"].isin({literal(pair)}))'
+        yield say(
+            "A link can reverse within groups. As a screen, the slope of each row's excess of",
+            f"events on {markdown.code(self._term)} is found in all rows, and within groups.",
+        )
         yield from super().work()
 
     def follow_ups(self) -> list[Work]:
@@ -56,8 +60,8 @@ class Reverses(Reversal):
         found = self.facts.frame("reversal")[self._term] if self.column else {}
         if len({ratio > 1 for ratio in found.values() if ratio}) < 2:
             yield say(
-                f"The slopes are of `excess` on {term}. Its link to the event does not clearly",
-                f"reverse within {names(self.strata, 12)}.",
+                f"The link between {term} and the event does not clearly reverse within",
+                f"{names(self.strata, 12)}.",
             )
             return
         overall, within = (

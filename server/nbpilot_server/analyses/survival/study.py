@@ -105,7 +105,7 @@ class Study:
             name: contrast
             for term in self.terms
             for name, contrast in zip(self.design.names(term), self._contrasts(term), strict=True)
-            if name not in usable or usable[name]["tells"]
+            if name not in usable or usable[name]["kept"]
         }
 
     @property

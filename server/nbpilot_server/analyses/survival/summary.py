@@ -167,7 +167,7 @@ class Answer(Summary):
             p = self.facts["wald"]["p"]
             test = "Wald's test, " + p_value('wald["p"]', p)
         elif "log_rank" in self.facts.kept and not study.spec.adjust:
-            p, test = self.facts["log_rank"]["p"], LogRank(study).finding()
+            p, test = self.facts["log_rank"]["p"], f"log-rank {LogRank(study).finding()}"
         else:
             return said
         opening = "The" if p < SIGNIFICANT else "There is no evidence that the"
@@ -208,7 +208,7 @@ class Answer(Summary):
             shares = listing(f"{share(study, g)} {where(study, g)}" for g in study.groups)
             said.append(f"The share that is event-free at {moment(study)} is {shares}.")
         if "log_rank" in self.facts.kept and (len(study.own) == 1 or study.spec.adjust):
-            said.append(f"The test of the curves gives {LogRank(study).finding()}.")
+            said.append(f"The log-rank test gives {LogRank(study).finding()}.")
         paragraphs = [" ".join(said)]
         if 2 < len(study.groups) <= _MOST_LINES:
             free = f"Event-free at {moment(study)}"

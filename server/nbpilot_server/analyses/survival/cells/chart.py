@@ -1,6 +1,6 @@
 shown = slot[shown]
 last = max(parts[name]["time"].max() for name in shown)
-ticks = [t for t in plt.MaxNLocator(8).tick_values(0, last) if 0 <= t <= last]
+ticks = [t for t in plt.MaxNLocator(9, steps=[1, 2, 5, 10]).tick_values(0, last) if 0 <= t <= last]
 heights = [3.6, 0.24 * len(shown)]
 figure, (axis, below) = plt.subplots(
     2, sharex=True, height_ratios=heights, figsize=(9, 0.9 + sum(heights))
