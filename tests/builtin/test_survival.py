@@ -181,6 +181,11 @@ def test_a_ratio_that_reverses_within_groups_is_pointed_out(tmp_path):
     assert adjusted.estimates[0].low < 0.6 < adjusted.estimates[0].high < 1
 
 
+def test_a_turn_that_is_within_chance_is_no_reversal(tmp_path):
+    found = analyse(tmp_path, "survival/rotterdam", time="dtime", event="death", group="chemo")
+    assert "reversal" in found.kernel and not found.warned("reverses")
+
+
 def test_no_evidence_is_not_called_no_difference(tmp_path):
     assert "no evidence of a difference, though" in analyse(tmp_path, trial(ratio=1), **ARMS).answer
 

@@ -93,6 +93,24 @@ def test_dates_give_the_result_of_their_durations(tmp_path, never):
     assert "followed to 2023-12-31" in found.prose[-1]
 
 
+def test_a_stray_last_date_is_not_taken_as_the_end_of_the_watch(tmp_path):
+    table = accounts()
+    table.loc[3, "cancelled"] = pd.Timestamp("2032-01-01")
+    with pytest.raises(Unanswerable, match="2032-01-01, lies far beyond"):
+        analyse(tmp_path, table)
+
+
+def test_letter_case_and_spaces_change_nothing(tmp_path):
+    table = trial().assign(died=lambda t: np.where(t["died"], "dead", "alive"))
+    clean = analyse(tmp_path, table, **ARMS)
+    table.loc[::3, ["died", "arm"]] = (
+        table.loc[::3, ["died", "arm"]].map(" {} ".format).map(str.upper)
+    )
+    for spec in ({}, {"event_value": "DEAD", "control": "CONTROL"}):
+        found = analyse(tmp_path, table, **ARMS, **spec)
+        assert found.estimates == clean.estimates and found.warned("letter case")
+
+
 def test_nothing_after_as_of_is_known(tmp_path):
     table, day = accounts(), pd.Timestamp("2023-12-01")
     found = analyse(tmp_path, table, as_of="2023-12-01")
@@ -143,6 +161,7 @@ WIDE = {f"x{n}": np.random.default_rng(n).normal(size=30) for n in range(30)}
         ({}, {"event_value": 2}, "No row has 2"),
         ({}, {"adjust": ["days"]}, "two roles"),
         ({"entry": range(30)}, {"time": None, "start": "entry", "end": "days"}, "Late entry"),
+        ({"start": range(30), "stop": range(5, 35)}, {"time": "stop"}, "late entry"),
     ],
 )
 def test_what_cannot_be_answered_gets_a_reason(tmp_path, columns, spec, reason):

@@ -1,13 +1,15 @@
 """Which values of a column mean that the event happened."""
 
 import re
+from collections import Counter
 from typing import Any
 
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server import roles
+from nbpilot_server.analyses.compare.labels import spellings
 from nbpilot_server.errors import Unanswerable, Undecided
 from nbpilot_server.language.words import words
-from nbpilot_server.table import holds_numbers, labels
+from nbpilot_server.table import holds_numbers
 
 MOST_STATUSES = 12
 FAR_YEAR = 2099
@@ -60,7 +62,7 @@ def is_named_as_event(name: str) -> bool:
 
 def event_value(column: ColumnProfile) -> Any:
     """Raises `Undecided` unless the values, and the column's name, leave no doubt."""
-    name, values = column.name, labels(column)
+    name, values = column.name, list(_counts(column))
     if not is_status(column):
         raise Unanswerable(
             f"{name!r} has {column.distinct:,} different values, so it does not say whether an "
@@ -83,6 +85,14 @@ def event_value(column: ColumnProfile) -> Any:
     return values[senses.index(True)]
 
 
+def _counts(column: ColumnProfile) -> Counter[Any]:
+    """Of its values, each in its commonest spelling."""
+    usual, found = spellings(column), Counter[Any]()
+    for label, count in column.counts or []:
+        found[usual.get(label, label)] += count
+    return found
+
+
 def _is_doubtful(name: str) -> bool:
     return any(
         _DOUBTFUL.fullmatch(word) and not word.startswith("licens") for word in words_of(name)
@@ -90,7 +100,7 @@ def _is_doubtful(name: str) -> bool:
 
 
 def _question(column: ColumnProfile) -> Undecided:
-    counts = dict(column.counts or [])
+    counts = _counts(column)
     known = {str(value).removesuffix(".0"): value for value in sorted(counts, key=str)}
     folded = {text.casefold(): value for text, value in known.items()} | known
 

@@ -16,6 +16,7 @@ from nbpilot_server.table import holds_numbers
 MOST_GROUPS = 50
 MOST_CELLS = 15_000_000
 _ENTRIES = frozenset(["start", "tstart", "entry", "enter", "ageentry"])
+_EXITS = frozenset(["stop", "tstop", "end", "exit", "ageexit"])
 
 
 class FollowUp(StudyStep):
@@ -32,6 +33,11 @@ class FollowUp(StudyStep):
         if study.group:
             self._check_group()
         self._check_width()
+        if self._entry and study.time.casefold() in _EXITS:
+            raise Unanswerable(
+                f"The rows are watched from {self._entry!r} to {study.time!r}, and late entry is "
+                "not supported. If each row is a wait of its own, give its length as `time`."
+            )
         yield from cell(
             "survival/follow_up",
             "bands" if study.is_banded else "levels" if study.group else "whole",
@@ -114,6 +120,12 @@ class FollowUp(StudyStep):
                 f"The terms make {self._width} columns, with only "
                 f"{count(overview['events'], 'event')} to estimate them from. Use fewer."
             )
+        if overview.get("stray") and overview["open"] > study.sample.size / 20:
+            raise Unanswerable(
+                f"The last date, {overview['as of']}, lies far beyond nearly all others. If it is "
+                "a slip or a plan, rows with no end would be followed too long. Give the day up "
+                "to which they were watched as `as_of`."
+            )
         yield say(self.rests_on())
         if overview["at zero"]:
             zeros = value('overview["at zero"]')
@@ -122,12 +134,7 @@ class FollowUp(StudyStep):
             yield from warn(note)
 
     def _notes(self) -> Iterator[str]:
-        study, spec, overview = self.study, self.study.spec, self.facts["overview"]
-        if overview.get("stray") and overview["open"] > study.sample.size / 20:
-            yield (
-                f"The last date, {value('str(as_of)[:10]')}, lies far beyond nearly all others. If "
-                "it is a slip or a plan, the open rows are followed too long: give `as_of`."
-            )
+        study, spec = self.study, self.study.spec
         if spec.event_value is not None and blank_is_censored(self.facts):
             yield f'An empty {markdown.code(spec.event)} is taken to mean "not yet".'
         others = [v for v in study.sample.levels(spec.event or "") if v not in event_values(spec)]
@@ -139,12 +146,21 @@ class FollowUp(StudyStep):
                 "curves show a world in which it never happens, and overstate how many really have "
                 "the event. A hazard ratio is then about the rows that are still at risk."
             )
-        is_whole_time = spec.time and not study.history.is_found
-        for name, column in self.facts.loaded.columns.items():
-            is_entry = name.casefold() in _ENTRIES and holds_numbers(column) and column.distinct > 2
-            if is_whole_time and is_entry and name not in (spec.time, *study.terms):
-                yield (
-                    f"Each row is taken to be at risk from zero. If {markdown.code(name)} is when "
-                    f"it came under watch, on the scale of {markdown.code(spec.time)}, these "
-                    "results do not hold: late entry is not supported."
-                )
+        if entry := self._entry:
+            yield (
+                f"Each row is taken to be at risk from zero. If {markdown.code(entry)} is when it "
+                f"came under watch, on the scale of {markdown.code(spec.time)}, these results do "
+                "not hold: late entry is not supported."
+            )
+
+    @property
+    def _entry(self) -> str | None:
+        """A column that may say that rows were not watched from zero."""
+        study, table = self.study, self.facts.table
+        if not study.spec.time or study.history.is_found:
+            return None
+        named = [name for name in table.columns if name.casefold() in _ENTRIES]
+        varied = [
+            n for n in named if holds_numbers(table.columns[n]) and table.columns[n].distinct > 2
+        ]
+        return next((name for name in varied if name not in (study.time, *study.terms)), None)

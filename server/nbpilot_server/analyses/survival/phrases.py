@@ -45,10 +45,11 @@ def median(study: Study, group: str, label: str = _INTERVAL) -> str:
     middle, low, high = (
         length(at("medians", group, key), row[key] or 0.0) for key in ("median", "low", "high")
     )
+    middle += unit(study).removesuffix("s" * (row["median"] == 1))
     if row["low"] is None:
-        return f"{middle}{unit(study)} (too few rows for an interval)"
+        return f"{middle} (too few rows for an interval)"
     ends = f"from {low}, upper end not reached" if row["high"] is None else f"{low} to {high}"
-    return f"{middle}{unit(study)} ({label}{ends})"
+    return f"{middle} ({label}{ends})"
 
 
 def share(study: Study, group: str, label: str = _INTERVAL) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
 from nbpilot_server.analyses.inference.reversal import Reversal
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
@@ -53,19 +54,22 @@ class Reverses(Reversal):
             if "drifts" not in self.facts.kept:
                 yield from cell("survival/risk_sets")
             yield from cell("survival/newton")
-        yield from cell("survival/reversed", stratum=self.study.sample.other(self.column))
+        stratum = self.study.sample.other(self.column)
+        yield from cell("survival/reversed", stratum=stratum, column=self._term)
 
     def _conclude(self) -> Iterator[Action]:
         term = markdown.code(self._term)
-        found = self.facts.frame("reversal")[self._term] if self.column else {}
-        if len({ratio > 1 for ratio in found.values() if ratio}) < 2:
+        found = self.facts.frame("reversal") if self.column else {}
+        known = [row for row in found.values() if row["hazard ratio"]]
+        is_clear = any(row["p"] < SIGNIFICANT for row in known)
+        if len({row["hazard ratio"] > 1 for row in known}) < 2 or not is_clear:
             yield say(
                 f"The link between {term} and the event does not clearly reverse within",
                 f"{names(self.strata, 12)}.",
             )
             return
         overall, within = (
-            value(at("reversal", self._term, key) + power(self.study, self._term), ".3g")
+            value(at("reversal", key, "hazard ratio") + power(self.study, self._term), ".3g")
             for key in found
         )
         stratum = markdown.code(self.column)

@@ -8,6 +8,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.specs import Survival
 from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.compare.labels import spellings
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.sample import Sample
@@ -16,7 +17,7 @@ from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
 from nbpilot_server.analyses.survival.events import FAR_YEAR
-from nbpilot_server.analyses.wording import listing
+from nbpilot_server.analyses.wording import listing, names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers, labels
 
@@ -34,7 +35,7 @@ def blank_is_censored(facts: Facts[Survival]) -> bool:
     if not facts.spec.event:
         return False
     column, values = facts.loaded.columns[facts.spec.event], event_values(facts.spec)
-    is_all = column.distinct <= len(values) and all(each in values for each in labels(column))
+    is_all = all(each in values or each in spellings(column) for each in labels(column))
     return column.kind == "datetime" or (is_all and column.missing > 0)
 
 
@@ -48,7 +49,10 @@ class Durations(Selection):
 
     def __init__(self, facts: Facts[Survival], first: Selection) -> None:
         super().__init__(facts, first.columns)
-        self.spec, self.rows = facts.spec, first.variable
+        self.spec, self.given = facts.spec, first.variable
+        labelled = filter(None, [self.spec.event, self.spec.group, *self.spec.adjust])
+        self.spellings = {n: s for n in labelled if (s := spellings(facts.loaded.columns[n]))}
+        self.rows = Source("respelt") if self.spellings else self.given
         self.variable = Source("valid") if self._faults else self.rows
 
     def is_needed(self) -> bool:
@@ -56,6 +60,11 @@ class Durations(Selection):
 
     def work(self) -> Iterator[Action]:
         spec, rows = self.spec, self.rows
+        if self.spellings:
+            yield from cell("survival/respelt", rows=self.given, spellings=self.spellings)
+            yield from warn(
+                f"Labels of {names(self.spellings)} that differ only in letter case are taken as one."
+            )
         slots: dict[str, Any] = {"rows": rows, "faults": self._faults, "event": self._event(rows)}
         if spec.time:
             time = Source(f"{rows}[{literal(spec.time)}]")

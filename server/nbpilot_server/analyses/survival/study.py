@@ -8,6 +8,7 @@ from typing import Any
 from nbpilot_protocols.specs import Survival
 from nbpilot_server import roles
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.design import Design
 from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.step import Step
@@ -62,7 +63,8 @@ class Study:
             return False
         column = table.columns[self.group]
         is_amount = holds_numbers(column) and column.distinct > 2
-        return is_amount and not roles.is_level(column, table.rows)
+        is_code = roles.is_level(column, table.rows) or candidates.is_a_setting(self.group)
+        return is_amount and not is_code
 
     @cached_property
     def design(self) -> Design:

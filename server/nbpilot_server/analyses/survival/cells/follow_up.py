@@ -32,6 +32,7 @@ overview = {
     # %% open
     "open": (~has_ended[data.index]).sum(),
     # %% last_date
+    "as of": f"{as_of:%Y-%m-%d}",
     "stray": as_of - dates[dates <= as_of].quantile(0.99) > (as_of - dates.min()) / 4,
     # %%
 }

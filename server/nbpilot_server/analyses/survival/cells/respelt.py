@@ -1,0 +1,2 @@
+spellings = slot[spellings]
+respelt = slot[rows].astype(dict.fromkeys(spellings, object)).replace(spellings)
