@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from nbpilot_protocols.profile import ColumnProfile
-from nbpilot_server.table import Table
+from nbpilot_server.table import Table, labels
 
 _FEW_LEVELS = 12
 _CONTROL = re.compile(
@@ -37,6 +37,16 @@ def yes_value(column: ColumnProfile) -> Any:
     """The value that means yes, if the column holds yes and no."""
     meanings = {truth(label): label for label, _ in column.counts or []}
     return meanings[True] if column.distinct == 2 and meanings.keys() == {True, False} else None
+
+
+def spellings(column: ColumnProfile) -> dict[str, str]:
+    """The usual spelling of each label that differs from it only in letter case.
+
+    Short codes are left alone, as `Aa` and `AA` may be two things.
+    """
+    words = [w for w in labels(column) if isinstance(w, str) and (w[2:] or truth(w) is not None)]
+    usual = {word.casefold(): word for word in reversed(words)}
+    return {word: usual[word.casefold()] for word in words if usual[word.casefold()] != word}
 
 
 def control_value(values: Iterable[Any]) -> Any:

@@ -6,7 +6,6 @@ from typing import Any
 
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server import roles
-from nbpilot_server.analyses.compare.labels import spellings
 from nbpilot_server.errors import Unanswerable, Undecided
 from nbpilot_server.language.words import words
 from nbpilot_server.table import holds_numbers
@@ -87,7 +86,7 @@ def event_value(column: ColumnProfile) -> Any:
 
 def _counts(column: ColumnProfile) -> Counter[Any]:
     """Of its values, each in its commonest spelling."""
-    usual, found = spellings(column), Counter[Any]()
+    usual, found = roles.spellings(column), Counter[Any]()
     for label, count in column.counts or []:
         found[usual.get(label, label)] += count
     return found

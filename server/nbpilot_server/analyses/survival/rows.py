@@ -7,8 +7,8 @@ from typing import Any
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.specs import Survival
+from nbpilot_server import roles
 from nbpilot_server.analyses import conditions
-from nbpilot_server.analyses.compare.labels import spellings
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.sample import Sample
@@ -35,7 +35,7 @@ def blank_is_censored(facts: Facts[Survival]) -> bool:
     if not facts.spec.event:
         return False
     column, values = facts.loaded.columns[facts.spec.event], event_values(facts.spec)
-    is_all = all(each in values or each in spellings(column) for each in labels(column))
+    is_all = all(each in values or each in roles.spellings(column) for each in labels(column))
     return column.kind == "datetime" or (is_all and column.missing > 0)
 
 
@@ -51,7 +51,7 @@ class Durations(Selection):
         super().__init__(facts, first.columns)
         self.spec, self.given = facts.spec, first.variable
         labelled = filter(None, [self.spec.event, self.spec.group, *self.spec.adjust])
-        self.spellings = {n: s for n in labelled if (s := spellings(facts.loaded.columns[n]))}
+        self.spellings = {n: s for n in labelled if (s := roles.spellings(facts.loaded.columns[n]))}
         self.rows = Source("respelt") if self.spellings else self.given
         self.variable = Source("valid") if self._faults else self.rows
 
@@ -63,7 +63,7 @@ class Durations(Selection):
         if self.spellings:
             yield from cell("survival/respelt", rows=self.given, spellings=self.spellings)
             yield from warn(
-                f"Labels of {names(self.spellings)} that differ only in letter case are taken as one."
+                f"Labels of {names(self.spellings)} that differ only in letter case are merged."
             )
         slots: dict[str, Any] = {"rows": rows, "faults": self._faults, "event": self._event(rows)}
         if spec.time:
