@@ -5,7 +5,7 @@ import re
 from nbpilot_protocols import markdown
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Forecast
-from nbpilot_server.analyses.forecast import clock
+from nbpilot_server.analyses import clock
 from nbpilot_server.analyses.wording import count, names
 from nbpilot_server.table import Table, labels
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from nbpilot_protocols.specs import Forecast
 from nbpilot_protocols.specs.base import Period
+from nbpilot_server.analyses.clock import Clock
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.forecast import columns
-from nbpilot_server.analyses.forecast.clock import Clock
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Step, value
 from nbpilot_server.analyses.wording import count
