@@ -1,5 +1,6 @@
 """The page in a real Chromium."""
 
+import json
 import random
 import re
 import shutil
@@ -164,6 +165,34 @@ def test_a_reading_is_corrected_in_the_form_and_its_table_downloaded(tmp_path):
         answer = pd.read_csv(download.value.path())
         assert dict(answer.iloc[:, :2].to_numpy()) == {"a": 1.5, "b": 10.5}
         shows_the_column_as_text(page)
+
+
+def test_an_analysis_asks_its_question_and_a_reference_is_set_in_the_form(tmp_path):
+    rows = [f"{'abc'[n % 3]},{n % 7},{n % 3 + n % 5}" for n in range(60)]
+    text = "\n".join(["plan,age,spend", *rows])
+    upload = {"name": "plans.csv", "mimeType": "text/csv", "buffer": text.encode()}
+    with studio_on(tmp_path / "runs") as studio, browsing(f"{studio.url}/#token={TOKEN}") as page:
+        page.set_input_files("#files", upload)
+        page.get_by_label("Your question").fill("effect of plan on spend")
+        button(page, "Start").click()
+        page.locator("#read-as .options").get_by_role("button", name="age").click()
+        expect(page.locator("#read-as")).to_contain_text("Read as")
+        expect(page.locator("#read-as")).to_contain_text("age")
+
+        page.get_by_label("Your question").fill("regress spend on plan")
+        button(page, "Start").click()
+        expect(page.locator("#read-as")).to_contain_text("regression")
+        page.get_by_text("Correct it").click()
+        page.get_by_label("Add to Analysis 1").select_option("reference")
+        page.get_by_label("Add to Reference").fill("plan")
+        page.get_by_label("Add to Reference").press("Tab")
+        page.get_by_role("group", name="Reference").get_by_label("plan", exact=True).fill("c")
+        button(page, "Check the changes").click()
+        button(page, "Run").click()
+        expect(page.locator("#status")).to_have_text("Completed")
+    [result] = (tmp_path / "runs").glob("*/result.json")
+    names = [each["name"] for each in json.loads(result.read_text())["estimates"]]
+    assert names[:2] == ["plan[a]", "plan[b]"]
 
 
 def shows_the_column_as_text(page):

@@ -31,7 +31,7 @@ export function schemaForm(host, { schema, value, names, onChange }) {
     const remove =
       onRemove &&
       el("button.quiet", { type: "button", ariaLabel: `Remove ${label}`, onclick: onRemove }, "×");
-    const parts = { object: members, array: items }[way.type];
+    const parts = { object: way.properties ? members : entries, array: items }[way.type];
     const hint = given.description ?? (ways.length > 1 && way.description);
     return el(
       `div.field.${parts ? "nested" : ""}`,
@@ -67,6 +67,20 @@ export function schemaForm(host, { schema, value, names, onChange }) {
           absent.map((name) => el("option", { value: name }, worded(name))),
         ),
     ];
+  }
+
+  /** An object whose keys the user names, such as a level for each column. */
+  function entries({ additionalProperties: valueSchema }, object, path, label) {
+    const entry = (name) => {
+      const remove = () => reshape(() => delete object[name], path);
+      return field(valueSchema, object, name, `${path}.${name}`, name, remove);
+    };
+    const add = ({ target: { value: name } }) =>
+      name && reshape(() => (object[name] ??= blank(waysOf(valueSchema, schema)[0])), `${path}.${name}`);
+    const name = `Add to ${label}`;
+    const box = el("input", { type: "text", ariaLabel: name, placeholder: `${name}…`, onchange: add });
+    box.setAttribute("list", suggestions.id);
+    return [Object.keys(object).map(entry), box];
   }
 
   function items({ items: itemSchema }, list, path, label) {

@@ -16,7 +16,7 @@ export function hideReading() {
 export function showReading(reading, schema, { onEdit, onAnswer }) {
   const { specs, descriptions, notes, unread, question, options, columns } = reading;
   const lines = (tag, texts) => texts.map((text) => el(tag, {}, text));
-  const option = (text) => el("button", { type: "button", disabled: !onAnswer, onclick: () => onAnswer(text) }, text);
+  const option = (text) => el("button", { type: "button", onclick: () => onAnswer(text) }, text);
   const marked = lines("mark", unread).flatMap((words) => [" ", words]);
   const heading = question ? "Nearest reading" : "Read as";
   fill(

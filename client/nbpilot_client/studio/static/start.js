@@ -89,19 +89,20 @@ function body() {
   return data;
 }
 
-async function read(answers = []) {
-  if (answers.length) specs = null; // an answer is to a question about the words
+/** An answer is to a question about the words, or else about the specs that were `sent`. */
+async function read(answers = [], sent = specs) {
+  specs = sent;
   const data = body();
   data.set("answers", JSON.stringify(answers));
   const reading = await send("/api/plan", data);
   const { question } = reading;
   showReading(reading, studio.spec_schema, {
     onEdit: (edited) => expect(edited, false, "Check the changes"),
-    onAnswer: specs ? null : (answer) => busy(() => read([...answers, { question, answer }])),
+    onAnswer: (answer) => busy(() => read([...answers, { question, answer }], sent)),
   });
   if (!question) expect(specs || answers.length ? reading.specs : null, true, "Run");
   else if (specs) expect(specs, false, "Check the changes");
-  else if (reading.specs.length) expect(reading.specs, false, "Use the nearest reading");
+  else if (reading.specs.length && reading.unread.length) expect(reading.specs, false, "Use the nearest reading");
 }
 
 async function start() {
