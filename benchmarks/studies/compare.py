@@ -121,6 +121,20 @@ def with_baseline(rng, is_real):
     return two_groups(a, b + shift, shift, {"before": before}, baseline="before")
 
 
+def skewed_with_baseline(rng, is_real):
+    before, factor = rng.lognormal(0, 0.7, 600), 1 + 0.3 * is_real
+    a, b = np.split(before * rng.lognormal(0, 0.8, 600), [540])
+    truth = (factor - 1) * np.exp((0.7**2 + 0.8**2) / 2)
+    return two_groups(a, factor * b, truth, {"before": before}, baseline="before")
+
+
+def skewed_clusters(rng, is_real):
+    user, factor = np.repeat(range(200), rng.integers(1, 6, 200)), 1 + 0.5 * is_real
+    y = rng.lognormal(0, 0.8, 200)[user] * rng.exponential(size=len(user))
+    truth = (factor - 1) * np.exp(0.32)
+    return two_groups(y[user < 165], factor * y[user >= 165], truth, {"user": user}, cluster="user")
+
+
 SIMULATIONS = {
     "6 rows a group": small,
     "15 against 120, four times the spread": unequal_spreads,
@@ -139,6 +153,8 @@ SIMULATIONS = {
     "12 uneven clusters": few_clusters,
     "repeated visits, not named": repeated_visits,
     "with a baseline, unequal spreads": with_baseline,
+    "skewed with a baseline, 60 against 540": skewed_with_baseline,
+    "skewed clusters, 35 against 165": skewed_clusters,
 }
 
 

@@ -130,6 +130,13 @@ def test_rates_get_newcombes_interval(compare, events, trials, printed):
     assert figures(found.estimates[0], 4) == printed
 
 
+def test_a_group_with_no_events_has_a_ratio_of_zero(compare):
+    for trials in (3, 7, 12):
+        table = {"side": ["x", "y"], "cured": [5, 0], "treated": [20, trials]}
+        ratio = compare(table, outcome="cured", group="side", trials="treated").estimates[1]
+        assert ratio.low == ratio.value == 0 < ratio.high
+
+
 def test_a_ratio_holds_when_one_rate_is_everything(compare):
     table = {"side": ["x", "y"], "cured": [10, 5], "treated": [10, 20]}
     ratio = compare(table, outcome="cured", group="side", trials="treated").estimates[1]

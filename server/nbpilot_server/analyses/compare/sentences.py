@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nbpilot_protocols import markdown
+from nbpilot_server import roles
 from nbpilot_server.analyses.compare.contrasts import MOST_KEPT, Contrasts
 from nbpilot_server.analyses.compare.further import Omnibus
 from nbpilot_server.analyses.compare.outcomes import Outcome
@@ -46,7 +47,9 @@ class Contrast:
         if self.step.spec.against:
             kinds = {"amount": "the mean", "ordered": "the answer"}
             share = f"the share that is {markdown.code(self.outcome.positive)}"
-            return kinds.get(self.outcome.scale, share)
+            return kinds.get(
+                self.outcome.scale, "the rate" if roles.truth(self.outcome.positive) else share
+            )
         return self.outcome.subject
 
     def sentence(self, is_first: bool = True) -> str:
@@ -157,6 +160,7 @@ class Contrast:
         a, b = (self._scale * self._mean_of(row[key]) for key in ("group", "control"))
         if self.outcome.scale == "ordered":
             a, b = (self._scale * row[key] for key in ("higher", "lower"))
+        places = max(places, 1) if self._scale == 100 and abs(row["difference"]) < 0.1 else places
         shown = max(places, 0)  # one more, if the figures as rounded would not add up
         return places + (round(round(a, shown) - round(b, shown) - round(a - b, shown), shown) != 0)
 
@@ -209,7 +213,8 @@ def _of_many(found: list[Contrast], omnibus: Omnibus) -> list[str]:
 def _of_all(omnibus: Omnibus, differs: bool, has_clear_contrast: bool) -> str:
     study, spec = omnibus.study, omnibus.spec
     is_labels = study.first.scale == "labels"
-    subject = f"the mix of {markdown.code(spec.outcome)}" if is_labels else study.first.subject
+    mix = "the mix of " + ("labels" if spec.against else markdown.code(spec.outcome))
+    subject = mix if is_labels else study.first.subject
     groups = f"the {value('len(groups)')} groups of {markdown.code(spec.group)}"
     if len(study.groups) == 2:
         groups = " and ".join(map(study.named, study.groups[::-1]))

@@ -94,7 +94,7 @@ class Summary(summary.Summary):
         if study.pair and (row := study.overlap[study.pair]):
             matched = row["in all groups"] * row["groups"]
             if row["in all groups"] < row["units"] or (
-                not study.averages and matched < sample["used"]
+                not row["repeats in a group"] and matched < sample["used"]
             ):
                 lost["unpaired.sum()"] = "without a full pair"
         if study.crossed:
