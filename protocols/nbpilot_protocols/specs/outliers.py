@@ -24,6 +24,9 @@ class Outliers(BaseSpec):
     time: Maybe[str] = Field(
         None, description="Judge values against the trend and season in this column."
     )
+    time_parts: Sparse[list[str]] = Field(
+        [], description="If `time` holds years: the columns with the month, or the like."
+    )
     interval: Maybe[Period] = Field(
         None, description="With `time`: judge periods of this length, and not rows."
     )

@@ -40,7 +40,7 @@ def why_left_out(column: ColumnProfile, table: Table) -> str | None:
 
 def left_out(spec: Outliers, table: Table) -> dict[str, str | None]:
     """For each column that the spec gives no other role, why it is no measurement, if so."""
-    taken = {*spec.exclude, *spec.series, spec.time}
+    taken = {*spec.exclude, *spec.series, spec.time, *spec.time_parts}
     return {n: why_left_out(each, table) for n, each in table.columns.items() if n not in taken}
 
 

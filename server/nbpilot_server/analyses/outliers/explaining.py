@@ -87,10 +87,12 @@ class Explain(SearchStep):
     @property
     def _at(self) -> Source:
         """An expression for when the row happened."""
+        clock, time = self.search.clock, literal(self.spec.time)
         if not self.search.has_dates:
-            return Source(f'" at " + {literal(self.spec.time)} + f" {{exactly(when[row])}}"')
+            return Source(f'" at " + {time} + " " + str(rows.at[row, {time}])')
         days = self.facts["clock"]["wait"]
-        unit = self.spec.interval or ("hour" if days < 0.9 else "day" if days < 25 else "date")
+        spaced = "hour" if days < 0.9 else "day" if days < 25 else "date"
+        unit = self.spec.interval or (clock and clock.unit) or spaced
         return Source('f" ' + _DATES[unit].replace("{", "{when[row]") + '"')
 
 

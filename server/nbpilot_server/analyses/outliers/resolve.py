@@ -1,9 +1,8 @@
 """Checks a spec for outliers against the table, and says it in words."""
 
-from nbpilot_protocols import markdown
 from nbpilot_protocols.specs import Outliers
 from nbpilot_server import roles
-from nbpilot_server.analyses import asking, transactions
+from nbpilot_server.analyses import asking, clock, transactions
 from nbpilot_server.analyses.outliers.columns import measurements
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
@@ -15,8 +14,8 @@ def resolve(spec: Outliers, table: Table) -> Outliers:
         columns=table.names(spec.columns, "`columns`"),
         exclude=table.names(spec.exclude, "`exclude`"),
         series=table.names(spec.series, "`series`"),
-        time=_time(spec, table),
     )
+    spec = _with_time(spec, table)
     if spec.aggregate and not spec.interval:
         raise Unanswerable("`aggregate` needs an `interval`: the period whose rows are combined.")
     if spec.time in spec.series:
@@ -49,26 +48,31 @@ def describe(spec: Outliers) -> str:
         subject = f"the {spec.aggregate} of {subject}"
     words = f"find the {spec.interval or 'row'}s that are unusual in {subject}"
     if spec.time:
-        words += f", against the trend and season in {markdown.code(spec.time)}"
+        words += f", against the trend and season in {names([spec.time, *spec.time_parts])}"
     return words + f", within each {names(spec.series)}" * bool(spec.series)
 
 
-def _time(spec: Outliers, table: Table) -> str | None:
+def _with_time(spec: Outliers, table: Table) -> Outliers:
     name = spec.time
     if spec.interval and not name:
         if not (clocks := transactions.dates(table) or roles.clocks(table)):
             raise Unanswerable(f"To judge {spec.interval}s takes a column of dates. There is none.")
         name = asking.column_for("time", clocks, "Which column says when a row happened?")
     if not name:
-        return None
-    column = table.column(name, "`time`")
-    if spec.interval:
-        if column.kind != "datetime" and spec.interval != "year":
-            raise Unanswerable(
-                f"To judge {spec.interval}s takes dates, which {column.name!r} does not hold. "
-                "Without `interval`, each row is judged."
-            )
-        return transactions.date_column(table, column.name, "time")
-    if column.kind != "datetime" and not holds_numbers(column):
-        raise Unanswerable(f"`time` needs dates or numbers, which {column.name!r} does not hold.")
-    return column.name
+        return spec.replace(time_parts=[])
+    column, parts = table.column(name, "`time`"), table.names(spec.time_parts, "`time_parts`")
+    if not parts and column.whole and clock.holds_years(column):
+        parts = clock.parts_beside(table, [column.name, *spec.columns, *spec.exclude, *spec.series])
+    found = clock.clock(column, [table.columns[part] for part in parts])
+    if not found:
+        raise Unanswerable(
+            f"The time cannot be read from {names([column.name, *parts])}. It can from dates, "
+            "years, periods such as 2021 Q1, a year with its month, and plain numbers."
+        )
+    is_by_year = spec.interval == "year" and transactions.holds_years(column)
+    if spec.interval and not (found.is_dated or is_by_year):
+        raise Unanswerable(
+            f"To judge {spec.interval}s takes dates, which {column.name!r} does not hold. "
+            "Without `interval`, each row is judged."
+        )
+    return spec.replace(time=column.name, time_parts=parts)

@@ -23,11 +23,13 @@ class Values(SearchStep):
         yield from cell(
             "outliers/values",
             "grouped" if spec.series else "whole",
+            spec.time and ("periods" if spec.interval else "read"),
             spec.time and "dated",
             rows=search.rows,
             columns=search.columns,
             series=spec.series,
-            when=search.when,
+            time=spec.time,
+            moments=spec.time and search.moments,
         )
         yield section("One scale for all")
         yield say(

@@ -3,10 +3,10 @@
 from functools import cached_property
 
 from nbpilot_protocols.specs import Outliers
-from nbpilot_server.analyses import transactions
+from nbpilot_server.analyses import clock, transactions
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.outliers import columns
-from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Step
 from nbpilot_server.language import meanings
@@ -20,7 +20,7 @@ class Search:
     def __init__(self, facts: Facts[Outliers]) -> None:
         self.facts, self.spec = facts, facts.spec
         spec, table = facts.spec, facts.loaded
-        self.keys = [*spec.series, *filter(None, [spec.time])]
+        self.keys = [*spec.series, *filter(None, [spec.time]), *spec.time_parts]
         self.left_out = columns.left_out(spec, table)
         self.identifiers = [n for n, why in self.left_out.items() if why == columns.IDENTIFIER]
         carried = {*self.keys, *spec.columns, *[*self.identifiers, *table.columns][:_MOST_CARRIED]}
@@ -31,9 +31,9 @@ class Search:
         self.rows = Source("periods" if spec.interval else self.selection.variable)
         self.noun = spec.interval or "row"
         self.kind = "time" if spec.time else "group" if spec.series else "column"
-        self.has_dates = bool(
-            spec.interval or (spec.time and table.columns[spec.time].kind == "datetime")
-        )
+        times = [table.columns[name] for name in self.keys[len(spec.series) :]]
+        self.clock = clock.clock(times[0], times[1:]) if times else None
+        self.has_dates = bool(spec.interval or (self.clock and self.clock.is_dated))
 
     def unused(self, name: str) -> str:
         """A name for a column of ours. The user's own columns keep theirs."""
@@ -51,12 +51,12 @@ class Search:
         }
 
     @property
-    def when(self) -> Source:
-        time = self.spec.time or ""
-        if self.has_dates and not self.spec.interval:
-            return transactions.moments("rows", self.facts.loaded.columns[time])
-        numbers = ".astype(float).replace([np.inf, -np.inf], np.nan)"
-        return Source(f"rows[{literal(time)}]" + numbers * (not self.has_dates))
+    def moments(self) -> Source:
+        """The times of the rows of `table`."""
+        assert self.clock and self.spec.time
+        if self.spec.interval and not self.clock.is_dated:
+            return transactions.moments("table", self.facts.loaded.columns[self.spec.time])
+        return self.clock.read
 
 
 class SearchStep(Step):

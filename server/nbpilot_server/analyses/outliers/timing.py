@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses import transactions
 from nbpilot_server.analyses.outliers import controls
 from nbpilot_server.analyses.outliers.search import FEWEST_VALUES, SearchStep
 from nbpilot_server.analyses.render import Source, literal
@@ -13,8 +12,6 @@ from nbpilot_server.analyses.wording import count, listing, names
 from nbpilot_server.errors import Unanswerable
 
 _FREQUENCIES = {"hour": "h", "day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
-_MOST_PERIODS = 2_000_000
-_EARLIEST_YEAR = 1000
 _CYCLES = (4, 5, 7, 12, 24, 52)
 
 
@@ -38,7 +35,7 @@ class Periods(SearchStep):
         yield from cell(
             "outliers/periods",
             source=search.selection.variable,
-            moments=self._moments,
+            moments=search.moments,
             time=time,
             frequency=self._frequency,
             keys=[*self.spec.series, Source("period")],
@@ -56,7 +53,7 @@ class Periods(SearchStep):
             return []
         time, size = literal(self.spec.time), literal(self.search.size)
         ends = f'periods[{time}].dt.to_period("{self._frequency}").max().end_time'
-        inside = f"{self._moments}.between(periods[{time}].min(), {ends})"
+        inside = f"moments.between(periods[{time}].min(), {ends})"
         criteria = [f"periods[{size}].sum() == {inside}.sum()"]
         for name, how in list(self.search.aggregates.items())[:5]:
             column = f"{self.search.selection.variable}[{literal(name)}][{inside}].astype(float)"
@@ -98,15 +95,12 @@ class Periods(SearchStep):
             )
         sums = [name for name, how in search.aggregates.items() if how == "sum"]
         # Where each period has its one row, a missing one is a gap in the record, and no zero.
-        is_filled = span["rows in each"] > 1.5 and bool(sums or not self.spec.columns)
-        if is_filled and span["with empty ones"] > _MOST_PERIODS:
-            raise Unanswerable(
-                f"That makes more than {_MOST_PERIODS:,} {self.spec.interval}s to judge. Choose a "
-                "longer `interval`, or fewer rows with `where`."
-            )
+        adds_up = span["rows in each"] > 1.5 and bool(sums or not self.spec.columns)
+        # Where most periods are empty, an empty one is no news.
+        has_empty = span["with rows"] < span["with empty ones"] < 2 * span["with rows"]
         yield from cell(
             "outliers/filling",
-            is_filled and span["with empty ones"] > span["with rows"] and "filled",
+            adds_up and has_empty and "filled",
             time=self.spec.time,
             series=self.spec.series,
             parts=Source(
@@ -118,11 +112,6 @@ class Periods(SearchStep):
             sums=[*sums, search.size],
         )
         yield say(self.basis(), self.cut_short())
-
-    @property
-    def _moments(self) -> Source:
-        column = self.facts.loaded.columns[self.spec.time or ""]
-        return transactions.moments(self.search.selection.variable, column)
 
     @property
     def _frequency(self) -> str:
@@ -196,12 +185,10 @@ class Clock(SearchStep):
 
     def _counted(self) -> tuple[dict[str, str], list[str]]:
         """Plain numbers: years with fractions, whole years, or a count of steps."""
-        column, wait = self.facts.loaded.columns[self.spec.time or ""], self.facts["clock"]["wait"]
-        if transactions.holds_years(column):
-            return {}, []
-        if 1 / 400 < wait < 0.6 and float(column.min or 0) > _EARLIEST_YEAR:
-            parts = round(1 / wait)
-            return {"time of year": f"(t % 1 * {parts}).round() % {parts}"}, []
+        if self.search.clock and self.search.clock.unit == "year":
+            parts = round(1 / self.facts["clock"]["wait"])
+            phase = f"(t % 1 * {parts}).round() % {parts}"
+            return {"time of year": phase} if 1 < parts < 400 else {}, []
         steps = "((t - t.min()) / wait).round()"
         return {f"cycle of {n} steps": f"{steps} % {n}" for n in _CYCLES}, []
 

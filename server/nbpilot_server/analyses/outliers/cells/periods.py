@@ -1,6 +1,6 @@
-source = slot[source]
-moments = slot[moments].rename(slot[time])
-period = moments.dt.to_period(slot[frequency])
+table = slot[source]
+moments = slot[moments]
+period = moments.dt.to_period(slot[frequency]).rename(slot[time])
 # A first or last period is cut short if its rows stop further from its end than is usual.
 edges = moments.groupby(period).agg(["min", "max", "size", "nunique"])
 length = edges.index.end_time - edges.index.start_time
@@ -13,7 +13,7 @@ for end, idle in ((0, late), (-1, early)):
     )
     is_short.iloc[end] = is_thin or idle.iloc[end] > idle.iloc[1:-1].quantile(0.9) + 0.02
 
-grouped = source.groupby(slot[keys], dropna=False, observed=True)
+grouped = table.groupby(slot[keys], dropna=False, observed=True)
 periods = pd.DataFrame(slot[measures]).reset_index()
 periods = periods[periods[slot[time]].isin(edges.index[~is_short])]
 counted = periods[slot[time]].astype("int64").groupby(slot[by], dropna=False, observed=True)

@@ -4,8 +4,12 @@ values = rows[slot[columns]].astype(float)
 groups = rows.groupby(slot[series], dropna=False, observed=True).ngroup()
 # %% whole
 groups = pd.Series(0, rows.index)
+# %% read
+table = rows
+when = slot[moments]
+# %% periods
+when = rows[slot[time]]
 # %% dated
-when = slot[when]
 values = values.where(when.notna(), axis=0)
 # %%
 finite = values.where(np.isfinite(values))
