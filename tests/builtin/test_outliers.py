@@ -25,7 +25,7 @@ def flags(outcome):
 
 @pytest.mark.parametrize("name", [name for name in PLANTED if name != "between clusters"])
 def test_planted_outliers_fill_the_top_of_the_list(search, rng, name):
-    table, spec, planted = PLANTED[name](rng, 600)
+    table, spec, planted = PLANTED[name](rng, 1000)
     found = flags(search(table, **spec)).index
     assert found[: len(planted)].isin(planted).sum() >= 0.9 * len(planted)
     assert len(found) <= len(planted) + 2
@@ -121,9 +121,15 @@ def test_rows_that_cannot_be_judged_are_counted(search, rng):
     table = pd.DataFrame({"g": ["a"] * 50 + [None] * 50 + ["c"] * 3, "x": rng.normal(size=103)})
     table.loc[[0, 1, 60], "x"] = [np.nan, np.inf, 30]
     outcome = search(table, series=["g"])
-    assert set(flags(outcome).index) == {1, 60}
-    assert outcome.rows_used == 99
-    assert "fewer than 5: 4." in outcome.answer
+    assert set(flags(outcome).index) == {60}
+    assert outcome.rows_used == 98
+    assert "fewer than 5: 5." in outcome.answer
+
+
+def test_labels_in_another_case_are_one_group(search, rng):
+    table = pd.DataFrame({"shop": ["North", "South"] * 50, "x": rng.normal([10, 50] * 50)})
+    table.loc[4] = "NORTH", 50
+    assert list(flags(search(table, series=["shop"]))["shop"]) == ["NORTH"]
 
 
 def test_a_filter_sets_what_is_ordinary(search, rng):

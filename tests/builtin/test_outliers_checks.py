@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import nbpilot_client
 from builtin import synthetic
 from builtin.odd_tables import PLANTED
 from builtin.stepping import Bench, Caught
 from nbpilot_server.errors import Unanswerable, Undecided
+from support.serving import nbpilot
 
 
 @pytest.fixture(scope="module")
@@ -27,31 +27,67 @@ ROWS, GROUPS = {"columns": ["x0", "x1", "sales"]}, {"columns": ["sales"], "serie
 DAYS, WEEKS = {"columns": ["x0"], "time": "at"}, {"columns": ["sales"], "interval": "week"}
 FAULTS = {
     "gaps count as zeros": (ROWS, "]].astype(float)", "]].astype(float).fillna(0)"),
-    "outliers set their own yardstick": (ROWS, "np.median(among)) <= 3.5", "np.median(among)) < 99"),
+    "outliers set their own yardstick": (
+        ROWS,
+        "np.median(among)) <= 3.5",
+        "np.median(among)) < 99",
+    ),
     "only high values are tested": (ROWS, "upper_tail(-x, -ordinary))", "0)"),
     "a long tail is taken for a normal one": (ROWS, "max(stretch, 1e-6)", "1e-6"),
     "three sigmas, however many tests": (ROWS, "norm.isf(0.1 / tests / 2)", "3"),
     "codes are judged as values": (ROWS, "finite.mask(coded)", "finite.copy()"),
     "the mean is expected": (GROUPS, 'transform("median"), 1', 'transform("mean"), 1'),
-    "the groups are ignored": (GROUPS, 'x.groupby(groups).transform("median"), 1', "x * 0 + x.median(), 1"),
+    "the groups are ignored": (
+        GROUPS,
+        'x.groupby(groups).transform("median"), 1',
+        "x * 0 + x.median(), 1",
+    ),
     "rows with no group are lost": (GROUPS, "dropna=False, observed", "dropna=True, observed"),
     "one spread for all groups": (GROUPS, "noise / (noise + between)", "1"),
     "gross values widen the spread": (GROUPS, "sizes <= 3.5 *", "sizes <= 3.5e9 *"),
-    "the ordinary range holds the outliers": (ROWS, 'x.drop(judged.index[judged["score"] > CUT])', "x"),
+    "the ordinary range holds the outliers": (
+        ROWS,
+        'x.drop(judged.index[judged["score"] > CUT])',
+        "x",
+    ),
     "a column foretells itself": (ROWS, "gains[place] = 0", "pass"),
     "plain least squares": (ROWS, "few[errors <= width * np.quantile(errors, 0.75)]", "few"),
-    "distances on two scales": (ROWS, "array_split(Z.to_numpy() @ whitening", "array_split(Z.to_numpy()"),
-    "time runs in the order of the rows": (DAYS, '"when"]).ngroup()', '"when"], sort=False).ngroup()'),
+    "distances on two scales": (
+        ROWS,
+        "array_split(Z.to_numpy() @ whitening",
+        "array_split(Z.to_numpy()",
+    ),
+    "time runs in the order of the rows": (
+        DAYS,
+        '"when"]).ngroup()',
+        '"when"], sort=False).ngroup()',
+    ),
     "spikes bend the trend": (DAYS, "    for _ in range(2):", "    for trusted in [y == y] * 2:"),
     "the season is forgotten": (DAYS, "drift + trend + season", "drift + trend"),
-    "unfinished weeks are judged": (WEEKS, "periods[periods[\"at\"].isin(edges.index[~is_short])]", "periods"),
+    "unfinished weeks are judged": (
+        WEEKS,
+        'periods[periods["at"].isin(edges.index[~is_short])]',
+        "periods",
+    ),
     "means for sums": (WEEKS, ".sum(min_count=1)", ".mean()"),
-    "sums for means": (WEEKS | {"aggregate": "mean", "columns": ["x0"]}, '"x0"].mean()', '"x0"].sum()'),
+    "sums for means": (
+        WEEKS | {"aggregate": "mean", "columns": ["x0"]},
+        '"x0"].mean()',
+        '"x0"].sum()',
+    ),
     "the least unusual come first": (ROWS, '"score", ascending=False, kind', '"score", kind'),
-    "only the top is kept": (ROWS, "first = found.groupby(level=0).head(1)", "first = found.head(3)"),
-    "rows are taken by position": (ROWS, "rows.loc[first.index].copy()", "rows.iloc[: len(first)].set_axis(first.index)"),
+    "only the top is kept": (
+        ROWS,
+        "first = found.groupby(level=0).head(1)",
+        "first = found.head(3)",
+    ),
+    "rows are taken by position": (
+        ROWS,
+        "rows.loc[first.index].copy()",
+        "rows.iloc[: len(first)].set_axis(first.index)",
+    ),
     "reasons beside the wrong rows": (ROWS, ".sum().str.strip()", ".sum().str.strip().to_numpy()"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("spec", [ROWS, GROUPS, DAYS, WEEKS, WEEKS | {"aggregate": "mean"}])
@@ -121,10 +157,10 @@ def test_one_notebook_holds_every_kind_whatever_the_names(tmp_path):
         {"kind": "outliers", "time": time, "series": [series]},
         {"kind": "outliers", "interval": "week", "columns": ["{x}"]},
     ]
-    result = synthetic.completed(tmp_path, table, "", spec=specs)
+    result = synthetic.completed(tmp_path, synthetic.saved(tmp_path, table=table), "", spec=specs)
     found = pd.read_csv(result.folder / result.tables["outliers"])
     assert set(found["row"]) == {7, *planted}
     assert found["score"].tolist() == pytest.approx(table["score"][found["row"]].tolist())
     assert found["outlier_score"].is_monotonic_decreasing
     assert (result.task.kind, result.rows_used, len(result.tables)) == ("outliers", 300, 3)
-    assert nbpilot_client.verify(result.folder).ok
+    assert nbpilot("verify", result.folder).returncode == 0

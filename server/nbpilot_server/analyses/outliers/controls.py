@@ -7,7 +7,7 @@ ON_THE_SCALE = [
     "all((surprise(x, x) > 7).equals(x.abs() > 10)"
     f" for side in (1, -1) for x in [pd.Series([*{_NORMAL}, *[side * 15] * 100])])",
     # A long tail is no outlier, and normal values score as their own deviates.
-    f"all(surprise(x, x).max() < 5 for x in [pd.Series(np.exp({_NORMAL}))])",
+    f"all(upper_tail(x, x).max() < 3.5 for x in [np.exp({_NORMAL})])",
     f"all(np.allclose(surprise(x, x), x.abs(), atol=0.1) for x in [pd.Series({_NORMAL})])",
     "np.isclose(2 * norm.sf(CUT) * tests, 0.1)",
 ]

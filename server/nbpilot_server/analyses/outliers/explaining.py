@@ -105,10 +105,10 @@ class Chart(SearchStep):
     def work(self) -> Iterator[Action]:
         search, spec, kinds = self.search, self.spec, self.facts["kinds"]
         has_panels = bool(set(kinds) - {"several"})
+        yield from cell("outliers/draw")
         yield from cell(
             "outliers/chart",
             "some" if has_panels else "none",
-            has_panels and not spec.time and "some_untimed",
             "combination" in kinds and "related",
             {"column": "whole", "group": "grouped", "time": "timed"}[search.kind],
             spec.time and spec.series and "named",
@@ -116,6 +116,7 @@ class Chart(SearchStep):
             kind=search.kind,
             series=spec.series,
             time=spec.time,
+            split=Source("groups[marked.index].to_numpy()") if spec.time else 0,
             across=", ".join(spec.series) + ", by median",
         )
 

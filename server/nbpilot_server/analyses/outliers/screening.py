@@ -23,11 +23,14 @@ class Values(SearchStep):
         yield from cell(
             "outliers/values",
             "grouped" if spec.series else "whole",
+            self._labels == "labels" and "respelt",
             spec.time and ("periods" if spec.interval else "read"),
             spec.time and "dated",
             rows=search.rows,
             columns=search.columns,
             series=spec.series,
+            spellings=search.spellings,
+            labels=self._labels,
             time=spec.time,
             moments=spec.time and search.moments,
         )
@@ -58,9 +61,14 @@ class Values(SearchStep):
             *controls.ON_THE_SCALE,
         ]
         if spec.series:
-            distinct = f"len({rows}[{literal(spec.series)}].drop_duplicates())"
+            distinct = f"len({self._labels}[{literal(spec.series)}].drop_duplicates())"
             criteria.append(f"groups.nunique(dropna=False) == {distinct} and groups.ge(0).all()")
         return criteria
+
+    @property
+    def _labels(self) -> Source:
+        """What the groups are read from."""
+        return Source("labels" if self.search.spellings and not self.spec.interval else "rows")
 
     def _conclude(self) -> list[Action]:
         if not self.facts["screened"]["judged"]:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from nbpilot_protocols.specs import Outliers
+from nbpilot_server import roles
 from nbpilot_server.analyses import clock, transactions
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.outliers import columns
@@ -31,6 +32,7 @@ class Search:
         self.rows = Source("periods" if spec.interval else self.selection.variable)
         self.noun = spec.interval or "row"
         self.kind = "time" if spec.time else "group" if spec.series else "column"
+        self.spellings = {n: s for n in spec.series if (s := roles.spellings(table.columns[n]))}
         times = [table.columns[name] for name in self.keys[len(spec.series) :]]
         self.clock = clock.clock(times[0], times[1:]) if times else None
         self.has_dates = bool(spec.interval or (self.clock and self.clock.is_dated))

@@ -123,6 +123,8 @@ class OutlierSummary(Summary):
             f"allowing for skew and long tails. It must pass {value('CUT', '.1f')}, which clean "
             "data of this size seldom does. Unusual does not mean wrong."
         )
+        if respelt := self.search.spellings:
+            yield f"Labels of {names(respelt)} that differ only in letter case are merged."
         if logged := self.facts["logged"]:
             yield f"Judged by ratios and not by differences: {names(logged, 5)}."
         if heaped := self.facts["screened"]["heaped"]:

@@ -34,6 +34,9 @@ class Periods(SearchStep):
         yield section(f"By {self.spec.interval}")
         yield from cell(
             "outliers/periods",
+            search.spellings and "respelt",
+            respelt=list(search.spellings),
+            spellings=search.spellings,
             source=search.selection.variable,
             moments=search.moments,
             time=time,

@@ -1,72 +1,46 @@
-def draw(ax, x, y, flagged, **labels):
-    """Values too far out to fit are drawn at the edge, as triangles."""
-    rest = y.drop(flagged).replace([np.inf, -np.inf], np.nan).dropna()
-    room = 1.5 * (rest.max() - rest.min()) or np.inf
-    shown = y[flagged].clip(rest.min() - room, rest.max() + room)
-    is_cut = shown != y[flagged]
-    rest = rest.sample(min(len(rest), 5000), random_state=SEED)
-    ax.plot(x[rest.index], rest, ".", markersize=3 if len(rest) > 200 else 6, alpha=0.5)
-    for marker, points, label in (
-        ("o", ~is_cut, "flagged"),
-        ("^", is_cut, "flagged, off the scale"),
-    ):
-        if points.any():
-            ax.plot(x[flagged][points], shown[points], marker, color="C5", ms=5, label=label)
-    ax.set(**{key: str(text)[:60] for key, text in labels.items()})
-    # %% dates
-    if x.dtype.kind == "M":
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
-    # %%
-
-
 # %% dates
 from matplotlib.dates import ConciseDateFormatter
 
 # %% some
-panels = found.assign(series=groups[found.index]).dropna(subset="column")
-panels["kind"] = panels["kind"].replace("code", slot[kind])
-# %% some_untimed
-panels["series"] = 0
-# %% some
-panels = list(panels.groupby(["column", "kind", "series"], sort=False))[:4]
+marked = found.dropna(subset="column").replace({"kind": {"code": slot[kind]}})
+marked["series"] = slot[split]
+parts = marked.groupby(["column", "kind", "series"], sort=False)
+panels = [(key, part.index) for key, part in parts][:3]
 # %% none
-name = scores.max().idxmax()
-panels = [((name, slot[kind], groups[scores[name].idxmax()]), found.iloc[:0])]
+name = scores.max().idxmax()  # the column that came nearest
+panels = [((name, slot[kind], groups[scores[name].idxmax()]), rows.index[:0])]
 # %%
 fig, axes = plt.subplots(len(panels), figsize=(9, 0.8 + 2.4 * len(panels)), squeeze=False)
-for ax, ((name, kind, series), part) in zip(axes[:, 0], panels, strict=True):
-    y = values[name]
+for ax, (key, flagged) in zip(axes[:, 0], panels, strict=True):
+    name, y = key[0], values[key[0]]
     # %% related
-    if kind == "combination":
-        others = partners[name]
+    if key[1] == "combination":
+        others, y = partners[name], y[fitted[name].index]
         x = values[others[0]] if len(others) == 1 else fitted[name]
         across = others[0] if len(others) == 1 else "expected from " + ", ".join(others)
-        y = y[fitted[name].index]
-        draw(ax, x, y, part.index, title=f"{name} against its partners", xlabel=across, ylabel=name)
+        draw(ax, x, y, flagged, title=f"{name} in combination", xlabel=across, ylabel=name)
         continue
     # %% whole
     title = f"{name}, in the order of the rows"
-    draw(ax, rows.index.to_series(), y, part.index, title=title, xlabel="row", ylabel=name)
+    draw(ax, rows.index.to_series(), y, flagged, title=title, xlabel="row", ylabel=name)
     # %% grouped
-    labels = (
-        rows[slot[series]].groupby(groups).first().astype(str).fillna("").agg(", ".join, axis=1)
-    )
     order = y.groupby(groups).median().rank(method="first")
     x = groups.map(order) + np.random.default_rng(SEED).uniform(-0.25, 0.25, len(y))
-    across = slot[across]
-    draw(ax, x, y, part.index, title=f"{name} in each group", xlabel=across, ylabel=name)
-    named = order.dropna() if len(order) <= 20 else order.iloc[:0]
-    ax.set_xticks(named, labels[named.index].str[:14], rotation=30 * (len(named) > 8))
+    draw(ax, x, y, flagged, title=f"{name} in each group", xlabel=slot[across], ylabel=name)
+    shown = order.dropna().head(20 if len(order) <= 20 else 0)
+    labels = [
+        ", ".join(map(str, rows.loc[groups.eq(g).idxmax(), slot[series]])) for g in shown.index
+    ]
+    ax.set_xticks(shown, [label[:14] for label in labels], rotation=30 * (len(shown) > 8))
     # %% timed
-    y, title = y[groups == series], name
+    y, title = y[groups == key[2]], name
     # %% named
     title += " for " + ", ".join(map(str, rows.loc[y.index[0], slot[series]]))
     # %% timed
     path = expected[name][y.index].groupby(when).first().dropna()
-    ax.plot(path, color="0.6", linewidth=0.8, label="expected")
-    draw(ax, when, y, part.index, title=title, xlabel=slot[time], ylabel=name)
+    ax.plot(path, color="0.7", linewidth=0.8, label="expected")
+    draw(ax, when, y, flagged, title=title, xlabel=slot[time], ylabel=name)
+    # %% dates
+    ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
     # %%
-for ax in axes[:, 0]:
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 plt.show()

@@ -20,13 +20,13 @@ def is_code(x):
     return candidates & x.isin(found)
 
 
-coded = finite.apply(is_code) | np.isinf(values)
+coded = values.apply(is_code)
 findings = []
 for name in values.columns[coded.any()]:
-    rest = finite[name][~coded[name]].dropna()
-    deviation = (finite[name] - rest.median()) / max((rest - rest.median()).abs().mean(), 1e-12)
-    score = surprise(deviation[coded[name]], deviation[rest.index]).fillna(0).clip(CUT + 0.01)
+    rest = values[name][~coded[name]].dropna()
+    deviation = (values[name] - rest.median()) / max((rest - rest.median()).abs().mean(), 1e-12)
+    score = surprise(deviation[coded[name]], deviation[rest.index]).clip(CUT + 0.01)
     usual = {"expected": rest.median(), "low": rest.min(), "high": rest.max()}
     found = pd.DataFrame({"column": name, "score": score, "value": values[name][score.index]})
     findings.append(found.assign(**usual, kind="code"))
-print(f"Values that look like codes for missing, or are infinite: {coded.sum().sum():,}")
+print(f"Values that look like codes for missing: {coded.sum().sum():,}")

@@ -1,4 +1,7 @@
 table = slot[source]
+# %% respelt
+table = table.astype(dict.fromkeys(slot[respelt], object)).replace(slot[spellings])
+# %%
 moments = slot[moments]
 period = moments.dt.to_period(slot[frequency]).rename(slot[time])
 # A first or last period is cut short if its rows stop further from its end than is usual.

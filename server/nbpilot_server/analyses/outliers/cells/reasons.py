@@ -25,8 +25,7 @@ def reason(finding):
     value += " (rows: " + str(rows.at[row, slot[size]]) + ")"
     # %% codes
     if finding.kind == "code":
-        cause = "a division by zero" if np.isinf(finding.value) else "a code for a missing value"
-        return f"{value}, which looks like {cause}: the column's other values {span}"
+        return f"{value}, which looks like a code for missing: the column's other values {span}"
     # %% related
     if finding.kind == "combination":
         given = " and ".join(f"{each} {exactly(values.at[row, each])}" for each in partners[name])
@@ -50,7 +49,7 @@ def expecting(finding):
 
 
 # %% heaped
-heaps = finite.where(heaped).groupby(groups).first()
+heaps = values.where(heaped).groupby(groups).first()
 # %%
 found["reason"] = [reason(each) for each in found.itertuples()]
 found["verdict"] = "may be real"

@@ -12,7 +12,7 @@ def is_heap(x):
 # %% uncoded
 coded, findings = pd.DataFrame(False, values.index, values.columns), []  # totals hold no codes
 # %%
-usable = finite.mask(coded)
+usable = values.mask(coded)
 heaped = usable.apply(is_heap)
 usable = usable.mask(heaped)
 usable = usable.where(usable.groupby(groups).transform("count") >= slot[fewest])

@@ -1,7 +1,9 @@
 rows = slot[rows]
 values = rows[slot[columns]].astype(float)
+# %% respelt
+labels = rows[slot[series]].astype(object).replace(slot[spellings])
 # %% grouped
-groups = rows.groupby(slot[series], dropna=False, observed=True).ngroup()
+groups = slot[labels].groupby(slot[series], dropna=False, observed=True).ngroup()
 # %% whole
 groups = pd.Series(0, rows.index)
 # %% read
@@ -12,6 +14,5 @@ when = rows[slot[time]]
 # %% dated
 values = values.where(when.notna(), axis=0)
 # %%
-finite = values.where(np.isfinite(values))
-steps = finite.apply(lambda x: x.drop_duplicates().sort_values().diff().min()).fillna(1)
-finite.describe().T.head(30)
+steps = values.apply(lambda x: x.drop_duplicates().sort_values().diff().min()).fillna(1)
+values.describe().T.head(30)
