@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -47,7 +48,7 @@ class Tool:
 
     @cached_property
     def definition(self) -> dict[str, Any]:
-        schema = self.amend_schema(_without_titles(transform_schema(self.input)))
+        schema = self.amend_schema(_without_noise(transform_schema(self.input)))
         return {
             "name": self.name,
             "description": " ".join(schema.pop("description").split()),
@@ -79,14 +80,17 @@ class Toolset:
             return Outcome("error", f"{tool.name} failed with {type(error).__name__}.")
 
 
-def _without_titles(schema: Any) -> Any:
-    """Titles only repeat the names, and cost tokens."""
+def _without_noise(schema: Any) -> Any:
+    """Titles only repeat the names, and an empty default says nothing. Both cost tokens."""
     if isinstance(schema, list):
-        return [_without_titles(item) for item in schema]
+        return [_without_noise(item) for item in schema]
+    if isinstance(schema, str):
+        return re.sub(r"\s*\{default: (?:None|False|\[\])?\}", "", schema)
     if not isinstance(schema, dict):
         return schema
+    kept = {key: _without_noise(value) for key, value in schema.items()}
     return {
-        key: _without_titles(value)
-        for key, value in schema.items()
-        if not (key == "title" and isinstance(value, str))
+        key: value
+        for key, value in kept.items()
+        if value != "" and not (key == "title" and isinstance(value, str))
     }

@@ -145,7 +145,7 @@ class Turn:
             task,
             self.guidance,
             self._model.config.prompt_tokens,
-            whole_run=purpose in ("answer", "conclude", "follow_up"),
+            whole_run=purpose in ("answer", "follow_up"),
         )
 
         def fault(given: Input) -> str | None:

@@ -10,7 +10,7 @@ from nbpilot_server.engines.claude.prompt import as_json, clipped, fitting, fram
 WITH_VALUES, BY_NAME = 16, 40
 BRIEF_TOKENS = 120
 
-_ASSIGNED = re.compile(r"^(\w[\w, ]*?)(?:\[.*\])? *= ", re.MULTILINE)
+_SUBJECTS = re.compile(r"^\w+(?:, \w+)*", re.MULTILINE)
 _OF_PLOTS = ("Figure", "Axes")
 
 
@@ -45,10 +45,10 @@ def _share(is_wanted: bool, left: int) -> int:
 
 
 def _just_made(request: Request) -> list[str]:
-    """What the last step that has code assigns to, newest first."""
+    """What the last step that has code assigns to, shows or saves, newest first."""
     cells = [cell for cell in request.observation.context.notebook.cells if cell.type == "code"]
     code = "\n".join(cell.content or "" for cell in cells if cell.step == cells[-1].step)
-    return [name for names in _ASSIGNED.findall(code) for name in re.findall(r"\w+", names)][::-1]
+    return [name for names in _SUBJECTS.findall(code) for name in names.split(", ")][::-1]
 
 
 def _described(value: Any, run: Run) -> str:
@@ -67,4 +67,6 @@ def _described(value: Any, run: Run) -> str:
             return f"DataFrame {shape}: {', '.join(listing)}"
         case {"type": str(kind), **rest} if rest.keys() <= {"shape", "dtype", "parameters"}:
             return " ".join([kind, *map(str, rest.values())])
+        case str() if opaque := re.fullmatch(r"<[\w.]*?(\w+) object at \w+>", value):
+            return opaque[1]
     return as_json(value)
