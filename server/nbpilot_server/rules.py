@@ -62,6 +62,8 @@ async def generate(engine: Engine, request: Request) -> AsyncGenerator[Line]:
     try:
         async with aclosing(engine.generate(request)) as lines:
             async for line in lines:
+                if isinstance(line, Done) and not request.understands(Capability.LOOKS):
+                    line = Done(usage=line.usage)
                 needed = _ACTION_NEEDS.get(type(line))
                 if needed is None or request.understands(needed):
                     yield line

@@ -50,7 +50,7 @@ def test_an_analysis_is_as_with_no_model_and_own_cells_follow_it(golden, tmp_pat
     assert "How far to trust it" in golden.model.prompt(1)
     assert result.answer == f"{(months <= 3).sum()} left early."
     for page in (prose_of(golden.out), (golden.out / "report.html").read_text()):
-        assert "Built into nbpilot, with their summary and checks: survival (“" in page
+        assert "Built-in analyses wrote the summary and these chapters: survival (“" in page
 
 
 def test_free_words_cost_two_calls_and_a_follow_up_can_add_an_analysis(golden):

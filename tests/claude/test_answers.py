@@ -6,6 +6,7 @@ from claude.test_conversation import ask, reply
 from nbpilot_client.cli.progress import summary
 from support.claude import MEAN, Golden, answer, plan, planned, text, write
 from support.runs import journal_of, prose_of, result_in, sources
+from support.standin import turn
 
 ORDERS = "id,day,total\n153476,2024-03-05,282000.14\n153477,2024-04-09,394.25\n"
 COUNTED = "open('count', 'a').write('x')\ndf['fare'] = df['fare'] + 0"  # undone only by a restart
@@ -59,13 +60,14 @@ def test_each_bad_placeholder_is_mended_alone(golden):
     assert journal_of(golden.out, "failed") == []
 
 
-def test_a_criterion_that_holds_only_of_no_rows_does_not_pass(golden):
+def test_neither_a_criterion_of_no_rows_nor_an_answer_before_its_cells_will_do(golden):
     fixed = "first = df[df['class'] == 'first']"
     result = golden.run(
         plan(planned("first", "(first['fare'] > 50).all()")),
         write("first = df[df['class'] == 'First']"),
         write({"kind": "code", "source": fixed, "replaces": "first-1-1"}),
-        answer("{{len(first)}}"),
+        turn(write("count = len(first)"), answer("Written blind.")),
+        answer("{{count}}"),
     )
     assert "only because what it tests is empty" in golden.model.prompt(2)
     assert (result.answer, result.warnings) == ("2", [])

@@ -336,7 +336,11 @@ def test_a_bad_key_fails_at_once_and_the_built_in_engine_does_not_step_in(golden
 def test_a_long_run_keeps_its_prompt_size_its_prefix_and_one_call_a_behavior(golden):
     steps = [planned(f"s{n}", f"part_{n} > 0") for n in range(1, 111)]
     cells = [
-        write(f"part_{n} = df['fare'].sum() / {n}\ndf.describe()", text(f"It is {{{{part_{n}}}}}."))
+        write(
+            f"part_{n} = df['fare'].sum() / {n}\ndf.describe()",
+            text(f"It is {{{{part_{n}}}}}."),
+            notes=[f"`part_{n}` leaves out the fare that is missing, as the others do."],
+        )
         for n in range(1, 111)
     ]
     result = golden.run(plan(*steps), *cells, answer("Done."), max_cost=100)

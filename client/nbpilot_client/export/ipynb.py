@@ -67,7 +67,7 @@ def built_in_parts(ledger: Ledger) -> str:
         own = (cell.source for cell in cells if cell.step in section.steps)
         titles = [f"“{source[3:]}”" for source in own if re.fullmatch(r"## .*", source)]
         parts.append(section.spec.kind + f" ({', '.join(titles)})" * bool(titles))
-    return f"Built into nbpilot, with their summary and checks: {'; '.join(parts)}."
+    return f"Built-in analyses wrote the summary and these chapters: {'; '.join(parts)}."
 
 
 def is_untouched(content: bytes) -> bool:

@@ -156,6 +156,12 @@ def _carry_out(
 
 def _confine(home: Path) -> None:
     """Keeps what the code writes in `home`, and what it shows and starts in this process."""
+    # Libraries keep fonts and the like in the user's folders.
+    free = [
+        Path("/dev"),
+        *(Path("~", name).expanduser().resolve() for name in (".cache", ".config")),
+    ]
+    free = [home, *(folder for folder in free if folder not in Path.cwd().parents)]
     os.chdir(home / "run")
     tempfile.tempdir = str(home)
     os.environ.update(MPLBACKEND="agg", JOBLIB_MULTIPROCESSING="0")
@@ -174,7 +180,7 @@ def _confine(home: Path) -> None:
             if isinstance(path, int):
                 continue
             real = Path(os.path.realpath(os.fsdecode(path)))
-            if home not in (real, *real.parents) and real.parts[1:2] != ("dev",):
+            if {real, *real.parents}.isdisjoint(free):
                 raise PermissionError(f"scratch code may not change {os.fsdecode(path)}")
 
     sys.addaudithook(refuse)

@@ -67,8 +67,8 @@ def sharing_notice(server: Server, share: str) -> str | None:
     recipients = " and ".join(server.recipients)
     if share == "samples":
         return (
-            f"Sent to {recipients}: your problem, the columns with statistics and sample values, "
-            "and the notebook with its outputs, variables and any plot that is asked for. "
+            f"Sent to {recipients}: your problem, the columns with statistics and a few rows, "
+            "the notebook with its outputs and variables, and any value or plot that is asked for. "
             "--share schema keeps values here."
         )
     if server.engine == "builtin":

@@ -45,6 +45,7 @@ class Analyses:
         memory = self.turn.memory
         try:
             spec = resolved(given, self.turn.run)
+            list(self._notebook(self._with([spec])).stages())  # planning it may refuse it too
         except Unanswerable as reason:
             return str(reason)
         if spec in [each.spec for each in self._theirs.sections] + [f.spec for f in memory.failed]:

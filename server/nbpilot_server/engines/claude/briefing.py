@@ -217,7 +217,11 @@ def _feedback(feedback: Feedback | None, tokens: int) -> str:
     ]
     if feedback.cells_run == 0 and feedback.criteria and not feedback.error:
         lines.append("No code has run in this step, so it cannot pass.")
-    flaws = [f"{flaw.message}\nIts text: {clipped(flaw.source, 300)}" for flaw in feedback.flaws]
+    flaws = [
+        f"Not filled: {flaw.cell_id or 'a warning or the answer'}\n{clipped(flaw.source, 400)}\n"
+        f"Why: {flaw.message}"
+        for flaw in feedback.flaws
+    ]
     if (error := feedback.error) and error not in feedback.flaws:
         lines = [
             f"This failed, and was taken out with any cells after it:\n{error.source}",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols.actions import Action, Heading, Report, UpdateTitle, code
 from nbpilot_protocols.profile import FileProfile
-from nbpilot_server.engines.claude.turn import LOAD_CELL, Turn, is_model
+from nbpilot_server.engines.claude.turn import LOAD_CELL, Turn
 
 
 def opening(turn: Turn) -> Iterator[Action]:
@@ -18,11 +18,9 @@ def opening(turn: Turn) -> Iterator[Action]:
     has_begun = feedback is not None and feedback.cells_run != 0
     is_new = run.step is not None and not has_begun and f"step-{run.step.id}" not in present
     follows_analyses = is_new and position.step_id == turn.memory.first_step
-    if turn.memory.title and not notebook.title:
+    if turn.memory.title and (follows_analyses or not notebook.title):
         yield UpdateTitle(title=turn.memory.title)
-        yield Report(task=turn.memory.task)
-    elif follows_analyses and is_model(turn.memory.task):
-        yield Report(task=turn.memory.task)
+        yield Report(task=run.findings.task)
     if run.files and not notebook.execution_count:
         yield from _loading(run.files)
     elif follows_analyses:

@@ -35,7 +35,7 @@ class Turn:
         self.memory = Memory.of(run)
         # The first step is written before the task has been reported.
         planned = self.memory.task
-        task = planned if is_model(planned) else run.findings.task or planned
+        task = planned if _is_model(planned) else run.findings.task or planned
         findings = run.findings.replace(task=task)
         self.run = run.replace(findings=findings)
         self.request = request.replace(run=self.run, behavior_feedback=_own_feedback(request))
@@ -104,7 +104,7 @@ class Turn:
 
     @property
     def is_modelling(self) -> bool:
-        return is_model(self.run.findings.task) or bool(self.run.options.target or self.run.goals)
+        return _is_model(self.run.findings.task) or bool(self.run.options.target or self.run.goals)
 
     @property
     def drafts(self) -> list[Tool]:
@@ -163,7 +163,7 @@ class Turn:
         return None
 
 
-def is_model(task: Task | None) -> bool:
+def _is_model(task: Task | None) -> bool:
     return task is not None and task.kind in ("regression", "classification")
 
 

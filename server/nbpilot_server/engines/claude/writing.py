@@ -55,6 +55,8 @@ class Writer:
             return
         written = [given for given in dialogue.decisions if isinstance(given, tools.WriteCells)]
         answer = next((d for d in dialogue.decisions if isinstance(d, tools.GiveAnswer)), None)
+        if any(cell.kind == "code" for _, cell in self._sent):
+            answer = None  # it is asked for again, once their results can be seen
         prose = {id: cell.source for id, cell in self._sent if cell.kind == "markdown"}
         self._evidence.add_code(cell.source for _, cell in self._sent if cell.kind == "code")
         self._evidence.add_text(*(result.text for result in dialogue.results))
