@@ -6,9 +6,9 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server import roles
 from nbpilot_server.analyses.inference.reversal import Reversal
-from nbpilot_server.analyses.regress.figures import Figure
+from nbpilot_server.analyses.regress.figures import of
 from nbpilot_server.analyses.regress.margins import dot_size, outcome_label
-from nbpilot_server.analyses.regress.model import Model, ModelStep, of
+from nbpilot_server.analyses.regress.model import Model, ModelStep
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
 from nbpilot_server.analyses.wording import listing, names
@@ -50,30 +50,21 @@ class Influence(ModelStep):
             return ""
         if not self.facts["influential"]:
             return "No single row has much influence on the fit."
-        return "" if self._matters else f"{self._rows} {self._shift}, which changes little."
+        if not self._can_refit or self._moved:
+            return ""
+        return f"{self._rows} {self._shift(self.model.shown[0])}, within its standard error."
 
     @property
     def _rows(self) -> str:
-        is_one = len(self.facts["influential"]) == 1
-        at = listing(
-            f"{value(f'influential[{n}] + 1', 'd')}" for n in range(len(self.facts["influential"]))
-        )
-        subject = f"Row {at} of the data is" if is_one else f"Rows {at} of the data are"
-        return f"{subject} influential. Without {'it' if is_one else 'them'},"
+        count = len(self.facts["influential"])
+        at = listing(value(f"influential[{place}]", "d") for place in range(count))
+        if count == 1:
+            return f"The row with index {at} is influential. Without it,"
+        return f"The rows with index {at} are influential. Without them,"
 
     @property
-    def _shift(self) -> str:
-        model, refit = self.model, self.facts.frame("refit")
-        if refit[model.constant]["without them"] is None:
-            return "the model cannot be fitted"
-        moved = self._moved
-        name = moved[0] if moved else model.shown[0]
-        figure = Figure(
-            "estimates", name, model.estimates[name], "plain" if model.is_linear else "ratio"
-        )
-        after = figure.like(of("refit", name, "without them"), refit[name]["without them"])
-        measure = model.measure.replace("_", " ")
-        return f"the {measure} of {markdown.code(name)} goes from {figure.point} to {after}"
+    def _can_refit(self) -> bool:
+        return self.facts.frame("refit")[self.model.constant]["without them"] is not None
 
     @property
     def _moved(self) -> list[str]:
@@ -84,10 +75,12 @@ class Influence(ModelStep):
             if name != self.model.constant and abs(row["shift in errors"] or 0) > 1
         ]
 
-    @property
-    def _matters(self) -> bool:
-        refit = self.facts.frame("refit")
-        return bool(self._moved) or refit[self.model.constant]["without them"] is None
+    def _shift(self, name: str) -> str:
+        model, known = self.model, self.facts.frame("refit")[name]["without them"]
+        figure = model.figure(name)
+        after = figure.like(of("refit", name, "without them"), known)
+        measure = model.measure.replace("_", " ")
+        return f"the {measure} of {markdown.code(name)} goes from {figure.point} to {after}"
 
     def _refit(self) -> Iterator[Action]:
         if self.facts["influential"]:
@@ -97,12 +90,14 @@ class Influence(ModelStep):
     def _conclude(self) -> Iterator[Action]:
         if said := self.finding():
             yield say(said)
-        else:
-            size = ", by more than its standard error" * bool(self._moved)
-            yield from warn(
-                f"{self._rows} {self._shift}{size}. That matters, so check the values there. The "
-                "table keeps all rows."
-            )
+            return
+        change = "the coefficients have no finite estimates"
+        if self._can_refit:
+            change = f"{self._shift(self._moved[0])}, which is more than its standard error"
+        yield from warn(
+            f"{self._rows} {change}. That matters, so check the values there. The table keeps "
+            "all rows."
+        )
 
 
 class Curvature(ModelStep):
@@ -170,18 +165,16 @@ class Serial(ModelStep):
     @property
     def _clock(self) -> str | None:
         """A column of times that has about one row for each."""
-        sample, table = self.model.sample, self.facts.loaded
-        rows = self.facts.table.rows
-        clocks = [
-            n
-            for n in roles.clocks(table)
-            if n in sample.columns or not sample.selection.reads_whole
-        ]
-        distinct = self.facts.table.columns
-        return next(
-            (n for n in clocks if n != self.spec.outcome and distinct[n].distinct >= 0.9 * rows),
-            None,
-        )
+        sample, table = self.model.sample, self.facts.table
+        for name in roles.clocks(self.facts.loaded):
+            is_at_hand = name in sample.columns or not sample.selection.reads_whole
+            if (
+                is_at_hand
+                and name != self.spec.outcome
+                and table.columns[name].distinct >= 0.9 * table.rows
+            ):
+                return name
+        return None
 
     def _conclude(self) -> Iterator[Action]:
         order = f"In the order of {markdown.code(self._clock)}"

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.inference.phrases import p_value
+from nbpilot_server.analyses.regress.figures import of
 from nbpilot_server.analyses.regress.model import Model, ModelStep
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 
 # Limits on the exact small-sample methods, in multiplications. Past them the samples are large.
@@ -15,6 +17,8 @@ _SATTERTHWAITE = 2e9
 _PROFILE = 5e6
 _CR2_UNITS = 20_000
 _CR2_CELLS = 2e7
+
+_FEW_DF = 3
 
 
 class Spread(ModelStep):
@@ -92,7 +96,8 @@ class Errors(ModelStep):
             inside = 'estimates["value"].between(estimates["low"], estimates["high"])'
             return [*criteria, f'({inside} | estimates["error"].isna()).all()']
         tail = f'stats.t.sf(({first}["high"] - {first}["value"]) / {first}["error"], {first}["df"])'
-        return [*criteria, self._error_agrees(), f"not abs({tail} - 0.025) > 1e-6"]
+        criteria.append(self._error_agrees())
+        return criteria if model.is_quasi else [*criteria, f"not abs({tail} - 0.025) > 1e-6"]
 
     def _error_agrees(self) -> str:
         """The first coefficient is a weighted sum of the outcomes, whose variance is plain."""
@@ -108,10 +113,11 @@ class Errors(ModelStep):
         scores = f"(X @ (lambda A: A @ A[1])({inverse}) * (y - {mean}))"
         if model.errors == "robust":
             found = f"np.linalg.norm({scores} / np.sqrt(spare))"
+            if model.is_quasi:
+                quasi = "(fit.pearson_chi2 / (len(X) - X.shape[1])) ** 0.5 * fit.bse.iloc[1]"
+                found = f"max({found}, {quasi})"
             alone = "abs(pulls[~is_free, 1]).sum() > 1e-4 * abs(pulls[:, 1]).max()"
-            return (
-                f"np.isclose({error}, {found}, rtol=0.01, atol=1e-9 * fit.bse.iloc[1]) or {alone}"
-            )
+            return f"not abs({error} / {found} - 1) > 0.01 or {alone}"
         units = model.sample.other(model.units.column or "")
         if self.facts.loaded.columns[model.units.column or ""].missing:
             units = Source("units")
@@ -135,7 +141,8 @@ class Errors(ModelStep):
         yield from cell(
             "regress/sandwich",
             *parts,
-            model.is_separated and "wider",
+            "separated" if model.is_separated else model.is_quasi and "quasi",
+            (model.is_separated or model.is_quasi) and "wider",
             categories and "levels",
             categories=categories,
         )
@@ -143,18 +150,25 @@ class Errors(ModelStep):
     def _conclude(self) -> Iterator[Action]:
         model = self.model
         if not model.shown:
-            unit = model.units.column
-            raise Unanswerable(
-                f"The levels of {model.lead!r} cannot be told from the units of {unit!r}: a level "
-                "needs rows from at least two. To take the rows as independent, say so."
-                if unit
-                else f"{model.lead!r} can get no interval: the rows that bear on it fit exactly."
-            )
+            unit, remedy = model.units.column, "Classical `errors` would give one."
+            cause = "the rows that bear on it are fitted exactly"
+            if unit:
+                cause = f"a level has rows from only one {unit!r}, or all those show the same"
+                remedy = "To take the rows as independent, say so."
+            raise Unanswerable(f"{model.lead!r} can get no interval: {cause}. {remedy}")
         yield say(method(model))
-        if any(row["error"] is None for row in model.estimates.values()):
-            yield say(
-                f"A level gets no interval if it, or its reference, has rows from only one value "
-                f"of {markdown.code(model.units.column)}."
+        if unknown := [name for name, row in model.estimates.items() if row["error"] is None]:
+            yield from warn(
+                f"There is no interval for {names(unknown, 3)}. The errors come from how much the "
+                f"{'units' if model.units.column else 'rows'} that bear on a coefficient disagree, "
+                "and there is only one of them, or all agree."
+            )
+        if model.errors != "classical" and model.estimates[model.shown[0]]["df"] < _FEW_DF:
+            freedom = value(of("estimates", model.shown[0], "df"), ".1f")
+            yield from warn(
+                f"Very few {'units' if model.units.column else 'rows'} carry the estimate for "
+                f"{markdown.code(model.shown[0])} ({freedom} degrees of freedom), so its interval "
+                "is wide and rough."
             )
 
 
@@ -224,6 +238,8 @@ def method(model: Model) -> str:
     if model.errors == "clustered":
         kind = "CR2, with Satterthwaite's degrees of freedom" if _is_cr2(model) else "CR1"
         said = f"The standard errors are clustered by {markdown.code(model.units.column)} ({kind})."
+    elif model.is_quasi and not model.is_separated:
+        said = "Each term has the wider of its quasi-Poisson and its robust (HC2) interval."
     elif model.errors == "robust":
         said = "The standard errors are robust (HC2, with Satterthwaite's degrees of freedom)."
     else:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from nbpilot_server.analyses.regress.model import of
+from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
 
 _ENDS = ("value", "low", "high")
@@ -51,9 +51,10 @@ class Figure:
         }[self.scale]
         if self.scale != "plain" and self.step * known > 700:
             return "infinity"
-        return value(shown, sign + self._format(self._number(known))) + "%" * (
-            self.scale == "percent"
-        )
+        spec = self._format(number := self._number(known))
+        if not float(format(number, spec).replace(",", "")):
+            shown, sign = f"abs({shown})", ""  # no "-0.00"
+        return value(shown, sign + spec) + "%" * (self.scale == "percent")
 
     def _number(self, known: float) -> float:
         found = self.step * known
@@ -85,5 +86,8 @@ class Figure:
         for more in range(3):
             if all(round(each, decimals + more) != is_ratio for each in [*numbers, number]):
                 return f",.{decimals + more}f"
-        is_negative_zero = number < 0 and round(number, decimals) == 0
-        return ".1g" if is_negative_zero else f",.{decimals}f"
+        return f",.{decimals}f"
+
+
+def of(frame: str, row: str, column: str) -> str:
+    return f"{frame}.loc[{literal(row)}, {literal(column)}]"

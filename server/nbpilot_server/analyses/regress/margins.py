@@ -32,11 +32,12 @@ class Margins(ModelStep):
 
     def work(self) -> Iterator[Action]:
         model = self.model
+        kind = "amount" if model.is_amount(model.lead) else "levels"
         yield from cell(
             "regress/margins",
             model.family,
             self._products and "products",
-            "amount" if model.is_amount(model.lead) else "levels",
+            "pair" if model.is_pair(model.lead) else kind,
             (self._products or not model.is_linear) and "shown",
             first=model.first,
             products=self._products,
@@ -54,11 +55,11 @@ class Margins(ModelStep):
         slope, link = f"fit.params[{literal(model.shown[0])}]", "X @ fit.params"
         if model.is_linear:
             found = slope
-        elif model.is_amount(model.lead):
+        elif model.is_amount(model.lead) and not model.is_pair(model.lead):
             mean = model.mean(link)
             found = f"{slope} * ({mean}{f' * (1 - {mean})' * (model.family == 'logistic')}).mean()"
         else:
-            link += " - X[first] @ fit.params[first]"
+            link += " - (X[first] - X[first].min()) @ fit.params[first]"
             found = f"({model.mean(f'{link} + {slope}')} - {model.mean(link)}).mean()"
         margin = '(margins["high"] - margins["low"]).iloc[0] / 1e3'
         return [f'np.isclose(margins["value"].iloc[0], {found}, rtol=1e-3, atol={margin})']

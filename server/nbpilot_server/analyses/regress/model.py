@@ -12,12 +12,14 @@ from nbpilot_server.analyses.inference.design import Design
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
 from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.inference.units import Units
-from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.regress.figures import Figure
+from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.step import Step
 from nbpilot_server.table import holds_numbers
 
 _MEASURES = {"linear": "coefficient", "logistic": "odds_ratio", "poisson": "rate_ratio"}
 _MOST_SHOWN = 3
+_UNDERDISPERSED = 0.99
 
 
 class Model:
@@ -90,6 +92,12 @@ class Model:
         """Whether it holds 0 and 1, or false and true, and stands in `X` as it is."""
         return not self.design.is_category(term) and set(self.sample.levels(term)) == {0, 1}
 
+    def is_pair(self, term: str) -> bool:
+        """Whether it is an amount with two values a unit apart, as the codes 1 and 2 are."""
+        levels = list(self.sample.levels(term))
+        is_plain = self.is_amount(term) and term not in self.spec.logs
+        return is_plain and len(levels) == 2 and levels[1] - levels[0] == 1
+
     def levels(self, term: str) -> tuple[Any, dict[str, Any]]:
         """Of a category or a flag: its reference, and the level of each of its columns."""
         levels = list(self.sample.levels(term))
@@ -119,13 +127,26 @@ class Model:
     def is_spread_uneven(self) -> bool:
         """Whether the residuals' variance is not what the family assumes."""
         spread = self.facts.kept.get("spread", {})
-        return any(p < SIGNIFICANT for name, p in spread.items() if name != "dispersion")
+        if "dispersion" in spread:  # too little of it only makes the classical errors cautious
+            return not SIGNIFICANT <= spread["p"] <= _UNDERDISPERSED
+        return any(p < SIGNIFICANT for p in spread.values())
+
+    @property
+    def is_quasi(self) -> bool:
+        """Whether quasi-Poisson errors stand beside the robust ones. Each alone is too narrow."""
+        return self.family == "poisson" and self.errors == "robust" and not self.spec.errors
 
     @cached_property
     def estimates(self) -> dict[str, dict[str, Any]]:
         """On the scale of the coefficients."""
         self.facts["estimates"]
         return self.facts.frame("estimates")
+
+    def figure(self, name: str) -> Figure:
+        """As the table has it."""
+        return Figure(
+            "estimates", name, self.estimates[name], "plain" if self.is_linear else "ratio"
+        )
 
     @property
     def event(self) -> str:
@@ -161,7 +182,3 @@ class ModelStep(Step):
     def __init__(self, model: Model) -> None:
         super().__init__(model.facts)
         self.model, self.spec = model, model.spec
-
-
-def of(frame: str, row: str, column: str) -> str:
-    return f"{frame}.loc[{literal(row)}, {literal(column)}]"

@@ -13,6 +13,7 @@ from nbpilot_server.table import Table, holds_numbers, labels
 
 _COUNT_WORDS = frozenset(naming.stems("count n num number"))
 _SMALL_MEAN = 20
+_MOST_CODES = 4
 FAMILIES = {"linear": "linear", "logistic": "logistic", "poisson": "Poisson"}
 
 
@@ -133,7 +134,8 @@ def _looks_like_counts(column: ColumnProfile) -> bool:
         return True
     counts = column.counts or []
     mean = sum(value * n for value, n in counts) / max(1, sum(n for _, n in counts))
-    return column.min == 0 and mean <= min(_SMALL_MEAN, float(column.max or 0) / 3)
+    is_varied = column.min == 0 and column.distinct > _MOST_CODES
+    return is_varied and mean <= min(_SMALL_MEAN, float(column.max or 0) / 3)
 
 
 def _positive_class(spec: Regress, table: Table, values: list[Any] | None) -> Value | None:

@@ -5,14 +5,16 @@ from typing import Literal
 
 from nbpilot_protocols import markdown
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
-from nbpilot_server.analyses.regress.figures import Figure
-from nbpilot_server.analyses.regress.model import Model, of
+from nbpilot_server.analyses.regress.figures import Figure, of
+from nbpilot_server.analyses.regress.model import Model
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import count, listing, names
 
 _TENTH_MORE = math.log(1.1)
 _MOST_PRODUCTS = 3
+_TRIFLE = 0.005
+_STRAIGHT = 0.7
 
 
 class Sentences:
@@ -27,9 +29,10 @@ class Sentences:
         settings = list(map(self._setting, model.partners(self.lead)))
         opening = ", ".join([*held, *filter(None, [listing(settings)])])
         changes = [self._change(name) for name in model.shown]
-        said = f"{opening}, " * bool(opening) + f"{self._subject} {listing(changes)}"
+        said = f"{opening}, " * bool(opening) + f"{self._subject} {_by(changes)}"
         if not model.is_amount(self.lead):
-            said += f", against {markdown.code(model.levels(self.lead)[0])}"
+            reference = markdown.code(model.levels(self.lead)[0])
+            said += f", {'each ' * (len(changes) > 1)}against where it is {reference}"
         return f"{said[0].upper()}{said[1:]}."
 
     def rest_of_the_levels(self) -> str:
@@ -66,7 +69,7 @@ class Sentences:
             if partner == self.lead:
                 said.append(self._square(own[0][0]))
             elif len(model.first) == 1 and len(own) <= _MOST_PRODUCTS:
-                changes = listing(self._shift(name, partner, column) for name, column in own)
+                changes = _by([self._shift(name, partner, column) for name, column in own])
                 said.append(f"That {self._noun} {changes}.")
             else:
                 said.append(self._many(partner))
@@ -81,21 +84,34 @@ class Sentences:
         scale: Literal["plain", "percent"] = "percent" if self._scale == "percent" else "plain"
         changes = []
         for name, row in margins.items():
-            step, clause = self._step(self.lead, name)
+            step, clause = self._step(self.lead, name, is_slope=not model.is_linear)
             figure = Figure("margins", name, row, scale, step * (100 if is_chance else 1))
             unit = " percentage points" * is_chance
             changes.append(f"{figure.signed}{unit} ({figure.interval}) {clause}")
         outcome = markdown.code(self.spec.outcome)
         subject = f"the chance that {model.event}" if is_chance else f"the expected {outcome}"
         subject = f"the typical {outcome}" if scale == "percent" else subject
-        return f"On average over these rows, {subject} differs by {listing(changes)}."
+        return f"On average over these rows, {subject} differs by {_by(changes)}."
 
-    def entangled(self) -> str:
+    def left_out(self) -> str:
         model = self.model
         alike = [name for name, parts in model.aliased.items() if set(parts) & set(model.first)]
-        if not alike:
-            return ""
-        return f"It cannot be told apart from {names(alike, 3)}, which had to be left out."
+        if alike:
+            lead = markdown.code(self.lead)
+            return f"The data cannot tell {lead} from {names(alike, 3)}, which had to be left out."
+        lost = [term for term in self.spec.terms if term not in model.columns_of]
+        return f"Left out, as constant or fixed by other terms: {names(lost)}." * bool(lost)
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether the first coefficient holds only at a point that says little of the data."""
+        partners = self.model.partners(self.lead)
+        return self.lead in partners or any(map(self._lacks_zero, partners))
+
+    def _lacks_zero(self, term: str) -> bool:
+        if not (span := self.ranges.get(term)) or not self.model.is_amount(term):
+            return False
+        return not span["min"] <= int(term in self.spec.logs) <= span["max"]
 
     @property
     def _scale(self) -> Literal["plain", "ratio", "percent"]:
@@ -130,21 +146,28 @@ class Sentences:
             notes += f"; coefficient {Figure('estimates', name, row).point}"
         return f"{figure.signed} ({notes}) {clause}"
 
-    def _step(self, term: str, column: str) -> tuple[float, str]:
-        """A difference in the column that is worth telling, and its words."""
+    def _step(self, term: str, column: str, is_slope: bool = False) -> tuple[float, str]:
+        """A difference in the column that is worth telling, and its words.
+
+        The slope of a curve holds only for a step over which the curve is nearly straight.
+        """
         model, name = self.model, markdown.code(term)
         if not model.is_amount(term):
             return 1, f"where {name} is {markdown.code(model.levels(term)[1][column])}"
         if term in self.spec.logs:
             return _TENTH_MORE, f"for each 10% more of {name}"
+        if model.is_pair(term):
+            low, high = map(markdown.code, model.sample.levels(term))
+            return 1, f"where {name} is {high}, against where it is {low}"
+        step, per_unit = 1.0, abs(model.estimates.get(column, {}).get("value", 0))
         if model.design.is_date(term):
-            return 1, f"for each day later in {name}"
-        span, per_unit = self.ranges[term], abs(model.estimates[column]["value"])
-        is_too_fine = span["std"] >= 100 and per_unit < 0.005
-        if span["max"] - span["min"] < 1 or is_too_fine:
+            return step, f"for each day later in {name}"
+        span = self.ranges[term]
+        if span["max"] - span["min"] < 1 or (span["std"] >= 100 and per_unit < _TRIFLE):
             step = 10.0 ** math.floor(math.log10(span["std"]))
-            return step, f"for each {step:,.12g} more of {name}"
-        return 1, f"for each unit more of {name}"
+        while is_slope and per_unit * step > _STRAIGHT:
+            step /= 10
+        return step, f"for each {'unit' if step == 1 else f'{step:,.12g}'} more of {name}"
 
     def _setting(self, partner: str) -> str:
         """Where a term's own coefficient holds, if it is multiplied with this one."""
@@ -153,22 +176,17 @@ class Sentences:
             return f"at the reference level of {name} ({markdown.code(model.levels(partner)[0])})"
         if model.design.is_date(partner):
             return f"on the first day of {name}"
-        zero, span = int(partner in self.spec.logs), self.ranges[partner]
-        outside = " (which is outside the data)" * (not span["min"] <= zero <= span["max"])
-        return f"where {name} is {zero}{outside}"
+        outside = " (which is outside the data)" * self._lacks_zero(partner)
+        return f"where {name} is {int(partner in self.spec.logs)}{outside}"
 
     def _shift(self, product: str, partner: str, column: str) -> str:
-        row, step, clause = self.model.estimates[product], 1.0, ""
-        if column in self.model.estimates:
-            step, clause = self._step(partner, column)
+        row, (step, clause) = self.model.estimates[product], self._step(partner, column)
         if self._scale != "percent":
             step *= self._step(self.lead, self.model.first[0])[0]
         scale: Literal["plain", "ratio"] = "plain" if self.model.is_linear else "ratio"
         figure = Figure("estimates", product, row, scale, step)
         p = p_value(of("estimates", product, "p"), row["p"])
-        return (
-            f"{figure.signed} ({figure.interval}, {p}) {clause or f'with {markdown.code(column)}'}"
-        )
+        return f"{figure.signed} ({figure.interval}, {p}) {clause}"
 
     def _square(self, product: str) -> str:
         row, [first] = self.model.estimates[product], self.model.first
@@ -184,7 +202,8 @@ class Sentences:
         if not self.ranges[self.lead]["min"] < turn < self.ranges[self.lead]["max"]:
             return f"{said}, so the line bends, but does not turn within the data."
         end = "highest" if row["value"] < 0 else "lowest"
-        return f"{said}, so the curve is {end} near {value(expression)}."
+        decimals = max(0, 1 - math.floor(math.log10(self.ranges[self.lead]["std"])))
+        return f"{said}, so the curve is {end} near {value(expression, f'.{decimals}f')}."
 
     def _many(self, partner: str) -> str:
         joint = self.model.facts.series("joint")
@@ -193,3 +212,9 @@ class Sentences:
             if joint.get(key) is not None:
                 return f"{said} (as a whole, {p_value(f'joint[{literal(key)}]', joint[key])})."
         return f"{said}."
+
+
+def _by(changes: list[str]) -> str:
+    """To follow "by". A plain listing would run a level into the next figure."""
+    *most, last = changes
+    return f"{', by '.join(most)}, and by {last}" if most else last

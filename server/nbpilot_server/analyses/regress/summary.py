@@ -7,8 +7,8 @@ from nbpilot_protocols.actions import Action, Report
 from nbpilot_server.analyses import conditions, summary
 from nbpilot_server.analyses.regress.doubts import Influence, Signs
 from nbpilot_server.analyses.regress.errors import method
-from nbpilot_server.analyses.regress.figures import Figure
-from nbpilot_server.analyses.regress.model import Model, of
+from nbpilot_server.analyses.regress.figures import of
+from nbpilot_server.analyses.regress.model import Model
 from nbpilot_server.analyses.regress.sentences import Sentences
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
@@ -34,20 +34,22 @@ class Summary(summary.Summary):
         model, said = self.model, Sentences(self.model)
         where = conditions.describe(model.spec.where)
         sentences = [
+            said.on_average() * said.is_remote,
             said.headline(),
-            said.entangled(),
             said.rest_of_the_levels(),
             said.interactions() or said.doubt(),
-            said.on_average(),
+            said.on_average() * (not said.is_remote),
+            said.left_out(),
             Signs(model).of_the_first(),
             "The terms separate the outcome, so these are Firth's estimates." * model.is_separated,
             f"Only rows where {where} are used." * bool(where),
             model.sample.rests_on(),
+            model.units.rests_on() * bool(model.units.column),
         ]
         answer = " ".join(filter(None, sentences))
         trust = [
             *map(as_markdown, self.facts.warnings),
-            f"{model.units.rests_on()} {method(model)}",
+            f"{method(model)} {model.units.rests_on() * (not model.units.column)}".strip(),
             self._fit(),
             Influence(model).finding(),
             "These are associations. A column that is not in the model may lie behind any of them.",
@@ -85,7 +87,7 @@ class Summary(summary.Summary):
         columns = [name for name in model.estimates if name != model.constant]
         for name in columns[:_MOST_ROWS]:
             row = model.estimates[name]
-            figure = Figure("estimates", name, row, "plain" if model.is_linear else "ratio")
+            figure = model.figure(name)
             ends = p = ""
             if row["error"]:
                 p = "< 0.001" if row["p"] < 0.001 else value(of("estimates", name, "p"), ".3f")

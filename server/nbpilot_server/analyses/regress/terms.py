@@ -18,6 +18,7 @@ MOST_COEFFICIENTS = 200
 MOST_CELLS = 50_000_000
 _MOST_CODES = 10
 _CODE_WORDS = frozenset(naming.stems("code race ethnicity region status"))
+_TALLIES = ("freq", "frequency", "count", "n")
 _INFLATED = 10
 
 
@@ -130,7 +131,18 @@ class Terms(ModelStep):
                 "them as amounts, with the same step from each to the next. If they are codes, "
                 "name the column in `categorical`."
             )
-        for term in filter(model.design.is_category, spec.terms):
+        if spec.positive_class is None and model.is_linear and self._looks_like_codes(spec.outcome):
+            yield from warn(
+                f"The outcome, {markdown.code(spec.outcome)}, may hold codes or ranks, and the "
+                "model takes them as amounts. To explain one value against the rest, name it as "
+                "`positive_class`."
+            )
+        if tallies := self._tallies:
+            yield from warn(
+                f"Each row counts once. If {names(tallies[:1])} says how many cases a row stands "
+                "for, these estimates are not about those cases: repeat each row that many times."
+            )
+        for term in self._categories:
             folded = Counter(str(level).casefold() for level in model.sample.levels(term))
             if alike := [v for v in model.sample.levels(term) if folded[str(v).casefold()] > 1]:
                 yield from warn(
@@ -164,6 +176,16 @@ class Terms(ModelStep):
     @property
     def _categories(self) -> list[str]:
         return list(filter(self.model.design.is_category, self.spec.terms))
+
+    @property
+    def _tallies(self) -> list[str]:
+        """Columns that may make the data a table of counts, and that the model does not use."""
+        return [
+            name
+            for name, column in self.facts.loaded.columns.items()
+            if name.casefold() in _TALLIES and column.whole and column.distinct > 1
+            if name not in self.model.sample.columns
+        ]
 
     @property
     def _events(self) -> list[object]:

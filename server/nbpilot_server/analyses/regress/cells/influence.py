@@ -10,4 +10,5 @@ influence = pd.DataFrame(
 )
 weight = np.fmax(influence["Cook's distance"], influence["shift in errors"].abs())
 influential = weight[weight > 0.5].nlargest(slot[most]).index
-influence.loc[weight.nlargest(slot[most]).index]
+heaviest = weight.nlargest(slot[most]).index
+pd.concat([influence.loc[heaviest], data.loc[heaviest]], axis=1)

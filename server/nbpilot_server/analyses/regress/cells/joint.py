@@ -1,9 +1,9 @@
 def joint_test(own):
     """Wald's test that all these coefficients are zero."""
     at, count = X.columns.get_indexer(own), len(own)
-    scores, errors = estimates["value"] / estimates["error"], estimates["error"].to_numpy()[at]
-    correlations = covariance[np.ix_(at, at)] / np.outer(errors, errors)
-    wald = scores[own] @ np.linalg.pinv(correlations, hermitian=True) @ scores[own]
+    scores, part = (estimates["value"] / estimates["error"])[own], covariance[np.ix_(at, at)]
+    correlations = part / np.sqrt(np.outer(np.diag(part), np.diag(part)))
+    wald = scores @ np.linalg.pinv(correlations, hermitian=True) @ scores
     # %% exact
     return stats.f.sf(wald / count, count, estimates["df"].iloc[0])
     # %% large_sample

@@ -33,6 +33,8 @@ def with_interval(found):
 # %% levels
 at_reference, settings = expected(X, 0.0), dict(zip(first, np.eye(len(first)), strict=True))
 changes = {name: expected(X, settings[name]) - at_reference for name in slot[shown]}
+# %% pair
+changes = {first[0]: expected(X, X[first[0]].max()) - expected(X, X[first[0]].min())}
 # %% amount
 nudge = X[first[0]].std() / 1e4
 above, below = (expected(X, X[first] + each) for each in (nudge, -nudge))

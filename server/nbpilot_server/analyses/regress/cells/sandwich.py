@@ -23,17 +23,28 @@ estimates = tabulate(fit.params, np.sqrt(np.diag(covariance)), freedom)
 # %% few_units
 with np.errstate(divide="ignore", invalid="ignore"):  # a unit may have a coefficient to itself
     estimates, covariance = clustered(fit, units)
+# %% quasi
+
+# Robust errors are too small in small samples, and quasi-Poisson's if large counts vary most.
+scale = spread["dispersion"]
+other = tabulate(fit.params, fit.bse * scale**0.5, len(X) - X.shape[1])
+# %% separated
+
+# Separated rows leave almost no residuals, and so too small an error.
+other, scale = classical, 1
 # %% wider
-
-# Separated rows leave almost no residuals, so each term gets the wider of its two intervals.
+if other["error"].iloc[1] > estimates["error"].iloc[1]:
+    covariance = fit.cov_params().to_numpy() * scale
 widest = {"value": "first", "error": "max", "low": "min", "high": "max", "p": "max", "df": "min"}
-estimates = pd.concat([estimates, classical]).groupby(level=0, sort=False).agg(widest)
-covariance = covariance + np.diag(estimates["error"] ** 2 - np.diag(covariance))
-# %% levels
+estimates = pd.concat([estimates, other]).groupby(level=0, sort=False).agg(widest)
+# %%
 
-# A level that one unit alone has cannot be told from that unit, and gets no interval.
-lone = []
+# An error of zero is no certainty: the residuals that would have measured it cancel.
+unknown = list(X.columns[estimates["error"] < 1e-6 * classical["error"]])
+# %% levels
+# Nor can a level that only one unit has be told from that unit.
 for term, (reference, own) in slot[categories].items():
     within = units.groupby(data[term]).nunique()
-    lone += [name for level, name in own.items() if 1 in (within[level], within[reference])]
-estimates.loc[estimates.index.isin(lone), ["error", "low", "high", "p"]] = np.nan
+    unknown += [name for level, name in own.items() if 1 in (within[level], within[reference])]
+# %%
+estimates.loc[X.columns.isin(unknown), ["error", "low", "high", "p"]] = np.nan

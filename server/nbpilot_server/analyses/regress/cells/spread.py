@@ -22,6 +22,5 @@ pd.DataFrame([spread], ["p"])
 # %% poisson
 # A Poisson count's variance equals its mean, which makes the dispersion 1.
 pearson, freedom = (residuals**2).sum(), len(X) - X.shape[1]
-above = stats.chi2.sf(pearson, freedom)
-spread = {"dispersion": pearson / freedom, "p": 2 * min(above, 1 - above)}
+spread = {"dispersion": pearson / freedom, "p": stats.chi2.sf(pearson, freedom)}
 pd.DataFrame([spread])
