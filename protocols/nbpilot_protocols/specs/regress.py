@@ -44,6 +44,9 @@ class Regress(Inference):
     exposure: Maybe[str] = Field(
         None, description="For counts: the time or size that each was counted over."
     )
+    frequency: Maybe[str] = Field(
+        None, description="In a table of counts: the column that says how many cases a row is."
+    )
     errors: Maybe[Literal["classical", "robust"]] = Field(
         None, description="The standard errors. If not given, the data decides."
     )

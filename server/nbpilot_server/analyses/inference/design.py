@@ -90,5 +90,6 @@ class Design:
         stated = [
             f"{markdown.code(self.reference(term))} for {markdown.code(term)}"
             for term in filter(self.is_category, self.terms)
+            if self.names(term)
         ]
         return f"Levels are set against {listing(stated, 30)}." if stated else ""

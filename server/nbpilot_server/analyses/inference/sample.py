@@ -38,6 +38,7 @@ class Sample(Step):
         cluster = [facts.spec.cluster] if facts.spec.cluster else []
         self.needed = list(dict.fromkeys([*needed, *cluster]))
         self.columns = list(dict.fromkeys([*self.needed, *optional]))
+        self.counted = [n for n in self.needed if facts.loaded.columns[n].kind != "datetime"]
         self.units = candidates.units(facts.loaded, self.columns)
         self.strata = candidates.strata(facts.loaded, self.columns)
         self.selection = Selection(facts, [*self.columns, *self.units, *self.strata])
@@ -68,7 +69,7 @@ class Sample(Step):
             columns=self.columns,
             needed=Source("columns") if self.needed == self.columns else self.needed,
             types=types,
-            counted=[each.name for each in columns if each.kind != "datetime"],
+            counted=self.counted,
             most=MOST_LEVELS,
         )
 

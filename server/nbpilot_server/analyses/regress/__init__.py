@@ -35,7 +35,8 @@ def title(facts: Facts[Regress]) -> str:
 def chapters(facts: Facts[Regress]) -> list[Chapter]:
     model = Model(facts)
     save = Save(facts, _TABLES, facts.spec.terms)
-    rows = [model.sample.selection, model.sample, Ranges(model), model.units]
+    cases = [model.cases] * bool(facts.spec.frequency)
+    rows = [model.sample.selection, *cases, model.sample, Ranges(model), model.units]
     terms: list[Step] = [Terms(model), Aliased(model), Inflation(model)]
     terms += [Separation(model)] * (not model.is_linear)
     table = [Fit(model), Spread(model), Errors(model), Coefficients(model)]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, Report
 from nbpilot_server import roles
 from nbpilot_server.analyses.inference.reversal import Reversal
 from nbpilot_server.analyses.regress.figures import of
+from nbpilot_server.analyses.regress.fitting import TOLERANCE
 from nbpilot_server.analyses.regress.margins import dot_size, outcome_label
 from nbpilot_server.analyses.regress.model import Model, ModelStep
 from nbpilot_server.analyses.render import literal
@@ -20,6 +21,7 @@ _CLEAR_BEND = 2.6
 _LARGE_BEND = 0.01
 """As a share of the residuals' sum of squares."""
 _SERIAL = 0.2
+_FEWEST_TO_SPLIT = 20
 
 
 class Influence(ModelStep):
@@ -29,7 +31,7 @@ class Influence(ModelStep):
     keeps = ("influential", "refit")
 
     def is_needed(self) -> bool:
-        return not self.model.is_separated
+        return not self.model.is_separated and not self.spec.frequency
 
     def work(self) -> Iterator[Action]:
         model = self.model
@@ -86,6 +88,9 @@ class Influence(ModelStep):
         if self.facts["influential"]:
             separable = not self.model.is_linear and "separable"
             yield from cell("regress/refit", separable, fit=self.model.fitting("rest"))
+            gaps = f"(y - {self.model.mean('X @ refit.iloc[:, 1]')})[rest]"
+            solved = f"(abs({gaps} @ X.loc[rest]) < {TOLERANCE}).all()"
+            yield Report(requires=[f"not can_refit or {solved}"])
 
     def _conclude(self) -> Iterator[Action]:
         if said := self.finding():
@@ -151,7 +156,9 @@ class Serial(ModelStep):
     keeps = ("serial",)
 
     def is_needed(self) -> bool:
-        return bool(self._clock) and not (self.model.has("sample") and self.model.units.column)
+        if self.spec.frequency or not self._clock:
+            return False
+        return not (self.model.has("sample") and self.model.units.column)
 
     def work(self) -> Iterator[Action]:
         yield from cell("regress/serial", clock=self.model.sample.other(self._clock or ""))
@@ -278,9 +285,10 @@ class Within(Reversal):
         super().__init__(model.facts, sample.selection.variable, sample.strata, x, y, subject)
 
     def is_needed(self) -> bool:
-        return super().is_needed() and not (
-            self.model.has("signs") and Signs(self.model).of_the_first()
-        )
+        model = self.model
+        if model.has("sample") and model.sample.size < _FEWEST_TO_SPLIT:
+            return False
+        return super().is_needed() and not Signs(model).of_the_first()
 
 
 class ResidualChart(ModelStep):

@@ -49,7 +49,7 @@ class Spread(ModelStep):
             fine = f"There is no clear sign of unequal variances (Breusch-Pagan, {p})."
             found = f"The residuals have unequal variances (Breusch-Pagan, {p})."
         else:
-            times = value('spread["dispersion"]', ",.2f")
+            times = value('spread["dispersion"]', ".2f" if spread["dispersion"] < 10 else ",.0f")
             stated = f"their variance is {times} times what a Poisson model assumes"
             fine = f"The counts show no clear overdispersion: {stated}."
             side = "over" if spread["dispersion"] > 1 else "under"
@@ -60,8 +60,7 @@ class Spread(ModelStep):
             yield from warn(f"{found} The classical errors, which were asked for, ignore that.")
         else:
             yield from warn(
-                f"{found} The {model.errors} standard errors allow for that, and the table has the "
-                "classical ones beside them."
+                f"{found} The intervals allow for that. The saved table has classical errors too."
             )
 
 
@@ -80,7 +79,9 @@ class Errors(ModelStep):
             df=Source("len(X) - X.shape[1]" if model.is_linear else "np.inf"),
         )
         if profiled := _profiled(model):
-            yield from cell("regress/profile", profiled=profiled)
+            is_spread = model.family == "poisson" and model.errors != "classical"
+            dispersion = Source('max(1, spread["dispersion"])') if is_spread else 1
+            yield from cell("regress/profile", profiled=profiled, dispersion=dispersion)
         if model.errors != "classical":
             yield from self._sandwich()
 
@@ -163,7 +164,10 @@ class Errors(ModelStep):
                 f"{'units' if model.units.column else 'rows'} that bear on a coefficient disagree, "
                 "and there is only one of them, or all agree."
             )
-        if model.errors != "classical" and model.estimates[model.shown[0]]["df"] < _FEW_DF:
+        if (
+            model.errors != "classical"
+            and (model.estimates[model.shown[0]]["df"] or _FEW_DF) < _FEW_DF
+        ):
             freedom = value(of("estimates", model.shown[0], "df"), ".1f")
             yield from warn(
                 f"Very few {'units' if model.units.column else 'rows'} carry the estimate for "
@@ -213,7 +217,8 @@ class Coefficients(ModelStep):
         model = self.model
         shown = f"coefficients.loc[X.columns, {literal([model.measure, 'lower_95', 'upper_95'])}]"
         known = 'estimates[["value", "low", "high"]]'
-        known = known if model.is_linear else f"np.exp({known})"
+        if not model.is_linear:  # a ratio for one unit of a tiny term is past any float
+            shown, known = f"{shown}.clip(upper=np.exp(700))", f"np.exp({known}.clip(upper=700))"
         return [f"np.allclose({shown}, {known}, atol=0, equal_nan=True)"]
 
     @property

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.regress.model import ModelStep
+from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 
+TOLERANCE = "1e-3 * y.std() * (X**2).sum() ** 0.5"
+"""How far from zero the equations of a fit may be."""
 _FEW_EVENTS = 5
 """For each coefficient."""
 
@@ -60,13 +63,17 @@ class Fit(ModelStep):
             yield from cell(
                 "regress/firth",
                 model.family,
-                offset=model.offset,
+                offset=Source("offset.to_numpy()") if self.spec.exposure else 0,
                 family=model.glm_family,
-                glm_offset=model.offset if self.spec.exposure else None,
+                glm_offset=Source("offset") if self.spec.exposure else None,
             )
         else:
             yield from cell(
-                "regress/fit", "linear" if model.is_linear else "glm", fit=model.fitting()
+                "regress/fit",
+                *(["linear"] if model.is_linear else ["glm", model.is_large and "large"]),
+                fit=model.fitting(),
+                family=model.glm_family,
+                offset=Source("offset") if self.spec.exposure else 0,
             )
 
     def follow_ups(self) -> list[Work]:
@@ -80,8 +87,7 @@ class Fit(ModelStep):
             variance = mean if model.family == "poisson" else f"{mean} * (1 - {mean})"
             leverage = f"(np.linalg.qr(X.mul(({variance}) ** 0.5, axis=0))[0] ** 2).sum(axis=1)"
             gap += f" + {leverage} * {'0.5' if model.family == 'poisson' else f'(0.5 - {mean})'}"
-        size = "y.std() * (X**2).sum() ** 0.5"
-        return [f"(abs(({gap}) @ X) < 1e-3 * {size}).all()"]
+        return [f"(abs(({gap}) @ X) < {TOLERANCE}).all()"]
 
     def _conclude(self) -> Iterator[Action]:
         model, fit_summary = self.model, self.facts["fit_summary"]

@@ -12,12 +12,16 @@ from nbpilot_server.analyses.inference.design import Design
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
 from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.inference.units import Units
+from nbpilot_server.analyses.regress.cases import Cases
 from nbpilot_server.analyses.regress.figures import Figure
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.step import Step
 from nbpilot_server.table import holds_numbers
 
 _MEASURES = {"linear": "coefficient", "logistic": "odds_ratio", "poisson": "rate_ratio"}
+MOST_CODES = 10
+LARGE = 3_000_000
+"""In cells of `X`."""
 _MOST_SHOWN = 3
 _UNDERDISPERSED = 0.99
 
@@ -29,18 +33,28 @@ class Model:
         self.facts, spec = facts, facts.spec
         self.spec, self.family, self.lead = spec, spec.family or "linear", spec.terms[0]
         self.is_linear, self.measure = self.family == "linear", _MEASURES[self.family]
-        self.sample = Sample(facts, [spec.outcome, *spec.terms, *filter(None, [spec.exposure])])
+        needed = [spec.outcome, *spec.terms, *filter(None, [spec.exposure])]
+        self.sample = Sample(facts, needed, [*filter(None, [spec.frequency])])
+        self.cases = Cases(facts, self.sample.selection.variable)
+        if spec.frequency:
+            self.sample.selection.variable = Source("cases")
         unclustered = replace(facts, spec=spec.replace(independent=True))
+        seeks_none = not spec.cluster and (spec.errors == "classical" or spec.frequency)
         self.units = Units(
-            unclustered if spec.errors == "classical" else facts,
-            self.sample,
-            spec.outcome,
-            spec.terms,
+            unclustered if seeks_none else facts, self.sample, spec.outcome, spec.terms
         )
         self.design = Design(
             self.sample, spec.terms, spec.categorical, spec.reference, spec.logs, spec.interactions
         )
         self.constant = "(Intercept)" if "Intercept" in spec.terms else "Intercept"
+        # The values of many amounts would not fit in a request, and only a few are ever needed.
+        self.sample.counted = [
+            name
+            for name in self.sample.counted
+            if name == spec.outcome
+            or self.design.is_category(name)
+            or facts.loaded.columns[name].distinct <= MOST_CODES
+        ]
 
     def has(self, name: str) -> bool:
         """Whether that variable is kept yet. While the plan is made, none is."""
@@ -128,7 +142,8 @@ class Model:
         """Whether the residuals' variance is not what the family assumes."""
         spread = self.facts.kept.get("spread", {})
         if "dispersion" in spread:  # too little of it only makes the classical errors cautious
-            return not SIGNIFICANT <= spread["p"] <= _UNDERDISPERSED
+            is_under = spread["p"] > _UNDERDISPERSED and not self.is_separated
+            return bool(spread["p"] < SIGNIFICANT or is_under)
         return any(p < SIGNIFICANT for p in spread.values())
 
     @property
@@ -153,8 +168,8 @@ class Model:
         return f"{markdown.code(self.spec.outcome)} is {markdown.code(self.spec.positive_class)}"
 
     @property
-    def offset(self) -> Source:
-        return Source("offset" if self.spec.exposure else "0")
+    def is_large(self) -> bool:
+        return self.sample.size * self.width > LARGE
 
     @property
     def glm_family(self) -> Source:
@@ -166,7 +181,9 @@ class Model:
         if self.is_linear:
             return Source(f'sm.OLS(y{at}, X{at}).fit(method="qr")')
         offset = f", offset=offset{at}" if self.spec.exposure else ""
-        return Source(f'sm.GLM(y{at}, X{at}, {self.glm_family}{offset}).fit(wls_method="qr")')
+        start = "fit.params" if rows else "start"
+        how = f'{start}, method="newton"' if self.is_large else 'wls_method="qr"'
+        return Source(f"sm.GLM(y{at}, X{at}, {self.glm_family}{offset}).fit({how})")
 
     def mean(self, link: str) -> str:
         """An expression for the fitted outcome, which owes nothing to statsmodels."""

@@ -7,6 +7,7 @@ from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Condition, Regress, Value
 from nbpilot_server import naming, roles
 from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.regress import cases
 from nbpilot_server.analyses.wording import listing, names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, holds_numbers, labels
@@ -20,7 +21,7 @@ FAMILIES = {"linear": "linear", "logistic": "logistic", "poisson": "Poisson"}
 def resolve(spec: Regress, table: Table) -> Regress:
     spec = _spelt(spec, table)
     outcome = table.columns[spec.outcome]
-    if spec.outcome in (*spec.terms, spec.exposure, spec.cluster):
+    if spec.outcome in (*spec.terms, spec.exposure, spec.frequency, spec.cluster):
         raise Unanswerable(f"{spec.outcome!r} is the outcome, so it can have no other part.")
     if spec.cluster and spec.errors == "classical":
         raise Unanswerable("Classical errors cannot be clustered: drop `errors` or `cluster`.")
@@ -37,7 +38,7 @@ def resolve(spec: Regress, table: Table) -> Regress:
     _check_counts(spec, table)
     _check_terms(spec, table)
     levels = {name: _spelt_value(name, level, table) for name, level in spec.reference.items()}
-    return spec.replace(reference=levels)
+    return spec.replace(reference=levels, frequency=cases.frequency(spec, table))
 
 
 def describe(spec: Regress) -> str:
@@ -59,6 +60,8 @@ def describe(spec: Regress) -> str:
     ]
     kind = f"{FAMILIES[spec.family]} regression" if spec.family else "regression"
     said = f"a {kind} of {outcome} on {listing([*map(term, spec.terms), *products], 40)}"
+    if spec.frequency:
+        said += f", where a row stands for {markdown.code(spec.frequency)} cases"
     if spec.cluster:
         return f"{said}, with errors clustered by {markdown.code(spec.cluster)}"
     said += f", with {spec.errors} errors" if spec.errors else ""
@@ -97,6 +100,7 @@ def _spelt(spec: Regress, table: Table) -> Regress:
         logs=table.names(spec.logs, "`logs`"),
         reference={table.column(n, "`reference`").name: v for n, v in spec.reference.items()},
         exposure=spec.exposure and table.column(spec.exposure, "`exposure`").name,
+        frequency=spec.frequency and table.column(spec.frequency, "`frequency`").name,
         cluster=spec.cluster and table.column(spec.cluster, "`cluster`").name,
     )
 

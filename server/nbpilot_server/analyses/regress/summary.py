@@ -32,7 +32,7 @@ class Summary(summary.Summary):
 
     def conclusion(self) -> summary.Conclusion:
         model, said = self.model, Sentences(self.model)
-        where = conditions.describe(model.spec.where)
+        where, counts = conditions.describe(model.spec.where), model.spec.frequency
         sentences = [
             said.on_average() * said.is_remote,
             said.headline(),
@@ -43,6 +43,7 @@ class Summary(summary.Summary):
             Signs(model).of_the_first(),
             "The terms separate the outcome, so these are Firth's estimates." * model.is_separated,
             f"Only rows where {where} are used." * bool(where),
+            f"Each case that {markdown.code(counts)} counts is a row." * bool(counts),
             model.sample.rests_on(),
             model.units.rests_on() * bool(model.units.column),
         ]

@@ -7,7 +7,8 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server import naming
 from nbpilot_server.analyses.inference.sample import MOST_LEVELS
-from nbpilot_server.analyses.regress.model import ModelStep
+from nbpilot_server.analyses.regress.cases import tallies
+from nbpilot_server.analyses.regress.model import MOST_CODES, ModelStep
 from nbpilot_server.analyses.regress.resolve import no_variation, spellings
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
@@ -16,9 +17,7 @@ from nbpilot_server.errors import Unanswerable
 
 MOST_COEFFICIENTS = 200
 MOST_CELLS = 50_000_000
-_MOST_CODES = 10
 _CODE_WORDS = frozenset(naming.stems("code race ethnicity region status"))
-_TALLIES = ("freq", "frequency", "count", "n")
 _INFLATED = 10
 
 
@@ -137,10 +136,10 @@ class Terms(ModelStep):
                 "model takes them as amounts. To explain one value against the rest, name it as "
                 "`positive_class`."
             )
-        if tallies := self._tallies:
+        if not spec.frequency and (counts := tallies(spec, self.facts.loaded)):
             yield from warn(
-                f"Each row counts once. If {names(tallies[:1])} says how many cases a row stands "
-                "for, these estimates are not about those cases: repeat each row that many times."
+                f"Each row counts once. If {markdown.code(counts[0])} says how many cases a row "
+                "stands for, name it as the `frequency`."
             )
         for term in self._categories:
             folded = Counter(str(level).casefold() for level in model.sample.levels(term))
@@ -178,16 +177,6 @@ class Terms(ModelStep):
         return list(filter(self.model.design.is_category, self.spec.terms))
 
     @property
-    def _tallies(self) -> list[str]:
-        """Columns that may make the data a table of counts, and that the model does not use."""
-        return [
-            name
-            for name, column in self.facts.loaded.columns.items()
-            if name.casefold() in _TALLIES and column.whole and column.distinct > 1
-            if name not in self.model.sample.columns
-        ]
-
-    @property
     def _events(self) -> list[object]:
         assert self.spec.positive_class is not None
         return [*spellings(self.spec.positive_class, self.facts.loaded.columns[self.spec.outcome])]
@@ -212,7 +201,7 @@ class Terms(ModelStep):
             return False
         if naming.is_named_as_id(term) or naming.is_named_as_setting(term):
             return True
-        if not 3 <= len(levels) <= _MOST_CODES:
+        if not 3 <= len(levels) <= MOST_CODES:
             return False
         if naming.is_named_as_class(term) or _CODE_WORDS.intersection(words):
             return True
@@ -246,11 +235,10 @@ class Aliased(ModelStep):
             yield say("No column is a sum of others.")
             return
         reasons = [
-            f"{markdown.code(name)}, which "
-            + (f"follows exactly from {names(parts, 4)}" if parts else "is constant")
+            f"{markdown.code(name)} ({f'fixed by {names(parts, 4)}' if parts else 'constant'})"
             for name, parts in aliased.items()
         ]
-        shared = " What it would have shown is in their coefficients." * any(aliased.values())
+        shared = " The coefficients that remain carry their share too." * any(aliased.values())
         yield from warn(
             f"Left out as perfectly collinear (aliased): {listing(reasons, 5)}.{shared}"
         )

@@ -1,6 +1,16 @@
 import statsmodels.api as sm
 
+# %% large
+# On a table this large, Newton's method needs a fifth of the memory that the default does.
+family = slot[family]
+mean = family.starting_mu(y)
+working = family.link(mean) + family.link.deriv(mean) * (y - mean) - slot[offset]
+start = sm.WLS(working, X, family.weights(mean)).fit(method="qr").params
+# %%
 fit = slot[fit]
+# %% large
+fit.model.weights = family.weights(fit.mu)  # which only the default sets
+# %%
 fit_summary = {"rows": len(X), "coefficients": X.shape[1]}
 # %% linear
 fit_summary |= {"r_squared": fit.rsquared, "adjusted_r_squared": fit.rsquared_adj}

@@ -11,7 +11,7 @@ def profile(name):
         near = min(latest, key=lambda known: abs(known - errors), default=0)
         guess = latest.get(near, best) + (errors - near) * slopes
         latest[errors], height = climb(guess, ~held)
-        return np.sqrt(2 * max(top - height, 0))
+        return np.sqrt(2 * max(top - height, 0) / slot[dispersion])
 
     def end(errors):
         while drop(errors) < 1.96:
