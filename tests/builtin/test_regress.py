@@ -137,6 +137,13 @@ def test_duncans_minister_and_conductor_as_in_fox_and_weisberg(regress):
     assert found.warned("index 5 and 15 are influential")
 
 
+def test_one_row_that_breaks_an_identity_carries_the_coefficient(regress):
+    """Age is education plus experience plus six, in every row but one."""
+    found = regress("AER/CPS1985", "wage", ["education", "experience", "age"])
+    assert found.warned("index 443 is influential. Without it, the coefficients could not all be")
+    assert "hard to isolate" in found.answer
+
+
 @pytest.mark.parametrize("most_units", [errors._CR2_UNITS, 0])
 def test_petersens_errors_clustered_by_firm(regress, monkeypatch, most_units):
     monkeypatch.setattr(errors, "_CR2_UNITS", most_units)

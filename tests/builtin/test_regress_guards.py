@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import nbpilot_client
 from builtin import synthetic
 from builtin.stepping import Bench, Caught
 from nbpilot_server.errors import Unanswerable
+from support.serving import nbpilot
 
 ROWS = 80
 
@@ -131,6 +131,7 @@ CLUSTERED = {"outcome": "alike", "terms": ["shared"], "cluster": "pair"}
         ("coefficients", ODDS, 'np.exp(estimates["value"])', 'estimates["value"]'),
         ("margins", ODDS, "expit(rows @ fit.params)", "rows @ fit.params"),
         ("margins", COUNTS | {"terms": ["group"]}, " + offset[rows.index]", ""),
+        ("margins", {"interactions": [["x", "size"]]}, "rows[one] * rows[other]", "rows[name]"),
         ("influence", {"errors": "classical"}, "y.loc[rest], X.loc[rest]", "y, X"),
     ],
 )
@@ -200,4 +201,4 @@ def test_two_regressions_share_a_notebook_that_verifies(tmp_path):
     assert [each.measure for each in result.estimates] == ["odds_ratio"] * 3 + ["coefficient"] * 3
     assert {"coefficients", "coefficients_2"} <= set(result.tables)
     assert result.answer.count("Firth") == 1
-    assert nbpilot_client.verify(result.folder).passed
+    assert nbpilot("verify", result.folder).returncode == 0

@@ -29,7 +29,8 @@ _TABLES = {"coefficients": "coefficients.reset_index()", "fit": "pd.DataFrame([f
 def title(facts: Facts[Regress]) -> str:
     spec = facts.spec
     family = FAMILIES[spec.family or "linear"].capitalize()
-    return f"{family} regression of {spec.outcome} on {listing(spec.terms, 3)}"
+    outcome = f"log({spec.outcome})" if spec.outcome in spec.logs else spec.outcome
+    return f"{family} regression of {outcome} on {listing(spec.terms, 3)}"
 
 
 def chapters(facts: Facts[Regress]) -> list[Chapter]:

@@ -11,7 +11,7 @@ from nbpilot_server.analyses.regress.fitting import TOLERANCE
 from nbpilot_server.analyses.regress.margins import dot_size, outcome_label
 from nbpilot_server.analyses.regress.model import Model, ModelStep
 from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
 from nbpilot_server.analyses.wording import listing, names
 
 _MOST_INFLUENTIAL = 5
@@ -28,13 +28,15 @@ class Influence(ModelStep):
     id = "influence"
     title = "Refit without the influential rows"
     why = "A finding that a few rows carry is a finding about those rows."
-    keeps = ("influential", "refit")
+    keeps = ("influential", "pinned", "refit")
 
     def is_needed(self) -> bool:
         return not self.model.is_separated and not self.spec.frequency
 
     def work(self) -> Iterator[Action]:
         model = self.model
+        yield section("Influential rows")
+        yield say("These rows move the fit the most. A distance or a shift above a half is much.")
         yield from cell(
             "regress/influence",
             most=min(_MOST_INFLUENTIAL, max(1, model.sample.size // 10)),
@@ -51,7 +53,8 @@ class Influence(ModelStep):
         if not self.model.has("influential"):
             return ""
         if not self.facts["influential"]:
-            return "No single row has much influence on the fit."
+            own = f", except for {value('pinned')} that the model is bound to fit exactly"
+            return f"No single row has much influence{own * bool(self.facts['pinned'])}."
         if not self._can_refit or self._moved:
             return ""
         return f"{self._rows} {self._shift(self.model.shown[0])}, within its standard error."
@@ -96,7 +99,7 @@ class Influence(ModelStep):
         if said := self.finding():
             yield say(said)
             return
-        change = "the coefficients have no finite estimates"
+        change = "the coefficients could not all be estimated"
         if self._can_refit:
             change = f"{self._shift(self._moved[0])}, which is more than its standard error"
         yield from warn(
@@ -116,6 +119,8 @@ class Curvature(ModelStep):
 
     def work(self) -> Iterator[Action]:
         clustered = self.model.errors == "clustered" and "clustered"
+        yield section("Bends")
+        yield say("What each amount's square would add: its test, and its share of the residuals.")
         yield from cell("regress/curvature", clustered, amounts=self._amounts)
 
     def follow_ups(self) -> list[Work]:
@@ -141,7 +146,7 @@ class Curvature(ModelStep):
             if abs(row["z"] or 0) > _CLEAR_BEND and row["share"] > _LARGE_BEND
         ]
         if not bent:
-            yield say("No term's square would add much, so the straight lines can stand.")
+            yield say("No term shows a bend that is both clear and large.")
             return
         yield from warn(
             f"The relation with {names(bent)} bends, so a single coefficient gives only the "
@@ -161,6 +166,7 @@ class Serial(ModelStep):
         return not (self.model.has("sample") and self.model.units.column)
 
     def work(self) -> Iterator[Action]:
+        yield section("Neighbours in time")
         yield from cell("regress/serial", clock=self.model.sample.other(self._clock or ""))
 
     def follow_ups(self) -> list[Work]:
@@ -206,6 +212,8 @@ class Signs(ModelStep):
         return not model.has("estimates") or (len(model.columns_of) > 1 and bool(self._columns))
 
     def work(self) -> Iterator[Action]:
+        yield section("Each term alone")
+        yield say("Each slope over its standard error, before and after adjustment.")
         yield from cell(
             "regress/signs",
             "exposure" if self.spec.exposure else "plain",
@@ -265,7 +273,7 @@ class Signs(ModelStep):
             for name in self.reversed
         ]
         yield from warn(
-            f"The sign reverses on adjustment (Simpson's paradox) for {listing(changes, 4)}. The "
+            f"The sign reverses on adjustment, as in Simpson's paradox, for {listing(changes, 4)}. The "
             "table describes rows that are alike in the other terms, and not the data as a whole."
         )
 
@@ -290,6 +298,10 @@ class Within(Reversal):
             return False
         return super().is_needed() and not Signs(model).of_the_first()
 
+    def work(self) -> Iterator[Action]:
+        yield section("Columns that were left out")
+        yield from super().work()
+
 
 class ResidualChart(ModelStep):
     id = "residual_chart"
@@ -298,6 +310,7 @@ class ResidualChart(ModelStep):
 
     def work(self) -> Iterator[Action]:
         model = self.model
+        yield section("Residuals")
         yield from cell(
             "regress/residual_chart",
             "linear" if model.is_linear else "binned",

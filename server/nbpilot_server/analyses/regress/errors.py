@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.inference.phrases import p_value
-from nbpilot_server.analyses.regress.figures import of
+from nbpilot_server.analyses.regress.figures import LARGEST_LOG, of
 from nbpilot_server.analyses.regress.model import Model, ModelStep
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
@@ -103,9 +103,8 @@ class Errors(ModelStep):
     def _error_agrees(self) -> str:
         """The first coefficient is a weighted sum of the outcomes, whose variance is plain."""
         model, error = self.model, 'estimates["error"].iloc[1]'
-        mean = model.mean("X @ fit.params")
-        variance = {"linear": "1", "logistic": f"{mean} * (1 - {mean})", "poisson": mean}
-        scaled = f"X.mul(({variance[model.family]}) ** 0.5, axis=0)" if not model.is_linear else "X"
+        mean = "fit.fittedvalues"
+        scaled = "X" if model.is_linear else "X.mul(fit.family.variance(fit.mu) ** 0.5, axis=0)"
         inverse = f'np.linalg.inv(np.linalg.qr({scaled}, mode="r"))'
         if model.errors == "classical":
             scale = f" * (((y - {mean}) ** 2).sum() / (len(X) - X.shape[1])) ** 0.5"
@@ -217,8 +216,13 @@ class Coefficients(ModelStep):
         model = self.model
         shown = f"coefficients.loc[X.columns, {literal([model.measure, 'lower_95', 'upper_95'])}]"
         known = 'estimates[["value", "low", "high"]]'
-        if not model.is_linear:  # a ratio for one unit of a tiny term is past any float
-            shown, known = f"{shown}.clip(upper=np.exp(700))", f"np.exp({known}.clip(upper=700))"
+        if not model.is_linear:
+            if any((row["high"] or row["value"]) > LARGEST_LOG for row in model.estimates.values()):
+                shown, known = (
+                    f"{shown}.clip(upper=np.exp({LARGEST_LOG}))",
+                    f"{known}.clip(upper={LARGEST_LOG})",
+                )
+            known = f"np.exp({known})"
         return [f"np.allclose({shown}, {known}, atol=0, equal_nan=True)"]
 
     @property

@@ -8,6 +8,8 @@ from typing import Any, Literal
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
 
+LARGEST_LOG = 700
+"""A ratio for one unit of a tiny term can be past any float."""
 _ENDS = ("value", "low", "high")
 _MOST_DECIMALS = 8
 
@@ -49,7 +51,7 @@ class Figure:
             "ratio": f"np.exp({expression})",
             "percent": f"100 * np.expm1({expression})",
         }[self.scale]
-        if self.scale != "plain" and self.step * known > 700:
+        if self.scale != "plain" and self.step * known > LARGEST_LOG:
             return "infinity"
         spec = self._format(number := self._number(known))
         if not float(format(number, spec).replace(",", "")):
@@ -61,9 +63,9 @@ class Figure:
         if self.scale == "plain":
             return found
         return (
-            math.exp(min(found, 700))
+            math.exp(min(found, LARGEST_LOG))
             if self.scale == "ratio"
-            else 100 * math.expm1(min(found, 700))
+            else 100 * math.expm1(min(found, LARGEST_LOG))
         )
 
     def _format(self, number: float) -> str:

@@ -6,7 +6,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.regress.model import ModelStep
 from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 
@@ -24,6 +24,7 @@ class Separation(ModelStep):
     is_essential = True
 
     def work(self) -> Iterator[Action]:
+        yield section("Separation")
         yield from cell("regress/separation", self.model.family)
 
     def follow_ups(self) -> list[Work]:

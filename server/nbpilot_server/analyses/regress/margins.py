@@ -7,7 +7,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.regress.model import Model, ModelStep
 from nbpilot_server.analyses.regress.sentences import Sentences
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say
+from nbpilot_server.analyses.step import Work, cell, say, section
 
 _MOST_LINES = 6
 
@@ -32,6 +32,7 @@ class Margins(ModelStep):
 
     def work(self) -> Iterator[Action]:
         model = self.model
+        yield section("The first term, in the outcome's units")
         kind = "amount" if model.is_amount(model.lead) else "levels"
         yield from cell(
             "regress/margins",
@@ -49,18 +50,26 @@ class Margins(ModelStep):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
+        """The cell changes the rows and predicts again, and this goes by the chain rule."""
         model = self.model
-        if not model.has("estimates") or not model.shown or self._products:
-            return ['margins["value"].between(margins["low"], margins["high"]).all()']
-        slope, link = f"fit.params[{literal(model.shown[0])}]", "X @ fit.params"
+        if not model.has("estimates"):
+            return ['margins["value"].notna().all()']
+        name, link = model.shown[0], "X @ fit.params"
+        slope = f"fit.params[{literal(name)}]"
+        for product, pair in self._products.items():
+            for other in (b for a, b in (pair, pair[::-1]) if a == name):
+                slope += f" + fit.params[{literal(product)}] * X[{literal(other)}]"
         if model.is_linear:
-            found = slope
+            found = f"np.mean({slope})"
         elif model.is_amount(model.lead) and not model.is_pair(model.lead):
-            mean = model.mean(link)
-            found = f"{slope} * ({mean}{f' * (1 - {mean})' * (model.family == 'logistic')}).mean()"
+            found = f"np.mean(({slope}) * fit.family.variance({model.mean(link)}))"
         else:
-            link += " - (X[first] - X[first].min()) @ fit.params[first]"
-            found = f"({model.mean(f'{link} + {slope}')} - {model.mean(link)}).mean()"
+            own = literal([*model.first, *self._products])
+            to_reference = f"X[{own}] @ fit.params[{own}]"
+            if len(model.first) == 1:
+                to_reference = f"(X[first[0]] - X[first[0]].min()) * ({slope})"
+            link += f" - {to_reference}"
+            found = f"np.mean({model.mean(f'{link} + {slope}')} - {model.mean(link)})"
         margin = '(margins["high"] - margins["low"]).iloc[0] / 1e3'
         return [f'np.isclose(margins["value"].iloc[0], {found}, rtol=1e-3, atol={margin})']
 

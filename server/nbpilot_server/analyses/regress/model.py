@@ -20,6 +20,7 @@ from nbpilot_server.table import holds_numbers
 
 _MEASURES = {"linear": "coefficient", "logistic": "odds_ratio", "poisson": "rate_ratio"}
 MOST_CODES = 10
+INFLATED = 10
 LARGE = 3_000_000
 """In cells of `X`."""
 _MOST_SHOWN = 3
@@ -186,10 +187,10 @@ class Model:
         return Source(f"sm.GLM(y{at}, X{at}, {self.glm_family}{offset}).fit({how})")
 
     def mean(self, link: str) -> str:
-        """An expression for the fitted outcome, which owes nothing to statsmodels."""
+        """An expression for the fitted outcome, whatever family the cell gave."""
         if self.family == "poisson":
             return f"np.exp({link}{' + offset' * bool(self.spec.exposure)})"
-        return f"({link})" if self.is_linear else f"(0.5 + np.tanh(({link}) / 2) / 2)"
+        return f"({link})" if self.is_linear else f"sm.families.links.Logit().inverse({link})"
 
     def _left(self, columns: Sequence[str]) -> list[str]:
         return [name for name in columns if name not in self.aliased]

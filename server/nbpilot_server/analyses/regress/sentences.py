@@ -5,8 +5,8 @@ from typing import Literal
 
 from nbpilot_protocols import markdown
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
-from nbpilot_server.analyses.regress.figures import Figure, of
-from nbpilot_server.analyses.regress.model import Model
+from nbpilot_server.analyses.regress.figures import LARGEST_LOG, Figure, of
+from nbpilot_server.analyses.regress.model import INFLATED, Model
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import count, listing, names
@@ -52,6 +52,11 @@ class Sentences:
             f"The interval includes {0 if model.is_linear else 1}, so these rows do not settle "
             "the direction, nor do they show that there is no link."
         )
+
+    def collinear(self) -> str:
+        is_inflated = self.model.facts.series("vif").get(self.lead, 1) > INFLATED
+        lead = markdown.code(self.lead)
+        return f"{lead} moves so closely with other terms that it is hard to isolate." * is_inflated
 
     def interactions(self) -> str:
         """How the first term's figure changes with each of its partners."""
@@ -198,7 +203,7 @@ class Sentences:
         turn = -self.model.estimates[first]["value"] / (2 * row["value"])
         expression = f"-{of('estimates', first, 'value')} / 2 / {of('estimates', product, 'value')}"
         if self.lead in self.spec.logs:
-            turn, expression = math.exp(min(turn, 700)), f"np.exp({expression})"
+            turn, expression = math.exp(min(turn, LARGEST_LOG)), f"np.exp({expression})"
         if not self.ranges[self.lead]["min"] < turn < self.ranges[self.lead]["max"]:
             return f"{said}, so the line bends, but does not turn within the data."
         end = "highest" if row["value"] < 0 else "lowest"

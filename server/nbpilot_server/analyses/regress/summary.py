@@ -15,6 +15,10 @@ from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import as_markdown
 
+_PARTS = (
+    "Where terms are multiplied, the figure for each alone holds only where the other is 0, or at "
+    "its reference level."
+)
 _MOST_ROWS = 20
 _REPORTED_AT_ONCE = 50
 """The kernel hands over only so much for one expression."""
@@ -40,6 +44,7 @@ class Summary(summary.Summary):
             said.interactions() or said.doubt(),
             said.on_average() * (not said.is_remote),
             said.left_out(),
+            said.collinear(),
             Signs(model).of_the_first(),
             "The terms separate the outcome, so these are Firth's estimates." * model.is_separated,
             f"Only rows where {where} are used." * bool(where),
@@ -56,7 +61,7 @@ class Summary(summary.Summary):
             "These are associations. A column that is not in the model may lie behind any of them.",
         ]
         report = self.report(model.spec.outcome, "len(X)", self.save.paths, self._estimates(1))
-        paragraphs = [answer, self._table(), model.design.describe_references()]
+        paragraphs = [answer, self._table(), self._notes()]
         return summary.Conclusion(answer, report, paragraphs, trust)
 
     def _estimates(self, start: int) -> str:
@@ -80,6 +85,16 @@ class Summary(summary.Summary):
             f"{model.event} in {events} of the {value('len(X)')} rows. An odds ratio is further "
             "from 1 than the ratio of the chances, unless the outcome is rare."
         )
+
+    def _notes(self) -> str:
+        spec = self.model.spec
+        notes = [
+            self.model.design.describe_references(),
+            "The coefficients are on the scale of the outcome's natural log."
+            * (spec.outcome in spec.logs),
+            _PARTS * bool(spec.interactions),
+        ]
+        return " ".join(filter(None, notes))
 
     def _table(self) -> str:
         model = self.model

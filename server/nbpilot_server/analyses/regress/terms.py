@@ -8,17 +8,16 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server import naming
 from nbpilot_server.analyses.inference.sample import MOST_LEVELS
 from nbpilot_server.analyses.regress.cases import tallies
-from nbpilot_server.analyses.regress.model import MOST_CODES, ModelStep
+from nbpilot_server.analyses.regress.model import INFLATED, MOST_CODES, ModelStep
 from nbpilot_server.analyses.regress.resolve import no_variation, spellings
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
 from nbpilot_server.analyses.wording import count, listing, names
 from nbpilot_server.errors import Unanswerable
 
 MOST_COEFFICIENTS = 200
 MOST_CELLS = 50_000_000
 _CODE_WORDS = frozenset(naming.stems("code race ethnicity region status"))
-_INFLATED = 10
 
 
 class Ranges(ModelStep):
@@ -222,6 +221,7 @@ class Aliased(ModelStep):
         return not self.model.has("sample") or len(self.model.planned) > 1
 
     def work(self) -> Iterator[Action]:
+        yield section("Collinearity")
         yield from cell("regress/aliased")
 
     def follow_ups(self) -> list[Work]:
@@ -264,7 +264,7 @@ class Inflation(ModelStep):
 
     def _conclude(self) -> Iterator[Action]:
         factors = self.facts.series("vif")
-        high = sorted((t for t in factors if factors[t] > _INFLATED), key=lambda t: -factors[t])
+        high = sorted((t for t in factors if factors[t] > INFLATED), key=lambda t: -factors[t])
         if not high:
             largest = value("vif.max()", ".1f")
             yield say(f"The largest variance inflation is {largest}; above ten is a concern.")

@@ -8,7 +8,11 @@ influence = pd.DataFrame(
     },
     X.index,
 )
+influence.iloc[~is_free, 1:] = np.nan
 weight = np.fmax(influence["Cook's distance"], influence["shift in errors"].abs())
+# Only one row bears on the first coefficient if, without it, the terms would be collinear.
+weight[~is_free & (pulls[:, 1] ** 2 > (pulls[:, 1] ** 2).sum() / 2)] = np.inf
 influential = weight[weight > 0.5].nlargest(slot[most]).index
+pinned = int((~is_free).sum())
 heaviest = weight.nlargest(slot[most]).index
 pd.concat([influence.loc[heaviest], data.loc[heaviest]], axis=1)

@@ -19,4 +19,3 @@ def is_separated(X, y):
 
 
 separated = is_separated(X, y)
-separated
