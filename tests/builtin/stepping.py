@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import warnings
 from dataclasses import dataclass, field, replace
 
 import matplotlib.pyplot as plt
@@ -96,9 +97,10 @@ class Bench:
                 criteria += getattr(action, "requires", [])
             rules = dict.fromkeys(step.keeps, "whole")
             kept = json.loads(json.dumps(probe_source.look(kernel, rules, MAX_INCLUDED_CHARACTERS)))
-            warnings = [*outcome.warnings]
-            facts = replace(facts, kept={**facts.kept, **kept}, warnings=warnings)
-        for criterion, result in zip(criteria, probe_source.check(kernel, criteria), strict=True):
+            facts = replace(facts, kept={**facts.kept, **kept}, warnings=[*outcome.warnings])
+        with warnings.catch_warnings(action="ignore"):  # as in a kernel
+            results = probe_source.check(kernel, criteria)
+        for criterion, result in zip(criteria, results, strict=True):
             if result != {"value": True}:
                 raise Caught(step.id, criterion, result)
         outcome.criteria += criteria

@@ -164,6 +164,21 @@ def test_neither_units_nor_letter_case_change_a_test(bench, tmp_path):
     assert [e.p for e in found.estimates] == pytest.approx([e.p for e in plain.estimates], rel=1e-4)
 
 
+def test_what_an_earlier_section_left_in_the_kernel_is_not_read(bench, monkeypatch):
+    later = {"outcome": "won", "terms": ["group"], **only("group", "!=", "c")}
+    alone = analyse(bench, **later)
+    monkeypatch.setattr(bench, "loaded", analyse(bench, "goals", ["group", "x"]).kernel)
+    assert analyse(bench, **later).prose == alone.prose
+
+
+def test_a_far_out_row_overflows_nothing(tmp_path):
+    far = table()
+    far.loc[0, ["x", "won"]] = [-1e5, "no"]
+    found = analyse(Bench(tmp_path, far), "won", draws=True)
+    near = analyse(Bench(tmp_path, far[1:]), "won")
+    assert found.estimates[0].value == pytest.approx(near.estimates[0].value, rel=1e-4)
+
+
 def test_codes_one_and_two_are_told_as_two_groups(tmp_path):
     coded = table().assign(sign=lambda t: t["sign"] + 1)
     found = analyse(Bench(tmp_path, coded), "won", ["sign"])

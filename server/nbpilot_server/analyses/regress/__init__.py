@@ -5,7 +5,6 @@ from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.regress.doubts import (
     Curvature,
-    Influence,
     ResidualChart,
     Serial,
     Signs,
@@ -13,6 +12,7 @@ from nbpilot_server.analyses.regress.doubts import (
 )
 from nbpilot_server.analyses.regress.errors import Coefficients, Errors, Spread
 from nbpilot_server.analyses.regress.fitting import Fit, Separation
+from nbpilot_server.analyses.regress.influence import Influence
 from nbpilot_server.analyses.regress.margins import Chart, Margins
 from nbpilot_server.analyses.regress.model import Model
 from nbpilot_server.analyses.regress.read import amend, mark, read

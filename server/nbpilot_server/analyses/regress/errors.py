@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.inference.phrases import p_value
-from nbpilot_server.analyses.regress.figures import LARGEST_LOG, of
+from nbpilot_server.analyses.regress.figures import of
 from nbpilot_server.analyses.regress.model import Model, ModelStep
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
@@ -25,8 +25,11 @@ class Spread(ModelStep):
     id = "spread"
     title = "Check the residuals' variance"
     why = "The usual errors are right only if the variance is what the model assumes."
-    keeps = ("spread",)
     is_essential = True
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.keeps = ["spread"] * (model.family != "logistic")  # another section may have left one
 
     def work(self) -> Iterator[Action]:
         yield from cell("regress/residuals", "linear" if self.model.is_linear else "weighted")
@@ -179,8 +182,11 @@ class Coefficients(ModelStep):
     id = "coefficients"
     title = "Lay out the table"
     why = "A reader needs each estimate with its interval, and what each level is set against."
-    keeps = ("joint",)
     is_essential = True
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.keeps = ["joint"] * bool(model.has("estimates") and self.groups)
 
     def work(self) -> Iterator[Action]:
         model = self.model
@@ -216,13 +222,7 @@ class Coefficients(ModelStep):
         model = self.model
         shown = f"coefficients.loc[X.columns, {literal([model.measure, 'lower_95', 'upper_95'])}]"
         known = 'estimates[["value", "low", "high"]]'
-        if not model.is_linear:
-            if any((row["high"] or row["value"]) > LARGEST_LOG for row in model.estimates.values()):
-                shown, known = (
-                    f"{shown}.clip(upper=np.exp({LARGEST_LOG}))",
-                    f"{known}.clip(upper={LARGEST_LOG})",
-                )
-            known = f"np.exp({known})"
+        known = known if model.is_linear else f"np.exp({known})"
         return [f"np.allclose({shown}, {known}, atol=0, equal_nan=True)"]
 
     @property

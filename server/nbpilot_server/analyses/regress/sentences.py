@@ -54,7 +54,7 @@ class Sentences:
         )
 
     def collinear(self) -> str:
-        is_inflated = self.model.facts.series("vif").get(self.lead, 1) > INFLATED
+        is_inflated: bool = self.model.facts.series("vif").get(self.lead, 1) > INFLATED
         lead = markdown.code(self.lead)
         return f"{lead} moves so closely with other terms that it is hard to isolate." * is_inflated
 

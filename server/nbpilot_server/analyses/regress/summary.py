@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_server.analyses import conditions, summary
-from nbpilot_server.analyses.regress.doubts import Influence, Signs
+from nbpilot_server.analyses.regress.doubts import Signs
 from nbpilot_server.analyses.regress.errors import method
 from nbpilot_server.analyses.regress.figures import of
+from nbpilot_server.analyses.regress.influence import Influence
 from nbpilot_server.analyses.regress.model import Model
 from nbpilot_server.analyses.regress.sentences import Sentences
 from nbpilot_server.analyses.render import literal
@@ -79,7 +80,7 @@ class Summary(summary.Summary):
             outcome += markdown.code(model.spec.outcome)
             return f"The terms account for {share} of the variance in {outcome} (R²)."
         if model.family == "poisson":
-            return ""
+            return "The outcome is modelled as a count, so each term multiplies its mean."
         events = value('fit_summary["events"]')
         return (
             f"{model.event} in {events} of the {value('len(X)')} rows. An odds ratio is further "

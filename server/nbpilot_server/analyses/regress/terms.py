@@ -160,8 +160,6 @@ class Terms(ModelStep):
         ]
         if spec.exposure:
             criteria.append(f"np.allclose(np.exp(offset), data[{literal(spec.exposure)}], atol=0)")
-        if any(model.sample.distinct(term) > MOST_LEVELS for term in self._categories):
-            return criteria
         criteria.append(f"list(X) == {literal([model.constant, *model.planned])}")
         for term in spec.logs:
             if term != spec.outcome:

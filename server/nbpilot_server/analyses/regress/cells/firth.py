@@ -48,6 +48,7 @@ best, top = climb(start, np.full(len(start), True))
 _, outcome, weights, _, _ = penalised(best)
 family = slot[family]
 fit = sm.GLM(outcome, X, family, offset=slot[glm_offset], var_weights=weights)
-fit = fit.fit(best, wls_method="qr")
+with np.errstate(over="ignore"):  # a far-out row's fitted value is simply 0
+    fit = fit.fit(best, wls_method="qr")
 fit_summary = {"rows": len(X), "coefficients": X.shape[1], "events": int(y.sum())}
 pd.DataFrame([fit_summary])

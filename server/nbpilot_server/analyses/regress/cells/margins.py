@@ -36,7 +36,7 @@ changes = {name: expected(X, settings[name]) - at_reference for name in slot[sho
 # %% pair
 changes = {first[0]: expected(X, X[first[0]].max()) - expected(X, X[first[0]].min())}
 # %% amount
-nudge = X[first[0]].std() / 1e4
+nudge = stats.iqr(X[first[0]].unique()) / 1e4
 above, below = (expected(X, X[first] + each) for each in (nudge, -nudge))
 changes = {first[0]: (above - below) / (2 * nudge)}
 # %%
