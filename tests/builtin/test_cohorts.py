@@ -69,6 +69,14 @@ def test_a_table_that_can_be_counted_by_eye(tmp_path):
     )
     assert outcome.rows_used == 9
     assert outcome.warned("2 of 11")
+    assert outcome.answer.endswith("Of 11 rows, 9 could be used.")
+
+
+def test_years_with_no_rows_and_keys_in_two_spellings_are_pointed_out(tmp_path):
+    table = visits(*[(user, year, 2.5) for user in "abcA" for year in (2018, 2020)], columns="xyz")
+    outcome = analysed(tmp_path, table, entity="x", time="y", value="z", draws=True)
+    assert "Only 2 of the 3 years have any row" in outcome.answer
+    assert outcome.warned("only in letter case")
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_each_segment_has_a_size_and_a_description(tmp_path, hasty):
     students, families, retired = profiles["description"]
     low, high = np.quantile(table["age"][truth == 0], [0.1, 0.9], method="nearest")
     assert f"low age (mostly {low:g} to {high:g})" in students
-    assert "mostly plan = family (100%, against 0% of the rest)" in families
+    assert "plan mostly family (100%, against 0% of the rest)" in families
     assert "high age" in retired
     assert "`id` (identifier)" in outcome.prose[-1]
     assert "No part is played by `region`" in outcome.prose[-1]
@@ -84,6 +84,21 @@ def test_a_count_that_the_data_does_not_bear_out_is_given_and_doubted(tmp_path, 
     outcome = analysed(tmp_path, cloud, count=4)
     assert "there are no real groups" in outcome.answer
     assert outcome.table("profiles")["share"].between(0.05, 0.5).tolist() == [True] * 4
+
+
+def test_a_group_that_always_lacks_a_number_is_found(tmp_path, hasty):
+    table, truth = people(200)
+    table.loc[truth == 2, "income"] = np.nan
+    assert analysed(tmp_path, table).table("segments")["segment"].tolist() == list(truth + 1)
+
+
+def test_a_code_or_a_clock_makes_no_groups(tmp_path, hasty):
+    rng = np.random.default_rng(0)
+    status, year = rng.choice(3, 300, p=[0.7, 0.05, 0.25]), rng.choice([1990, 1991, 2020], 300)
+    table = grouped.frame(grouped.correlated(rng, 300)).assign(status=status, year=year)
+    outcome = analysed(tmp_path, table)
+    assert "no real groups" in outcome.answer
+    assert "`year` (date)" in outcome.prose[-1]
 
 
 def test_a_category_and_its_restatement_make_no_groups(tmp_path, hasty):

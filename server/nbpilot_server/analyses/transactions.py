@@ -131,6 +131,14 @@ def plural(entity: str) -> str:
     return _plural(entity) or f"values of {markdown.code(entity)}"
 
 
+def respelt(entity: str, count: str) -> str:
+    """Keys may be case-sensitive, so they are not merged."""
+    return (
+        f"Values of {markdown.code(entity)} that differ from another only in letter case or spaces "
+        f"count as separate: {count}."
+    )
+
+
 def _plural(name: str) -> str | None:
     """None for `customer_age`, and for a count of `users`."""
     words = [word for word in naming.stems(name) if word not in _KEYS]

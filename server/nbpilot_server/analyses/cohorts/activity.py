@@ -13,6 +13,7 @@ from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Step, Work, cell, say, value
 from nbpilot_server.analyses.wording import plain
 from nbpilot_server.errors import Unanswerable
+from nbpilot_server.table import holds_numbers
 
 FREQUENCIES = {"hour": "h", "day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 MOST_CELLS = 2_000_000
@@ -71,6 +72,7 @@ class Activity(Step):
             "cohorts/activity",
             "by_start" if self.spec.start else "by_first_row",
             self.spec.value and "valued",
+            not holds_numbers(self.facts.loaded.columns[self.columns["entity"]]) and "named",
             inputs=self.inputs,
             frequency=FREQUENCIES[self.unit],
             date="%Y-%m-%d %H:%M" if self.unit in ("hour", "day") else "%Y-%m-%d",
@@ -105,6 +107,8 @@ class Activity(Step):
         }.items():
             if seen.get(name):
                 yield from _note(f"{sentence}: {figure(name)} of {figure('rows')}.")
+        if seen.get("respelt"):
+            yield from _note(transactions.respelt(self.columns["entity"], figure("respelt")))
         if seen.get("several starts"):
             yield from _note(
                 f"{start} is not the same in all rows for {figure('several starts')} of the "

@@ -18,6 +18,7 @@ _MILESTONES = {
     "year": [0, 1, 2, 3, 5, 10],
 }
 _MOST_NUMBERED = 30
+_MOST_AMOUNTS = 18  # their figures are wider
 
 
 class CohortStep(Step):
@@ -67,19 +68,35 @@ class HeatMap(CohortStep):
         seen = self.activity.seen
         is_numbered = max(seen["cohorts"], seen["periods"]) <= _MOST_NUMBERED
         is_numbered &= not seen.get("began before the data")
-        every = -(-seen["cohorts"] // _MOST_NUMBERED)
-        yield from cell(
-            "cohorts/heat",
-            "numbered" if is_numbered else "barred",
-            height=round(1.5 + 0.2 * min(seen["cohorts"], _MOST_NUMBERED), 1),
-            every=Source(f"::{every}" if every > 1 else ":"),
-            title=f"Per cent of each cohort that was active, by {self.unit}",
-            xlabel=self.axis,
+        title = f"Per cent of each cohort that was active, by {self.unit}"
+        yield from self._draw(
+            "shares", is_numbered, column="retention", colors="Blues", title=title
         )
         yield say(
             f"Any {self.unit} that the data does not cover to its end is grey"
             + " and starred" * is_numbered
             + ", and is in no average. One that has not begun is blank."
+        )
+        if self.spec.value:
+            yield from self._draw(
+                "amounts",
+                is_numbered and seen["periods"] <= _MOST_AMOUNTS,
+                column=self.values["to_date"],
+                colors="Greens",
+                title=f"{self.spec.value} to date, for each member of a cohort",
+            )
+
+    def _draw(self, kind: str, is_numbered: bool, **slots: str) -> list[Action]:
+        cohorts = self.activity.seen["cohorts"]
+        every = -(-cohorts // _MOST_NUMBERED)
+        return cell(
+            "cohorts/heat",
+            kind,
+            "numbered" if is_numbered else "barred",
+            height=round(1.5 + 0.2 * min(cohorts, _MOST_NUMBERED), 1),
+            every=Source(f"::{every}" if every > 1 else ":"),
+            xlabel=self.axis,
+            **slots,
         )
 
 

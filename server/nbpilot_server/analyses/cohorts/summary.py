@@ -22,7 +22,7 @@ class CohortSummary(Summary):
         self.spec, self.unit, self.members = activity.spec, activity.unit, activity.members
 
     def conclusion(self) -> Conclusion:
-        answer = " ".join(filter(None, [self._retention(), self._value()]))
+        answer = " ".join(filter(None, [self._retention(), self._value(), *self._omissions()]))
         doubts = list(self._doubts())
         table, curve = map(markdown.code, self.save.paths.values())
         return Conclusion(
@@ -77,13 +77,28 @@ class CohortSummary(Summary):
             + " (without the first)"
             * (not self.spec.start)
         )
-        if self.facts["change"]["p"] >= 0.05:
+        if self.facts["change"]["p"] >= 0.01:  # nobody asked, so the bar is high
             return f"There is no clear sign that newer cohorts differ: {figures}."
         way = "more" if eras["later"]["retention"] > eras["earlier"]["retention"] else "less"
+        other = (
+            "newer cohorts lack those who have not yet had a row"
+            if self.spec.start
+            else "earlier cohorts hold some who began before the data"
+        )
         return (
             f"Newer cohorts came back {way}: {figures}. That is more than chance would give, "
-            "though the season may be behind it."
+            f"but it may be the season, or that {other}."
         )
+
+    def _omissions(self) -> Iterator[str]:
+        seen = self.activity.seen
+        if seen["used"] < seen["rows"]:
+            yield f"Of {figure('rows')} rows, {figure('used')} could be used."
+        if seen["periods with rows"] < seen["periods"]:
+            yield (
+                f"Only {figure('periods with rows')} of the {figure('periods')} {self.unit}s have "
+                "any row, and in the others nobody counts as active."
+            )
 
     def _basis(self) -> Iterator[str]:
         unit, milestones = self.unit, self.curve.milestones

@@ -73,7 +73,10 @@ class Describe(Judged):
         return len(self.facts.series("sizes")) > 1
 
     def work(self) -> Iterator[Action]:
-        yield from cell("segment/describe", self.has_categories)
+        parts = self.has_numbers, self.has_categories
+        either = "number_trait if name in NUMBERS else category_trait"
+        trait = either if all(parts) else "number_trait" if self.has_numbers else "category_trait"
+        yield from cell("segment/describe", *parts, trait=Source(trait))
 
     def acceptance(self) -> list[str]:
         own = "measured[name].to_numpy()[segment.to_numpy(int) == n]"
@@ -93,9 +96,9 @@ class ScatterChart(Judged):
 
     @property
     def axes(self) -> list[str]:
-        ranked = self.facts.kept.get("leading") or self.facts["used"]
-        is_by_numbers = ranked[0] in self.inputs.numbers or self.count == 1
-        return [name for name in ranked if name in self.inputs.numbers and is_by_numbers][:2]
+        contrasts = self.facts.series("leading") or dict.fromkeys(self.facts["used"], 1)
+        numbers = [name for name in contrasts if name in self.inputs.numbers]
+        return numbers[:2] if numbers and contrasts[numbers[0]] >= 0.25 else []
 
     def is_needed(self) -> bool:
         return len(self.axes) == 2
@@ -125,7 +128,7 @@ class ProfilesChart(Judged):
         return "describe" in self.facts.done
 
     def work(self) -> Iterator[Action]:
-        shown = self.facts["leading"][:_MOST_PANELS]
+        shown = list(self.facts.series("leading"))[:_MOST_PANELS]
         across = min(len(shown), 1 if self.count > 12 else 2 if len(shown) == 4 else 3)
         down = -(-len(shown) // across)
         has_numbers = any(name in self.inputs.numbers for name in shown)

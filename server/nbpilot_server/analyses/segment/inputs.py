@@ -4,7 +4,7 @@ from functools import cached_property
 
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Segment
-from nbpilot_server import naming
+from nbpilot_server import naming, roles
 from nbpilot_server.analyses import transactions
 from nbpilot_server.table import Table, holds_numbers
 
@@ -18,8 +18,8 @@ class Inputs:
         self.spec, self.table = spec, table
         self.is_summed = bool(spec.entity and (spec.time or spec.value or not spec.features))
         self.order = transactions.order(table) if self.is_summed else None
-        roles = (spec.entity, spec.time, spec.value, spec.quantity, self.order)
-        self.roles = list(dict.fromkeys(filter(None, roles)))
+        summed = (spec.entity, spec.time, spec.value, spec.quantity, self.order)
+        self.roles = list(dict.fromkeys(filter(None, summed)))
 
     @cached_property
     def left_out(self) -> dict[str, str]:
@@ -60,6 +60,10 @@ class Inputs:
     def needed(self) -> list[str]:
         return list(dict.fromkeys([*self.roles, *self.columns]))
 
+    @cached_property
+    def _clocks(self) -> list[str]:
+        return roles.clocks(self.table)
+
     @property
     def _offered(self) -> list[str]:
         spec = self.spec
@@ -68,7 +72,11 @@ class Inputs:
         return [name for name in self.table.columns if name not in (*spec.exclude, *self.roles)]
 
     def _is_number(self, column: ColumnProfile) -> bool:
-        is_amount = holds_numbers(column) and column.kind != "category" and column.distinct > 2
+        """A handful of values are codes more often than amounts, unless they are to be averaged."""
+        fewest = 3 if self.spec.entity else 5
+        is_amount = (
+            holds_numbers(column) and column.kind != "category" and column.distinct >= fewest
+        )
         return is_amount or column.kind == "datetime"
 
     def _objection(self, column: ColumnProfile) -> str | None:
@@ -90,7 +98,7 @@ class Inputs:
             return "not part of recency, frequency or value"
         if name.strip().casefold() in _GROUPINGS:
             return "an earlier grouping"
-        if column.kind == "datetime":
+        if column.kind == "datetime" or name in self._clocks:
             return "date"
         if column.missing > rows / 2:
             return "mostly missing"

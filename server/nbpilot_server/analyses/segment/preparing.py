@@ -12,7 +12,7 @@ from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source, lines, literal
 from nbpilot_server.analyses.segment.inputs import FEWEST_ROWS, Inputs
 from nbpilot_server.analyses.selection import Selection
-from nbpilot_server.analyses.step import Step, Work, cell, say, value
+from nbpilot_server.analyses.step import Step, Work, cell, say, value, warn
 from nbpilot_server.analyses.wording import listing, names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers, labels
@@ -55,6 +55,7 @@ class SumUp(SegmentStep):
     id = "sum_up"
     title = "Sum up each one's rows"
     why = "Segments of transactions would say nothing of the people who make them."
+    keeps = ("respelt",)
 
     def is_needed(self) -> bool:
         return bool(self.spec.entity)
@@ -82,6 +83,13 @@ class SumUp(SegmentStep):
             f"The {value(f'len({self.rows})')} rows are those of {value('len(customers)')}",
             f"{self.noun}. {self.meanings}",
         )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._doubt]
+
+    def _doubt(self) -> Iterator[Action]:
+        if self.facts["respelt"]:
+            yield from warn(transactions.respelt(str(self.spec.entity), value("respelt")))
 
     @property
     def meanings(self) -> str:
@@ -227,8 +235,10 @@ class Encode(SegmentStep):
 
     @property
     def is_imputed(self) -> bool:
+        """The complete rows will do, unless they are few or a group may be missing from them."""
         seen = self.seen
-        return bool(seen["complete"] < min(max(seen["sample"] / 2, 200), 0.9 * seen["sample"]))
+        enough = min(max(seen["sample"] / 2, 200), 0.9 * seen["sample"])
+        return bool(seen["complete"] < enough or (seen["lean"] or 0) > 4)
 
     def work(self) -> Iterator[Action]:
         numbers = self.has_numbers or "only_categories"

@@ -72,9 +72,9 @@ class Search(Judged):
     def work(self) -> Iterator[Action]:
         most = max(MOST_SEGMENTS, self.spec.count or 0)
         yield say(
-            "Each segment is a cloud with its own centre, shape and size",
-            "and its own shares of each category's levels," * bool(self.has_categories),
-            "so small and long ones can be found.",
+            "Each segment is a cloud with its own centre, shape and size, so that small and long",
+            "ones can be found.",
+            "It also has its own shares of each category's levels." * bool(self.has_categories),
         )
         yield from cell("segment/mixture", self.has_categories)
         yield say(

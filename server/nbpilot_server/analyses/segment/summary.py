@@ -12,7 +12,7 @@ from nbpilot_server.analyses.segment.preparing import Encode, Measure, SumUp, fi
 from nbpilot_server.analyses.segment.searching import MOST_COLUMNS, MOST_SEGMENTS, TRIES
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.summary import Conclusion, Summary
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.wording import as_markdown, names
 
 _MOST_NAMED = 6
 _FEW_ROWS = 200
@@ -29,10 +29,9 @@ class SegmentSummary(Summary):
         verdict = self._verdict(len(sizes))
         answer, paragraphs = verdict, [verdict]
         if len(sizes) > 1:
-            named = [f"{n} ({_at(n, 'share', '.0%')}), {_at(n, 'name')}" for n in sizes]
-            more = len(sizes) - _MOST_NAMED
-            named[_MOST_NAMED:] = [f"and {more} smaller"] * (more > 0)
-            answer += f" They are: {'; '.join(named)}."
+            named = [f"Segment {n} ({_at(n, 'share', '.0%')}): {_at(n, 'name')}." for n in sizes]
+            named[_MOST_NAMED:] = ["The others are smaller."] * (len(sizes) > _MOST_NAMED)
+            answer = " ".join([verdict, *named])
             paragraphs.append(self._table(sizes))
         lacking = f"no {markdown.code(self.spec.entity)}" if self.spec.entity else "no values"
         unplaced = f"Rows with {lacking} have no segment: {value('unplaced')}."
@@ -48,7 +47,7 @@ class SegmentSummary(Summary):
                 *self._evidence(),
                 *self._basis(),
                 *doubts,
-                *map(markdown.text, self.facts.warnings),
+                *map(as_markdown, self.facts.warnings),
             ],
             advice=list(self._advice(len(sizes))),
         )
@@ -63,17 +62,21 @@ class SegmentSummary(Summary):
             )
         if model.count in model.real:
             return f"The {who} fall into {found} distinct segments."
-        verdict = f"The {who} were cut into {found} segments, as asked, but "
+        verdict = (
+            f"The {who} were cut into {found} segments{', as asked' * (found == model.count)}, but "
+        )
         if model.real:
             return verdict + f"the count that the data bears out is {max(model.real)}."
         return verdict + "there are no real groups: these are slices, with no clear gap between."
 
     def _table(self, numbers: list[int]) -> str:
         rows = [
-            f"| {n} | {_at(n, 'size', ',d')} ({_at(n, 'share', '.0%')}) | {_at(n, 'description')} |"
+            f"| {n} | {_at(n, 'size', ',d')} | {_at(n, 'share', '.0%')} | {_at(n, 'description')} |"
             for n in numbers
         ]
-        return "\n".join(["| Segment | Size | What sets it apart |", "|---|---|---|", *rows])
+        return "\n".join(
+            ["| Segment | Size | Share | What sets it apart |", "|---|--:|--:|---|", *rows]
+        )
 
     def _evidence(self) -> Iterator[str]:
         model = self.model
@@ -95,8 +98,10 @@ class SegmentSummary(Summary):
                 f"{stability}, and the weakest gap is {gap} standard errors deep. Real segments "
                 "need at least 0.75 and 3."
             )
+        if model.count == 1:
+            yield "Groups that overlap much, or that curl around each other, would not be found."
         if coarser := [str(each) for each in model.real if each < model.count]:
-            yield f"A coarser split holds too: in {listing(coarser)}."
+            yield f"A coarser split, into {' or '.join(coarser)}, holds too."
 
     def _basis(self) -> Iterator[str]:
         facts, model, seen = self.facts, self.model, self.model.seen
@@ -113,9 +118,9 @@ class SegmentSummary(Summary):
                 f"The search was on a seeded sample of {figure('sample')} {self.noun}, so a group "
                 "of under one in a hundred may be missed."
             )
-        if seen["with gaps"]:
+        if seen["incomplete"]:
             yield (
-                f"{figure('with gaps')} {self.noun} have gaps, and are placed without them. "
+                f"{figure('incomplete')} {self.noun} lack values, and are placed by the rest. "
                 + (
                     "For the search, missing numbers were filled from the nearest rows."
                     if Encode(facts).is_imputed
@@ -127,7 +132,12 @@ class SegmentSummary(Summary):
     def _doubts(self) -> Iterator[str]:
         model, found = self.model, len(self.facts.series("sizes"))
         if found < model.count:
-            yield f"Of the {model.count} segments, only {found} have any {self.noun}."
+            yield f"{model.count} segments were asked for, but only {found} have any {self.noun}."
+        if found == 1 and any(row["apart"] for row in model.counts.values()):
+            yield (
+                "Some splits have a gap but change from draw to draw, as when columns group the "
+                f"{self.noun} in different ways. Fewer `features` may show one of them."
+            )
         if model.count == MOST_SEGMENTS and not self.spec.count:
             yield f"No more than {MOST_SEGMENTS} segments were tried. Give `count` to try more."
         if len(self.facts["used"]) == MOST_COLUMNS < len(model.inputs.kinds):

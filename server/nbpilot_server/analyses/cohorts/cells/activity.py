@@ -24,6 +24,9 @@ seen = {
     "no value": activity["value"].isna().sum(),
     # %%
     "members": len(first),
+    # %% named
+    "respelt": len(first) - first.index.astype(str).str.strip().str.lower().nunique(),
+    # %%
     "most rows of one": dated["entity"].value_counts().max(),
     "cohorts": first.nunique(),
     "share of the first cohort": (first == first.min()).mean(),

@@ -17,4 +17,5 @@ def sum_up(table):
 
 
 customers = sum_up(slot[rows])
+respelt = len(customers) - customers.index.astype(str).str.strip().str.lower().nunique()
 customers.head()

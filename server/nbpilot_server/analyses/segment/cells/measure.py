@@ -16,11 +16,14 @@ def measure(table):
 
 measured = measure(slot[units]).dropna(how="all")
 sample = measured.sample(min(len(measured), slot[most]), random_state=SEED)
+lacking, ranks = sample[NUMBERS].isna().any(axis=1), sample[NUMBERS].rank(pct=True)
 seen = {
     "measured": len(measured),
-    "with gaps": measured.isna().any(axis=1).sum(),
+    "incomplete": measured.isna().any(axis=1).sum(),
     "sample": len(sample),
-    "complete": len(sample.dropna(subset=NUMBERS)),
+    "complete": (~lacking).sum(),
+    # How far rows that lack a number differ from the rest, in standard errors.
+    "lean": ((ranks[lacking] - 0.5).mean().abs() * np.sqrt(12 * ranks[lacking].count())).max(),
     "different": len(sample.drop_duplicates()),
 }
 # %% several_categories

@@ -26,5 +26,3 @@ points[:] = KNNImputer(n_neighbors=3, keep_empty_features=True).fit_transform(en
 # %% numbers
 for name in NUMBERS:
     points[name, ""] = blurred(points[name, ""])
-# %%
-points.head()

@@ -7,7 +7,8 @@ for axis, name in zip(axes.flat, names, strict=False):
         parts = [sample[name][within == number].dropna() for number in sizes.index]
         axis.boxplot(parts, tick_labels=sizes.index, whis=(5, 95), showfliers=False)
         if name in skewed:
-            axis.set_yscale("symlog", linthresh=knees[name], linscale=0.5)
+            axis.set_yscale("asinh", linear_width=knees[name])
+            axis.yaxis.set_major_formatter("{x:,.10g}")
     # %% categories
     if name in CATEGORIES:
         common = sample[name].isin(sample[name].value_counts().index[:5]) | sample[name].isna()

@@ -11,9 +11,11 @@ for number, part in sample.groupby(segment[sample.index]):
         marker="o^sD"[number // 11],
     )
 # %% skewed_across
-axis.set_xscale("symlog", linthresh=knees[across], linscale=0.5)
+axis.set_xscale("asinh", linear_width=knees[across])
+axis.xaxis.set_major_formatter("{x:,.10g}")
 # %% skewed_up
-axis.set_yscale("symlog", linthresh=knees[up], linscale=0.5)
+axis.set_yscale("asinh", linear_width=knees[up])
+axis.yaxis.set_major_formatter("{x:,.10g}")
 # %%
 axis.set(xlabel=f"{across:.40}", ylabel=f"{up:.40}", title=slot[title])
 # %% several
