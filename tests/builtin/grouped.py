@@ -152,6 +152,7 @@ STRUCTURELESS = {
     "counts": lambda rng, rows: frame(rng.poisson(np.exp(correlated(rng, rows) / 2))),
     "zeros": lambda rng, rows: frame(rng.lognormal(size=(rows, 3)) * (rng.random((rows, 3)) < 0.6)),
     "one_scale": lambda rng, rows: frame((correlated(rng, rows, 8, 0.5) + 3).round().clip(1, 5)),
+    "short_scale": lambda rng, rows: frame(np.digitize(correlated(rng, rows, 6, 0.5), [-1, 0, 1])),
     "idle_categories": lambda rng, rows: idle_labels(rng, rows).join(frame(correlated(rng, rows))),
     "only_categories": idle_labels,
     "linked_categories": lambda rng, rows: frame(1 * (correlated(rng, rows, 4, 0.3) > 0)),

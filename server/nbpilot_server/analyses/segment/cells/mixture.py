@@ -5,7 +5,7 @@ TAILS = 6  # degrees of freedom: a t-distribution, unlike a normal one, is not d
 
 def split(points):
     """The numbers, and the marks of the categories' levels."""
-    values, is_number = points.to_numpy(), points.columns.get_level_values(1) == ""
+    values, is_number = points.to_numpy(), np.array([not level for _, level in points.columns])
     return values[:, is_number], values[:, ~is_number]
 
 
