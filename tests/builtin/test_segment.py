@@ -171,7 +171,7 @@ def test_what_cannot_be_done_gets_a_reason(tmp_path, rows, spec, reason):
         ("*blocks]), measured.index)", "*blocks]), measured.index[::-1])"),
         ("assign(segment=segment)", "assign(segment=segment).sort_values('segment')"),
         ("groupby(segment).median()", "groupby(segment).mean()"),
-        ("return placed.map(numbering)", "return placed"),
+        ('"all")).map(numbering)', '"all"))'),
     ],
 )
 def test_a_planted_fault_is_caught(tmp_path, hasty, fault):
@@ -196,13 +196,17 @@ def test_a_fault_in_summing_up_is_caught(tmp_path, fault):
 
 def test_a_whole_run_places_new_rows_and_runs_again(tmp_path):
     names = {"age": 'x"y {{1}}', "income": "$ size", "plan": "segment 1"}
-    table = people()[0].rename(columns=names)
+    table = (
+        people()[0].rename(columns=names).assign(shop_id=lambda t: "S" + (t["id"] % 12).astype(str))
+    )
+    shops = pd.DataFrame({"shop_id": [f"S{n}" for n in range(12)], "floor": np.arange(12) * 1.5})
     new = table.drop(columns="id").head(5).astype(object)
     new.iloc[3], new.iloc[4, 2] = None, "unheard of"
-    data, fresh = synthetic.saved(tmp_path, people=table, new=new.assign(extra=1))
+    *data, fresh = synthetic.saved(tmp_path, people=table, shops=shops, new=new.assign(extra=1))
     result = synthetic.completed(tmp_path, data, "", spec={"kind": "segment"})
     assert (result.task.kind, result.rows_used) == ("segment", 120)
-    assert result.excluded_columns == {"id": "identifier"}
+    assert result.excluded_columns == {"id": "identifier", "shop_id": "identifier"}
+    assert "median floor" in pd.read_csv(tmp_path / "run" / result.tables["profiles"])
     own = pd.read_csv(tmp_path / "run" / result.tables["segments"])["segment"].tolist()
     assert (
         nbpilot("predict", result.folder, fresh, "--output", tmp_path / "out.csv").returncode == 0

@@ -156,12 +156,14 @@ class SaveModel(Judged):
         return f"{stem}{place.suffix}.pkl"
 
     def work(self) -> Iterator[Action]:
-        spec = self.spec
+        spec, keys = self.spec, self.inputs.join_keys
+        own = [name for name in self.inputs.needed if self.facts.loaded.main.column(name)]
         yield from cell(
             "segment/model",
             "by_owner" if spec.entity else "by_row",
             bool(spec.where) and "filtered",
-            inputs=self.inputs.needed,
+            inputs=list(dict.fromkeys([*own, *keys])),
+            table=Source("add_lookups(table[self.feature_names_in_])" if keys else "table"),
             scope=unmarked(f"rows where {conditions.describe(spec.where)}") if spec.where else "",
             entity=spec.entity,
             file=self.file,

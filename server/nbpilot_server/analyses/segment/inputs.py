@@ -60,6 +60,13 @@ class Inputs:
     def needed(self) -> list[str]:
         return list(dict.fromkeys([*self.roles, *self.columns]))
 
+    @property
+    def join_keys(self) -> list[str]:
+        """Those of the look-ups, if a needed column comes from one."""
+        if all(self.table.main.column(name) for name in self.needed):
+            return []
+        return [file.join.main_column for file in self.table.having("lookup") if file.join]
+
     @cached_property
     def _clocks(self) -> list[str]:
         return roles.clocks(self.table)

@@ -29,7 +29,7 @@ class SegmentStep(Step):
         self.spec, self.inputs = facts.spec, Inputs(facts.spec, facts.table)
         on_load = Inputs(facts.spec, facts.loaded)
         keys = [name for name, reason in on_load.left_out.items() if reason == "identifier"]
-        self.selection = Selection(facts, [*keys, *on_load.needed])
+        self.selection = Selection(facts, [*keys, *on_load.needed, *on_load.join_keys])
         self.rows = self.selection.variable
         self.noun = transactions.plural(self.spec.entity) if self.spec.entity else "rows"
         self.has_categories = bool(self.inputs.categories) and "categories"
@@ -99,7 +99,7 @@ class SumUp(SegmentStep):
         meanings = {
             "recency_days": f"counts the days from the last row to {last}",
             "frequency": f"counts the {counted}",
-            "value": "is their total",
+            "value": "adds up what they were worth",
         }
         said = listing(f"`{name}` {meanings[role]}" for role, name in self.inputs.sums.items())
         return f"{said}." * bool(said) + (
@@ -133,19 +133,18 @@ class SumUp(SegmentStep):
         return transactions.moments(frame, self.facts.loaded.columns[time]) if time else None
 
     def _worth(self, frame: str) -> str:
-        price, quantity = (f"{frame}[{literal(n)}]" for n in (self.spec.value, self.spec.quantity))
-        return f"{price}.astype(float)" + f".mul({quantity}.astype(float))" * bool(
-            self.spec.quantity
+        price, quantity = (
+            f"{frame}[{literal(name)}].astype(float)"
+            for name in (self.spec.value, self.spec.quantity)
         )
+        return f"({price} * {quantity})" if self.spec.quantity else price
 
     def _typical(self, name: str) -> Source:
         values = f"table[{literal(name)}]"
         if self.inputs.kinds[name] == "float":
             return Source(f"{values}.groupby(owner).mean()")
-        in_order = "[time.sort_values(kind='stable', na_position='first').index]"
-        return Source(
-            f"{values}{'.loc' + in_order if self.spec.time else ''}.groupby(owner).last()"
-        )
+        in_order = '.loc[time.sort_values(kind="stable", na_position="first").index]'
+        return Source(f"{values}{in_order * bool(self.spec.time)}.groupby(owner).last()")
 
 
 class Measure(SegmentStep):

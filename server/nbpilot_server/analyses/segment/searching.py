@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.segment.preparing import SegmentStep
 from nbpilot_server.analyses.step import Work, cell, say
 from nbpilot_server.analyses.wording import names
@@ -89,8 +90,9 @@ class Search(Judged):
             "of this shape with no groups. A count is real if it is both `stable` and `apart`.",
             "The largest such count is taken." * (not self.spec.count),
         )
+        columns = "telling" if self.facts["telling"] else "list(evidence.index)"
         yield from cell("segment/judge", tries=TRIES, most=most)
-        yield from cell("segment/choose", "some" if self.facts["telling"] else "all")
+        yield from cell("segment/choose", columns=Source(columns))
 
     def acceptance(self) -> list[str]:
         """What stands for no groups must be as wide as the data, and none of its rows."""
@@ -98,7 +100,7 @@ class Search(Judged):
         return [
             f"np.allclose(np.sort({theirs}[1], axis=0), np.sort({ours}[1], axis=0))",
             f"np.allclose({theirs}[0].std(axis=0), {ours}[0].std(axis=0), rtol=0.8)",
-            f"not np.isin({theirs}[0], {ours}[0][:, {ours}[0].std(axis=0) > 0]).any()",
+            f"not np.isin({theirs}[0], {ours}[0])[:, {ours}[0].std(axis=0) > 1e-9].any()",
         ]
 
 

@@ -54,17 +54,16 @@ class SegmentSummary(Summary):
 
     def _verdict(self, found: int) -> str:
         model, scope = self.model, conditions.scope(self.spec.where)
-        who = f"{figure('measured')} {self.noun}{scope}"
+        who = f"{figure('measured')} {self.noun}"
         if found == 1:
             return (
-                f"There are no real groups among the {who}: on {names(model.inputs.kinds, 5)}, "
+                f"There are no real groups among the {who}{scope}: on {names(model.inputs.kinds, 5)}, "
                 "no split is both stable and parted by a gap."
             )
         if model.count in model.real:
-            return f"The {who} fall into {found} distinct segments."
-        verdict = (
-            f"The {who} were cut into {found} segments{', as asked' * (found == model.count)}, but "
-        )
+            return f"The {who} fall into {found} distinct segments{scope}."
+        asked = ", as asked" * (found == model.count)
+        verdict = f"The {who} were cut into {found} segments{asked}{scope}, but "
         if model.real:
             return verdict + f"the count that the data bears out is {max(model.real)}."
         return verdict + "there are no real groups: these are slices, with no clear gap between."

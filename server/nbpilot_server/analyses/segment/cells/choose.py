@@ -1,8 +1,4 @@
-# %% some
-searched = points[telling]
-# %% all
-searched = points[list(evidence.index)]
-# %%
+searched = points[slot[columns]]
 # The same shape with no groups: one cloud with the numbers' covariance, and shuffled categories.
 shuffled = [rng.permutation(searched[[name]]) for name in searched.columns.unique(0)]
 cloud = pd.DataFrame(np.hstack(shuffled), columns=searched.columns)

@@ -12,18 +12,17 @@ class Segmenter:
     scope = slot[scope]
     # %% by_owner
     sums_by = slot[entity]
-
-    def predict(self, table):
-        placed = place(measure(sum_up(table)).dropna(how="all"))
-        return table[self.sums_by].map(placed.map(numbering)).astype("Int64")
-
-    # %% by_row
-
-    def predict(self, table):
-        placed = place(measure(table.reset_index(drop=True)).dropna(how="all"))
-        return placed.map(numbering).reindex(range(len(table))).astype("Int64")
-
     # %%
+
+    def predict(self, table):
+        table = slot[table].reset_index(drop=True)
+        # %% by_owner
+        placed = place(measure(sum_up(table)).dropna(how="all")).map(numbering)
+        return placed.reindex(table[self.sums_by]).astype("Int64").array
+        # %% by_row
+        placed = place(measure(table).dropna(how="all")).map(numbering)
+        return placed.reindex(table.index).astype("Int64").array
+        # %%
 
 
 Path(slot[file]).write_bytes(cloudpickle.dumps(Segmenter()))
