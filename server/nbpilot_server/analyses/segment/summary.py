@@ -57,8 +57,8 @@ class SegmentSummary(Summary):
         who = f"{figure('measured')} {self.noun}"
         if found == 1:
             return (
-                f"There are no real groups among the {who}{scope}: on {names(model.inputs.kinds, 5)}, "
-                "no split is both stable and parted by a gap."
+                f"There are no real groups among the {who}{scope}: on "
+                f"{names(model.inputs.kinds, 5)}, no split is both stable and parted by a gap."
             )
         if model.count in model.real:
             return f"The {who} fall into {found} distinct segments{scope}."
