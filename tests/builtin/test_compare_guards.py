@@ -81,12 +81,7 @@ def analyse(bench, outcome, fault=None, **fields):
         ('method="holm"', 'method="fdr_bh"', "score", {"more_outcomes": ["spent", "cured"]}),
         ("groups[n + 1 :]", "groups[n + 1 : n + 2]", "score", {"group": "town"}),
         ('use_var="unequal"', 'use_var="equal"', "score", {"group": "town"}),
-        (
-            "test = stats.chi2_contingency(table,",
-            "test = stats.chi2_contingency(table + 1,",
-            "town",
-            {},
-        ),
+        ("contingency(table, correction=False)\n", "contingency(table + 1)\n", "town", {}),
         ('"planned": planned / planned.sum()', '"planned": sizes / sizes.sum()', "score", {}),
         ("data = data[~unpaired]", "pass", "score", {"pair": "ward", "group": "cured"}),
     ],

@@ -33,8 +33,7 @@ class Contrasts(StudyStep):
     @cached_property
     def rows(self) -> dict[int, dict[str, Any]]:
         """The clearest contrasts, the clearest first, by their place in `contrasts`."""
-        self.facts["clearest"]
-        return self.facts.frame("clearest")
+        return self.facts.frame("clearest") if self.facts["clearest"] else {}
 
     @property
     def p(self) -> str:
@@ -127,7 +126,7 @@ class Contrasts(StudyStep):
                 ordered=study.ordered,
             )
 
-    def _conclude(self) -> Iterator[Action]:
+    def _conclude(self) -> list[Action]:
         if all(row["p"] is None for row in self.rows.values()):
             by = [self.spec.group, self.study.cluster or self.study.pair, self.spec.baseline]
             fixing = listing(map(repr, filter(None, [*by, self.spec.against])))
@@ -135,4 +134,4 @@ class Contrasts(StudyStep):
                 f"{self.spec.outcome!r} follows exactly from {fixing}, so there is no chance "
                 "variation to test a difference against."
             )
-        yield from ()
+        return []

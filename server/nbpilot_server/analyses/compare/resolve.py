@@ -6,9 +6,9 @@ from typing import Any
 from nbpilot_protocols import markdown
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Compare, Condition
-from nbpilot_server import roles
+from nbpilot_server import naming, roles
 from nbpilot_server.analyses.compare import labels
-from nbpilot_server.analyses.compare.outcomes import Outcome, outcomes_of
+from nbpilot_server.analyses.compare.outcomes import outcomes_of
 from nbpilot_server.analyses.inference.sample import MOST_LEVELS
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
@@ -16,6 +16,7 @@ from nbpilot_server.table import Table, holds_numbers
 
 _FIELDS = ("outcome", "against", "group", "trials", "frequency", "baseline", "pair", "cluster")
 _MOST_OUTCOMES = 20
+_MOST_CATEGORIES = 20
 _MOST_CASES = 5_000_000
 _SURE_TO_REMAIN = 10
 TALLIES = ("freq", "frequency", "count", "counts", "n")
@@ -32,7 +33,7 @@ def resolve(spec: Compare, table: Table) -> Compare:
                 f"Only amounts and rates can be adjusted, and {each.name!r} is neither."
             )
     spec = spec.replace(positive_class=first.positive, order=list(first.order))
-    spec = spec.replace(frequency=spec.frequency or _frequency(spec, first, table))
+    spec = spec.replace(frequency=spec.frequency or _frequency(spec, table))
     _check_numbers(spec, table)
     if first.scale == "ordered" and not others:
         spec = _without_non_answers(spec, table)
@@ -80,18 +81,29 @@ def _with_columns(spec: Compare, table: Table) -> Compare:
     return spec.replace(**found, more_outcomes=more)
 
 
-def _frequency(spec: Compare, outcome: Outcome, table: Table) -> str | None:
+def _frequency(spec: Compare, table: Table) -> str | None:
     """The count of a cross-table that is saved with one row for each of its cells."""
     if spec.pair or spec.cluster or spec.trials:
         return None
+    used = {spec.outcome, spec.group, spec.against, spec.baseline, *spec.more_outcomes}
     for name, column in table.columns.items():
-        is_named_so = name.casefold() in (TALLIES[:2] if outcome.scale == "amount" else TALLIES)
-        cells = math.prod(each.distinct for each in table.columns.values() if each is not column)
-        is_free = name not in (spec.outcome, spec.group, spec.against, spec.baseline)
-        if is_named_so and is_free and name not in spec.more_outcomes and holds_counts(column):
-            is_table = table.rows <= cells <= 2 * table.rows
-            return name if is_table or name.casefold() == "freq" else None
+        if name.casefold() in TALLIES and name not in used and holds_counts(column):
+            others = [each for each in table.columns.values() if each is not column]
+            return name if _may_be_cells(others, table.rows) else None
     return None
+
+
+def _may_be_cells(columns: list[ColumnProfile], rows: int) -> bool:
+    """Whether the rows may each be another combination, with at least a third of them there."""
+    columns = [each for each in columns if not naming.is_named_as_id(each.name)]  # R's row names
+    cells = math.prod(each.distinct for each in columns)
+    return rows <= cells <= 3 * rows and all(
+        each.counts
+        and (each.whole or not holds_numbers(each))
+        and each.distinct <= _MOST_CATEGORIES
+        and each.counts[0][1] * each.distinct <= cells
+        for each in columns
+    )
 
 
 def holds_counts(column: ColumnProfile) -> bool:

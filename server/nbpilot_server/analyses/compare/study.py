@@ -69,7 +69,8 @@ class Study:
     def pair(self) -> str | None:
         """The column whose units were measured in every group."""
         for name, row in self.overlap.items():
-            is_complete = row["in all groups"] >= _MOSTLY * row["units"] > 0
+            enough = 1 if name == self.spec.cluster else _MOSTLY  # a cluster keeps all its rows
+            is_complete = row["in all groups"] >= enough * row["units"] > 0
             if name == self.spec.pair and (is_complete or row["groups"] == 2):
                 return name
             if is_complete and not row["repeats in a group"] and not self.spec.trials:
