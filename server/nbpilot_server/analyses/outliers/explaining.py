@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Iterator
 
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, code
 from nbpilot_server.analyses.outliers import columns
 from nbpilot_server.analyses.outliers.search import SearchStep
-from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, section
+from nbpilot_server.analyses.render import Source, literal, render
+from nbpilot_server.analyses.step import Work, cell, say, section, value
+from nbpilot_server.analyses.wording import bullets
 
 ADDED = ("score", "reason", "kind", "verdict")
+_QUOTED = 10
 _DATES = {"hour": "at {:%Y-%m-%d %H:%M}", "day": "on {:%a %Y-%m-%d}", "month": "in {:%Y-%m}"} | {
     "week": "in the week from {:%Y-%m-%d}",
     "quarter": "in the quarter from {:%Y-%m}",
@@ -21,14 +23,14 @@ class Explain(SearchStep):
     id = "explain"
     title = "Give each flag a reason"
     why = "A flag is of use only if a person can check it against the table."
-    keeps = ("kinds", "verdicts", "standing")
+    keeps = ("kinds", "verdicts", "standing", "examples")
 
     def work(self) -> Iterator[Action]:
         yield section("The reasons")
         yield from cell("outliers/gather", self.spec.time and "timed")
 
     def follow_ups(self) -> list[Work]:
-        return [self._explain]
+        return [self._explain, self._quote]
 
     def acceptance(self) -> list[str]:
         search = self.search
@@ -60,6 +62,11 @@ class Explain(SearchStep):
             **added,
         )
 
+    def _quote(self) -> Iterator[Action]:
+        reasons = f"outliers[{literal(self.search.unused('reason'))}]"
+        if shown := min(sum(self.facts["verdicts"].values()), _QUOTED):
+            yield say(bullets(value(f"{reasons}.iloc[{place}]") for place in range(shown)))
+
     def _reasons(self, kinds: Collection[str]) -> Iterator[Action]:
         spec = self.spec
         yield from cell("outliers/digits")
@@ -78,6 +85,7 @@ class Explain(SearchStep):
             "code" in kinds and "codes",
             "combination" in kinds and "related",
             spec.series and "grouped",
+            spec.series and not spec.time and "there",
             ("periods" if spec.columns else None) if spec.interval else "slips",
             series=spec.series,
             size=self.search.size,
@@ -106,7 +114,7 @@ class Chart(SearchStep):
         search, spec, kinds = self.search, self.spec, self.facts["kinds"]
         has_panels = bool(set(kinds) - {"several"})
         yield from cell("outliers/draw")
-        yield from cell(
+        chart = render(
             "outliers/chart",
             "some" if has_panels else "none",
             "combination" in kinds and "related",
@@ -119,6 +127,7 @@ class Chart(SearchStep):
             split=Source("groups[marked.index].to_numpy()") if spec.time else 0,
             across=", ".join(spec.series) + ", by median",
         )
+        yield from code(chart, store_id=f"{self.facts.place.summary_id}-figure")
 
     def acceptance(self) -> list[str]:
         return []

@@ -43,6 +43,11 @@ class Values(SearchStep):
         tests = "values.count().sum()" + " * 2" * (len(search.columns) > 1)
         yield from cell("outliers/surprise", tests=Source(f"max({tests}, 10)"))
         yield section("Values to set aside")
+        yield say(
+            "A code such as 999 or -1 is flagged where it stands apart." * (not spec.interval),
+            "A value that fills much of a column, as zero often does, counts as ordinary. The "
+            "rest is judged without such values.",
+        )
         if not spec.interval:
             yield from cell("outliers/codes")
         yield from cell("outliers/usable", spec.interval and "uncoded", fewest=FEWEST_VALUES)

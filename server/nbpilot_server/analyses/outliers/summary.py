@@ -14,7 +14,6 @@ from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.summary import Conclusion, Summary
 from nbpilot_server.analyses.wording import bullets, listing, names
 
-_SHOWN = 5
 _FEW = 30
 
 
@@ -32,8 +31,8 @@ class OutlierSummary(Summary):
         used = 'span["rows"]' if self.spec.interval else 'standing["judged"]'
         target = self.spec.columns[0] if len(self.spec.columns) == 1 else None
         report = self.report(target, used, self.save.paths, warnings=doubts)
-        examples = [self._example(place) for place in range(min(flagged, _SHOWN))]
-        lead = "The most unusual" + ":" * (flagged > 0)
+        examples = [self._example(number) for number in range(len(self.facts["examples"]))]
+        lead = "The most unusual:" if flagged > 1 else "It is this:"
         return Conclusion(
             answer=f"{opening} {lead} {examples[0]}" if flagged else opening,
             report=report.replace(excluded_columns=self._left_out),
@@ -46,7 +45,7 @@ class OutlierSummary(Summary):
         scope = conditions.scope(self.spec.where)
         of = f"of the {_standing('judged')} {self.search.noun}s"
         if self.spec.interval and self.spec.series:
-            of += f" of all {names(self.spec.series)} series"
+            scope += f", counting each {names(self.spec.series)} apart"
         if not flagged:
             return f"**None** {of} is unusual{scope}."
         return (
@@ -89,18 +88,23 @@ class OutlierSummary(Summary):
                 f"{' or '.join(causes)}: {_standing('not judged')}."
             )
 
-    def _example(self, place: int) -> str:
-        def at(name: str, form: str = "") -> str:
-            return value(f"outliers[{literal(name)}].iloc[{place}]", form)
+    def _example(self, number: int) -> str:
+        place, size = self.facts["examples"][number]
+        unused, profiles = self.search.unused, self.facts.table.columns
 
-        text = f"{at(self.search.unused('reason'))} (Score {at(self.search.unused('score'), '.1f')}"
-        if self.spec.interval:
-            return f"{text}.)"
-        profiles = self.facts.table.columns
-        for name in [name for name in self.search.identifiers if not profiles[name].missing][:1]:
-            label = value(f"str(outliers[{literal(name)}].iloc[{place}])", "code")
-            text += f", {markdown.code(name)} {label}"
-        return f"{text}, row {at(self.search.unused('row'), 'd')}.)"
+        def at(name: str) -> str:
+            return f"outliers[{literal(name)}].iloc[{place}]"
+
+        notes = [f"Score {value(at(unused('score')), '.1f')}"]
+        if not self.spec.interval:
+            for name in [name for name in self.search.identifiers if not profiles[name].missing][
+                :1
+            ]:
+                notes.append(f"{markdown.text(name)} {value(f'str({at(name)})', 'code')}")
+            notes.append(f"row {value(at(unused('row')), 'd')}")
+        if size > 1:
+            notes.append(f"and {value(f'examples[{number}][1] - 1')} more with that code")
+        return f"{value(at(unused('reason')))} ({', '.join(notes)}.)"
 
     @property
     def _takes_all(self) -> bool:

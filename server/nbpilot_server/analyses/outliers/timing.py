@@ -85,9 +85,10 @@ class Periods(SearchStep):
             return ""
         width, unit = 16 if self.spec.interval == "hour" else 10, self.spec.interval
         shown = listing(value(f'span["cut short"][{i}][:{width}]') for i in range(len(starts)))
+        shown = "from " * (unit != "day") + shown
         if len(starts) == 1:
-            return f"The {unit} from {shown} is not judged, as the data covers only part of it."
-        return f"The {unit}s from {shown} are not judged, as the data covers only part of them."
+            return f"The {unit} {shown} is not judged, as the data covers only part of it."
+        return f"The {unit}s {shown} are not judged, as the data covers only part of them."
 
     def _fill(self) -> Iterator[Action]:
         search, span = self.search, self.facts["span"]

@@ -19,6 +19,7 @@ for ax, (key, flagged) in zip(axes[:, 0], panels, strict=True):
         x = values[others[0]] if len(others) == 1 else fitted[name]
         across = others[0] if len(others) == 1 else "expected from " + ", ".join(others)
         draw(ax, x, y, flagged, title=f"{name} in combination", xlabel=across, ylabel=name)
+        ax.set_xscale(ax.get_yscale() if x.min() > 0 else "linear")
         continue
     # %% whole
     title = f"{name}, in the order of the rows"

@@ -38,6 +38,8 @@ def reason(finding):
     value += ", but" if np.isnan(heap) else f", but, leaving out every {exactly(heap)},"
     # %% plain
     value += ", but"
+    # %% there
+    value += " there"
     # %% untimed
     return f"{value} the median is {exactly(finding.expected)} and the ordinary values {span}"
 

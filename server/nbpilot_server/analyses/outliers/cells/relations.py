@@ -23,7 +23,10 @@ for name, others in partners.items():
     if (y - centre).abs().median() > 0.85 * spread:
         continue  # the partners say too little
     band = np.ceil(centre.rank(pct=True) * np.clip(len(known) // 100, 1, 3))
-    judged = judge(usable[name][known], centre, groups[known] * 6 + band, knee, leeway, spread / 60)
+    # No fitted curve is exact, so a gap of a percent or two means nothing.
+    least = (scaled(1.005 * unscaled(centre, knee), knee) - centre).abs()
+    least = least.clip(spread / 600, spread / 60)
+    judged = judge(usable[name][known], centre, groups[known] * 6 + band, knee, leeway, least)
     fitted[name] = judged["expected"]
     broken.append(judged.assign(own=deviations[name].abs())[judged["score"] > CUT])
 

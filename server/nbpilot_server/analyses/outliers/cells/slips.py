@@ -25,6 +25,7 @@ def slip(finding):
     typical = max(abs(finding.expected), most / 4 * (low < 0 < high)) or most
     fitting = {words: x for words, x in repairs.items() if x and low <= x <= high}
     if not fitting:
-        return ""
+        is_exact = finding.kind == "combination" and high - low < 0.002 * most
+        return "other rows keep to that relation almost exactly" * is_exact
     words = min(fitting, key=lambda words: abs(np.log(abs(fitting[words]) / typical)))
     return f"{words}, it would be {exactly(fitting[words], 4)}"

@@ -47,4 +47,4 @@ def surprise(deviations, among):
 
 tests = slot[tests]
 CUT = norm.isf(0.1 / tests / 2)  # normal data passes it somewhere in one table of ten
-print(f"A score above {CUT:.2f} is flagged.")
+print(f"A score above {CUT:.1f} is flagged.")
