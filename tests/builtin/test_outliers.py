@@ -83,7 +83,7 @@ def test_a_reason_can_be_checked_against_the_table(search, rng):
     own = table["price"][table["shop"] == "a"]
     [reason] = flags(search(table, series=["shop"]))["reason"]
     assert reason.startswith(
-        f"price is 49.5 for shop a, but the median is {own.median():g} and the ordinary values run "
+        f"price is 49.5 for shop a, but there the median is {own.median():g} and the ordinary values run "
         f"from {own.min():g} to {own.drop(4).max():g}"
     )
     assert flags(search(table)).empty
@@ -96,9 +96,18 @@ def test_values_that_only_resemble_codes_are_left_alone(search, rng):
             "price": np.r_[rng.uniform(1, 9, 300).round(2), [999] * 300],
             "age": rng.integers(40, 101, 600),
             "change": rng.integers(-3, 9, 600),
+            "tag": rng.choice(
+                [19.99, 29.99, 49.99, 79.99, 99.99], 600, p=[0.4, 0.3, 0.2, 0.085, 0.015]
+            ),
+            "vote": rng.choice([-1, 0, 1], 600, p=[0.01, 0.5, 0.49]),
         }
     )
     assert flags(search(table, series=["item"])).empty
+
+
+def test_a_slip_in_a_constant_is_found(search):
+    [reason] = flags(search(pd.DataFrame({"fee": [5] * 99 + [500]})))["reason"]
+    assert "the ordinary values are all 5" in reason
 
 
 def test_identifiers_and_codes_are_left_out_and_named(search, rng):

@@ -50,7 +50,7 @@ FAULTS = {
         'x.drop(judged.index[judged["score"] > CUT])',
         "x",
     ),
-    "a column foretells itself": (ROWS, "gains[place] = 0", "pass"),
+    "a column foretells itself": (ROWS, "gains[[place, place + width]] = 0", "pass"),
     "plain least squares": (ROWS, "few[errors <= width * np.quantile(errors, 0.75)]", "few"),
     "distances on two scales": (
         ROWS,

@@ -29,7 +29,7 @@ def why_left_out(column: ColumnProfile, table: Table) -> str | None:
         return IDENTIFIER
     if column.kind != "number":
         return CODE if column.spelling and column.spelling.code_width is not None else NO_NUMBER
-    if column.distinct <= 2:
+    if column.distinct <= 2 and not _has_stray_value(column):
         return FEW_VALUES
     if not column.whole:
         return None
@@ -54,6 +54,14 @@ def conversions(column: ColumnProfile) -> list[Conversion]:
     if unit == "degree" and not {"temp", "temperatur", "celsiu"} & {*naming.stems(column.name)}:
         return []
     return _CONVERSIONS.get(unit, [])
+
+
+def _has_stray_value(column: ColumnProfile) -> bool:
+    """As a constant with a slip in it has, where a rare yes among noes does not."""
+    if len(column.counts or []) != 2 or not column.counts:
+        return False
+    (usual, many), (stray, few) = column.counts
+    return bool(few < many / 50 and abs(float(usual) - float(stray)) > 1)
 
 
 def _is_serial(column: ColumnProfile, rows: int) -> bool:

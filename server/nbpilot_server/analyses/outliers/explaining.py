@@ -9,14 +9,20 @@ from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import Work, cell, say, section, value
 from nbpilot_server.analyses.wording import bullets
 
-ADDED = ("score", "reason", "kind", "verdict")
+_ADDED = ("score", "reason", "kind", "verdict")
 _QUOTED = 10
-_DATES = {"hour": "at {:%Y-%m-%d %H:%M}", "day": "on {:%a %Y-%m-%d}", "month": "in {:%Y-%m}"} | {
+_DATES = {
+    "second": "at {:%Y-%m-%d %H:%M:%S}",
+    "hour": "at {:%Y-%m-%d %H:%M}",
+    "day": "on {:%a %Y-%m-%d}",
+    "date": "on {:%Y-%m-%d}",
     "week": "in the week from {:%Y-%m-%d}",
+    "month": "in {:%Y-%m}",
     "quarter": "in the quarter from {:%Y-%m}",
     "year": "in {:%Y}",
-    "date": "on {:%Y-%m-%d}",
 }
+_SPACINGS = {"second": 0.0006, "hour": 0.9, "day": 25}
+"""How to write a time, if the points are fewer than so many days apart."""
 
 
 class Explain(SearchStep):
@@ -34,7 +40,7 @@ class Explain(SearchStep):
 
     def acceptance(self) -> list[str]:
         search = self.search
-        score, reason = (literal(search.unused(name)) for name in ADDED[:2])
+        score, reason = (literal(search.unused(name)) for name in _ADDED[:2])
         return [
             "outliers.index.is_unique and set(outliers.index) == "
             "set().union(*(each.index for each in findings))",
@@ -52,7 +58,7 @@ class Explain(SearchStep):
         search, spec, kinds = self.search, self.spec, self.facts["kinds"]
         if kinds:
             yield from self._reasons(kinds)
-        added = {name: search.unused(name) for name in ADDED}
+        added = {name: search.unused(name) for name in _ADDED}
         yield from cell(
             "outliers/table",
             not spec.interval and "rows",
@@ -99,7 +105,7 @@ class Explain(SearchStep):
         if not self.search.has_dates:
             return Source(f'" at " + {time} + " " + str(rows.at[row, {time}])')
         days = self.facts["clock"]["wait"]
-        spaced = "hour" if days < 0.9 else "day" if days < 25 else "date"
+        spaced = next((form for form, most in _SPACINGS.items() if days < most), "date")
         unit = self.spec.interval or (clock and clock.unit) or spaced
         return Source('f" ' + _DATES[unit].replace("{", "{when[row]") + '"')
 

@@ -24,19 +24,18 @@ class OutlierSummary(Summary):
 
     def conclusion(self) -> Conclusion:
         flagged = sum(self.facts["verdicts"].values())
-        opening = " ".join(
-            filter(None, [self._count(flagged), self._verdicts(), *self._unjudged()])
-        )
-        doubts = list(self._doubts())
+        opening = f"{self._count(flagged)} {self._verdicts(flagged)}".strip()
+        unjudged = " ".join(filter(None, self._unjudged()))
+        doubts = list(self._doubts(flagged))
         used = 'span["rows"]' if self.spec.interval else 'standing["judged"]'
         target = self.spec.columns[0] if len(self.spec.columns) == 1 else None
         report = self.report(target, used, self.save.paths, warnings=doubts)
         examples = [self._example(number) for number in range(len(self.facts["examples"]))]
-        lead = "The most unusual:" if flagged > 1 else "It is this:"
+        lead = "The most unusual:" if flagged > 1 else "The reason:" * flagged
         return Conclusion(
-            answer=f"{opening} {lead} {examples[0]}" if flagged else opening,
+            answer=" ".join(filter(None, [opening, lead, *examples[:1], unjudged])),
             report=report.replace(excluded_columns=self._left_out),
-            paragraphs=[opening, f"{lead}\n\n{bullets(examples)}" * bool(flagged)],
+            paragraphs=[opening, lead, bullets(examples), unjudged],
             trust=[*self._basis(), *doubts, *map(markdown.text, self.facts.warnings)],
             advice=list(self._advice(flagged)),
         )
@@ -52,7 +51,7 @@ class OutlierSummary(Summary):
             f"**{value('len(outliers)')}** {of} {'is' if flagged == 1 else 'are'} unusual{scope}."
         )
 
-    def _verdicts(self) -> str:
+    def _verdicts(self, flagged: int) -> str:
         verdicts = self.facts["verdicts"]
         if self.spec.interval or not verdicts:
             return ""
@@ -69,8 +68,9 @@ class OutlierSummary(Summary):
             for name, forms in phrases.items()
             if name in verdicts
         )
-        if sum(verdicts.values()) == 1:
-            return f"It {phrases[next(iter(verdicts))][0]}."
+        one, many = phrases[next(iter(verdicts))]
+        if len(verdicts) == 1:
+            return f"It {one}." if flagged == 1 else f"They {many}."
         return f"Of these, {parts}."
 
     def _unjudged(self) -> Iterator[str]:
@@ -80,12 +80,14 @@ class OutlierSummary(Summary):
             if self.facts["span"]["undated"]:
                 undated = value('span["undated"]')
                 yield f"Rows left out for want of a date: {undated}."
+        if empty := self.facts["screened"]["too few"]:
+            yield f"There are too few values of {names(empty, 5)} to judge."
         if standing["not judged"]:
             causes = ["no value", *["no time"] * bool(self.spec.time and not self.spec.interval)]
             causes += [f"a group of fewer than {FEWEST_VALUES}"] * bool(self.spec.series)
             yield (
                 f"{self.search.noun.capitalize()}s that could not be judged, as they have "
-                f"{' or '.join(causes)}: {_standing('not judged')}."
+                f"{', or '.join(causes)}: {_standing('not judged')}."
             )
 
     def _example(self, number: int) -> str:
@@ -97,9 +99,8 @@ class OutlierSummary(Summary):
 
         notes = [f"Score {value(at(unused('score')), '.1f')}"]
         if not self.spec.interval:
-            for name in [name for name in self.search.identifiers if not profiles[name].missing][
-                :1
-            ]:
+            complete = [name for name in self.search.identifiers if not profiles[name].missing]
+            for name in complete[:1]:
                 notes.append(f"{markdown.text(name)} {value(f'str({at(name)})', 'code')}")
             notes.append(f"row {value(at(unused('row')), 'd')}")
         if size > 1:
@@ -154,7 +155,7 @@ class OutlierSummary(Summary):
         if labels and self._takes_all:
             yield f"Only numbers are judged, so not {names(labels, 5)}."
 
-    def _doubts(self) -> Iterator[str]:
+    def _doubts(self, flagged: int) -> Iterator[str]:
         standing = self.facts["standing"]
         if standing["judged"] < _FEW:
             yield f"So few {self.search.noun}s show little of what is usual."
@@ -162,35 +163,46 @@ class OutlierSummary(Summary):
             yield "There are too few times for a trend, so values are judged against the median."
         if standing.get("last is low"):
             yield "A value at the very last time is flagged as low. Check that its period was over."
-        if sum(self.facts["verdicts"].values()) > max(10, 0.03 * standing["judged"]) and (
-            "code" not in self.facts["kinds"]
-        ):
+        if self._shares_times and self._groups:
+            yield (
+                "Rows of the same time are judged as one series. If each "
+                f"{names(self._groups[:1])} is a series of its own, much can hide in their spread."
+            )
+        if flagged - self.facts["kinds"].get("code", 0) > max(10, 0.03 * standing["judged"]):
             yield f"So many flagged {self.search.noun}s may be a group of their own, and no errors."
 
     def _advice(self, flagged: int) -> Iterator[str]:
-        table, spec = self.facts.table, self.spec
+        spec, [path] = self.spec, self.save.paths.values()
         if flagged:
-            [path] = self.save.paths.values()
+            numbered = "" if spec.interval else ", numbered from 0"
             yield (
-                f"{markdown.code(path)} has every flagged {self.search.noun}. Check them against "
-                "their source; nothing was changed or removed."
-                + " Rows are numbered from 0."
-                * (not spec.interval)
+                f"{markdown.code(path)} has all flagged {self.search.noun}s{numbered}. Check them "
+                "against their source; nothing was changed or removed."
             )
-        groups = [
-            name
-            for name in table.named("category")
-            if 1 < table.columns[name].distinct <= table.rows / 10 and name not in spec.exclude
-        ]
-        if groups and not spec.series:
-            yield f"To judge within each {names(groups[:1])} instead, give it as `series`."
-        clocks = [name for name in roles.clocks(table) if name not in spec.exclude]
+        if self._groups:
+            yield f"To judge within each {names(self._groups[:1])} instead, give it as `series`."
+        clocks = [name for name in roles.clocks(self.facts.table) if name not in spec.exclude]
         if clocks and not spec.time:
             yield f"To judge against the trend and season, give {names(clocks[:1])} as `time`."
-        if spec.time and not spec.interval and self.search.has_dates:
-            clock = self.facts["clock"]
-            if clock["rows"] > 1.5 * clock["points"]:
-                yield "To judge the totals of days, weeks or months, give an `interval`."
+        if self._shares_times and self.search.has_dates:
+            yield "To judge the totals of days, weeks or months, give an `interval`."
+
+    @property
+    def _groups(self) -> list[str]:
+        """The columns that could be `series`, if the spec has none."""
+        table = self.facts.table
+        return [
+            name
+            for name in table.named("category")
+            if name in self.search.left_out
+            and not self.spec.series
+            and 1 < table.columns[name].distinct <= table.rows / 10
+        ]
+
+    @property
+    def _shares_times(self) -> bool:
+        clock = self.facts.kept.get("clock")
+        return bool(clock and clock["rows"] > 1.5 * clock["points"])
 
 
 def _standing(key: str) -> str:

@@ -1,10 +1,17 @@
+from functools import cache
+
+
 def follow(y, phases, dates):
     """What to expect of one series, by the season and the smoothing that foretell it best."""
     if len(y) < 8:
         return np.full(len(y), np.median(y)), np.ones(len(y)), "the median of the series"
 
+    @cache
+    def fit(name, reach):
+        return decompose(y, phases[name], reach)
+
     def errors(name, reach):
-        return np.sort(np.abs(y - sum(decompose(y, phases[name], reach)[:2])))
+        return np.sort(np.abs(y - sum(fit(name, reach)[:2])))
 
     half = len(y) // 2
     drift = np.median(y[half:] - y[:-half]) / half * np.arange(len(y)) + np.median(y)
@@ -15,7 +22,7 @@ def follow(y, phases, dates):
     name = min(phases, key=lambda name: np.sqrt(errors(name, 5)).mean() * (1.04 if name else 1))
     reaches = [reach for reach in (40, 15, 5, 2) if reach < len(y)]
     reach = min(reaches, key=lambda reach: errors(name, reach)[: len(y) * 9 // 10].mean())
-    trend, season, leeway, trusted = decompose(y, phases[name], reach)
+    trend, season, leeway, trusted = fit(name, reach)
     sigma = noise(y - season - trend)
     for side in (-1, 1):  # beside a lasting shift, a point need only agree with one side of it
         beside, error = line(y - season, trusted, side * np.arange(1, max(reach, 4) + 1))

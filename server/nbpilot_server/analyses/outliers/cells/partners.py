@@ -6,22 +6,17 @@ together = pd.concat([few, few**2], axis=1).corr(min_periods=20).fillna(0).to_nu
 
 def partners_of(place):
     """Up to four columns, each of which explains much of what those before it left."""
-    width, left, found = normal.shape[1], together.copy(), []
-    if not left[place, place]:
-        return []
-    needed = max(0.1, (10 + 2 * np.log(width)) / few.iloc[:, place].count())
-    left[[place + width]] = left[:, [place + width]] = 0
-    column, basis = left[place], []
-    unexplained = left.diagonal().copy()
-    while len(found) < 4 and column[place] > 1e-4:
-        gains = column**2 / unexplained.clip(0.01) / column[place]
-        gains[place] = 0
-        best = gains.argmax()
-        if gains[best] < needed or len(basis) == 8:
+    width, found, taken = normal.shape[1], [], []
+    needed = max(0.1, (10 + 2 * np.log(width)) / max(few.iloc[:, place].count(), 1))
+    shared, left = together[place], together.diagonal()  # with the column, and of each candidate
+    while len(found) < 4 and len(taken) < 8 and left[place] > 1e-4:
+        gains = shared**2 / left.clip(0.01) / left[place]
+        gains[[place, place + width]] = 0
+        if gains[best := gains.argmax()] < needed:
             break
-        new = left[best] - sum(each * each[best] for each in basis)
-        basis.append(new := new / np.sqrt(max(new[best], 0.01)))
-        column, unexplained = column - new * new[place], unexplained - new**2
+        new = together[best] - sum(each * each[best] for each in taken)
+        taken.append(new := new / np.sqrt(max(new[best], 0.01)))
+        shared, left = shared - new * new[place], left - new**2
         found = list(dict.fromkeys([*found, normal.columns[best % width]]))
     return found
 

@@ -14,7 +14,7 @@ def expectation(x):
     fits = np.full((2, len(timeline)), np.nan)
     for series, part in y.groupby(timeline["series"]):
         at = part.index.to_numpy(int)
-        own = {name: np.asarray(phase)[at].astype(int) for name, phase in phases.items()}
-        days = [np.asarray(date)[at].astype(int) for date in dates]
+        own = {name: phase.to_numpy()[at].astype(int) for name, phase in phases.items()}
+        days = [date.to_numpy()[at].astype(int) for date in dates]
         fits[0, at], fits[1, at], bases[x.name, series] = follow(part.to_numpy(), own, days)
     return [point[x.index].map(pd.Series(fit)) for fit in fits]

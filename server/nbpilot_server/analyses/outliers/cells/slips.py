@@ -18,6 +18,8 @@ def slip(finding):
             cause = "a decimal point" if factor < 1000 else "the unit or a decimal point"
             repairs[f"{cause} may have slipped: divided by {factor}"] = value / factor
             repairs[f"{cause} may have slipped: multiplied by {factor}"] = value * factor
+    if steps[finding.column] >= 1 and value % 1 == 0:  # a count has no fractions
+        repairs = {words: x for words, x in repairs.items() if x % 1 == 0}
     # %% units
     for unit, zero, factor in UNITS.get(finding.column, []):
         repairs[f"the unit may be {unit}: converted"] = (value - zero) * factor

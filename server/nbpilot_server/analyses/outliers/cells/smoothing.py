@@ -7,10 +7,11 @@ def noise(y):
 
 def line(y, trusted, offsets):
     """A straight line through each point's trusted neighbours, and the error of its guess."""
-    reach = np.arange(-abs(offsets).max(), abs(offsets).max() + 1)
-    used = np.isin(reach, offsets)
-    s0, s1, s2 = (correlate1d(trusted * 1.0, used * reach**p, mode="constant") for p in range(3))
-    t0, t1 = (correlate1d(trusted * y, used * reach**p, mode="constant") for p in range(2))
+    reach = abs(offsets).max()
+    kernels = np.zeros((3, 2 * reach + 1))
+    kernels[:, reach - offsets] = offsets**0, offsets, offsets**2
+    s0, s1, s2 = (np.convolve(trusted, kernel)[reach:-reach] for kernel in kernels)
+    t0, t1 = (np.convolve(trusted * y, kernel)[reach:-reach] for kernel in kernels[:2])
     s2 = s2 + 0.01  # a single neighbour gives no slope
     det = np.where(s0 > 0.5, s0 * s2 - s1**2, np.nan)
     return (s2 * t0 - s1 * t1) / det, np.sqrt(1 + s2 / det)

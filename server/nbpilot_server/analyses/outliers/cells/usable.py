@@ -18,5 +18,9 @@ usable = usable.mask(heaped)
 usable = usable.where(usable.groupby(groups).transform("count") >= slot[fewest])
 seen = pd.DataFrame({"values": values.count(), "codes": coded.sum(), "heaped": heaped.sum()})
 seen["judged"] = usable.count()
-screened = {"judged": seen["judged"].sum(), "heaped": list(seen.index[seen["heaped"] > 0])[:100]}
+screened = {
+    "judged": seen["judged"].sum(),
+    "heaped": list(seen.index[seen["heaped"] > 0])[:100],
+    "too few": list(seen.index[seen["judged"] == 0])[:100],
+}
 seen.head(30)
