@@ -96,9 +96,7 @@ def test_values_that_only_resemble_codes_are_left_alone(search, rng):
             "price": np.r_[rng.uniform(1, 9, 300).round(2), [999] * 300],
             "age": rng.integers(40, 101, 600),
             "change": rng.integers(-3, 9, 600),
-            "tag": rng.choice(
-                [19.99, 29.99, 49.99, 79.99, 99.99], 600, p=[0.4, 0.3, 0.2, 0.085, 0.015]
-            ),
+            "tag": rng.choice([19.99, 39.99, 69.99, 99.99], 600, p=[0.4, 0.4, 0.19, 0.01]),
             "vote": rng.choice([-1, 0, 1], 600, p=[0.01, 0.5, 0.49]),
         }
     )
@@ -108,6 +106,12 @@ def test_values_that_only_resemble_codes_are_left_alone(search, rng):
 def test_a_slip_in_a_constant_is_found(search):
     [reason] = flags(search(pd.DataFrame({"fee": [5] * 99 + [500]})))["reason"]
     assert "the ordinary values are all 5" in reason
+
+
+def test_departures_from_a_list_price_are_found_however_many(search, rng):
+    table = pd.DataFrame({"item": ["mug", "lamp"] * 600, "price": [7.5, 34.9] * 600})
+    table.loc[:29, "price"] *= rng.uniform(2, 4, 30).round(1)
+    assert set(flags(search(table, series=["item"])).index) == set(range(30))
 
 
 def test_identifiers_and_codes_are_left_out_and_named(search, rng):

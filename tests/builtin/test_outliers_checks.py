@@ -35,7 +35,7 @@ FAULTS = {
     "only high values are tested": (ROWS, "upper_tail(-x, -ordinary))", "0)"),
     "a long tail is taken for a normal one": (ROWS, "max(stretch, 1e-6)", "1e-6"),
     "three sigmas, however many tests": (ROWS, "norm.isf(0.1 / tests / 2)", "3"),
-    "codes are judged as values": (ROWS, "finite.mask(coded)", "finite.copy()"),
+    "codes are judged as values": (ROWS, "values.mask(coded)", "values.copy()"),
     "the mean is expected": (GROUPS, 'transform("median"), 1', 'transform("mean"), 1'),
     "the groups are ignored": (
         GROUPS,
@@ -158,7 +158,7 @@ def test_one_notebook_holds_every_kind_whatever_the_names(tmp_path):
         {"kind": "outliers", "interval": "week", "columns": ["{x}"]},
     ]
     result = synthetic.completed(tmp_path, synthetic.saved(tmp_path, table=table), "", spec=specs)
-    found = pd.read_csv(result.folder / result.tables["outliers"])
+    found = pd.read_csv(tmp_path / "run" / result.tables["outliers"])
     assert set(found["row"]) == {7, *planted}
     assert found["score"].tolist() == pytest.approx(table["score"][found["row"]].tolist())
     assert found["outlier_score"].is_monotonic_decreasing

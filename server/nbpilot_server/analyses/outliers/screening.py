@@ -41,6 +41,7 @@ class Values(SearchStep):
             "the cut-off allows for how many values are tested."
         )
         tests = "values.count().sum()" + " * 2" * (len(search.columns) > 1)
+        yield from cell("outliers/tail")
         yield from cell("outliers/surprise", tests=Source(f"max({tests}, 10)"))
         yield section("Values to set aside")
         yield say(

@@ -57,7 +57,13 @@ class Periods(SearchStep):
         time, size = literal(self.spec.time), literal(self.search.size)
         ends = f'periods[{time}].dt.to_period("{self._frequency}").max().end_time'
         inside = f"moments.between(periods[{time}].min(), {ends})"
-        criteria = [f"periods[{size}].sum() == {inside}.sum()"]
+        start = f"periods[{time}].max()"
+        criteria = [
+            f"periods[{size}].sum() == {inside}.sum()",
+            # The last period may outlast the rows by no more than their longest pause.
+            f"{ends} - moments.max() <= 1.15 * moments.sort_values().diff().max()"
+            f" + 0.03 * ({ends} - {start})",
+        ]
         for name, how in list(self.search.aggregates.items())[:5]:
             column = f"{self.search.selection.variable}[{literal(name)}][{inside}].astype(float)"
             made = f"periods[{literal(name)}].astype(float)"

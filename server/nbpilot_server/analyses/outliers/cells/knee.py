@@ -8,7 +8,7 @@ def best_knee(x):
     """0 to judge the values as they are, or the knee of logarithms if those fit clearly better."""
     if (x > 0).sum() < 0.9 * x.count() or (x < 0).sum() > 2 + 0.03 * x.count():
         return 0
-    knee = max(x[x > 0].quantile(0.02) / 5, steps[x.name])
+    knee = max(x[x > 0].quantile(0.02) / 5, 4 * steps[x.name])
     # %% timed
     x = x.loc[point[x.dropna().index].nsmallest(3000).index]  # enough to choose by
     # %%

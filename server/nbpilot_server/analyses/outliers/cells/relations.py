@@ -8,7 +8,7 @@ def relation(name, known, logs):
     # %%
     centre, leeway = resistant(y.to_numpy(), np.column_stack(inputs), len(used) - 1)
     error = np.log((unscaled(centre, knee[name]) - usable[name][known]).abs() + steps[name] / 3)
-    return error.mean() + 0.01 * logs, y, pd.Series(centre, known), knee[name], leeway
+    return error.mean() + 0.05 * logs, y, pd.Series(centre, known), knee[name], leeway
 
 
 lowest, fitted, broken = usable.min(), {}, []

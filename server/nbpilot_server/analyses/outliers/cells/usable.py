@@ -4,9 +4,10 @@ def is_heap(x):
     size, most = x.groupby(groups).transform("count"), times.groupby(groups).transform("max")
     others = x[x != 0].abs()
     nears_zero = others.quantile(0.02) < 0.3 * others.median()
-    share = np.where(x == 0, 0.01 if nears_zero else 0.1, 0.5)
-    stands_out = (times == most) | (x.nunique() > 30)
-    return stands_out & (times >= np.maximum(share * size, 5)) & (size - times >= 10)
+    of_zeros = (x == 0) & (times >= (0.01 if nears_zero else 0.1) * size) & (others.count() >= 10)
+    # Where nearly all rows have one value, such as a list price, the others are what is odd.
+    of_others = (times >= size / 2) & (size - times >= np.maximum(size / 8, 10))
+    return (of_zeros | of_others) & (times >= 5) & ((times == most) | (x.nunique() > 30))
 
 
 # %% uncoded
