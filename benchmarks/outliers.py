@@ -1,6 +1,6 @@
 """Measures the search for outliers on seeded tables, with planted outliers and with none.
 
-    python benchmarks/outliers.py [planted | clean] [--rows 100 1000] [--tables 5] [--seed N]
+    python benchmarks/outliers.py [planted | clean] [--rows 100 1000] [--tables 4] [--seed N]
 
 It runs the notebook's own cells and criteria in this process. Of a table with k planted rows, the
 top of the list is its first k rows, and a place that stays empty counts as a miss.
@@ -47,7 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("only", nargs="?", choices=["planted", "clean"])
     parser.add_argument("--rows", type=int, nargs="+", default=[100, 1000, 10_000])
-    parser.add_argument("--tables", type=int, default=5)
+    parser.add_argument("--tables", type=int, default=4)
     parser.add_argument("--match", default="", help="only the tables whose names match this")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

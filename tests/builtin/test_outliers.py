@@ -165,7 +165,7 @@ def sales(rng, days=400, end=None):
 def test_an_unfinished_last_period_is_no_collapse(search, rng, interval):
     outcome = search(sales(rng, end="2024-01-03 05:00"), interval=interval)
     assert outcome.table("outliers").empty
-    assert "covers only part" in outcome.answer
+    assert "cover only part" in outcome.answer
 
 
 def test_a_half_day_with_no_times_is_no_collapse(search, rng):
@@ -183,8 +183,9 @@ def test_a_finished_last_week_can_collapse(search, rng):
     assert found["revenue"][0] == pytest.approx(table["revenue"][table["at"] >= "2023-12-25"].sum())
 
 
-def test_a_day_without_rows_is_a_zero(search, rng):
+def test_a_day_without_rows_is_a_zero_unless_it_is_a_closing_day(search, rng):
     table = sales(rng, days=100)
+    table = table[table["at"].dt.day_name() != "Sunday"]
     table = table[table["at"].dt.strftime("%m-%d") != "03-03"]
     for columns in (["at"], ["at", "revenue"]):
         [reason] = search(table[columns], interval="day").table("outliers")["reason"]

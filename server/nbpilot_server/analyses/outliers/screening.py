@@ -51,7 +51,12 @@ class Values(SearchStep):
         )
         if not spec.interval:
             yield from cell("outliers/codes")
-        yield from cell("outliers/usable", spec.interval and "uncoded", fewest=FEWEST_VALUES)
+        yield from cell(
+            "outliers/usable",
+            spec.interval and "uncoded",
+            search.has_dates and "weekly",
+            fewest=FEWEST_VALUES,
+        )
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
@@ -176,6 +181,6 @@ class Together(SearchStep):
 
 
 _FURTHEST_BY_HAND = (
-    "np.isclose(distance.max(), np.sort(np.linalg.norm((landmarks - Z.loc[distance.idxmax()])"
-    " @ whitening, axis=1))[near.n_neighbors - 1], atol=1e-4)"
+    "np.isclose(distance.max(), np.sort(np.linalg.norm((Z.loc[landmarks.index]"
+    " - Z.loc[distance.idxmax()]) @ whitening, axis=1))[near.n_neighbors - 1], atol=1e-4)"
 )

@@ -26,6 +26,8 @@ class Periods(SearchStep):
 
     def work(self) -> Iterator[Action]:
         search, time = self.search, self.spec.time or ""
+        if not self.facts.table.columns[time].distinct:
+            raise Unanswerable(f"No row has a value for {markdown.code(time)}.")
         calls = {"sum": "sum(min_count=1)", "mean": "mean()"}
         measures = {
             name: Source(f"grouped[{literal(name)}].{calls[how]}")
@@ -68,7 +70,7 @@ class Periods(SearchStep):
             column = f"{self.search.selection.variable}[{literal(name)}][{inside}].astype(float)"
             made = f"periods[{literal(name)}].astype(float)"
             criteria.append(
-                f"np.isclose({made}.sum(), {column}.sum(), equal_nan=True)"
+                f"np.isclose({made}.sum(), {column}.sum(), atol=1e-6 * {made}.abs().sum())"
                 if how == "sum"
                 else f"not {made}.max() > {column}.max() + 1e-9 * abs({column}.max())"
             )
@@ -93,8 +95,8 @@ class Periods(SearchStep):
         shown = listing(value(f'span["cut short"][{i}][:{width}]') for i in range(len(starts)))
         shown = "from " * (unit != "day") + shown
         if len(starts) == 1:
-            return f"The {unit} {shown} is not judged, as the data covers only part of it."
-        return f"The {unit}s {shown} are not judged, as the data covers only part of them."
+            return f"The {unit} {shown} is not judged, as the data seems to cover only part of it."
+        return f"The {unit}s {shown} are not judged, as the data seems to cover only part of them."
 
     def _fill(self) -> Iterator[Action]:
         search, span = self.search, self.facts["span"]

@@ -6,8 +6,7 @@ core = sampled = Z.sample(min(len(Z), 5000), random_state=SEED)
 for _ in range(4):  # distances go by the covariance, which the outer rows must not set
     whitening = np.linalg.cholesky(np.linalg.inv(core.cov() + 0.1 * np.eye(Z.shape[1])))
     radius = (((sampled - core.mean()) @ whitening) ** 2).sum(axis=1)
-    Z = np.arcsinh((Z - Z.mean()) / (Z.std() + 1e-12) / 2) * 2  # long tails are reined in
-core = sampled[radius <= radius.quantile(0.85)]
+    core = sampled[radius <= radius.quantile(0.85)]
 
 landmarks = sampled.head(400)
 near = NearestNeighbors(n_neighbors=max(len(landmarks) // 20, 5)).fit(

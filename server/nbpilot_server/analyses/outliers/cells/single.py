@@ -14,7 +14,7 @@ for name in usable.columns[usable.count() > 0]:
     judged = judged.assign(low=groups.map(ends["min"]), high=groups.map(ends["max"]))
     # %% timed
     # The noise of a series often grows with its level.
-    bands = (centre.groupby(groups).transform("count") // 60).clip(1, 5)
+    bands = (centre.groupby(groups).transform("count") // 40).clip(1, 5)
     band = np.ceil(centre.groupby(groups).rank(pct=True) * bands)
     judged = judge(x, centre, groups * 6 + band, knees[name], leeway)
     # %%

@@ -15,6 +15,11 @@ coded, findings = pd.DataFrame(False, values.index, values.columns), []  # total
 # %%
 usable = values.mask(coded)
 heaped = usable.apply(is_heap)
+# %% weekly
+# Where the zeros are those of a closing day, one on another weekday is news.
+share = heaped.groupby([groups, when.dt.day_of_week], dropna=False).transform("mean")
+heaped &= ~((share < 0.15) & (share.groupby(groups).transform("max") > 0.85))
+# %%
 usable = usable.mask(heaped)
 usable = usable.where(usable.groupby(groups).transform("count") >= slot[fewest])
 seen = pd.DataFrame({"values": values.count(), "codes": coded.sum(), "heaped": heaped.sum()})
