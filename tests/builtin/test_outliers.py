@@ -83,8 +83,8 @@ def test_a_reason_can_be_checked_against_the_table(search, rng):
     own = table["price"][table["shop"] == "a"]
     [reason] = flags(search(table, series=["shop"]))["reason"]
     assert reason.startswith(
-        f"price is 49.5 for shop a, but there the median is {own.median():g} and the ordinary values run "
-        f"from {own.min():g} to {own.drop(4).max():g}"
+        f"price is 49.5 for shop a, but there the median is {own.median():g} and the ordinary "
+        f"values run from {own.min():g} to {own.drop(4).max():g}"
     )
     assert flags(search(table)).empty
 
