@@ -97,7 +97,7 @@ def test_a_measurement_called_frequency_is_no_count_of_cases(compare):
     table = {"side": ["x", "y"] * 6, "level": np.arange(12) / 7, "frequency": [50, 50, 60] * 4}
     assert compare(table, outcome="level", group="side").spec.frequency is None
     table = {"side": ["x", "y"] * 6, "won": [0, 0, 1, 1] * 3, "n": range(12)}
-    assert compare(table, outcome="won", group="side").warned("give it as the `frequency`")
+    assert compare(table, outcome="won", group="side").warned("give it as the frequency")
 
 
 def test_labels_in_a_table_of_counts_get_rs_chi_squared(compare):

@@ -89,7 +89,8 @@ def _frequency(spec: Compare, table: Table) -> str | None:
     for name, column in table.columns.items():
         if name.casefold() in TALLIES and name not in used and holds_counts(column):
             others = [each for each in table.columns.values() if each is not column]
-            return name if _may_be_cells(others, table.rows) else None
+            is_from_r = name == "Freq" and not holds_numbers(table.columns[spec.outcome])
+            return name if is_from_r or _may_be_cells(others, table.rows) else None
     return None
 
 
