@@ -6,7 +6,7 @@ import json
 import pytest
 from starlette.testclient import TestClient
 
-from claude.test_faults import request
+from claude.test_faults import planning, request
 from nbpilot_client.kernels import probe, sandbox
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.records import Decided
@@ -172,3 +172,20 @@ def test_the_holdout_is_not_looked_at_before_it_is_scored():
         [look] = client.post("/generating", json=body).json()["tool_calls"]
     assert "may not be looked at" in script.prompt(1)
     assert look["arguments"]["code"].startswith("len(train)")
+
+
+def test_too_many_looks_at_once_are_refused_and_one_bad_look_uses_up_no_other():
+    earlier = [{"name": "inspect_variable", "status": "ok", "text": "1"}] * 4
+    tries = [scratch(f"df.head({count})") for count in range(7)]
+    reply, _ = planning(
+        turn(*tries), turn(*tries[:3], scratch("%ls")), turn(*tries[:3]), tool_results=earlier
+    )
+    assert [look["arguments"]["code"] for look in reply["tool_calls"]] == [
+        *("df.head(0)", "df.head(1)", "df.head(2)")
+    ]
+
+
+def test_what_was_seen_is_kept_even_if_the_model_notes_nothing():
+    look = {"name": "run_code", "arguments": {"code": "df.x.max()"}, "status": "ok", "text": "999"}
+    reply, _ = planning(plan(), tool_results=[look])
+    assert reply["engine_state"]["notes"] == ["df.x.max() gave: 999"]

@@ -116,8 +116,15 @@ class Dialogue:
         return await self._take_calls(calls)
 
     async def _take_calls(self, calls: list[Call]) -> str | None:
-        if self.toolset.calls.total() + len(calls) > MAX_TOOL_CALLS:
-            raise Halt(f"The model made {MAX_TOOL_CALLS} tool calls without coming to a decision.")
+        if (left := MAX_TOOL_CALLS - self.toolset.calls.total()) < len(calls):
+            # It has forgotten how many its earlier requests used, so it is told once.
+            if left <= 0 or len(self._messages) > 2:
+                raise Halt(
+                    f"The model made {MAX_TOOL_CALLS} tool calls without coming to a decision."
+                )
+            refusal = Outcome("error", f"Only {left} tool calls are left, your decision included.")
+            self._answer([(call, refusal) for call in calls])
+            return "the model made too many tool calls"
         read = [(call, self._read(call)) for call in calls]
         faults = [given.text for _, given in read if isinstance(given, Outcome)]
         decisions = [
@@ -165,6 +172,7 @@ class Dialogue:
             return given
         tool = self.toolset.tools[call.tool]
         if tool.run is None:
+            self.toolset.calls[tool.name] -= 1
             return Outcome("error", "Not carried out, as another call was invalid. Send it again.")
         outcome = await self.toolset.run(tool, given, self.request)
         self.model.metrics.tool(tool.name, outcome.status)

@@ -132,7 +132,8 @@ class GiveAnswer(Input):
 
 class RunCode(Input):
     """Try scratch code on a copy of the kernel. You get what it prints, its last expression and
-    its last plot. It leaves no cell, variable or file, not even for your next try."""
+    its last plot. It leaves no cell, variable or file, not even for your next try. You have six
+    tries before each decision."""
 
     code: Annotated[str, AfterValidator(validation.valid_scratch)]
 

@@ -52,18 +52,17 @@ class Turn:
 
     def remembering(self, decisions: list[Input]) -> Memory:
         """With what the model noted. If it looked and noted nothing, with what it saw."""
-        notes = [
-            note for each in decisions if isinstance(each, tools.Noting) for note in each.notes
-        ]
+        said = [note for each in decisions if isinstance(each, tools.Noting) for note in each.notes]
         looks = {tool.name for tool in self.looks}
         seen = [each for each in self.run.tool_results if each.name in looks]
-        if seen and not notes:
-            notes = [each.explanation for each in decisions if isinstance(each, tools.Decide)] or [
-                f"{clipped(str(next(iter(each.arguments.values()), '')), 25)} gave: {each.text}"
-                for each in seen[-3:]
-                if each.status == "ok" and not each.image
-            ]
-        notes = [self.evidence.marked(clipped(note, NOTE_TOKENS)) for note in notes]
+        if seen and not said:
+            said = [each.explanation for each in decisions if isinstance(each, tools.Decide)]
+        notes = [self.evidence.marked(clipped(note, NOTE_TOKENS)) for note in said] or [
+            f"{clipped(str(next(iter(each.arguments.values()), '')), 30)} gave: "
+            + clipped(each.text, NOTE_TOKENS)
+            for each in seen[-3:]
+            if each.status == "ok" and not each.image
+        ]
         return self.memory.noting(notes).replace(has_seen_plot=self.evidence.has_seen_plot)
 
     @cached_property
