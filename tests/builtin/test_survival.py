@@ -149,7 +149,7 @@ def test_a_row_for_each_month_is_one_wait(tmp_path):
     table = trial().assign(days=lambda t: 30 * np.ceil(t["days"] / 30))
     found = analyse(tmp_path, long := monthly(table), **ARMS)
     assert found.estimates == analyse(tmp_path, table, **ARMS).estimates
-    assert found.rows_used == 200 and found.warned("only its last is used")
+    assert found.rows_used == 200 and "Each customer_id counts once" in found.answer
     with pytest.raises(Unanswerable, match="'spend' changes"):
         analyse(tmp_path, long.assign(spend=long.index % 17), **ARMS, adjust=["spend"])
 

@@ -119,6 +119,11 @@ def test_nothing_after_as_of_is_known(tmp_path):
     assert found.rows_used == (table["signed_up"] <= day).sum()
 
 
+def test_a_filter_that_drops_the_censored_is_warned_of(tmp_path):
+    where = [{"column": "died", "op": "==", "value": 1}]
+    assert analyse(tmp_path, trial(30), where=where).warned("Those still waiting are left out")
+
+
 def test_impossible_rows_are_left_out_and_counted(tmp_path):
     table = trial()
     table.loc[:3, "days"] = [-5, np.nan, np.inf, 0]

@@ -137,6 +137,12 @@ class FollowUp(StudyStep):
         study, spec = self.study, self.study.spec
         if spec.event_value is not None and blank_is_censored(self.facts):
             yield f'An empty {markdown.code(spec.event)} is taken to mean "not yet".'
+        is_filtered = any(each.column in (spec.event, spec.end) for each in spec.where)
+        if is_filtered and self.facts["overview"]["events"] == study.sample.size:
+            yield (
+                "The filter keeps only rows that have had the event. Those still waiting are left "
+                "out, so the times are shorter than a new row can expect."
+            )
         others = [v for v in study.sample.levels(spec.event or "") if v not in event_values(spec)]
         ends = [each for each in others if events.meaning(each) is not False]
         if ends and (len(others) > 1 or any(map(events.meaning, ends))):

@@ -47,7 +47,7 @@ def median(study: Study, group: str, label: str = _INTERVAL) -> str:
     )
     middle += unit(study).removesuffix("s" * (row["median"] == 1))
     if row["low"] is None:
-        return f"{middle} (too few rows for an interval)"
+        return f"{middle} (with no interval)"
     ends = f"from {low}, upper end not reached" if row["high"] is None else f"{low} to {high}"
     return f"{middle} ({label}{ends})"
 

@@ -44,7 +44,8 @@ class Answer(Summary):
             f"This is for the rows where {conditions.describe(spec.where)}." if spec.where else ""
         )
         found, drift = self._compared() if study.group else self._alone(), self._drift()
-        opening = " ".join(filter(None, [scope, *found, self._left_out()]))
+        once = f"Each {markdown.code(study.history.unit)} counts once." * study.history.is_found
+        opening = " ".join(filter(None, [scope, *found, once, self._left_out()]))
         answer, warnings = f"{opening} {drift}".strip(), self._flips()
         set_aside = study.durations.set_aside()
         trust = [
