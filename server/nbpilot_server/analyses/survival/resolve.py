@@ -222,7 +222,7 @@ def _values(given: Any, name: str, table: Table) -> Any:
         [value] = conditions.resolve([Condition(column=name, value=value)], table)[0].values
         if value not in known and len(known) >= column.distinct and not table.main.sample:
             raise Unanswerable(f"No row has {each!r} in {name!r}. It holds {_few(known)}.")
-        value = roles.spellings(column).get(value, value)
+        value = roles.spellings(column).get(str(value), value)
         found.append(int(value) if isinstance(value, float) and value.is_integer() else value)
     return found if isinstance(given, list) else found[0]
 
