@@ -57,10 +57,10 @@ class Describe(StudyStep):
         has_amounts = any(each.scale == "amount" for each in study.outcomes)
         spread = ["std", "median", "skew"] if has_amounts else []
         extras = [has_amounts and study.is_paired and "changes", spec.baseline and "baseline"]
-        parts = ["detailed", "trials" if spec.trials else "rows", *extras]
+        detailed = ["detailed", "trials" if spec.trials else "rows", *extras]
         yield from cell(
             "compare/describe",
-            *(parts if spec.trials or any(extras) else ["plain"]),
+            *(detailed if spec.trials or any(extras) else ["plain"]),
             statistics=["count", "sum", "mean", *spread, "min", "max"],
         )
         if study.first.order:
