@@ -206,7 +206,10 @@ def test_a_series_in_time_is_warned_of(analyse):
 
 def test_an_exact_tie_shows_no_rounding_noise(analyse):
     table = pd.DataFrame({"y": [0.1, 0.7, 0.4] * 10, "drug": [0, 1] * 15})
-    assert "the difference is 0.00 (95%" in analyse(table, adjust=[]).answer
+    found = analyse(
+        table.assign(site=["a", "a", "b", "b", "c", "c"] * 5), adjust=["site"], draws=True
+    )
+    assert "the difference is 0.00 (95%" in found.answer
 
 
 def test_any_names_types_and_scales_give_the_same_estimate(tmp_path):

@@ -119,18 +119,19 @@ class Reversal(Part):
 
     def finding(self) -> str:
         """A sentence on the clearest reversal, or nothing."""
-        study, reversed_ = self.study, {}
+        study, headline, reversed_ = self.study, self.study.headline(), {}
         for place, name in enumerate(self.facts.series("within")):
             figure = Figure.of("within", self.facts["within"], place, study.is_rate)
-            if figure and figure.opposes(study.headline()):
+            if figure and figure.opposes(headline) and (figure.is_clear or headline.is_clear):
                 reversed_[name] = figure
         if not reversed_:
             return ""
         name = min(reversed_, key=lambda name: reversed_[name].p)
+        figure = reversed_[name]
         return (
-            f"{REVERSES} {markdown.code(name)} (Simpson's paradox): with that "
-            f"held equal as well, it is {reversed_[name].stated(with_p=False)}. If that column was "
-            "fixed before the treatment, adjust for it."
+            f"{REVERSES} {markdown.code(name)}{', or at least vanishes' * (not figure.is_clear)} "
+            f"(Simpson's paradox): with that held equal too, it is {figure.stated(with_p=False)}. "
+            "If that column was fixed before the treatment, adjust for it."
         )
 
     def _conclude(self) -> Iterator[Action]:
