@@ -48,10 +48,10 @@ class Sensitivity(Part):
         study, is_clear = self.study, self.study.headline().is_clear
         which = f" for {markdown.code(next(iter(study.terms)))}" * (len(study.terms) > 1)
         return [
-            f"To bring the estimate{which} to zero, a hidden confounder would have to explain "
+            f"A hidden confounder could bring the estimate{which} to zero if it explained "
             f"{self._share('estimate')} of what is left unexplained in both the treatment and the "
-            "outcome (the robustness value).",
-            f"With {self._share('interval')}, the interval would reach zero."
+            "outcome (the robustness value), and not if it explained less of both.",
+            f"With {self._share('interval')}, the interval could reach zero."
             if is_clear
             else "The interval includes zero as it is, and a confounder could also hide an effect.",
             self._e_value(),
@@ -72,7 +72,7 @@ class Sensitivity(Part):
             value(f'sensitivity.loc["{row}", "E-value"]', ".2f") for row in ("estimate", "interval")
         )
         interval = f", or {part} for the interval" * self.study.headline().is_clear
-        return f"Its risk ratio with each would have to be {whole} (the E-value){interval}."
+        return f"As a risk ratio with both, the threshold is {whole} (the E-value){interval}."
 
     def _benchmark(self) -> str:
         if not (rows := self.facts.frame("benchmarks") if self.study.covariates else {}):
