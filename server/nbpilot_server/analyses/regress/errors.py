@@ -126,7 +126,7 @@ class Errors(ModelStep):
             units = Source("units")
         found = f"np.linalg.norm({scores}.groupby({units}).sum())"
         is_rough = 'not estimates["df"].iloc[1] > 10'
-        return f"{is_rough} or not abs(np.log({error} / {found})) > 0.3"
+        return f"{is_rough} or not {error} < 0.75 * {found}"
 
     def _sandwich(self) -> Iterator[Action]:
         model, categories = self.model, {}
@@ -166,10 +166,8 @@ class Errors(ModelStep):
                 f"{'units' if model.units.column else 'rows'} that bear on a coefficient disagree, "
                 "and there is only one of them, or all agree."
             )
-        if (
-            model.errors != "classical"
-            and (model.estimates[model.shown[0]]["df"] or _FEW_DF) < _FEW_DF
-        ):
+        df = model.estimates[model.shown[0]]["df"]
+        if model.errors != "classical" and df and df < _FEW_DF:
             freedom = value(of("estimates", model.shown[0], "df"), ".1f")
             yield from warn(
                 f"Very few {'units' if model.units.column else 'rows'} carry the estimate for "
@@ -231,9 +229,8 @@ class Coefficients(ModelStep):
         model = self.model
         groups = {t: own for t, own in model.columns_of.items() if not model.partners(t)}
         for a, b in self.spec.interactions:
-            pair = {*model.design.names(a), *model.design.names(b)}
-            own = [n for n, two in model.products.items() if {*two} <= pair and len({*two}) > 1]
-            groups[f"{a}:{b}"] = own
+            if a != b:
+                groups[f"{a}:{b}"] = model.products_of(a, b)
         return {
             name: own
             for name, own in groups.items()
@@ -257,14 +254,13 @@ def method(model: Model) -> str:
         which = "" if len(profiled) == model.width else " of the terms that separate"
         wider = " where those are wider" * (model.errors != "classical")
         return f"{said} The intervals{which} come from the profile of Firth's likelihood{wider}."
-    return said + " The intervals are Wald's." * (
-        not model.is_linear and model.errors == "classical"
-    )
+    is_wald = not model.is_linear and model.errors == "classical"
+    return said + " The intervals are Wald's." * is_wald
 
 
 def _is_cr2(model: Model) -> bool:
     units = model.units.count
-    if model.facts.loaded.columns[model.units.column or ""].missing and not model.spec.cluster:
+    if not model.spec.cluster:  # a row with no unit is a unit of its own
         units += model.facts.loaded.columns[model.units.column or ""].missing
     return units <= _CR2_UNITS and units * model.width**2 <= _CR2_CELLS
 

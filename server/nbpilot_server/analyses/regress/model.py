@@ -98,7 +98,12 @@ class Model:
 
     def partners(self, term: str) -> list[str]:
         """The terms that it is multiplied with, and itself if it is squared."""
-        return [b if a == term else a for a, b in self.spec.interactions if term in (a, b)]
+        pairs = [(a, b) for a, b in self.spec.interactions if self.products_of(a, b)]
+        return [b if a == term else a for a, b in pairs if term in (a, b)]
+
+    def products_of(self, one: str, other: str) -> list[str]:
+        """The columns that are left of the interaction of two terms."""
+        return self._left(list(replace(self.design, interactions=[(one, other)]).products()))
 
     def is_amount(self, term: str) -> bool:
         return not self.design.is_category(term) and not self.is_flag(term)

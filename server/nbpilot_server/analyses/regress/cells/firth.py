@@ -8,10 +8,10 @@ def penalised(params):
     """Firth's log-likelihood, and the outcome and weights of a plain fit that has its slope."""
     link = matrix @ params + slot[offset]
     # %% logistic
-    mean, variance = expit(link), expit(link) * expit(-link)
+    mean, variance = expit(link), np.fmax(expit(link) * expit(-link), 1e-20)
     likelihood = (observed * link - np.logaddexp(0, link)).sum()
     # %% poisson
-    mean = variance = np.exp(link)
+    mean = variance = np.exp(link.clip(-46, 100))
     likelihood = (observed * link - mean).sum()
     # %%
     Q, R = np.linalg.qr(matrix * np.sqrt(variance)[:, None])
@@ -21,7 +21,8 @@ def penalised(params):
     # %% poisson
     outcome, weights = observed + leverage / 2, np.ones(len(link))
     # %%
-    return likelihood + np.log(np.abs(np.diag(R))).sum(), outcome, weights, mean, variance
+    penalty = np.log(np.abs(np.diag(R)).clip(1e-300)).sum()
+    return likelihood + penalty, outcome, weights, mean, variance
 
 
 def climb(params, free):
@@ -30,7 +31,8 @@ def climb(params, free):
     for _ in range(500):
         height, outcome, weights, mean, variance = state
         slope, step = part.T @ (weights * (outcome - mean)), np.zeros(len(params))
-        step[free] = np.linalg.solve(part.T * (weights * variance) @ part, slope)
+        information = part.T * (weights * variance) @ part
+        step[free] = np.linalg.solve(information + np.diag(np.diag(information)) / 1e12, slope)
         if step[free] @ slope < 1e-11:
             break
         step /= max(1, np.abs(matrix @ step).max() / 20)

@@ -9,7 +9,8 @@ def profile(name):
     def drop(errors):
         """How far the likelihood falls so many errors away, as a normal deviate."""
         near = min(latest, key=lambda known: abs(known - errors), default=0)
-        guess = latest.get(near, best) + (errors - near) * slopes
+        guesses = latest.get(near, best) + (errors - near) * np.array([slopes, slopes * held])
+        guess = max(guesses, key=lambda params: penalised(params)[0])
         latest[errors], height = climb(guess, ~held)
         return np.sqrt(2 * max(top - height, 0) / slot[dispersion])
 

@@ -40,7 +40,7 @@ estimates = pd.concat([estimates, other]).groupby(level=0, sort=False).agg(wides
 # %%
 
 # An error of zero is no certainty: the residuals that would have measured it cancel.
-unknown = list(X.columns[estimates["error"] < 1e-6 * classical["error"]])
+unknown = list(X.columns[(estimates["error"] < 1e-6 * classical["error"]) | estimates["p"].isna()])
 # %% levels
 # Nor can a level that only one unit has be told from that unit.
 for term, (reference, own) in slot[categories].items():
