@@ -171,6 +171,17 @@ def test_what_an_earlier_section_left_in_the_kernel_is_not_read(bench, monkeypat
     assert analyse(bench, **later).prose == alone.prose
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_small_tables_with_much_separation_get_finite_intervals(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    tiny = pd.DataFrame({"year": rng.integers(1990, 2020, 12), "group": [*"aaaaaabbbccc"]})
+    tiny["y"] = rng.poisson(3, 12) * (tiny["group"] != "b") * (tiny["year"] > 2000)
+    fields = {"family": "poisson", "interactions": [["group", "year"]]}
+    found = analyse(Bench(tmp_path, tiny), terms=["group"], **fields)
+    assert found.warned("separation")
+    assert np.isfinite(found.kernel["estimates"][["low", "high", "p"]]).all(axis=None)
+
+
 def test_a_far_out_row_overflows_nothing(tmp_path):
     far = table()
     far.loc[0, ["x", "won"]] = [-1e5, "no"]

@@ -157,7 +157,7 @@ class Errors(ModelStep):
             cause = "the rows that bear on it are fitted exactly"
             if unit:
                 cause = f"a level has rows from only one {unit!r}, or all those show the same"
-                remedy = "To take the rows as independent, say so."
+                remedy = "Choose another `reference`, or take the rows as independent."
             raise Unanswerable(f"{model.lead!r} can get no interval: {cause}. {remedy}")
         yield say(method(model))
         if unknown := [name for name, row in model.estimates.items() if row["error"] is None]:

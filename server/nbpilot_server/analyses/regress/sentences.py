@@ -54,9 +54,11 @@ class Sentences:
         )
 
     def collinear(self) -> str:
-        is_inflated: bool = self.model.facts.series("vif").get(self.lead, 1) > INFLATED
+        """Why an interval that settles nothing is so wide."""
+        if not self.doubt() or self.model.facts.series("vif").get(self.lead, 1) <= INFLATED:
+            return ""
         lead = markdown.code(self.lead)
-        return f"{lead} moves so closely with other terms that it is hard to isolate." * is_inflated
+        return f"{lead} moves so closely with other terms that it is hard to isolate."
 
     def interactions(self) -> str:
         """How the first term's figure changes with each of its partners."""

@@ -1,15 +1,18 @@
+from functools import cache
+
 from scipy.optimize import brentq
 
 
 def profile(name):
     """The interval and p-value from the penalised likelihood, which is far from symmetric."""
-    held, latest = np.asarray(X.columns == name), {}
+    held, latest = np.asarray(X.columns == name), {0: best}
     slopes = (fit.cov_params()[name] / fit.bse[name]).to_numpy()
 
+    @cache
     def drop(errors):
         """How far the likelihood falls so many errors away, as a normal deviate."""
-        near = min(latest, key=lambda known: abs(known - errors), default=0)
-        guesses = latest.get(near, best) + (errors - near) * np.array([slopes, slopes * held])
+        near = min(latest, key=lambda known: abs(known - errors))
+        guesses = latest[near] + (errors - near) * np.array([slopes, slopes * held])
         guess = max(guesses, key=lambda params: penalised(params)[0])
         latest[errors], height = climb(guess, ~held)
         return np.sqrt(2 * max(top - height, 0) / slot[dispersion])
