@@ -27,8 +27,14 @@ def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
     cells = [cell | {"source": "".join(cell["source"])} for cell in notebook["cells"][1:]]
     # The notebook's own summary, if it opens with one, says more than the plain answer.
     on_top = {file_id(cell.id) for cell in ledger.draft.summaries if result.answer}
+    # A summary opens with what the cell that is named after it has drawn.
+    outputs = {cell["id"]: cell.get("outputs", []) for cell in cells}
     return _template().render(
-        summaries=[cell["source"] for cell in cells if cell["id"] in on_top],
+        summaries=[
+            (outputs.get(f"{cell['id']}-figure", []), cell["source"])
+            for cell in cells
+            if cell["id"] in on_top
+        ],
         title=title_of(ledger),
         problem=ledger.question,
         built_in=built_in_parts(ledger),

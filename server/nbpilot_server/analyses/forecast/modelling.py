@@ -1,6 +1,5 @@
 """The steps from regular series to a tested forecast with intervals."""
 
-import math
 from collections.abc import Iterator
 
 from nbpilot_protocols.actions import Action, code
@@ -11,6 +10,8 @@ from nbpilot_server.analyses.step import cell, say
 from nbpilot_server.analyses.wording import listing, names, unmarked
 
 NAIVE = "naive"
+_USUAL_SPREADS = {80: 1.15, 95: 2.0}
+"""How many spreads each interval needs, over many public series."""
 _FIGURES = ["forecast", "lower_80", "upper_80", "lower_95", "upper_95"]
 
 
@@ -44,7 +45,7 @@ class Models(ForecastStep):
             window=plan.window,
             pace=plan.pace,
             mixtures=256 if plan.window + plan.horizon <= 600 else 128,
-            half_life=max(12, min(2 * plan.naive_lag, 100), plan.pace // 4),
+            memory=max(6, min(plan.naive_lag, 100), plan.pace // 3),
         )
         yield say(
             "**Theta** and the **damped trend** are exponential smoothing"
@@ -138,7 +139,7 @@ class Intervals(ForecastStep):
             "forecast/intervals",
             plan.has_overall and "overall",
             shape["short"] and "short",
-            shape["constant"] and "constant",
+            usual=_USUAL_SPREADS,
             independent=round(min(1, apart / plan.horizon), 3),
             groups=Source("(parts, slice(-1, None))" if plan.has_overall else "[parts]"),
         )
@@ -146,11 +147,10 @@ class Intervals(ForecastStep):
     def acceptance(self) -> list[str]:
         order = literal(["lower_95", "lower_80", "forecast", "upper_80", "upper_95"])
         slack = "-1e-9 * abs(bounds['forecast'])"
-        tested = "misses[:, :-1, parts]"
-        held = f"np.sum({tested} <= multiples[80][0, 0])"
+        held = "pd.Series(misses[:, :-1, parts].ravel()).quantile(0.8)"
         return [
             f"(np.diff([bounds[name] for name in {order}], axis=0) >= {slack}).all()",
-            f"(n := np.isfinite({tested}).sum()) < 200 * HORIZON or {held} > 0.7 * n",
+            f"not multiples[80][0, 0] < 0.999 * np.minimum({held}, {_USUAL_SPREADS[80]})",
         ]
 
 
@@ -163,7 +163,7 @@ class Tables(ForecastStep):
     def work(self) -> Iterator[Action]:
         plan = self.plan
         renamed = {name: f"{name}_" for name in plan.keys if name in _FIGURES}
-        shift, end = self.shift(plan), plan.horizon - self.shift(plan)
+        shift, end = plan.comparable, plan.horizon - plan.comparable
         earlier = (
             f"values[-{shift} : {end or ''}, -1].{'mean' if plan.aggregate == 'mean' else 'sum'}()"
         )
@@ -173,7 +173,7 @@ class Tables(ForecastStep):
             plan.aggregate == "mean" and "mean",
             plan.has_overall and "overall",
             plan.keys and "series",
-            "whole" if plan.has_overall or plan.series == 1 else "largest",
+            "whole" if plan.is_whole else "largest",
             written={
                 name + "_" * (name in _FIGURES): each for name, each in self._written().items()
             },
@@ -187,12 +187,6 @@ class Tables(ForecastStep):
         finer = spans.get(self.plan.interval or "", "day hour" * (self.plan.interval != "hour"))
         dropped = [f"when.{part}" for part in finer.split()]
         return {n: each for n, each in self.plan.clock.written.items() if each not in dropped}
-
-    @staticmethod
-    def shift(plan: Plan) -> int:
-        """How far back the periods lie that the horizon is compared with: whole seasons."""
-        longest = round(max(plan.seasons.values(), default=1))
-        return longest * math.ceil(plan.horizon / longest)
 
     def acceptance(self) -> list[str]:
         figure = "mean" if self.plan.aggregate == "mean" else "sum"

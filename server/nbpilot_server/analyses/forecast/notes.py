@@ -18,7 +18,7 @@ def future_is_needed(spec: Forecast) -> str:
 
 def choices(plan: Plan) -> Iterator[str]:
     spec, layout, shape = plan.spec, plan.facts["layout"], plan.facts["shape"]
-    if plan.aggregate != "count" and shape["rows"] > shape["values"] - shape["filled"]:
+    if plan.aggregate != "count" and plan.joins_rows:
         over = f", over all of {names(plan.spacing['split_by'][:1])}" * bool(
             plan.spacing["split_by"]
         )
@@ -50,6 +50,11 @@ def doubts(plan: Plan) -> Iterator[str]:
         yield (
             f"The data for {plan.label(plan.length)} seems incomplete, so that {plan.noun} is left "
             "out of the history and is the first to be forecast, in full."
+        )
+    if plan.joins_rows and not plan.spec.aggregate and not plan.spec.period_columns:
+        yield (
+            f"The rows of each {plan.noun} were added up. For a level, such as a price or a "
+            "reading, give `mean` as `aggregate` instead."
         )
     if shape["unknown"]:
         late = f" {shape['late']:,} of them are the latest of their series." * bool(shape["late"])

@@ -70,7 +70,8 @@ class Plan:
     @property
     def has_events(self) -> bool:
         """Whether rows are things that happened, and not a record of each period."""
-        is_uneven = self.spacing["regular"] < 0.6 and self.clock.is_dated and not self.clock.unit
+        is_uneven = self.spacing["regular"] < 0.6 and self.clock.is_dated
+        is_uneven = is_uneven and self.finest in ("hour", "day")
         has_many = self.spacing["repeated"] > 0.1 and not self.is_stacked
         return is_uneven or has_many or self.aggregate == "count"
 
@@ -195,6 +196,12 @@ class Plan:
         return int(self.facts["shape"]["periods"])
 
     @property
+    def joins_rows(self) -> bool:
+        """Whether some period's figure comes from several rows."""
+        found = self.facts["shape"]
+        return bool(found["rows"] > found["values"] - found["filled"])
+
+    @property
     def horizon(self) -> int:
         return int(self.facts["gaps"]["ahead"])
 
@@ -208,6 +215,17 @@ class Plan:
         keys = [self.facts.loaded.columns[name] for name in self.spec.series]
         is_apart = self.spec.more_targets or self.is_staggered or any(map(columns.has_total, keys))
         return self.series > 1 and self.aggregate != "mean" and not is_apart
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether one series, the last column of `values`, stands for all."""
+        return self.has_overall or self.series == 1
+
+    @property
+    def comparable(self) -> int:
+        """How far back the periods lie that the horizon is compared with: whole seasons."""
+        longest = round(max(self.seasons.values(), default=1))
+        return longest * math.ceil(self.horizon / longest)
 
     @property
     def is_pooled(self) -> bool:
@@ -252,11 +270,15 @@ class Plan:
 
     @property
     def origins(self) -> list[int]:
-        """How many periods each trial of the backtest sees. A large panel needs few trials."""
+        """How many periods each trial of the backtest sees. A panel needs few, so they are recent."""
         seasons = [n for n in self.seasons.values() if 2 * n <= self.length * 0.75]
         least = max(4, self.length // 2, *(round(1.5 * n) for n in seasons))
-        first = max(least, self.length - max(4 * self.horizon, 3 * self.naive_lag, 24))
-        trials = min(max(2_000_000 // (self.series * (self.window + self.horizon)), 4), 24)
+        reach = max(self.horizon, self.naive_lag, 4) * min(1.5 + 15 / self.series, 5)
+        first = max(least, self.length - round(reach))
+        trials = min(
+            max(2_000_000 // (self.series * (self.window + self.horizon)), 4),
+            12 if self.is_pooled else 24,
+        )
         last = self.length - 1
         return sorted({round(first + (last - first) * n / (trials - 1)) for n in range(trials)})
 

@@ -1,29 +1,18 @@
 """The forecast in words, and how far it can be trusted."""
 
-import math
 from collections.abc import Iterator
-from typing import Any
 
 from nbpilot_protocols.specs import Forecast
-from nbpilot_server.analyses import conditions, summary
+from nbpilot_server.analyses import summary
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.forecast import columns, notes
-from nbpilot_server.analyses.forecast.modelling import NAIVE, Tables, naive_name
+from nbpilot_server.analyses.forecast.modelling import NAIVE, naive_name
+from nbpilot_server.analyses.forecast.outlook import Outlook
 from nbpilot_server.analyses.forecast.plan import Plan
-from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
-from nbpilot_server.analyses.wording import as_markdown, count, listing, names, unmarked
+from nbpilot_server.analyses.wording import as_markdown, count, listing, names
 
 _CLEARLY_BETTER = 0.98
-
-
-def _rounded(expression: str, row: dict[str, Any], finer: int = 0) -> str:
-    """To two digits of the width of the `row`'s interval."""
-    width = row["upper_80"] - row["lower_80"]
-    if width <= 1e-9 * abs(row["forecast"]) + 1e-50:
-        return value(f"round({expression}, 9) + 0.0")
-    digits = min(1 - math.floor(math.log10(width)) + finer, 20)
-    return value(f"round({expression}, {digits}) + 0.0", f",.{max(digits, 0)}f")
 
 
 class Summary(summary.Summary):
@@ -33,20 +22,14 @@ class Summary(summary.Summary):
 
     def conclusion(self) -> summary.Conclusion:
         plan, warnings = self.plan, list(self._warnings())
-        is_whole = plan.has_overall or plan.series == 1
-        outlook = self._of_the_whole() if is_whole else self._of_the_largest()
+        outlook = Outlook(plan)
         accuracy = " ".join(filter(None, [self._accuracy(), self._left_out()]))
-        name = literal(self.spec.target or unmarked(columns.subject(self.spec)))
-        name += ' + "[" + row.Index + "]"' * (not is_whole)
-        estimates = (
-            f"[dict(name={name}, "
-            f"measure={literal(self._measure)}, value=row.forecast, low=row.lower_95, "
-            "high=row.upper_95) for row in headline.itertuples()]"
-        )
         return summary.Conclusion(
-            f"{outlook} {accuracy}",
-            self.report(self.spec.target, "int(shape['rows'])", self.tables, estimates, warnings),
-            [outlook, accuracy],
+            f"{outlook.words} {accuracy}",
+            self.report(
+                self.spec.target, "int(shape['rows'])", self.tables, outlook.estimates, warnings
+            ),
+            [outlook.words, accuracy],
             [
                 *self._basis(),
                 *notes.choices(plan),
@@ -54,69 +37,6 @@ class Summary(summary.Summary):
                 *warnings,
             ],
         )
-
-    @property
-    def _measure(self) -> str:
-        return "mean" if self.plan.aggregate == "mean" else "total"
-
-    @property
-    def _subject(self) -> str:
-        return columns.subject(self.spec) + conditions.scope(self.spec.where)
-
-    @property
-    def _when(self) -> str:
-        plan = self.plan
-        if plan.is_staggered:
-            return f"Over the {plan.periods(plan.horizon)} after each series ends"
-        first, last = plan.label(plan.length), plan.label(plan.length + plan.horizon - 1)
-        if plan.horizon == 1:
-            return f"For {first}"
-        return f"Over the {plan.periods(plan.horizon)} from {first} to {last}"
-
-    @property
-    def _verb(self) -> str:
-        return (
-            "be" if self.plan.horizon == 1 else {"mean": "average", "total": "total"}[self._measure]
-        )
-
-    def _figure(self, place: int, percents: tuple[int, ...] = (80, 95)) -> str:
-        row = list(self.facts.frame("headline").values())[place]
-
-        def shown(column: str) -> str:
-            return _rounded(f'headline["{column}"].iloc[{place}]', row)
-
-        ranges = (f"{n}% interval {shown(f'lower_{n}')} to {shown(f'upper_{n}')}" for n in percents)
-        return f"**{shown('forecast')}** ({'; '.join(ranges)})"
-
-    def _of_the_whole(self) -> str:
-        plan, found = self.plan, self.facts["outlook"]
-        over = f", over all {plan.series:,} series," * plan.has_overall
-        subject = self._subject + (over or "," * bool(self.spec.where))
-        sentences = [f"{self._when}, {subject} is forecast to {self._verb} {self._figure(0)}."]
-        [row], shift = self.facts.frame("headline").values(), Tables.shift(plan)
-        is_yearly = shift == round(plan.seasons.get("yearly", 0))
-        if (shift == plan.horizon or is_yearly) and isinstance(found["before"], float | int):
-            earlier = "a year earlier" if is_yearly else f"in the {plan.periods(shift)} before"
-            before = _rounded('outlook["before"]', row)
-            sentences.append(f"It was {before} {earlier.replace('the 1 ', 'the ')}.")
-        if plan.horizon > 1:
-            finer = 0 if self._measure == "mean" else round(math.log10(plan.horizon))
-            first, last = (_rounded(f'outlook["{end}"]', row, finer) for end in ("first", "last"))
-            sentences.append(
-                f"The forecast is {first} for the first {plan.noun} and {last} for the last."
-            )
-        return " ".join(sentences)
-
-    def _of_the_largest(self) -> str:
-        plan, shown = self.plan, 3 if self.plan.series > 4 else self.plan.series
-        each = [
-            f"{self._figure(place, (80,))} for {value(f'headline.index[{place}]', 'code')}"
-            for place in range(shown)
-        ]
-        subject = "the series are" if self.spec.more_targets else f"{columns.subject(self.spec)} is"
-        rest = f" Those are the largest of {plan.series:,} series." * (shown < plan.series)
-        scope = conditions.scope(self.spec.where)
-        return f"{self._when}{scope}, {subject} forecast to {self._verb} {listing(each)}.{rest}"
 
     @property
     def _ratio(self) -> tuple[float, str] | None:
@@ -206,7 +126,7 @@ class Summary(summary.Summary):
             )
         elif plan.series * tested < 3 * plan.horizon:
             yield "The history holds few tests of this horizon, so the error to expect is rough."
-        is_scored = isinstance(found["last_miss"], float) and (plan.has_overall or plan.series == 1)
+        is_scored = isinstance(found["last_miss"], float) and plan.is_whole
         if is_scored and found["last_miss"] < -3.5 and found["last_share"] < 0.75:
             yield (
                 f"The figure for {plan.label(plan.length - 1)} is far below what the history "

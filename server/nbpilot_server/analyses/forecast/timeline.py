@@ -23,6 +23,14 @@ _LATELY = 3
 _TOO_FEW = f"A forecast needs at least {FEWEST_PERIODS}, to be fitted on some and tested on others."
 
 
+def _require_room(series: int, periods: int) -> None:
+    if series * periods > MOST_VALUES:
+        raise Unanswerable(
+            f"{series:,} series are too many for this history and horizon. Select some, or ask for "
+            "a longer `interval`."
+        )
+
+
 class Rows(ForecastStep):
     id = "rows"
     title = "Read the time of each row"
@@ -105,11 +113,12 @@ class Periods(ForecastStep):
     def work(self) -> Iterator[Action]:
         plan = self.plan
         has_repeats = plan.spacing["repeated"] and not (plan.has_events or plan.is_stacked)
+        is_complete = plan.is_stacked and plan.spacing["usual_rows"] > 0.5
         yield from cell(
             "forecast/periods",
             has_repeats and "copies",
             "dated" if plan.clock.is_dated else "numbered",
-            plan.is_stacked and plan.aggregate != "mean" and "stacked",
+            is_complete and plan.aggregate != "mean" and "stacked",
             frequency=_FREQUENCIES.get(plan.interval or ""),
         )
 
@@ -131,6 +140,7 @@ class Calendar(ForecastStep):
         whole = layout["periods"] - layout["first_is_partial"] - layout["last_is_partial"]
         if whole < FEWEST_PERIODS:
             raise Unanswerable(f"The data has {count(whole, f'whole {plan.noun}')}. {_TOO_FEW}")
+        _require_room(plan.spacing["series"], whole)
         yield from cell(
             "forecast/calendar",
             "dated" if plan.clock.is_dated else "numbered",
@@ -264,7 +274,10 @@ class History(ForecastStep):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        return ["np.allclose(history.sum(), recorded[history.columns].sum())"]
+        criteria = ["np.allclose(history.sum(), recorded[history.columns].sum())"]
+        if "gaps" in self.facts.kept and not self.plan.gaps_are_zero:
+            criteria.append("history.count().equals(recorded[history.columns].count())")
+        return criteria
 
     def _conclude(self) -> Iterator[Action]:
         plan, found = self.plan, self.facts["shape"]
@@ -274,11 +287,7 @@ class History(ForecastStep):
             )
         if found.get("not_given"):
             raise Unanswerable(notes.future_is_needed(self.spec))
-        if plan.series * (plan.window + 5 * plan.horizon) > MOST_VALUES:
-            raise Unanswerable(
-                f"{plan.series:,} series are too many for this history and horizon. Select some, "
-                "or ask for a longer `interval`."
-            )
+        _require_room(plan.series, plan.window + 5 * plan.horizon)
         whose = value('shape["series"]') + " series over " if plan.series > 1 else ""
         span = f"{plan.periods(plan.length)}, from {plan.label(0)} to {plan.label(plan.length - 1)}"
         yield say(f"The history has {whose}{span}.", *notes.choices(plan))

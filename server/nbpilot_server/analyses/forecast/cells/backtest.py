@@ -21,18 +21,16 @@ def combine(values, origins):
     return np.einsum("om,omhs->ohs", weights, forecasts), forecasts, spread, weights[-1]
 
 
-values = history.to_numpy()
+values, parts = history.to_numpy(), slice(history.shape[1])
 # %% overall
 values = np.column_stack([values, history.ffill().sum(axis=1)])  # their sum, for its spread
 # %% overall_known
-known = np.hstack(
-    [known[:, : history.shape[1]], np.ma.masked_invalid(known).mean(axis=1).filled(np.nan)[:, None]]
-)
+known_overall = np.ma.masked_invalid(known[:, parts]).mean(axis=1, keepdims=True)
+known = np.hstack([known[:, parts], known_overall.filled(np.nan)])
 # %%
 combined, members, spread, weights = combine(values, [*ORIGINS, len(values)])
 actual = after(values, ORIGINS)
 
-parts = slice(history.shape[1])
 errors = np.concatenate([combined[:-1, None], members[:-1]], axis=1) - actual[:, None]
 errors = np.ma.masked_invalid(abs(errors[..., parts])).mean(axis=(0, 2)).filled(np.nan)
 errors = pd.DataFrame(errors, ["combination", *PRIOR.index], history.columns)

@@ -8,12 +8,15 @@ def bend(each):
     return np.where((values <= 0).any(axis=0), each, np.sqrt(abs(each)))
 
 
-def multiple(misses, share, prior):
-    """How many spreads held `share` of the backtest. With few trials it stays near `prior`."""
-    found = misses[np.isfinite(misses)]
+def multiple(misses, share, usual):
+    """How many spreads held `share` of the backtest, drawn towards the `usual` number.
+
+    Trials overlap and series share their shocks, so the backtest never has all the say.
+    """
+    found = misses[np.isfinite(misses)].clip(0.05, 20)
     trials = found.size * slot[independent] / misses.shape[1] ** 0.5
-    held = np.quantile(found.clip(max=20), share) if found.size else prior
-    return (trials * held + 4 / (1 - share) ** 0.5 * prior) / (trials + 4 / (1 - share) ** 0.5)
+    trust = 0.8 * trials / (trials + 2.5 / (1 - share) ** 0.5)
+    return np.quantile(found, share) ** trust * usual ** (1 - trust) if found.size else usual
 
 
 expected, outcome = with_sum(combined), with_sum(actual)
@@ -36,26 +39,18 @@ unit[-1][:, is_new] = 2 * relative.clip(upper=2).to_numpy()[:, None] * abs(centr
 # %%
 
 bounds, multiples = {"forecast": expected[-1]}, {}
-for percent in (80, 95):
+for percent, usual in slot[usual].items():
     share, times_unit = percent / 100, np.empty_like(unit[-1])
     for columns in slot[groups]:
-        each = multiple(misses[:, :-1, columns], share, stats.t.ppf(0.5 + share / 2, 5))
+        each = multiple(misses[:, :-1, columns], share, usual)
         times_unit[:-1, columns] = each
         times_unit[-1, columns] = multiple(misses[:, -1:, columns], share, each)
     multiples[percent] = times_unit
     for name, sign in {"lower": -1, "upper": 1}.items():
         bound = centre[-1] + sign * times_unit * unit[-1]
         bound = np.where((values < 0).any(axis=0), bound, bound.clip(0))
-        bounds[f"{name}_{percent}"] = np.where((values <= 0).any(axis=0), bound, bound**2)
-# %% constant
-is_constant = pd.DataFrame(values).nunique().eq(1).to_numpy() & (
-    np.isfinite(values).sum(axis=0) >= 4
-)
-for bound in bounds.values():
-    bound[:, is_constant] = np.outer(
-        [1] * HORIZON + [HORIZON], np.nanmax(values[:, is_constant], axis=0)
-    )
-# %%
+        bound = np.where((values <= 0).any(axis=0), bound, bound**2)
+        bounds[f"{name}_{percent}"] = np.where(unit[-1] > 0, bound, expected[-1])
 pd.DataFrame(
     {
         f"{percent}% interval": {

@@ -26,6 +26,9 @@ layout |= {
     "last": stamps.max().isoformat(),
 }
 # %% stacked
-layout["last_is_partial"] |= seen["size"].iloc[-1] < 0.9 * seen["size"].iloc[-4:-1].min()
+reported = rows.dropna(subset="value").groupby("time").size()
+layout["last_is_partial"] |= (
+    reported.iloc[-1] < 0.9 * reported.iloc[-4:-1].min()
+)  # some are to come
 # %%
 seen.tail(3).set_axis(["first time", "last time", "rows"], axis=1)

@@ -59,8 +59,11 @@ def predict(values, origins):
     forecasts = np.where((raw < 0).any(axis=0), forecasts, forecasts.clip(0))
     stretch = np.where(is_positive, 2 * np.sqrt(abs(forecasts[0])), 1)
     spread *= np.vstack([stretch, stretch.mean(axis=0)])
+    spread *= 1 + 4 / np.isfinite(raw).sum(axis=0).clip(1)  # a short series flatters any model
 
     recent = pd.DataFrame(raw).ffill().to_numpy()
     naive = recent[np.arange(HORIZON) % slot[lag] - slot[lag]]
     forecasts = np.array([*forecasts, np.where(np.isnan(naive), recent[-1], naive)])
+    is_constant = np.fmin.reduce(raw) == np.fmax.reduce(raw)
+    forecasts[..., is_constant], spread[:, is_constant] = recent[-1, is_constant], 0
     return (np.array(np.split(each, len(origins), axis=-1)) for each in (forecasts, spread))

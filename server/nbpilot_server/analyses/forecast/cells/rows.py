@@ -28,6 +28,7 @@ spacing = {
     "rows": len(table),
     "undated": len(table) - len(rows),
     "times": len(stamps),
+    "series": observed["series"].nunique(),
     "span": steps.sum(),
     "gap": usual,
     "least_gap": steps.min(),

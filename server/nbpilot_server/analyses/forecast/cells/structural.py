@@ -18,7 +18,7 @@ def mixtures(count):
 
     noise = between(0.02, 3) * (lag == 0)
     wave = np.where(next(draws) < 0.2, 8 * np.cos(2 * np.pi * lag / between(5, 30)), 1)
-    passing = noise + between(0.02, 5) * np.exp(-lag / between(1, 20)) * wave
+    passing = noise + between(0.01, 4) * np.exp(-lag / between(1, 20)) * wave
     # %% seasonal
     for length in SEASONS:
         shape = np.exp(-(np.sin(np.pi * lag / length) ** 2) * between(1, 20 * length))
@@ -27,7 +27,9 @@ def mixtures(count):
     # %%
     lag = lag[:-1]
     level = between(0.005 / PACE, 2 / PACE**0.5) * (lag == 0)
-    trend = between(0.001 / PACE, 1) / PACE * np.exp(-lag / between(1.5, 12) / PACE**0.5)
+    trend = (
+        between(0.0005 / PACE, 1 / PACE**0.5) / PACE * np.exp(-lag / between(1.5, 12) / PACE**0.5)
+    )
     drift = between(0.01 / PACE, 4) / PACE
     passing = 2 * passing[:, lag] - passing[:, lag + 1] - passing[:, abs(lag - 1)]
     return passing + level + trend + drift
@@ -38,8 +40,10 @@ def structural(past):
     changes = np.diff(past, axis=0)[::-1]  # newest first: a short series just stops sooner
     seen, n = np.isfinite(changes), len(changes)
     changes, count = np.nan_to_num(changes), seen.sum(axis=0)
-    recency = seen * 0.5 ** (np.arange(n) / slot[half_life])[:, None]
-    recency /= recency.sum(axis=0).clip(1)
+    recency = (
+        seen / (1 + np.arange(n)[:, None] / slot[memory]) ** 2
+    )  # late surprises set the spread
+    recency /= recency.sum(axis=0).clip(1e-9)
     times = np.r_[-np.arange(n), 1 : HORIZON + 1]
     lags, evidence, mean, variance = abs(times[:, None] - times), -np.inf, 0, 0
     for covariance in mixtures(slot[mixtures]):
@@ -47,7 +51,7 @@ def structural(past):
         surprises = linalg.solve_triangular(root[:n, :n], changes, lower=True) * seen
         squares = surprises**2 + 1e-200
         fit = -count / 2 * np.log(squares.sum(axis=0)) - np.log(root.diagonal()[:n]) @ seen
-        fit *= 50 / count.clip(70)  # tempered, so that no one mixture takes all the weight
+        fit *= 45 / count.clip(75)  # tempered, so that no one mixture takes all the weight
         evidence = np.logaddexp(evidence, fit)
         weight = np.exp(fit - evidence)
         ahead = root[n:].cumsum(axis=0)

@@ -18,14 +18,15 @@ labels = slot[labels].loc[history.columns].reset_index(drop=True)
 forecast = labels.iloc[column].reset_index(drop=True).join(forecast)
 by_series = labels.join(totals)
 largest = totals["forecast"][parts].abs().nlargest(6).index
+# %%
+final = pd.DataFrame({f"final_{name}": bound[-2] for name, bound in bounds.items()})
 # %% whole
-headline = totals.tail(1)
+headline = totals.join(final).tail(1)
 # %% largest
-headline = totals.loc[largest].set_axis(names[history.columns[largest]])
+headline = totals.join(final).loc[largest].set_axis(names[history.columns[largest]])
 # %%
 outlook = {
     "first": bounds["forecast"][0, -1],
-    "last": bounds["forecast"][-2, -1],
     "before": slot[before],
     "last_miss": np.sign(outcome[-1, 0, -1] - expected[-2, 0, -1]) * misses[-1, 0, -1],
     "last_share": outcome[-1, 0, -1] / max(expected[-2, 0, -1], 1e-100),

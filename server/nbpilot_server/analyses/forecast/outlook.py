@@ -1,0 +1,125 @@
+"""What the forecast comes to, in words and as estimates."""
+
+import math
+from typing import Any
+
+from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.forecast import columns
+from nbpilot_server.analyses.forecast.plan import Plan
+from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.wording import listing, unmarked
+
+_FINAL = "final_"
+
+
+class Outlook:
+    """Reads `headline`: each row has a series' figure over the horizon, and its final period's."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.spec = plan, plan.spec
+        self.rows: list[dict[str, Any]] = list(plan.facts.frame("headline").values())
+        self.measure = "mean" if plan.aggregate == "mean" else "total"
+        self.may_be_a_level = not (self.spec.aggregate or plan.joins_rows) and plan.horizon > 1
+        """If so, a total over the horizon may mean nothing, and does not come first."""
+
+    @property
+    def estimates(self) -> str:
+        name = literal(self.spec.target or unmarked(columns.subject(self.spec)))
+        if self.spec.more_targets:
+            name = "row.Index" if not self.plan.is_whole else name
+        elif not self.plan.is_whole:
+            name += ' + "[" + row.Index + "]"'
+        return (
+            f"[dict(name={name}, measure={literal(self.measure)}, value=row.forecast, "
+            "low=row.lower_95, high=row.upper_95) for row in headline.itertuples()]"
+        )
+
+    @property
+    def words(self) -> str:
+        return self._of_the_whole() if self.plan.is_whole else self._of_the_largest()
+
+    def _of_the_whole(self) -> str:
+        plan, total = self.plan, f"{self._verb} {self._figure(0, percents=(80, 95))}"
+        if plan.horizon == 1:
+            return f"{self._span}, {self._subject} {total}.{self._before()}"
+        first = self._rounded('outlook["first"]', 0, _FINAL)
+        path = f"is {first} for {plan.label(plan.length)} and {self._figure(0, _FINAL)} for {self._end}"
+        if self.may_be_a_level:
+            subject = "T" + self._subject[1:]
+            return f"{subject} {path}. {self._span}, it {total}.{self._before()}"
+        return f"{self._span}, {self._subject} {total}.{self._before()} The forecast {path}."
+
+    def _of_the_largest(self) -> str:
+        series = self.plan.series
+        shown, prefix = 3 if series > 4 else series, _FINAL * self.may_be_a_level
+        each = listing(
+            f"{self._figure(place, prefix)} for {value(f'headline.index[{place}]', 'code')}"
+            for place in range(shown)
+        )
+        when, verb = (f"For {self._end}", "is") if prefix else (self._span, self._verb)
+        rest = f" Those are the largest of {series:,} series." * (shown < series)
+        return f"{when}, {self._subject} {verb} {each}.{rest}"
+
+    @property
+    def _subject(self) -> str:
+        words = "the forecast" + f" of {columns.subject(self.spec)}" * (not self.spec.more_targets)
+        words += f" for all {self.plan.series:,} series together" * self.plan.has_overall
+        return words + conditions.scope(self.spec.where) + "," * bool(self.spec.where)
+
+    @property
+    def _verb(self) -> str:
+        if self.plan.horizon == 1:
+            return "is"
+        return "averages" if self.measure == "mean" else "totals"
+
+    @property
+    def _end(self) -> str:
+        plan = self.plan
+        if plan.is_staggered:
+            return f"{plan.periods(plan.horizon)} after each series ends"
+        return plan.label(plan.length + plan.horizon - 1)
+
+    @property
+    def _span(self) -> str:
+        plan = self.plan
+        if plan.horizon == 1:
+            return f"For {self._end}"
+        if plan.is_staggered:
+            return f"Over the {self._end}"
+        last = f" to {self._end}" * (plan.interval != "week")
+        return f"Over the {plan.periods(plan.horizon)} from {plan.label(plan.length)}{last}"
+
+    def _before(self) -> str:
+        plan = self.plan
+        is_yearly = plan.comparable == round(plan.seasons.get("yearly", 0))
+        if not isinstance(plan.facts["outlook"]["before"], float | int):
+            return ""
+        before = self._rounded('outlook["before"]', 0)
+        if is_yearly:
+            return f" The figure a year earlier was {before}."
+        periods = plan.periods(plan.horizon).removeprefix("1 ")
+        return f" The figure for the {periods} before was {before}." * (
+            plan.comparable == plan.horizon
+        )
+
+    def _figure(self, place: int, prefix: str = "", percents: tuple[int, ...] = (80,)) -> str:
+        def shown(column: str) -> str:
+            return self._rounded(f'headline["{prefix}{column}"].iloc[{place}]', place, prefix)
+
+        if not self._width(place, prefix):
+            return f"**{shown('forecast')}**"
+        ranges = (f"{n}% interval {shown(f'lower_{n}')} to {shown(f'upper_{n}')}" for n in percents)
+        return f"**{shown('forecast')}** ({'; '.join(ranges)})"
+
+    def _width(self, place: int, prefix: str) -> float:
+        row = self.rows[place]
+        width: float = row[f"{prefix}upper_80"] - row[f"{prefix}lower_80"]
+        return width if width > 1e-9 * abs(row[f"{prefix}forecast"]) + 1e-50 else 0
+
+    def _rounded(self, expression: str, place: int, prefix: str = "") -> str:
+        """To two digits of the width of the interval."""
+        if not (width := self._width(place, prefix)):
+            return value(f"round({expression}, 9) + 0.0")
+        digits = min(1 - math.floor(math.log10(width)), 20)
+        return value(f"round({expression}, {digits}) + 0.0", f",.{max(digits, 0)}f")
