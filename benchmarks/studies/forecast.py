@@ -1,4 +1,4 @@
-"""Tables for measuring `forecast`. The truth is the total that followed, so "power" means nothing."""
+"""Tables for measuring `forecast`. The truth is the total that followed."""
 
 import random
 

@@ -23,11 +23,11 @@ _PARTS = {
 }
 _MARKED: dict[str, Period] = {"Q": "quarter", "M": "month", "W": "week"}
 _MARKED_PERIOD = re.compile(r"(?i)(?=.*\d{4})(?:\d{4}\W?)?([QMW])\d\d?(?:\W\d{4})?")
-_NUMBERED = re.compile(r"([^\W\d]*[ _.]?)(\d+)(?:[-/]\d\d|[-/]\d{4}| \[\w+\])?")
+_NUMBERED = re.compile(r"([^\W\d]*[ _.]?)(\d+)(?:(?<=\d{4})(?:[-/]\d\d|[-/]\d{4}| \[\w+\]))?")
 _DATE_FORMATS = (
     *("%Y-%m", "%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y/%m", "%Y/%m/%d", "%Y_%m", "%m/%Y", "%m-%Y"),
     *("%b %Y", "%B %Y", "%b-%Y", "%b-%y", "%b %y", "%Y %b", "%Y-%b", "%Y年%m月", "%d.%m.%Y"),
-    *("%m/%d/%Y", "%m/%d/%y", "%d/%m/%Y"),
+    *("%m/%d/%Y", "%m/%d/%y", "%d/%m/%Y", "%m/%y"),
 )
 
 
@@ -178,7 +178,7 @@ def _in_numbers(time: ColumnProfile, column: str) -> Clock:
         if time.whole or not holds_years(time):
             continue
         year, shares = f"{column} // 1", [value % 1 for value in values]
-        if all(round(share * base, 6) in range(1, most + 1) for share in shares):  # 2021.03
+        if all(round(share * base, 1) in range(1, most + 1) for share in shares):  # 2021.03
             written = f"when.year + when.{unit} / {base}"
             if time.distinct <= most * (high - low + 1):
                 return dated(unit, year, f"({column} % 1 * {base}).round()", written)

@@ -5,6 +5,7 @@ import re
 from nbpilot_protocols import markdown
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Forecast
+from nbpilot_server import naming
 from nbpilot_server.analyses import clock
 from nbpilot_server.analyses.wording import count, names
 from nbpilot_server.table import Table, labels
@@ -33,6 +34,17 @@ def clock_of(spec: Forecast, table: Table) -> clock.Clock | None:
     if spec.period_columns:
         times.append(clock.of_names(names_go_to(spec), spec.period_columns))
     return clock.clock(times[0], times[1:])
+
+
+def keys_in(table: Table) -> list[str]:
+    """The columns that could tell series apart. Numbers can only if their name says so."""
+    tests = (naming.is_named_as_id, naming.is_named_as_setting, naming.is_named_as_individual)
+    return [
+        name
+        for name, column in table.columns.items()
+        if column.distinct > 1
+        and (column.kind == "category" or (column.kind == "number" and any(t(name) for t in tests)))
+    ]
 
 
 def has_total(column: ColumnProfile) -> bool:

@@ -9,7 +9,7 @@ from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import cell, say
 from nbpilot_server.analyses.wording import listing, names, unmarked
 
-NAIVE = "naive"
+LAST, SEASONAL = "last value", "seasonal naive"
 _USUAL_SPREADS = {80: 1.15, 95: 2.0}
 """How many spreads each interval needs, over many public series."""
 _FIGURES = ["forecast", "lower_80", "upper_80", "lower_95", "upper_95"]
@@ -68,6 +68,7 @@ class Models(ForecastStep):
         yield from cell(
             "forecast/predict",
             seasonal or "plain",
+            "lag" if plan.naive_lag > 1 else "no_lag",
             self.spec.known and "known",
             shape["unknown"] and "gaps",
             is_smooth and tells_spikes and "spikes",
@@ -104,7 +105,7 @@ class Backtest(ForecastStep):
             "forecast/backtest",
             plan.has_overall and "overall",
             plan.has_overall and self.spec.known and "overall_known",
-            prior=prior | {NAIVE: 0.02},
+            prior=prior | dict.fromkeys([LAST, SEASONAL][: 1 + (plan.naive_lag > 1)], 0.01),
             origins=plan.origins,
             lag=plan.naive_lag,
         )

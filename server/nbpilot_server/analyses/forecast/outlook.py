@@ -44,7 +44,8 @@ class Outlook:
         if plan.horizon == 1:
             return f"{self._span}, {self._subject} {total}.{self._before()}"
         first = self._rounded('outlook["first"]', 0, _FINAL)
-        path = f"is {first} for {plan.label(plan.length)} and {self._figure(0, _FINAL)} for {self._end}"
+        final = self._figure(0, _FINAL)
+        path = f"is {first} for {plan.label(plan.length)} and {final} for {self._end}"
         if self.may_be_a_level:
             subject = "T" + self._subject[1:]
             return f"{subject} {path}. {self._span}, it {total}.{self._before()}"
@@ -64,7 +65,7 @@ class Outlook:
     @property
     def _subject(self) -> str:
         words = "the forecast" + f" of {columns.subject(self.spec)}" * (not self.spec.more_targets)
-        words += f" for all {self.plan.series:,} series together" * self.plan.has_overall
+        words += f" for the {self.plan.series:,} series together" * self.plan.has_overall
         return words + conditions.scope(self.spec.where) + "," * bool(self.spec.where)
 
     @property
@@ -118,8 +119,9 @@ class Outlook:
         return width if width > 1e-9 * abs(row[f"{prefix}forecast"]) + 1e-50 else 0
 
     def _rounded(self, expression: str, place: int, prefix: str = "") -> str:
-        """To two digits of the width of the interval."""
+        """To two digits of the interval's width, or one more for a forecast that is smaller."""
         if not (width := self._width(place, prefix)):
             return value(f"round({expression}, 9) + 0.0")
-        digits = min(1 - math.floor(math.log10(width)), 20)
+        size = max(min(width, abs(self.rows[place][f"{prefix}forecast"])), width / 10)
+        digits = min(1 - math.floor(math.log10(size)), 20)
         return value(f"round({expression}, {digits}) + 0.0", f",.{max(digits, 0)}f")

@@ -43,8 +43,8 @@ class Plan:
             *[columns.names_go_to(self.spec)] * bool(self.spec.more_targets),
         ]
         used = columns.columns_of(self.spec)
-        labels = [each for each in facts.loaded.named("category") if each not in used]
-        self.splitters = [each for each in labels if facts.loaded.columns[each].distinct > 1][:8]
+        labels = [each for each in columns.keys_in(facts.loaded) if each not in used]
+        self.splitters = labels[:8]
         """Columns that may tell apart the rows of one time."""
         self.selection = Selection(facts, [*used, *self.splitters])
 
@@ -270,7 +270,7 @@ class Plan:
 
     @property
     def origins(self) -> list[int]:
-        """How many periods each trial of the backtest sees. A panel needs few, so they are recent."""
+        """How many periods each trial sees. A panel needs few trials, so they can be recent."""
         seasons = [n for n in self.seasons.values() if 2 * n <= self.length * 0.75]
         least = max(4, self.length // 2, *(round(1.5 * n) for n in seasons))
         reach = max(self.horizon, self.naive_lag, 4) * min(1.5 + 15 / self.series, 5)

@@ -6,16 +6,24 @@ from typing import Any
 
 from nbpilot_protocols.specs import Forecast
 from nbpilot_server import naming
-from nbpilot_server.analyses import asking, clock
-from nbpilot_server.analyses.forecast.columns import clock_of, columns_of, has_total, targets
+from nbpilot_server.analyses import asking
+from nbpilot_server.analyses import clock
+from nbpilot_server.analyses.forecast.columns import (
+    clock_of,
+    columns_of,
+    has_total,
+    keys_in,
+    targets,
+)
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, holds_numbers
 
+_FEW_REPEATS = 1.4
 _LEVELS = frozenset(
     naming.stems(
         "price rate ratio percent percentage pct share index average avg mean median per temp "
-        "temperature humidity pressure speed level balance population pop inventory close open "
+        "temperature humidity pressure speed level balance population pop inventory close open high low "
         "score rating cpi inflation unemployment employed headcount concentration ppm co margin "
         "occupancy utilisation utilization latency weight height age delay expectancy exp"
     )
@@ -165,44 +173,43 @@ def _require_usable_known(spec: Forecast, table: Table) -> None:
 
 
 def _with_aggregate(spec: Forecast, table: Table) -> Forecast:
-    """A name may tell. If it does not, the steps sum and say so."""
+    """A name may tell. If it does not, and few rows share a time, the steps sum and say so."""
     words = [set(naming.stems(name)) for name in targets(spec)]
     is_level = any(each & _LEVELS for each in words) or "%" in (spec.target or "")
     is_flow = not is_level and all(each & _FLOWS for each in words)
-    hidden = _hidden_series(spec, table)
+    repeats = _rows_at_once(spec, table)
+    hidden = _hidden_series(spec, table, repeats)
+    each: dict[str, dict[str, Any]]
+    each = {f"each {name}": {"series": [*spec.series, name]} for name in hidden[:8]}
     if totals := [name for name in hidden if has_total(table.columns[name])]:
         raise asking.one_of(
             f"{names(totals[:1])} has a row for the total beside its parts, which would be counted "
             "twice. Forecast each, or pick one with a filter?",
-            {f"each {totals[0]}": {"series": [*spec.series, totals[0]]}},
+            each,
         )
-    if hidden and not spec.aggregate and not is_flow:
-        options: dict[str, dict[str, Any]] = {"their sum": {"aggregate": "sum"}}
-        options["their mean"] = {"aggregate": "mean"}
+    is_plain = is_level or words == [{"valu"}] or spec.period_columns
+    if not (spec.aggregate or is_flow) and (hidden or (repeats > _FEW_REPEATS and not is_plain)):
+        question = "Several rows share each time. Forecast their sum, or their mean"
         raise asking.one_of(
-            f"Each period has several rows, told apart by {names(hidden)}. Forecast each series, "
-            "their sum or their mean?",
-            {f"each {name}": {"series": [*spec.series, name]} for name in hidden[:8]} | options,
+            question + f", or a series for each value of {names(hidden[:1])}" * bool(hidden) + "?",
+            each | {"their sum": {"aggregate": "sum"}, "their mean": {"aggregate": "mean"}},
         )
-    return spec.replace(
-        aggregate=spec.aggregate or ("mean" if is_level else "sum" if is_flow else None)
-    )
+    told = "mean" if is_level else "sum" if is_flow else None
+    return spec.replace(aggregate=spec.aggregate or told)
 
 
-def _hidden_series(spec: Forecast, table: Table) -> list[str]:
-    """Columns that the spec leaves out, though each of their values has a row in each period."""
+def _rows_at_once(spec: Forecast, table: Table) -> float:
+    """At least how many rows a series has for each time, if each value of a filter has its share."""
     pinned = [each.column for each in spec.where if not each.part and each.op == "=="]
     keys = {*filter(None, [spec.time]), *spec.time_parts, *spec.series, *pinned}
-    repeats = table.rows / max(1, math.prod(table.columns[name].distinct for name in keys))
+    return table.rows / max(1, math.prod(table.columns[name].distinct for name in keys))
+
+
+def _hidden_series(spec: Forecast, table: Table, repeats: float) -> list[str]:
+    """Columns that the spec leaves out, though each of their values has a row in each period."""
     taken = [*columns_of(spec), *(each.column for each in spec.where)]
-    others = {
-        name: column.distinct
-        for name, column in table.columns.items()
-        if name not in taken and naming.is_label(column) and column.kind != "number"
-    }
-    if repeats < 1.4:
-        return []
-    alone = [name for name, distinct in others.items() if repeats <= distinct <= 1.5 * repeats]
-    return alone or [
-        name for name, distinct in others.items() if distinct > 1 and repeats % distinct == 0
+    sizes = {name: table.columns[name].distinct for name in keys_in(table) if name not in taken}
+    alone = [
+        name for name, size in sizes.items() if _FEW_REPEATS < repeats <= size <= 1.5 * repeats
     ]
+    return alone or [name for name, size in sizes.items() if repeats % size == 0]

@@ -1,18 +1,27 @@
 """The forecast in words, and how far it can be trusted."""
 
+import math
 from collections.abc import Iterator
+from typing import Any
 
 from nbpilot_protocols.specs import Forecast
 from nbpilot_server.analyses import summary
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.forecast import columns, notes
-from nbpilot_server.analyses.forecast.modelling import NAIVE, naive_name
+from nbpilot_server.analyses.forecast.modelling import LAST, SEASONAL, naive_name
 from nbpilot_server.analyses.forecast.outlook import Outlook
 from nbpilot_server.analyses.forecast.plan import Plan
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import as_markdown, count, listing, names
 
-_CLEARLY_BETTER = 0.98
+_CLEARLY_BETTER = 0.97
+
+
+def _two_digits(scores: dict[str, Any], column: str) -> str:
+    if not isinstance(score := scores[column], float):
+        return ""
+    digits = min(1 - math.floor(math.log10(score)), 12) if score else 0
+    return value(f'round(scores["{column}"]["combination"], {digits})', f",.{max(digits, 0)}f")
 
 
 class Summary(summary.Summary):
@@ -38,18 +47,20 @@ class Summary(summary.Summary):
             ],
         )
 
-    @property
-    def _ratio(self) -> tuple[float, str] | None:
-        """Our error over the naive forecast's, and its expression."""
+    def _gain_over(self, rival: str) -> str | None:
+        """The placeholder for how much smaller our error is, if it clearly is."""
         scores = self.facts.frame("scores")
-        column = "MASE" if isinstance(scores[NAIVE]["MASE"], float) else "mean absolute error"
-        ours, naive = scores["combination"][column], scores[NAIVE][column]
-        if not isinstance(naive, float) or not naive > 0:
+        column = "MASE" if isinstance(scores[rival]["MASE"], float) else "mean absolute error"
+        ours, theirs = scores["combination"][column], scores[rival][column]
+        if not isinstance(theirs, float) or not ours < _CLEARLY_BETTER * theirs:
             return None
-        return (
-            ours / naive,
-            f'scores.loc["combination", "{column}"] / scores.loc["{NAIVE}", "{column}"]',
+        return value(
+            f'1 - scores["{column}"]["combination"] / scores["{column}"]["{rival}"]', ".0%"
         )
+
+    @property
+    def _gain(self) -> str | None:
+        return self._gain_over(SEASONAL if self.plan.naive_lag > 1 else LAST)
 
     @property
     def _is_constant(self) -> bool:
@@ -61,25 +72,16 @@ class Summary(summary.Summary):
             return "The history never changes, so this only repeats it."
         if not isinstance(scores["mean absolute error"], float):
             return "The history is too short to test this on."
-        error = value(
-            'scores.loc["combination", "mean absolute error"]',
-            ",.0f" if scores["mean absolute error"] >= 100 else ".2g",
+        error, share = (
+            _two_digits(scores, each) for each in ("mean absolute error", "% of the level")
         )
-        if (
-            isinstance(share := scores["% of the level"], float)
-            and not self.facts["shape"]["has_negatives"]
-        ):
-            percent = value(
-                'scores.loc["combination", "% of the level"]', ".2g" if share < 10 else ",.0f"
-            )
-            error = (
-                f"{error} ({percent}%)" if plan.series == 1 else f"{percent}% for the median series"
-            )
-        found = f"In a backtest, the forecast for one {plan.noun} was off on average by {error}"
-        if self._ratio and self._ratio[0] < _CLEARLY_BETTER:
-            gain = value(f"1 - {self._ratio[1]}", ".0%")
-            return f"{found}. That error is {gain} below that of {naive_name(plan)}."
-        return f"{found}. That does not clearly beat {naive_name(plan)}."
+        if share and not self.facts["shape"]["has_negatives"]:
+            error = f"{error} ({share}%)" if plan.series == 1 else f"{share}% in the median series"
+        found = f"In a backtest, one {plan.noun}'s forecast was off on average by {error}."
+        if not self._gain:
+            return f"{found} That does not clearly beat {naive_name(plan)}."
+        but = ", but not clearly below that of the last value" * (not self._gain_over(LAST))
+        return f"{found} The error is {self._gain} below that of {naive_name(plan)}{but}."
 
     def _left_out(self) -> str:
         spacing, used = self.plan.spacing, self.facts["shape"]["rows"]
@@ -117,7 +119,7 @@ class Summary(summary.Summary):
         plan, found = self.plan, self.facts["outlook"]
         if self._is_constant:
             return
-        if not self._ratio or self._ratio[0] >= _CLEARLY_BETTER:
+        if not self._gain:
             yield f"In the backtest, the models did no better than {naive_name(plan)}, or barely."
         if (tested := plan.length - plan.origins[0]) < plan.horizon:
             yield (

@@ -37,7 +37,7 @@ changes = history.iloc[-1500:, :200].diff()
 changes = (changes - changes.mean()) / changes.std()
 lags = range(1, min(len(history) // 3, 400) + 2)
 echo = pd.Series({lag: (changes * changes.shift(lag)).mean().mean() for lag in lags})
-peaks = echo[(echo > echo.shift(1)) & (echo > echo.shift(-1)) & (echo > 3 / len(changes) ** 0.5)]
+peaks = echo[(echo > echo.shift(1)) & (echo > echo.shift(-1)) & (echo > 4.5 / len(changes) ** 0.5)]
 shape["season"] = min(peaks.index[peaks > max(0.2, 0.85 * peaks.max())], default=0)
 # %% known
 

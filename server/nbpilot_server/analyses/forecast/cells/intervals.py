@@ -39,10 +39,10 @@ unit[-1][:, is_new] = 2 * relative.clip(upper=2).to_numpy()[:, None] * abs(centr
 # %%
 
 bounds, multiples = {"forecast": expected[-1]}, {}
-for percent, usual in slot[usual].items():
+for percent, spreads in slot[usual].items():
     share, times_unit = percent / 100, np.empty_like(unit[-1])
     for columns in slot[groups]:
-        each = multiple(misses[:, :-1, columns], share, usual)
+        each = multiple(misses[:, :-1, columns], share, spreads)
         times_unit[:-1, columns] = each
         times_unit[-1, columns] = multiple(misses[:, -1:, columns], share, each)
     multiples[percent] = times_unit

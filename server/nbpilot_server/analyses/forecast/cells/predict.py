@@ -62,8 +62,13 @@ def predict(values, origins):
     spread *= 1 + 4 / np.isfinite(raw).sum(axis=0).clip(1)  # a short series flatters any model
 
     recent = pd.DataFrame(raw).ffill().to_numpy()
+    last = np.tile(recent[-1], (HORIZON, 1))
+    # %% lag
     naive = recent[np.arange(HORIZON) % slot[lag] - slot[lag]]
-    forecasts = np.array([*forecasts, np.where(np.isnan(naive), recent[-1], naive)])
+    forecasts = np.array([*forecasts, last, np.where(np.isnan(naive), last, naive)])
+    # %% no_lag
+    forecasts = np.array([*forecasts, last])
+    # %%
     is_constant = np.fmin.reduce(raw) == np.fmax.reduce(raw)
     forecasts[..., is_constant], spread[:, is_constant] = recent[-1, is_constant], 0
     return (np.array(np.split(each, len(origins), axis=-1)) for each in (forecasts, spread))

@@ -15,7 +15,9 @@ def seasonal_pattern(past):
         weights = 0.85 ** np.arange(len(cycles))[::-1]
         mean = np.ma.average(cycles, axis=0, weights=weights)
         noise = cycles.var(axis=0, ddof=1).mean(axis=0) / cycles.count(axis=0)[0]
-        pattern = (mean * (1 - 0.7 * noise / mean.var(axis=0)).clip(0)).filled(0)
+        pattern = (
+            mean * (1 - (0.7 if length < 50 else 1) * noise / mean.var(axis=0)).clip(0)
+        ).filled(0)
         offsets += pattern[np.arange(-WINDOW, HORIZON) % length]
     return offsets
 

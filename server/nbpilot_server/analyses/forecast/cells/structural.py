@@ -23,7 +23,7 @@ def mixtures(count):
     for length in SEASONS:
         shape = np.exp(-(np.sin(np.pi * lag / length) ** 2) * between(1, 20 * length))
         memory = np.exp(-lag / length / between(10, 1000))
-        passing += (next(draws) < 0.85) * between(0.005, 100) * shape * memory
+        passing += (next(draws) < 0.8) * between(0.005, 100) * shape * memory
     # %%
     lag = lag[:-1]
     level = between(0.005 / PACE, 2 / PACE**0.5) * (lag == 0)
