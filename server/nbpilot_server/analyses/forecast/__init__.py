@@ -4,8 +4,9 @@ from nbpilot_protocols.specs import Forecast
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.forecast.charts import Chart, ErrorChart
 from nbpilot_server.analyses.forecast.columns import columns_of, describe, subject
-from nbpilot_server.analyses.forecast.modelling import Backtest, Chart, Intervals, Models, Tables
+from nbpilot_server.analyses.forecast.modelling import Backtest, Intervals, Models, Tables
 from nbpilot_server.analyses.forecast.plan import ForecastStep, Plan
 from nbpilot_server.analyses.forecast.read import amend, mark, read
 from nbpilot_server.analyses.forecast.resolve import resolve
@@ -37,7 +38,7 @@ def chapters(facts: Facts[Forecast]) -> list[Chapter]:
             "The history" if facts.place.is_alone else title(facts),
             [plan.selection, *steps(Rows, Periods, Calendar, History)],
         ),
-        Chapter("testing", "The models and their backtest", steps(Models, Backtest)),
+        Chapter("testing", "The models and their backtest", steps(Models, Backtest, ErrorChart)),
         Chapter(
             "forecast",
             "The forecast",

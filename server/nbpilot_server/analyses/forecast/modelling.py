@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from nbpilot_protocols.actions import Action, code
-from nbpilot_server.analyses.forecast import columns
+from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.forecast.plan import ForecastStep, Plan
-from nbpilot_server.analyses.render import Source, literal, render
+from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import cell, say
-from nbpilot_server.analyses.wording import listing, names, unmarked
+from nbpilot_server.analyses.wording import listing, names
 
 LAST, SEASONAL = "last value", "seasonal naive"
 _USUAL_SPREADS = {80: 1.15, 95: 2.0}
@@ -29,6 +28,7 @@ class Models(ForecastStep):
     def work(self) -> Iterator[Action]:
         plan, shape = self.plan, self.facts["shape"]
         seasonal, seasons = plan.seasons and "seasonal", list(plan.seasons.values())
+        size = plan.window + plan.horizon  # a mixture costs its cube
         yield say(
             "The **structural model** sees a series as noise, passing swings, a wandering level, a "
             "damped trend and a steady drift"
@@ -44,7 +44,7 @@ class Models(ForecastStep):
             seasons=seasons,
             window=plan.window,
             pace=plan.pace,
-            mixtures=256 if plan.window + plan.horizon <= 600 else 128,
+            mixtures=256 if size <= 600 else 128 if size <= 1000 else 64,
             memory=max(6, min(plan.naive_lag, 100), plan.pace // 3),
         )
         yield say(
@@ -59,7 +59,8 @@ class Models(ForecastStep):
             yield say("One model **across all series** finds what they have in common.")
             yield from cell("forecast/pooled", seasonal, widths=widths)
         yield say(
-            "`predict` shows each model only what came before an origin."
+            "`predict` shows each model only what came before an origin. Series that are always "
+            "positive are modelled as square roots."
             + f" The effect of {names(self.spec.known)} is taken out first, and put back after."
             * bool(self.spec.known)
         )
@@ -203,38 +204,3 @@ class Tables(ForecastStep):
         if self.plan.has_overall:
             criteria.append(f"np.allclose({by_step}.sum(axis=0), all_series['forecast'])")
         return criteria
-
-
-class Chart(ForecastStep):
-    id = "chart"
-    title = "Draw the forecast"
-    why = "A forecast is judged at a glance against the history that it continues."
-    is_essential = False
-
-    def work(self) -> Iterator[Action]:
-        plan = self.plan
-        places: list[object] = [*range(min(plan.series, 6))]
-        width = 2 if plan.series in (2, 4) else 3
-        places += ["."] * (-len(places) % width)
-        mosaic = [places[start : start + width] for start in range(0, len(places), width)]
-        if plan.has_overall:
-            mosaic.insert(0, ["all"] * width)
-        title = unmarked(columns.subject(self.spec)) + ", all series" * plan.has_overall
-        source = render(
-            "forecast/chart",
-            "several" if plan.series > 1 else "one",
-            "dated" if plan.clock.is_dated else "numbered",
-            "bands" if plan.horizon > 1 else "bars",
-            plan.is_staggered and "staggered",
-            plan.has_overall and "overall",
-            shown=max(4 * plan.horizon, 3 * plan.naive_lag, 40),
-            line="-" if plan.horizon > 12 else ".-",
-            offset=plan.interval in ("hour", "day"),
-            title=f"{title}, by {plan.noun}",
-            mosaic=mosaic,
-            height=round(0.6 + 2.2 * len(mosaic), 1),
-        )
-        yield from code(source, store_id=f"{self.facts.place.summary_id}-figure")
-
-    def acceptance(self) -> list[str]:
-        return []

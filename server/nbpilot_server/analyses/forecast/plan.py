@@ -167,7 +167,7 @@ class Plan:
         )
 
     def usual_horizon(self, periods: int) -> int:
-        return max(1, min(_USUAL_HORIZON.get(self.interval or "", 10) // self.stride, periods // 3))
+        return max(1, min(_USUAL_HORIZON.get(self.interval or "", 10) // self.stride, periods // 2))
 
     # Once `gaps` is kept.
 

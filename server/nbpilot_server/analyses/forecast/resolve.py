@@ -23,9 +23,9 @@ _FEW_REPEATS = 1.4
 _LEVELS = frozenset(
     naming.stems(
         "price rate ratio percent percentage pct share index average avg mean median per temp "
-        "temperature humidity pressure speed level balance population pop inventory close open high low "
-        "score rating cpi inflation unemployment employed headcount concentration ppm co margin "
-        "occupancy utilisation utilization latency weight height age delay expectancy exp"
+        "temperature humidity pressure speed level balance population pop inventory close high "
+        "low score rating cpi inflation unemployment employed headcount concentration ppm margin "
+        "occupancy utilisation utilization latency weight height age delay life open"
     )
 )
 _FLOWS = frozenset(
@@ -175,7 +175,9 @@ def _require_usable_known(spec: Forecast, table: Table) -> None:
 def _with_aggregate(spec: Forecast, table: Table) -> Forecast:
     """A name may tell. If it does not, and few rows share a time, the steps sum and say so."""
     words = [set(naming.stems(name)) for name in targets(spec)]
-    is_level = any(each & _LEVELS for each in words) or "%" in (spec.target or "")
+    is_level = any(each & _LEVELS and "total" not in each for each in words) or "%" in (
+        spec.target or ""
+    )
     is_flow = not is_level and all(each & _FLOWS for each in words)
     repeats = _rows_at_once(spec, table)
     hidden = _hidden_series(spec, table, repeats)
@@ -207,9 +209,9 @@ def _rows_at_once(spec: Forecast, table: Table) -> float:
 
 def _hidden_series(spec: Forecast, table: Table, repeats: float) -> list[str]:
     """Columns that the spec leaves out, though each of their values has a row in each period."""
+    if repeats < _FEW_REPEATS:
+        return []
     taken = [*columns_of(spec), *(each.column for each in spec.where)]
     sizes = {name: table.columns[name].distinct for name in keys_in(table) if name not in taken}
-    alone = [
-        name for name, size in sizes.items() if _FEW_REPEATS < repeats <= size <= 1.5 * repeats
-    ]
+    alone = [name for name, size in sizes.items() if repeats <= size <= 1.5 * repeats]
     return alone or [name for name, size in sizes.items() if repeats % size == 0]

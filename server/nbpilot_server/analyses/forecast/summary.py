@@ -20,7 +20,7 @@ _CLEARLY_BETTER = 0.97
 def _two_digits(scores: dict[str, Any], column: str) -> str:
     if not isinstance(score := scores[column], float):
         return ""
-    digits = min(1 - math.floor(math.log10(score)), 12) if score else 0
+    digits = min(1 - math.floor(math.log10(float(f"{score:.2g}"))), 12) if score else 0
     return value(f'round(scores["{column}"]["combination"], {digits})', f",.{max(digits, 0)}f")
 
 
@@ -89,15 +89,15 @@ class Summary(summary.Summary):
             return ""
         noun = "values" if len(columns.targets(self.spec)) > 1 else "rows"
         reasons = {
-            "no time": spacing["undated"],
-            "no value": self.facts["shape"]["blank"],
-            "copies": self.facts["layout"].get("copies"),
-            "in a partial period": self.facts["shape"]["partial"],
-            "in a series that has ended": self.facts["shape"].get("ended"),
-            "the known future": self.spec.known,
+            "have no time": spacing["undated"],
+            "have no value": self.facts["shape"]["blank"],
+            "are copies": self.facts["layout"].get("copies"),
+            "lie in a partial period": self.facts["shape"]["partial"],
+            "belong to a series that has ended": self.facts["shape"].get("ended"),
+            "give the known future": self.spec.known,
         }
-        why = ", ".join(reason for reason, applies in reasons.items() if applies) or "no value"
-        return f"It rests on {used:,} of {spacing['rows']:,} {noun} (left out: {why})."
+        why = " or ".join(reason for reason, applies in reasons.items() if applies)
+        return f"It rests on {used:,} of {spacing['rows']:,} {noun}: the others {why or 'have no value'}."
 
     def _basis(self) -> Iterator[str]:
         plan = self.plan
@@ -126,7 +126,7 @@ class Summary(summary.Summary):
                 f"The history allows a test only {plan.periods(tested)} ahead. Beyond that, the "
                 "forecast and its intervals rest on the model alone."
             )
-        elif plan.series * tested < 3 * plan.horizon:
+        elif plan.series * tested < 2 * plan.horizon:
             yield "The history holds few tests of this horizon, so the error to expect is rough."
         is_scored = isinstance(found["last_miss"], float) and plan.is_whole
         if is_scored and found["last_miss"] < -3.5 and found["last_share"] < 0.75:

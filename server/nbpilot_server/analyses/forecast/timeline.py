@@ -47,6 +47,7 @@ class Rows(ForecastStep):
             amount = f"np.where({column}.notna(), 1, np.nan)" if target else "1.0"
         time = self.facts.loaded.columns.get(spec.time or "")
         is_whole = not time or time.whole is not False
+        yield say("`rows` has the time, the series and the value of each row.")
         yield from cell(
             "forecast/rows",
             wide and "long",
@@ -114,6 +115,7 @@ class Periods(ForecastStep):
         plan = self.plan
         has_repeats = plan.spacing["repeated"] and not (plan.has_events or plan.is_stacked)
         is_complete = plan.is_stacked and plan.spacing["usual_rows"] > 0.5
+        yield say(f"Each row goes to its {plan.interval or 'period'}. These are the last ones.")
         yield from cell(
             "forecast/periods",
             has_repeats and "copies",
@@ -141,6 +143,7 @@ class Calendar(ForecastStep):
         if whole < FEWEST_PERIODS:
             raise Unanswerable(f"The data has {count(whole, f'whole {plan.noun}')}. {_TOO_FEW}")
         _require_room(plan.spacing["series"], whole)
+        yield say("`recorded` has each period's figure, and `future` the periods to forecast.")
         yield from cell(
             "forecast/calendar",
             "dated" if plan.clock.is_dated else "numbered",
