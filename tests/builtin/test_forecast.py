@@ -99,6 +99,12 @@ def test_it_says_when_the_naive_forecast_is_not_beaten(tmp_path):
     assert "does not clearly beat the naive forecast" in outcome.answer
 
 
+def test_a_seasonal_rival_that_is_too_easy_does_not_flatter_the_forecast(tmp_path):
+    walks = np.random.default_rng(0).normal(size=(40, 30)).cumsum(axis=0)
+    outcome = analyse(tmp_path, dated(walks, "QS"), series=["key"], horizon=2)
+    assert "but not clearly below that of the last value" in outcome.answer
+
+
 @pytest.mark.parametrize("level", [0, 7, -2.5])
 def test_a_constant_series_is_repeated_and_called_constant(tmp_path, level):
     outcome = analyse(tmp_path, monthly().assign(sales=level), target="sales", draws=True)

@@ -4,9 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from builtin.forecasting import FIGURES, MONTHS, analyse, monthly, orders, stores
+from builtin.forecasting import FIGURES, MONTHS, monthly, orders, stores
 from builtin.stepping import Bench
 from nbpilot_server.errors import Unanswerable, Undecided
+
+
+def analyse(folder, table, **spec):
+    """With few mixtures, as accuracy is not the point here."""
+    fewer = ("mixtures(256)", "mixtures(16)")
+    return Bench(folder, table).analyse(kind="forecast", fault=fewer, **spec)
+
 
 QUARTERS = pd.period_range("2012Q1", periods=36, freq="Q")
 WEEKS = pd.date_range("2020-04-27", periods=36, freq="7D")  # to 2020-W53
@@ -16,6 +23,8 @@ FORMS = {
     "year and month": ({"Year": MONTHS.year, "Month": MONTHS.month}, [2022, 1]),
     "month names": ({"yr": MONTHS.year, "mon": MONTHS.strftime("%B")}, [2022, "January"]),
     "coded": ({"period": MONTHS.year * 100 + MONTHS.month}, [202201]),
+    "year.month": ({"date": (MONTHS.year + MONTHS.month / 100).astype("float32")}, [2022.01]),
+    "month/year": ({"month": MONTHS.strftime("%m/%y")}, ["2022-01-01"]),
     "decimal years": ({"time": (2019 + np.arange(36) / 12).round(3)}, [2022.0]),
     "quarters in words": ({"q": QUARTERS.strftime("Q%q %Y")}, ["Q1 2021"]),
     "year and quarter": ({"year": QUARTERS.year, "q": QUARTERS.strftime("Q%q")}, [2021, "Q1"]),
@@ -150,6 +159,12 @@ def test_series_that_the_spec_does_not_split_are_asked_about(tmp_path):
     assert asked.value.settle("each store") == {"series": ["store"]}
     one = bench.resolve(kind="forecast", where=[{"column": "store", "value": "S1"}])
     assert bench.resolve(**one.model_dump()) == one
+
+
+def test_rows_are_not_summed_on_a_guess(tmp_path):
+    bench = Bench(tmp_path, stores(3).drop(columns="store").rename(columns={"sales": "vocabulary"}))
+    with pytest.raises(Undecided, match="sum, or their mean"):
+        bench.resolve(kind="forecast")
 
 
 def test_a_row_for_the_total_is_never_added_to_its_parts(tmp_path):

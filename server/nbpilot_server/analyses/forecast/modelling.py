@@ -9,7 +9,7 @@ from nbpilot_server.analyses.step import cell, say
 from nbpilot_server.analyses.wording import listing, names
 
 LAST, SEASONAL = "last value", "seasonal naive"
-_USUAL_SPREADS = {80: 1.15, 95: 2.0}
+_USUAL_SPREADS = {80: 1.3, 95: 2.4}
 """How many spreads each interval needs, over many public series."""
 _FIGURES = ["forecast", "lower_80", "upper_80", "lower_95", "upper_95"]
 
@@ -152,7 +152,7 @@ class Intervals(ForecastStep):
         held = "pd.Series(misses[:, :-1, parts].ravel()).quantile(0.8)"
         return [
             f"(np.diff([bounds[name] for name in {order}], axis=0) >= {slack}).all()",
-            f"not multiples[80][0, 0] < 0.999 * np.minimum({held}, {_USUAL_SPREADS[80]})",
+            f"not multiples[80][0, 0] < 0.9 * np.minimum({held}, {_USUAL_SPREADS[80]})",
         ]
 
 

@@ -201,7 +201,7 @@ def _with_aggregate(spec: Forecast, table: Table) -> Forecast:
 
 
 def _rows_at_once(spec: Forecast, table: Table) -> float:
-    """At least how many rows a series has for each time, if each value of a filter has its share."""
+    """The least that a series can have for each time, if a filter keeps its share of rows."""
     pinned = [each.column for each in spec.where if not each.part and each.op == "=="]
     keys = {*filter(None, [spec.time]), *spec.time_parts, *spec.series, *pinned}
     return table.rows / max(1, math.prod(table.columns[name].distinct for name in keys))

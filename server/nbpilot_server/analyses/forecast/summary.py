@@ -97,7 +97,8 @@ class Summary(summary.Summary):
             "give the known future": self.spec.known,
         }
         why = " or ".join(reason for reason, applies in reasons.items() if applies)
-        return f"It rests on {used:,} of {spacing['rows']:,} {noun}: the others {why or 'have no value'}."
+        share = f"{used:,} of {spacing['rows']:,} {noun}"
+        return f"It rests on {share}: the others {why or 'have no value'}."
 
     def _basis(self) -> Iterator[str]:
         plan = self.plan

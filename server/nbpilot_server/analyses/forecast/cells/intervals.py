@@ -42,7 +42,8 @@ bounds, multiples = {"forecast": expected[-1]}, {}
 for percent, spreads in slot[usual].items():
     share, times_unit = percent / 100, np.empty_like(unit[-1])
     for columns in slot[groups]:
-        each = multiple(misses[:, :-1, columns], share, spreads)
+        # A trial has less history than the forecast itself, and misses by a little more.
+        each = multiple(0.92 * misses[:, :-1, columns], share, spreads)
         times_unit[:-1, columns] = each
         times_unit[-1, columns] = multiple(misses[:, -1:, columns], share, each)
     multiples[percent] = times_unit
