@@ -6,8 +6,7 @@ from typing import Any
 
 from nbpilot_protocols.specs import Forecast
 from nbpilot_server import naming
-from nbpilot_server.analyses import asking
-from nbpilot_server.analyses import clock
+from nbpilot_server.analyses import asking, clock
 from nbpilot_server.analyses.forecast.columns import (
     clock_of,
     columns_of,
