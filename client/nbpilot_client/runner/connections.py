@@ -118,8 +118,10 @@ def launch_kernel(
 async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) -> dict[str, Any]:
     """Before any work is paid for. Returns the options that say what else the kernel has."""
     if not (setup.is_remote or setup.kernel):
-        here = [name for name in _WELL_KNOWN if name != "lightgbm" or lightgbm_loads()]
-        return _as_options(probe_source.environment({}, here)["versions"])
+        here = probe_source.environment({}, _WELL_KNOWN)
+        return _as_options(
+            here["versions"], here["missing"] + ["lightgbm"] * (not lightgbm_loads())
+        )
     await launch.started
     probe = Probe(launch.kernel, setup.cell_timeout)
     try:
@@ -135,11 +137,12 @@ async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) ->
     ]
     if lacking:
         raise InputError(f"the kernel lacks {', '.join(lacking)}: install that there first")
-    return _as_options(known["versions"])
+    return _as_options(known["versions"], known["missing"])
 
 
-def _as_options(versions: dict[str, str]) -> dict[str, Any]:
-    return {name: name in versions for name in _OPTIONAL} | {"libraries": versions}
+def _as_options(versions: dict[str, str], missing: list[str]) -> dict[str, Any]:
+    usable = {name: version for name, version in versions.items() if name not in missing}
+    return {name: name not in missing for name in _OPTIONAL} | {"libraries": usable}
 
 
 def lightgbm_loads() -> bool:
