@@ -41,7 +41,7 @@ def coverage(study: ModuleType, folder: Path, options: argparse.Namespace) -> in
         name, is_real = names[number // 2 % len(names)], bool(number % 2)
         trial = study.SIMULATIONS[name](np.random.default_rng([options.seed, number]), is_real)
         try:
-            first = Bench(folder, trial.table).analyse(**trial.spec).estimates[0]
+            first = next(iter(Bench(folder, trial.table).analyse(**trial.spec).estimates), None)
         except Unanswerable:
             first = None
         counts = Counter(tables=1)

@@ -84,7 +84,8 @@ class Correlation(_OfNumbers):
         )
         p = p_value('correlation["p"]', known["p"] or 0)
         evidence = f"Spearman correlation **{rho}**, 95% interval {low} to {high}, {p}"
-        if known["by bands"] > abs(known["Spearman"]) + max(0.15, 4 / self.rows.size**0.5):
+        worth = self.rows.size / self.facts.series("inflation").get(self._unit or "", 1)
+        if known["by bands"] > abs(known["Spearman"]) + max(0.15, 4 / worth**0.5):
             yield Finding(
                 f"{y} is related to {x} along a curve that changes direction: bands of {x} give a "
                 f"strength of **{banded}**, which a correlation misses ({evidence}).",
