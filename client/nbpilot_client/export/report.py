@@ -1,5 +1,6 @@
 """`report.html`: the notebook as one self-contained page, with the summary on top."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -20,6 +21,7 @@ STATUS_LABELS = {
     "paused": "Paused",
     "cancelled": "Cancelled",
 }
+_BEFORE_A_LIST = re.compile(r"\n\n(?=\*\*.+\*\*\n\n- )")
 
 
 def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
@@ -27,14 +29,8 @@ def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
     cells = [cell | {"source": "".join(cell["source"])} for cell in notebook["cells"][1:]]
     # The notebook's own summary, if it opens with one, says more than the plain answer.
     on_top = {file_id(cell.id) for cell in ledger.draft.summaries if result.answer}
-    # A summary opens with what the cell that is named after it has drawn.
-    outputs = {cell["id"]: cell.get("outputs", []) for cell in cells}
     return _template().render(
-        summaries=[
-            (outputs.get(f"{cell['id']}-figure", []), cell["source"])
-            for cell in cells
-            if cell["id"] in on_top
-        ],
+        summaries=[_summary(cell, ledger) for cell in cells if cell["id"] in on_top],
         title=title_of(ledger),
         problem=ledger.question,
         built_in=built_in_parts(ledger),
@@ -47,6 +43,17 @@ def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
         inputs=ledger.started.inputs,
         environment=ledger.ended.environment,
     )
+
+
+def _summary(cell: dict[str, Any], ledger: Ledger) -> dict[str, Any]:
+    """The plot of its section's step `chart` goes between the answer and the lists below it."""
+    step = cell["id"].replace("summary", "chart")
+    outputs = (
+        out for each in ledger.draft.cells.values() if each.step == step for out in each.outputs
+    )
+    answer, *lists = _BEFORE_A_LIST.split(cell["source"], maxsplit=1)
+    plot = next((output for output in outputs if "image/png" in output.get("data", {})), None)
+    return {"answer": answer, "plot": plot, "lists": "".join(lists)}
 
 
 def _metric_label(name: str) -> str:

@@ -60,7 +60,7 @@ class Tabulate(CohortStep):
 
 
 class HeatMap(CohortStep):
-    id = "heat_chart"
+    id = "chart"
     title = "Draw the heat map"
     why = "A row follows a cohort, a column compares cohorts of one age, and a diagonal is a date."
 

@@ -119,7 +119,7 @@ class ScatterChart(Judged):
 
 
 class ProfilesChart(Judged):
-    id = "profiles_chart"
+    id = "chart"
     title = "Draw the segments"
     why = "A description gives the most of a segment, and a plot shows the overlap too."
     is_essential = False
