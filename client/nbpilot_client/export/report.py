@@ -29,8 +29,11 @@ def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
     cells = [cell | {"source": "".join(cell["source"])} for cell in notebook["cells"][1:]]
     # The notebook's own summary, if it opens with one, says more than the plain answer.
     on_top = {file_id(cell.id) for cell in ledger.draft.summaries if result.answer}
+    summaries = [cell for cell in cells if cell["id"] in on_top]
+    said = _letters(" ".join(cell["source"] for cell in summaries))
     return _template().render(
-        summaries=[_summary(cell, ledger) for cell in cells if cell["id"] in on_top],
+        summaries=[_summary(cell, ledger) for cell in summaries],
+        warnings=[each for each in result.warnings if not said or _letters(each) not in said],
         title=title_of(ledger),
         problem=ledger.question,
         built_in=built_in_parts(ledger),
@@ -54,6 +57,11 @@ def _summary(cell: dict[str, Any], ledger: Ledger) -> dict[str, Any]:
     answer, *lists = _BEFORE_A_LIST.split(cell["source"], maxsplit=1)
     plot = next((output for output in outputs if "image/png" in output.get("data", {})), None)
     return {"answer": answer, "plot": plot, "lists": "".join(lists)}
+
+
+def _letters(text: str) -> str:
+    """The same for a sentence in markdown and in plain text."""
+    return re.sub(r"[\W_]", "", text)
 
 
 def _metric_label(name: str) -> str:
