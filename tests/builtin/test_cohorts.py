@@ -247,3 +247,5 @@ def test_a_whole_run_with_awkward_names_runs_again(tmp_path):
     assert result.task.kind == "cohorts"
     assert "$ value" in pd.read_csv(tmp_path / "run" / result.tables["cohorts"])
     assert nbpilot("verify", result.folder).returncode == 0
+    top = (tmp_path / "run/report.html").read_text().partition("<article")[0]
+    assert top.index("were active") < top.index('<img class="plot"') < top.index("How far to trust")
