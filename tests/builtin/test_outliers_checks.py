@@ -16,7 +16,7 @@ def orders(tmp_path_factory):
     rng = np.random.default_rng(0)
     table = PLANTED["pairs"](rng, 400)[0].assign(
         shop=rng.choice(["a", "b", None], 400),
-        at=pd.Timestamp("2024-01-04") + pd.to_timedelta(rng.integers(0, 60, 400), "D"),
+        at=pd.Timestamp("2024-01-04") + pd.to_timedelta(rng.integers(0, 55, 400), "D"),
         sales=rng.lognormal(3, 0.5, 400).round(2),
     )
     table.loc[:2, "sales"] = [4000, -999, np.nan]

@@ -12,7 +12,7 @@ def judge(x, expected, groups, knee, leeway=1, least=0):
     gap, step = (scaled(x, knee) - expected) / leeway, steps[x.name]
     typical = unscaled(expected, knee)
     least = np.maximum(scaled(typical + step / 3, knee) - expected, least) + 1e-12 * step
-    fitted_by = thinned(x)
+    fitted_by = thinned(x, groups)
     spread = spreads(gap.where(fitted_by), groups, least)
     deviation = gap / spread
     # Rounded values can lie a few steps apart and mean nothing by it.

@@ -10,11 +10,14 @@ def spreads(deviations, groups, least):
     return np.exp(groups.map(drawn).fillna(own.median()))
 
 
-def thinned(x):
+def thinned(x, groups):
     """Marks the rows to fit by. A pile on a round number, such as 40 hours, counts for little."""
     counts = x.value_counts().sort_index()
     most = 4 * counts.rolling(7, center=True, min_periods=1).median()
     is_piled = x.isin(counts.index[counts > most + 4])
+    if is_piled.any():  # but a value that nearly all of a group have is the yardstick itself
+        times = x.groupby([groups, x]).transform("size")
+        is_piled &= times < 7 / 8 * x.groupby(groups).transform("count")
     shuffled = x[is_piled].sample(frac=1, random_state=SEED)
     surplus = shuffled.groupby(shuffled).cumcount() >= shuffled.map(most)
     return ~x.index.isin(shuffled.index[surplus])
