@@ -31,6 +31,12 @@ def test_planted_outliers_fill_the_top_of_the_list(search, rng, name):
     assert len(found) <= len(planted) + 2
 
 
+def test_many_outliers_next_to_the_tail_do_not_become_one(search, rng):
+    x = rng.normal(size=10_000)
+    x[:200] = rng.uniform(4, 10, 200) * rng.choice([-1, 1], 200)
+    assert len(flags(search(frame([x])))) >= 150
+
+
 @pytest.mark.parametrize(
     "name", ["curved relations", "an exact product", "a shift in level", "ever steeper growth"]
 )

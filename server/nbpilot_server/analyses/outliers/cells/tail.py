@@ -9,7 +9,8 @@ def upper_tail(x, ordinary):
     """
     n = len(ordinary)
     levels, counts = np.unique(ordinary, return_counts=True)
-    far = norm.isf(max(np.sqrt(n) / 4, 1.2) / max(n, 5))
+    depth = max(np.sqrt(n) / 4, min(n / 60, 2000), 1.2)  # further out, outliers would set the tail
+    far = norm.isf(depth / max(n, 5))
     shares = norm.cdf(far * np.array([-1, -0.5, 0, 0.5, 1]))
     quantiles = np.interp(shares, (counts.cumsum() - counts / 2) / n, levels)
     strides = np.diff(quantiles)
