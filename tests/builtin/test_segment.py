@@ -169,7 +169,7 @@ def test_what_cannot_be_done_gets_a_reason(tmp_path, rows, spec, reason):
         ('== ""] = normal', '== ""] = x'),
         ("known[rows[0]])[0].argmax", "known[rows[0]])[1].argmax"),
         ("*blocks]), measured.index)", "*blocks]), measured.index[::-1])"),
-        ("assign(segment=segment)", "assign(segment=segment).sort_values('segment')"),
+        ('rename("segment"))', 'rename("segment")).sort_values("segment")'),
         ("groupby(segment).median()", "groupby(segment).mean()"),
         ('"all")).map(numbering)', '"all"))'),
     ],

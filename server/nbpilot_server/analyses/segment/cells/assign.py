@@ -22,9 +22,9 @@ segment = placed.map(numbering).astype("Int64")
 sizes = segment.value_counts().sort_index().rename_axis("segment").rename("size")
 used = list(mixture.columns.unique(0))
 # %% by_row
-segments = slot[table].assign(segment=segment)
+segments = slot[table].join(segment.rename("segment"))
 # %% by_owner
-segments = slot[table].assign(segment=slot[rows][slot[entity]].map(segment).astype("Int64"))
+segments = slot[table].join(slot[rows][slot[entity]].map(segment).astype("Int64").rename("segment"))
 customers[slot[label]] = segment
 # %%
 unplaced = segments["segment"].isna().sum()
