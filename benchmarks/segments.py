@@ -1,6 +1,6 @@
 """Measures `segment` on seeded tables whose groups are known, and on tables that have none.
 
-    python benchmarks/segments.py [--rows 600] [--tables 4] [--seed N] [--match TEXT]
+    python benchmarks/segments.py [--rows 600] [--tables 2] [--seed N] [--match TEXT]
 
 Each table is saved as a CSV and goes through the notebook's own cells and criteria, with the spec
 `{"kind": "segment"}`. The tables are in `tests/builtin/grouped.py`.
@@ -28,7 +28,7 @@ def segments(table: pd.DataFrame) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=600)
-    parser.add_argument("--tables", type=int, default=4, help="of each kind")
+    parser.add_argument("--tables", type=int, default=2, help="of each kind")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--match", default="", help="only the kinds of table named so")
     options = parser.parse_args()

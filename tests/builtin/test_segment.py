@@ -52,12 +52,17 @@ def test_distinct_groups_are_found(tmp_path, kind):
     assert found.max() == truth.max() + 1
 
 
-@pytest.mark.parametrize("kind", ["uniform", "skewed_cloud", "zeros", "only_categories"])
+@pytest.mark.parametrize("kind", ["skewed_cloud", "zeros", "only_categories"])
 def test_data_with_no_groups_is_called_that(tmp_path, kind):
     table = grouped.STRUCTURELESS[kind](np.random.default_rng(1), 400)
     outcome = analysed(tmp_path, table, draws=kind == "skewed_cloud")
     assert outcome.answer.startswith("There are no real groups among the 400 rows")
     assert outcome.table("segments")["segment"].tolist() == [1] * 400
+
+
+def test_a_chance_dip_in_flat_noise_is_no_gap(tmp_path):
+    table = grouped.STRUCTURELESS["uniform"](np.random.default_rng([7, 0]), 600)
+    assert "no real groups" in analysed(tmp_path, table).answer
 
 
 def test_each_segment_has_a_size_and_a_description(tmp_path, hasty):

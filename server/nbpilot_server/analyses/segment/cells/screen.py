@@ -2,13 +2,12 @@ from scipy import stats
 
 
 def valley(values, low, high, parts):
-    """The deepest dip in a histogram, in standard errors. One of under 30% counts as none."""
+    """The deepest dip in a histogram, in standard errors beyond a dip of a quarter."""
     values, half = np.sort(values), abs(high - low) / parts / 2
     places = np.linspace(low, high, 4 * parts + 1)
     counts = np.searchsorted(values, places + half) - np.searchsorted(values, places - half)
     peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    depths = np.sqrt(2 * peaks + 0.75) - np.sqrt(2 * counts + 0.75)
-    return depths[counts <= 0.7 * peaks].max(initial=0)
+    return np.max(np.sqrt(2 * peaks + 0.75) - np.sqrt(2 * counts * 4 / 3 + 0.75), initial=0)
 
 
 def own_valley(values):
