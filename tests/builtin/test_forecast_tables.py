@@ -109,6 +109,15 @@ def test_business_days_stay_business_days(tmp_path):
     assert outcome.kernel["history"][0].isna().sum() == 1
 
 
+def test_saturdays_that_were_open_long_ago_are_not_forecast_as_zeros(tmp_path):
+    days = pd.date_range("2019-01-01", "2023-06-30")
+    days = days[days.day_of_week < np.where(days.year == 2019, 6, 5)].delete(slice(0, None, 25))
+    table = pd.DataFrame({"date": days, "value": np.geomspace(1, 1000, len(days))})
+    outcome = analyse(tmp_path, table, horizon=10)
+    assert outcome.table("forecast")["forecast"].gt(950).all()
+    assert "no longer have rows" in outcome.answer
+
+
 @pytest.mark.parametrize(("gaps", "is_zero"), [(None, False), ("zero", True)])
 def test_a_missing_month_of_a_steady_series_is_unknown(tmp_path, gaps, is_zero):
     outcome = analyse(tmp_path, monthly().drop([10, 20]), gaps=gaps)

@@ -30,9 +30,9 @@ def choices(plan: Plan) -> Iterator[str]:
         reason = ", as far as the known columns reach" * bool(spec.known)
         yield f"No horizon was given, so it is {plan.periods(plan.horizon)}{reason}."
     if closed := [day_name[n] for n in range(7) if n not in plan.open.get("day_of_week", range(7))]:
-        yield f"There is never a row for {listing(closed)}, so the forecast has none."
+        yield f"The recent history has no row for {listing(closed)}, and nor has the forecast."
     if hours := plan.open.get("hour"):
-        yield f"Only {len(hours)} hours of the day ever have rows, and only those are forecast."
+        yield f"Only {len(hours)} hours of the day have rows, and only those are forecast."
     if layout["first_is_partial"]:
         yield f"The data begins within its first {plan.noun}, which is left out."
     if shape["filled"]:

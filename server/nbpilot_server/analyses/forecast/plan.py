@@ -131,7 +131,7 @@ class Plan:
 
     @cached_property
     def open(self) -> dict[str, list[int]]:
-        """The weekdays and the hours that ever have rows, where some never do."""
+        """The weekdays and the hours that have lately had rows, where some have not."""
         found, span = self.facts["layout"], self.spacing["span"]
         if not self.clock.is_dated or self.interval not in ("day", "hour") or self.stride > 1:
             return {}
@@ -179,7 +179,7 @@ class Plan:
             return self.spec.gaps == "zero"
         if self.has_events:
             return bool(found["rows"] <= 10 or found["smallest"] < 0.1)
-        is_sparse = found["share"] > 0.3 and self.interval != "year"
+        is_sparse = found["share"] > 0.35 and self.interval != "year"
         is_small = found["smallest"] < 0.3 and found["share"] > 0.03 and found["rows"] <= 3
         return not found["has_zeros"] and (is_small or is_sparse)
 

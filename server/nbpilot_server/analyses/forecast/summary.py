@@ -93,6 +93,7 @@ class Summary(summary.Summary):
             "have no value": self.facts["shape"]["blank"],
             "are copies": self.facts["layout"].get("copies"),
             "lie in a partial period": self.facts["shape"]["partial"],
+            "fall on days or hours that no longer have rows": self.facts["shape"]["closed"],
             "belong to a series that has ended": self.facts["shape"].get("ended"),
             "give the known future": self.spec.known,
         }

@@ -14,12 +14,12 @@ times = slot[times]
 elapsed, future = calendar[calendar <= last], calendar[calendar > last]
 future = future[slot[ahead]]
 
-used = rows[rows["period"].between(first, last)]
+used = rows[rows["period"].isin(elapsed)]
 by_period = used.groupby(["period", "series"])["value"]
 has_row = by_period.size().unstack().reindex(elapsed).notna()
 recorded = by_period.slot[aggregation].unstack().reindex(elapsed)
 absent = ~has_row & has_row.cummax() & has_row[::-1].cummax()
-gappy = recorded.loc[:, absent.any()] if absent.any(axis=None) else recorded
+gappy = (recorded.loc[:, absent.any()] if absent.any(axis=None) else recorded).tail(200)
 gaps = {
     "ahead": len(future),
     "periods": len(elapsed),

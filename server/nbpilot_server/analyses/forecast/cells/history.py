@@ -24,7 +24,9 @@ shape = {
     "has_negatives": history.lt(0).any(axis=None),
     "rows": used.loc[used["series"].isin(history.columns), "value"].count(),
     "blank": used["value"].isna().sum(),
-    "partial": rows["value"].count() - used["value"].count(),
+    "partial": rows.loc[~rows["period"].between(first, last), "value"].count(),
+    "closed": rows.loc[rows["period"].between(first, last), "value"].count()
+    - used["value"].count(),
 }
 # %% series
 names = keys.astype(object).fillna("(missing)").astype(str).agg(" / ".join, axis=1)

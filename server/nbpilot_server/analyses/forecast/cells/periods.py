@@ -19,8 +19,8 @@ layout |= {
     "first_is_partial": before.iloc[0] > before.iloc[1:].quantile(0.95) + 0.01,
     "last_is_partial": after.iloc[-1] > after.iloc[:-1].quantile(0.95) + 0.01,
     "stride": np.gcd.reduce(np.diff(seen.index.astype("int64"))),
-    "weekdays": sorted(set(start.day_of_week)),
-    "hours": sorted(set(start.hour)),
+    "weekdays": sorted(set(start[-500:].day_of_week)),  # those that have lately been open
+    "hours": sorted(set(start[-500:].hour)),
     "days": sorted(set(stamps.dt.day)),
     "month_ends": stamps.dt.is_month_end.all(),
     "last": stamps.max().isoformat(),
