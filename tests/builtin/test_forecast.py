@@ -184,5 +184,5 @@ def test_a_whole_run_with_awkward_names_opens_with_the_chart_and_runs_again(tmp_
     assert result.estimates[0].value == pytest.approx(3 * truth(np.arange(36, 39)).sum(), rel=0.03)
     assert list(pd.read_csv(tmp_path / "run/results/forecast.csv")) == ["time", "value", *FIGURES]
     report = (tmp_path / "run/report.html").read_text()
-    assert report.index("3 series together is") < report.index('<img') < report.index("<article")
+    assert report.index("3 series together is") < report.index("<img") < report.index("<article")
     assert nbpilot("verify", result.folder).returncode == 0

@@ -7,7 +7,6 @@ import json
 import sys
 import tempfile
 from collections import Counter
-from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
@@ -18,7 +17,7 @@ from nbpilot_protocols.request import Run
 from nbpilot_protocols.specs import read_specs
 from nbpilot_server.analyses import registry
 from nbpilot_server.engines.builtin.reading import read_run
-from nbpilot_server.errors import Unanswerable
+from nbpilot_server.errors import Unanswerable, Undecided
 from nbpilot_server.table import Table, labels
 
 HERE = Path(__file__).parent
@@ -76,9 +75,9 @@ def _either(found):
 
 def _meaning(spec, table):
     """Alike for specs that give the same answer."""
-    with suppress(Unanswerable):  # what the data leaves open is asked for after the reading
-        spec = registry.resolve(spec, table)
-    data = spec.wire()
+    data = _settled(spec, table).wire()
+    if spec.kind == "forecast" and data.get("unit") == data.get("interval"):
+        data.pop("unit", None)
     data["where"] = _conditions(data.get("where", []), table)
     for name in ("features", "exclude", "keep", "topics", "adjust", "logs", "series", "known"):
         data[name] = sorted(data.get(name, []))
@@ -92,6 +91,17 @@ def _meaning(spec, table):
             [*data.get("by", []), *filter(None, [data.pop("across", None)])], key=str
         )
     return data
+
+
+def _settled(spec, table):
+    """What the table leaves open is asked after the reading. Here it gets the same answer."""
+    try:
+        return registry.resolve(spec, table)
+    except Undecided as matter:
+        answer = matter.options[0 if spec.kind == "forecast" else -1]
+        return _settled(spec.replace(**matter.settle(answer)), table)
+    except Unanswerable:
+        return spec
 
 
 def _statistic(data, table):

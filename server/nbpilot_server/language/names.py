@@ -100,7 +100,8 @@ class Names:
         is_money = parts == stems("sales") and any(self._loosely(parts))
         if len(run) == 1 and not is_money and (fit := self._names_rows(parts[0])):
             yield fit, "", None
-        for other in meanings.LABEL_SYNONYMS.get(spelling, ()) if len(spelling) > 1 else ():
+        is_a_name = len(spelling) > 1 and not any(map(is_vocabulary, run[1:]))  # "US as" is no USA
+        for other in meanings.LABEL_SYNONYMS.get(spelling, ()) if is_a_name else ():
             for column, label in self._labels.get(other, []):
                 if len(other) > 1 or stem_set(column) & stem_set("sex gender"):
                     yield Fit.LABEL_FORM, column, label

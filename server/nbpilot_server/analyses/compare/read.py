@@ -31,7 +31,10 @@ _JARGON = {
     ),
     "cuped": phrases(r"cuped(?! cov)"),
     "by": phrases("$^", "~"),
-    "soft": phrases(r"perform(?:s|ed)?|say|(?:meant|supposed|planned|intended)|could it"),
+    "soft": phrases(
+        r"perform(?:s|ed)?|say|(?:meant|supposed|planned|intended)|could it|readout|scale is"
+        r"|(?:and )?(?:correct|adjust)(?:ed|ing)? for multiple (?:testing|comparisons)"
+    ),
 }
 _ASKS_LATER = phrases(
     r"(?:it|that|this|difference|gap)(?:['’]s| is)? (?:statistically )?significant"
@@ -122,6 +125,7 @@ def _read(sentence: Sentence) -> Compare:
     shared.require_several(fields.get("group"), sentence)
     if "pair" in fields and not fields["pair"] and not fields.get("against"):
         fields["pair"] = _only_entity(sentence, start)
+    sentence.skip("same (rows|entity)" if fields.get("against") else "times(?! column)")
     sentence.take("mean", "between", "using", "or", "degree", "much", *_COMPARING)
     sentence.skip("'depends'|'depend'|relation")
     return Compare(where=parts.where(sentence), **fields)
@@ -180,9 +184,9 @@ def _unmarked_groups(sentence: Sentence) -> dict[str, Any]:
         sentence.notes.append(f"The groups were taken to be those of {implied[0]}.")
         return {"group": implied[0]}
     if len(columns) > 1 and (
-        found := sentence.find(f"{_LEVEL} (ahead|won) column | column .versus {_LEVEL}")
+        found := sentence.find(f"{_LEVEL} (ahead|won) column | column .(versus|times) {_LEVEL}")
     ):
-        token = found.all("column")[found.has("versus")]
+        token = found.all("column")[found.has("versus", "times")]
         sentence.drop(token)
         return {"group": token.column}
     levels = [token for token in columns if token.is_a("category", "flag", "coded", "year")]

@@ -14,7 +14,7 @@ _JARGON = {
     "two_differences": phrases(r"diff(?:erences?)? in diff(?:erences?|s)?|(?-i:D[iI]D)"),
     "around": phrases(r"before (?:and|vs\.?|versus) after|pre ?(?:/|and|vs\.?| ) ?post"),
     "as_period": phrases(
-        r"(?:marking|marks|as) the (?:post |time )?period(?: after(?: the change)?)?"
+        r"(?:marking|marks|as|is) the (?:post |time )?period(?: after(?: the change)?)?"
     ),
     "effect": phrases(
         r"(?:average treatment |treatment (?=effects? of))?(?:effects?|impacts?|influence)"
@@ -26,12 +26,14 @@ _JARGON = {
         r"|prevent)(?:e|es|ed|s)?|lower(?:s|ed)?|cuts?|adds? to|drives?(?: up| down)?|do to"
         r"|makes? a difference to"
     ),
-    "as_treatment": phrases(r"(?:as|is) (?:the |my |our )?(?:treatment|intervention|exposure)"),
+    "as_treatment": phrases(
+        r"(?:as|is) (?:the |my |our )?(?:treatment|intervention|exposure)(?: flag)?"
+    ),
     "treatment_is": phrases(r"treatment|intervention"),
     "period_is": phrases(r"period|time"),
     "soft": phrases(
         r"causal(?:ly)?|incremental|true|independent|average(?= effect)|adjusted(?= effect)"
-        r"|doubly robust|significant(?:ly)?|remotely"
+        r"|(?:risk|chance|probability|likelihood)(?= of)|doubly robust|significant(?:ly)?|remotely"
     ),
 }
 _SIDE = "(column|named|flagged)"
@@ -101,7 +103,8 @@ def _settings(sentence: Sentence) -> dict[str, Any]:
         randomised=shared.is_randomised(sentence),
         unadjusted=bool(sentence.take("unadjusted")),
         categorical=shared.categorical(sentence),
-        adjust=shared.adjusted(sentence),
+        adjust=shared.adjusted(sentence)
+        + parts.columns(sentence, f"('given'|('with'|'of'|'at') .'the' .same) {parts.COLUMNS}"),
     )
 
 
@@ -132,7 +135,8 @@ def _sides(sentence: Sentence) -> tuple[Token | None, Token | None]:
     noun = f"{_SIDE} (rows|entity)?"
     # "Does price lower sales" acts, while "is price lower for sales" and "... lower with" do not.
     acts = ".('actually'|'really'|'significantly'|'work'|'remotely')* .acts"
-    more = ".('the'|'a'|'our'|'their'|'s'|comparative|acts|rows|entity)*"
+    more = ".('the'|'a'|'our'|'their'|'s'|'risk'|'chance'|'probability'|'likelihood'|'of'"
+    more += "|comparative|acts|rows|entity)*"
     for pattern, is_reversed in (
         (f"effect {noun} 'on' (rows|entity)? {_SIDE}", False),
         (f"{noun} effect 'on' {_SIDE}", False),

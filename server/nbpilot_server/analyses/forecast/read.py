@@ -22,7 +22,8 @@ _JARGON = {
     "as_time": phrases(r"as the (?:date|time)(?: column| index)?"),
     "soft": phrases(
         r"time series|(?:(?:80|95) ?% )?(?:prediction|confidence|uncertainty) (?:intervals?|bands?)"
-        r"|intervals|uncertainty|future|models?|going forward|(?:in)?to the future|into the future"
+        r"|intervals|uncertainty|future|models?|going forward|(?:in)?to the future"
+        r"|(?:one|a) (?:separate )?(?:series|forecast)(?= (?:per|for each))"
     ),
 }
 _PERIODS = stem_set("hour day week month quarter year")
@@ -74,35 +75,31 @@ def amend(sentence: Sentence, spec: Forecast) -> Forecast | None:
         changes["unit"] = spec.unit or spec.interval
     if is_swap and sentence.has("amount"):
         changes |= {"more_targets": [], "aggregate": None} | _targets(sentence, changes)
-    sentence.take("same", "using", "forecasting" if is_swap else "")
+    sentence.take("same", "using", "" if sentence.has("rows", "count") else "forecasting")
     return spec.replace(**changes)
 
 
 def _mark_horizon(sentence: Sentence) -> None:
     """A column may be called `month`, so that a period is known by its word."""
-    for found in sentence.matches("'tomorrow'"):
-        found.become("horizon", value={"horizon": 1, "unit": "day"})
+    for found in sentence.matches("'tomorrow' | next .'half' dash? 'a'? 'year'"):
+        count, unit = (6, "month") if found.has("next") else (1, "day")
+        found.become("horizon", value={"horizon": count, "unit": unit})
     length = "(period|column|'periods'|'steps')"
     for found in sentence.matches(
         f"next number? {length} | 'horizon' (comma|[==])? number {length}?"
-        f" | (number|'a') dash? {length} (.'ahead'|.'out'|.'horizon'|.forecasting)"
+        f" | (number|'a') dash? {length} .('ahead'|'out'|'forward'|'horizon'|forecasting)"
         f" | number .{length}"
     ):
         said = found.all("period", "column")
         if said and not (stem_set(said[0].text) <= _PERIODS):
             continue
         is_bare = found.tokens[0].is_a("number") and found.tokens[-1] in said
-        is_a_length = found.before.is_a("edge", "same") or "for" in [
-            t.word for t in sentence.lead(found.tokens[0])
-        ]
-        if is_bare and not is_a_length:
+        lead = [token.word for token in sentence.lead(found.tokens[0])]
+        if is_bare and not (found.before.is_a("edge", "same") or "for" in lead):
             continue
         count = found["number"].value.value if found.has("number") else 1
-        if (
-            count != int(count)
-            or count < 1
-            or (not found.has("number") and said and is_plural(said[0].text))
-        ):
+        is_uncounted = not found.has("number") and said and is_plural(said[0].text)
+        if count != int(count) or count < 1 or is_uncounted:
             raise Unread(found.tokens, "Say how many whole periods ahead.")
         unit = times.period_of(said[0]) if said else None
         roles = ["horizon", *["bare"] * is_bare]
@@ -141,7 +138,7 @@ def _periods(sentence: Sentence) -> dict[str, Any]:
     grouping = f"{parts.GROUPING}?"
     said = [found["period"] for found in sentence.cut(f"{grouping} period")]
     clocks = []
-    for found in sentence.cut(f"{grouping} (date|year)(?! rows) as_time?"):
+    for found in sentence.cut(f"{grouping} (date|year)(?! rows|.amount) as_time?"):
         clocks.append(token := found["column"])
         said += [token] * (stem_set(token.text) <= _PERIODS)
         if token.is_a("event") and not found.has("as_time", "by"):  # "monthly signups"

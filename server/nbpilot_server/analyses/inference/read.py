@@ -42,6 +42,10 @@ JARGON = {
         r"(?: for anything)?|covariates|controls)|(?:don['’]?t|do not) (?:adjust|control)"
         r"(?: for anything)?|adjust(?:ing|ed)? for nothing"
     ),
+    "as_baseline": phrases(
+        r"as (?:the |an? )?(?:(?:cuped|baseline|pre (?:period|test|experiment)) "
+        r"(?:covariate|measure(?:ment)?|value|metric)|baseline(?! (?:group|level|category)))"
+    ),
     "as_covariates": phrases(r"as (?:an? |the )?(?:covariates?|confounders?|controls)"),
     "adjusting": phrases(
         rf"(?:(?:after|once|when|while|if) (?:you |we )?)?{_ADJUST} for|net of"
@@ -55,17 +59,13 @@ JARGON = {
     "held": phrases(r"(?:held |kept )?(?:constant|fixed)|(?:held|kept|being) equal|into account"),
     "as_reference": phrases(rf"(?:as|is|being|was) (?:the |an? |our )?{_REFERENCE}(?! for)"),
     "reference_is": phrases(rf"{_REFERENCE}(?: is| ?[=:])"),
-    "as_baseline": phrases(
-        r"as (?:the |an? )?(?:(?:cuped|baseline|pre (?:period|test|experiment)) "
-        r"(?:covariate|measure(?:ment)?|value|metric)|baseline)"
-    ),
     "as_categorical": phrases(
         r"(?:as )?(?:an? )?categorical(?: (?:variable|predictor)s?)?"
         r"|as (?:an? )?(?:factors?|categor(?:y|ies)|dumm(?:y|ies))"
     ),
     "factor_of": phrases("$^", r"(?<!\w)(?:(?:as\.)?factor|c)\("),
     "as_outcome": phrases(r"(?:as|is) (?:the |my |our )?(?:outcome|response|dependent|metric)"),
-    "outcome_is": phrases(r"outcome|response|dependent(?= variable)"),
+    "outcome_is": phrases(r"outcome|response|dependent(?= variable)|y(?= ?[=:])"),
     "randomised": EXPERIMENT,
     "soft": phrases(
         r"p values?|(?:95 ?% )?(?:confidence intervals?|cis?)|treat(?:ing)?|analy[sz]\w+"
@@ -169,7 +169,7 @@ def adjusted(sentence: Sentence) -> list[str]:
     return parts.columns(
         sentence,
         f"adjusting (comma|[==])? {COLUMNS} | ('given'|'using'|'use')? {COLUMNS} as_covariates"
-        f" | ('hold'|'holding'|keep|'taking'|'take'|'when'|'with') {COLUMNS} held"
+        f" | after? ('hold'|'holding'|keep|'taking'|'take'|'when'|'with') {COLUMNS} held"
         f" | ('taking'|'take'|'holding') held {COLUMNS}",
     )
 
@@ -244,6 +244,10 @@ def read_groups(sentence: Sentence) -> None:
             sentence.drop(*found.tokens)
             [kept] = [token for token in others if token is not found["flag"]]
             Match(sentence, [kept]).replace(kept.as_a("by"), kept.as_a("column", "category"))
+    for found in sentence.matches("(rows|entity) .'with' flag(?! .rate)"):
+        if sentence.tokens[-1].word == "without" or sentence.find("flag .rate"):
+            sentence.drop(*[token for token in sentence.tokens[-1:] if token.word == "without"])
+            found.replace(found["flag"].as_a("by"), found["flag"].as_a("column", "category"))
     for found in sentence.matches("number .category"):  # "the two variants"
         if found["number"].value.value == sentence.column(found["category"]).distinct:
             sentence.drop(found["number"])

@@ -51,6 +51,7 @@ def read(sentence: Sentence) -> list[Outliers]:
     for found in sentence.matches("which (category|entity)"):
         reason = f"It judges rows or periods, and not all the rows of one {found['column'].column}."
         raise Unread(found.tokens[1:], reason, ["rows"])
+    fields |= _aggregate(sentence) if fields.get("interval") else {}
     columns = parts.columns(sentence, "amount ((comma|and|or)+ .'the'? .amount)*")
     if sentence.take("one_sided"):
         sentence.notes.append("Both high and low values are flagged, and each reason says which.")
@@ -76,9 +77,18 @@ def _settings(sentence: Sentence) -> dict[str, Any]:
     return _time(sentence) | parts.given(
         exclude=parts.excluded(sentence),
         series=parts.columns(
-            sentence, f"({parts.GROUPING}|among_peers) each? {peers} | 'for' .'the' .category"
+            sentence,
+            f"({parts.GROUPING}|among_peers) each? {peers} | ('for'|'given') .'the' .category",
         ),
     )
+
+
+def _aggregate(sentence: Sentence) -> dict[str, Any]:
+    said = sentence.take("sum", "mean", "count")
+    names = [name for name in ("sum", "mean", "count") if any(token.is_a(name) for token in said)]
+    if len(names) > 1 or (names == ["count"]) > (not sentence.has("amount", "entity")):
+        raise Unread(said, "A period is judged by a total, a mean, or its number of rows.")
+    return parts.given(aggregate=next(iter(names), None))
 
 
 def _time(sentence: Sentence) -> dict[str, Any]:

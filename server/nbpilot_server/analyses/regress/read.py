@@ -34,7 +34,7 @@ _JARGON = {
     ),
     "terms_are": phrases(
         r"predictors?|regressors?|(?:independent|explanatory) variables?|explained by"
-        r"|with respect to"
+        r"|with respect to|x(?= ?=)"
     ),
     "as_exposure": phrases(r"as (?:the |an? )?(?:exposure|offset)"),
     "exposure_is": phrases(r"offset(?: by)?|exposure"),
@@ -200,7 +200,7 @@ def _sides(sentence: Sentence) -> tuple[str | None, list[str]]:
     left_out = parts.columns(
         sentence, f"(without|but) (rows (and|comma))* {COLUMNS}" if is_on_all else "nothing"
     )
-    lists = [*sentence.cut(f"{COLUMNS} as_terms | {leads} (comma|[==])? {COLUMNS}")]
+    lists = [*sentence.cut(f"{COLUMNS} as_terms | {leads} (comma|[==])? {COLUMNS} as_terms?")]
     others = [token for token in sentence.all("column") if not token.is_a("entity")]
     if not (outcome or others) and len(lists) > 1:
         others = lists.pop(0).all("column")

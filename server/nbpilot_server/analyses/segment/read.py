@@ -14,17 +14,18 @@ from nbpilot_server.language.words import is_plural
 _JARGON = {
     "rfm segmenting": phrases(
         r"rfm|recency,? frequency,?(?: and)? (?:monetary(?: value)?|value|spend)"
+        r"|recency,? (?:and )?frequency"
     ),
     "soft": phrases(
         r"(?:you )?(?:choose|pick|decide)(?: the)?(?: best| right)? (?:number of \w+|k)"
         r"|(?:and )?(?:describe|profile|name) (?:each(?: one| group| segment| cluster)?|them)"
-        r"|(?:purchas(?:e|ing)|buying|shopping) (?:behaviou?r|habits|patterns)|behaviou?r"
+        r"|(?:purchas(?:e|ing)|buying|shopping) (?:behaviou?r|habits|patterns)|behaviou?r(?:al)?"
         r"|unsupervised|(?:natural|distinct|different|meaningful)(?= (?:clusters|segments|types))"
         r"|analysis"
     ),
     "segmenting": phrases(
         r"(?:market )?segment(?:s|ation|ing)?|cluster(?:s|ing)?|personas?|archetypes?"
-        r"|(?:natural|distinct) group(?:ing)?s|group (?:similar|alike)",
+        r"|subgroups(?= by clustering)|(?:natural|distinct) group(?:ing)?s|group (?:similar|alike)",
         "聚类|分群",
     ),
     "similar": phrases(r"similar"),
@@ -104,6 +105,12 @@ def _is_whose(sentence: Sentence, token: Token) -> bool:
     return token.is_a("entity") or (is_the_object and is_plural(token.text) and not is_led)
 
 
+def _worth(sentence: Sentence) -> dict[str, Any]:
+    for found in sentence.cut("amount .times amount"):
+        return dict(zip(("value", "quantity"), found.columns, strict=False))
+    return {"value": parts.column(sentence, "sum? amount")}
+
+
 def _of_transactions(sentence: Sentence, fields: dict[str, Any]) -> dict[str, Any]:
     customers = transactions.customers(sentence.table)
     if not fields.get("entity") and len(customers) != 1:
@@ -115,5 +122,5 @@ def _of_transactions(sentence: Sentence, fields: dict[str, Any]) -> dict[str, An
     return parts.given(
         entity=customers[0] if len(customers) == 1 else None,
         time=parts.column(sentence, "date"),
-        value=parts.column(sentence, "amount"),
+        **_worth(sentence),
     )

@@ -27,13 +27,16 @@ _JARGON = {
         r"(?:time|how long(?: does it take| it takes| is it)?) (?:to|until|till|before)"
         r"|(?:takes?|took) longer to"
     ),
-    "lasting": phrases(r"(?:live|last|stay|survive)[sd]?(?: longer| longest)?"),
-    "as_event": phrases(r"(?:as|is) the event(?: (?:indicator|column|flag))?"),
+    "lasting": phrases(r"(?:live|last|stay|survive)[sd]?(?: longer(?! than)| longest)?"),
+    "uncensored": phrases(
+        r"(?:no|without) censoring|(?:everyone|every \w+|all(?: \w+)?) (?:as having )?had the event"
+    ),
+    "as_event": phrases(r"(?:as|is) (?:the )?event(?: (?:indicator|column|flag))?"),
     "event_is": phrases(r"event(?: (?:indicator|column|flag))?(?: is| ?[=:])"),
-    "as_time": phrases(r"(?:as|is) the (?:follow ?up(?: time)?|duration|time)"),
+    "as_time": phrases(r"(?:as|is) (?:the )?(?:follow ?up(?: time)?|duration|time)"),
     "time_is": phrases(r"(?:follow ?up(?: time)?|duration)(?: is| ?[=:])"),
     "censored": phrases(r"(?:right )?censor(?:ed|ing)|(?:still )?(?:alive|active)"),
-    "happened": phrases("|".join(["an event|the event", *sorted(events.HAPPENED)])),
+    "happened": phrases("|".join(sorted(events.HAPPENED))),
     "means": phrases(r"means|indicates?|marks|denotes|stands for"),
     "soft": phrases(r"curves?|models?|significant(?:ly)?|test|soon(?:er|est)|faster|over time"),
 }
@@ -61,6 +64,7 @@ def mark(sentence: Sentence) -> bool:
         "asked | waiting (rows|entity|identifier|label)* (flag|event|label|happened)"
     )
     is_longer = any(token.word.endswith(("longer", "longest")) for token in sentence.all("lasting"))
+    is_longer |= bool(sentence.find("lasting .comparative"))
     return bool(is_asked or is_longer) and not is_a_figure
 
 
@@ -152,6 +156,7 @@ def _event(sentence: Sentence) -> dict[str, Any]:
 
 def _settings(sentence: Sentence) -> dict[str, Any]:
     return shared.units(sentence) | parts.given(
+        uncensored=bool(sentence.take("uncensored")),
         as_of=next((token.value for token in sentence.take("as_of")), None),
         time=parts.column(sentence, "column as_time | time_is column"),
         categorical=shared.categorical(sentence),
@@ -219,5 +224,5 @@ def _group(sentence: Sentence, group: str | None, terms: list[str]) -> dict[str,
 
 def _routine(sentence: Sentence) -> None:
     sentence.skip("'effect'|'effects'|'impact'|drives")
-    sentence.skip("'how long' | '~' | before (rows|entity)? (?=happened|$)")
+    sentence.skip("'how long' | '~' | 'over' | before (rows|entity)? (?=happened|$)")
     sentence.take("survival", "happened", "censored", "median", "using", "plus", *_COMPARING)
