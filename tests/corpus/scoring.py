@@ -98,7 +98,7 @@ def _settled(spec, table):
     try:
         return registry.resolve(spec, table)
     except Undecided as matter:
-        answer = matter.options[0 if spec.kind == "forecast" else -1]
+        answer = matter.options[-1 if spec.kind in ("survival", "effect") else 0]
         return _settled(spec.replace(**matter.settle(answer)), table)
     except Unanswerable:
         return spec
