@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from statistics import mode
 from typing import Any
 
 from nbpilot_protocols.profile import ColumnProfile
@@ -45,6 +46,9 @@ def spellings(column: ColumnProfile) -> dict[str, str]:
     Short codes are left alone, as `Aa` and `AA` may be two things.
     """
     words = [w for w in labels(column) if isinstance(w, str) and (w[2:] or truth(w) is not None)]
+    # The commonest wins, among those that begin as most labels do, so that the labels sort alike.
+    has_capitals = words and mode(word[0].isupper() for word in words)
+    words.sort(key=lambda word: word[0].isupper() != has_capitals)
     usual = {word.casefold(): word for word in reversed(words)}
     return {word: usual[word.casefold()] for word in words if usual[word.casefold()] != word}
 

@@ -176,7 +176,7 @@ def test_letter_case_changes_nothing(tmp_path, bench):
         table.loc[::7, name] = table[name].str.upper()
     found = analyse(Bench(tmp_path, table), "cured")
     assert found.estimates[0].replace(name="arm[B]") == analyse(bench, "cured").estimates[0]
-    assert found.warned("takes `CONTROL` as `control`")
+    assert found.warned("letter case are merged")
 
 
 @pytest.mark.parametrize(

@@ -256,7 +256,6 @@ REASONS = {
     "'drug' is wholly determined": ({"drug": lambda t: t["site"] == "west"}, {}),
     "'y' is wholly determined": ({"y": lambda t: t["age"] + t["drug"]}, {}),
     "Only one row has": ({"drug": np.arange(60) == 0}, {}),
-    "letter case": ({"drug": ["Yes", "yes", "no"] * 20}, {}),
     "No row has 'moon'": ({}, {"treatment": "site", "adjust": ["age"], "control": "moon"}),
     "cannot be held equal": ({}, {"adjust": ["y"]}),
     "lies wholly in one": ({"drug": np.arange(60) < 6, "school": np.arange(60) // 6}, {}),

@@ -3,6 +3,9 @@
 needed = slot[needed]
 chunks = (chunk for file in slot[files] for chunk in file)
 whole = pd.concat((slot[chunk][needed] for chunk in chunks), ignore_index=True)
+# %% respelt
+spellings = slot[spellings]
+respelt = slot[source].astype(dict.fromkeys(spellings, "str")).replace(spellings)
 # %%
 selected = slot[selected]
 selection = {"loaded": len(slot[source]), "selected": len(selected)}

@@ -13,6 +13,7 @@ from nbpilot_server.analyses.compare.study import Study
 from nbpilot_server.analyses.compare.summary import Summary
 from nbpilot_server.analyses.compare.values import Describe
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.inference.spelling import merging
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import Chapter
 from nbpilot_server.analyses.wording import listing
@@ -40,4 +41,4 @@ def chapters(facts: Facts[Compare]) -> list[Chapter]:
     ]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)
+ANALYSIS = merging(Analysis(resolve, describe, title, chapters, read, amend, mark))

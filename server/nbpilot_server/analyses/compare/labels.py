@@ -1,4 +1,4 @@
-"""What a column's labels mean: which are spellings of one, and whether they have an order."""
+"""What a column's labels mean: which one a user has in mind, and whether they have an order."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,8 +9,6 @@ from nbpilot_protocols.specs import Condition
 from nbpilot_server import roles
 from nbpilot_server.table import labels
 
-_LONGEST_CODE = 2
-"""`Aa` and `AA` may well be two things, where `Control` and `control` are one."""
 _OPPOSITES = [
     *[(f"dis{word}", word) for word in ("agree", "satisfied", "approve", "like")],
     *[(f"un{word}", word) for word in ("likely", "happy", "satisfied", "important", "favorable")],
@@ -58,28 +56,15 @@ def find(wanted: object, known: Iterable[Any]) -> Any:
     return next((label for label in alike if str(label) == str(wanted)), next(iter(alike), None))
 
 
-def spellings(column: ColumnProfile) -> dict[str, str]:
-    """For each label that differs from a commoner one only in letter case, that one."""
-    usual: dict[str, str] = {}
-    for label in labels(column):
-        if isinstance(label, str) and (
-            len(label) > _LONGEST_CODE or roles.truth(label) is not None
-        ):
-            usual.setdefault(label.casefold(), label)
-    known = (label for label in labels(column) if isinstance(label, str))
-    return {n: usual[n.casefold()] for n in known if usual.get(n.casefold(), n) != n}
-
-
 def remaining(column: ColumnProfile, where: Sequence[Condition] = ()) -> list[Any]:
-    """The listed labels that `where` does not rule out, each in one spelling, commonest first."""
+    """The listed labels that `where` does not rule out, commonest first."""
     found = labels(column)
     for each in where:
         if each.column == column.name and each.op in ("==", "in", "!=", "not_in"):
             found = [
                 label for label in found if (label in each.values) == (each.op in ("==", "in"))
             ]
-    usual = spellings(column)
-    return list(dict.fromkeys(usual.get(label, label) for label in found))
+    return found
 
 
 def is_no_answer(label: object) -> bool:

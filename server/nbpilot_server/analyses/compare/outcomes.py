@@ -51,9 +51,9 @@ class Outcome:
     def source(self, frame: str, column: ColumnProfile | None = None) -> Source:
         """As numbers, unless it is labels. `column` stands in for its own."""
         column = column or self.column
-        raw, values = f"{frame}[{literal(column.name)}]", spelt(frame, column)
+        values = Source(f"{frame}[{literal(column.name)}]")
         if self.trials:
-            return Source(f"{raw} / {frame}[{literal(self.trials)}]")
+            return Source(f"{values} / {frame}[{literal(self.trials)}]")
         if self.scale == "ordered":
             known = {label: labels.find(label, self.order) for label in labels.remaining(column)}
             steps = {n: self.order.index(own) + 1 for n, own in known.items() if own is not None}
@@ -64,15 +64,9 @@ class Outcome:
             positive = labels.find(self.positive, labels.remaining(column))
             counted = f"{values}.eq({literal(self.positive if positive is None else positive)})"
             return Source(
-                f"{counted}.astype(float)" + f".where({raw}.notna())" * bool(column.missing)
+                f"{counted}.astype(float)" + f".where({values}.notna())" * bool(column.missing)
             )
         return values
-
-
-def spelt(frame: str, column: ColumnProfile) -> Source:
-    """The column with each label in one spelling."""
-    usual = labels.spellings(column)
-    return Source(f"{frame}[{literal(column.name)}]" + f".replace({literal(usual)})" * bool(usual))
 
 
 def outcomes_of(spec: Compare, table: Table) -> list[Outcome]:

@@ -136,7 +136,6 @@ def _without_non_answers(spec: Compare, table: Table) -> Compare:
     for name in filter(None, [spec.outcome, spec.against]):
         column = table.columns[name]
         strays = [n for n in labels.remaining(column, where) if labels.find(n, spec.order) is None]
-        strays += [odd for odd, usual in labels.spellings(column).items() if usual in strays]
         where += [Condition(column=name, op="not_in", value=strays)] if strays else []
     return spec.replace(where=where)
 

@@ -9,12 +9,12 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.specs import Compare
 from nbpilot_server import naming, roles
 from nbpilot_server.analyses.compare import labels
-from nbpilot_server.analyses.compare.outcomes import Outcome, outcomes_of, spelt
+from nbpilot_server.analyses.compare.outcomes import Outcome, outcomes_of
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.inference.units import Units
-from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Step
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers
@@ -152,8 +152,7 @@ class Study:
     @property
     def group(self) -> Source:
         """Each row's group in `data`, as text."""
-        column = self.facts.loaded.columns[str(self.spec.group)]
-        return Source(spelt("data", column) + ".astype(str)")
+        return Source(f"data[{literal(self.spec.group)}].astype(str)")
 
     @cached_property
     def sizes(self) -> dict[str, int]:

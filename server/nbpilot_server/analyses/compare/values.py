@@ -1,16 +1,12 @@
 """Puts the outcomes into numbers, and describes each group."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.compare import labels
 from nbpilot_server.analyses.compare.outcomes import Outcome
 from nbpilot_server.analyses.compare.study import StudyStep
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, warn
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.step import Work, cell
 from nbpilot_server.errors import Unanswerable
 
 _EXTRAS = ("trials", "baseline", "frequency")
@@ -136,14 +132,4 @@ class Describe(StudyStep):
                 raise Unanswerable(
                     f"{name!r} {what} in the rows that can be used, so there is nothing to compare."
                 )
-        yield from self._spellings()
-
-    def _spellings(self) -> Iterator[Action]:
-        spec, code = self.spec, markdown.code
-        for name in filter(None, [spec.group, spec.outcome, spec.against, *spec.more_outcomes]):
-            if usual := labels.spellings(self.facts.loaded.columns[name]):
-                taken = listing(f"{code(odd)} as {code(own)}" for odd, own in usual.items())
-                yield from warn(f"In {code(name)}, the comparison takes {taken}.")
-        folded = Counter(map(str.casefold, self.study.groups))
-        if alike := [name for name in self.study.groups if folded[name.casefold()] > 1]:
-            yield from warn(f"{names(alike)} differ only in letter case, and are kept apart.")
+        yield from ()

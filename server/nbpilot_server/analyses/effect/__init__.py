@@ -16,6 +16,7 @@ from nbpilot_server.analyses.effect.timing import Timing
 from nbpilot_server.analyses.effect.trends import OwnTrends, Trends, TrendsChart
 from nbpilot_server.analyses.effect.variables import Terms, Variables
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.inference.spelling import merging
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import Chapter, Step
 
@@ -63,4 +64,4 @@ def chapters(facts: Facts[Effect]) -> list[Chapter]:
     return [Chapter(id, *part) for id, part in zip(ids, parts.items(), strict=False)]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)
+ANALYSIS = merging(Analysis(resolve, describe, title, chapters, read, amend, mark))

@@ -1,8 +1,6 @@
 """Checks an `effect` spec against the table, asks what it leaves open, and says it in words."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 from nbpilot_protocols import markdown
@@ -71,12 +69,6 @@ def _named(spec: Effect, table: Table) -> Effect:
         if single[field] in adjust:
             raise Unanswerable(f"{single[field]!r} is the {field}, so it cannot be held equal.")
     adjust = [name for name in adjust if name != spec.period]  # every period has its own level
-    for name in filter(None, (spec.outcome, spec.treatment, spec.period)):
-        if alike := spellings(labels(table.columns[name])):
-            raise Unanswerable(
-                f"{name!r} has labels that differ only in letter case, such as "
-                f"{alike[0]!r} and {alike[1]!r}, and would count as different. Spell them alike."
-            )
     return spec.replace(adjust=adjust)
 
 
@@ -145,15 +137,6 @@ def control_among(values: list[Any]) -> Any:
 def is_step(values: list[Any], column: ColumnProfile) -> bool:
     """Whether it holds two numbers that are 1 apart, so that a mean of it is a rate."""
     return column.distinct == len(values) == 2 and values[1] - values[0] == 1
-
-
-def spellings(values: Iterable[Any]) -> list[str]:
-    """Of one word in several letter cases. Short codes, such as Aa and AA, may truly differ."""
-    by_word = defaultdict(list)
-    for value in values:
-        if isinstance(value, str) and (len(value) > 2 or roles.truth(value) is not None):
-            by_word[value.casefold()].append(value)
-    return next((alike for alike in by_word.values() if len(alike) > 1), [])
 
 
 def _holds_codes(column: ColumnProfile) -> bool:

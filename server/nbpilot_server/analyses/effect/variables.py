@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.effect.resolve import MOST_ARMS, spellings
+from nbpilot_server.analyses.effect.resolve import MOST_ARMS
 from nbpilot_server.analyses.effect.study import Part
 from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import Work, cell, say, warn
@@ -171,12 +171,6 @@ class Terms(Part):
                 f"Left out, as constant or determined by the other columns: {names(dropped)}. "
                 "That changes no estimate."
             )
-        for name in study.covariates:
-            if alike := spellings(study.sample.levels(name)):
-                yield from warn(
-                    f"{markdown.code(name)} has labels that differ only in letter case, such as "
-                    f"{names(alike)}, and each has a term of its own."
-                )
         coded = [
             name
             for name in study.covariates

@@ -1,5 +1,6 @@
 """The rows that a statistical analysis rests on."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
+from nbpilot_server.analyses.inference.spelling import Merged
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Step, Work, cell, say, value, warn
@@ -41,7 +43,9 @@ class Sample(Step):
         self.counted = [n for n in self.needed if facts.loaded.columns[n].kind != "datetime"]
         self.units = candidates.units(facts.loaded, self.columns)
         self.strata = candidates.strata(facts.loaded, self.columns)
-        self.selection = Selection(facts, [*self.columns, *self.units, *self.strata])
+        spellings = facts.loaded.spellings if isinstance(facts.loaded, Merged) else None
+        looked_at = [*self.columns, *self.units, *self.strata]
+        self.selection = Selection(facts, looked_at, spellings=spellings)
 
     @property
     def size(self) -> int:
@@ -115,6 +119,13 @@ class Sample(Step):
                 f"{lost} of the rows were left out for gaps. If those differ from the rest, the "
                 "result does not hold for them."
             )
+        for name in self.counted:
+            folded = Counter(str(level).casefold() for level in self.levels(name))
+            if alike := [each for each in self.levels(name) if folded[str(each).casefold()] > 1]:
+                yield from warn(
+                    f"In {markdown.code(name)}, {names(alike)} differ only in letter case. They "
+                    "may be codes for different things, and are kept apart."
+                )
 
 
 _GAPS = 'sample["gaps"]'

@@ -4,6 +4,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.specs import Survival
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.inference.spelling import merging
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import Chapter, Step
@@ -88,4 +89,4 @@ def _tables(study: Study) -> dict[str, str]:
     }
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)
+ANALYSIS = merging(Analysis(resolve, describe, title, chapters, read, amend, mark))

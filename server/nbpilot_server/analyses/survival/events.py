@@ -1,7 +1,6 @@
 """Which values of a column mean that the event happened."""
 
 import re
-from collections import Counter
 from typing import Any
 
 from nbpilot_protocols.profile import ColumnProfile
@@ -61,7 +60,7 @@ def is_named_as_event(name: str) -> bool:
 
 def event_value(column: ColumnProfile) -> Any:
     """Raises `Undecided` unless the values, and the column's name, leave no doubt."""
-    name, values = column.name, list(_counts(column))
+    name, values = column.name, list(dict(column.counts or []))
     if not is_status(column):
         raise Unanswerable(
             f"{name!r} has {column.distinct:,} different values, so it does not say whether an "
@@ -84,14 +83,6 @@ def event_value(column: ColumnProfile) -> Any:
     return values[senses.index(True)]
 
 
-def _counts(column: ColumnProfile) -> Counter[Any]:
-    """Of its values, each in its commonest spelling."""
-    usual, found = roles.spellings(column), Counter[Any]()
-    for label, count in column.counts or []:
-        found[usual.get(label, label)] += count
-    return found
-
-
 def _is_doubtful(name: str) -> bool:
     return any(
         _DOUBTFUL.fullmatch(word) and not word.startswith("licens") for word in words_of(name)
@@ -99,7 +90,7 @@ def _is_doubtful(name: str) -> bool:
 
 
 def _question(column: ColumnProfile) -> Undecided:
-    counts = _counts(column)
+    counts = dict(column.counts or [])
     known = {str(value).removesuffix(".0"): value for value in sorted(counts, key=str)}
     folded = {text.casefold(): value for text, value in known.items()} | known
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from nbpilot_protocols.specs import Condition, Survival
-from nbpilot_server import naming, roles
+from nbpilot_server import naming
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.asking import column_for, one_of
 from nbpilot_server.analyses.survival import events
@@ -222,7 +222,6 @@ def _values(given: Any, name: str, table: Table) -> Any:
         [value] = conditions.resolve([Condition(column=name, value=value)], table)[0].values
         if value not in known and len(known) >= column.distinct and not table.main.sample:
             raise Unanswerable(f"No row has {each!r} in {name!r}. It holds {_few(known)}.")
-        value = roles.spellings(column).get(str(value), value)
         found.append(int(value) if isinstance(value, float) and value.is_integer() else value)
     return found if isinstance(given, list) else found[0]
 

@@ -7,7 +7,6 @@ from typing import Any
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.specs import Survival
-from nbpilot_server import roles
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
@@ -17,7 +16,7 @@ from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
 from nbpilot_server.analyses.survival.events import FAR_YEAR
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.wording import listing
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers, labels
 
@@ -35,7 +34,7 @@ def blank_is_censored(facts: Facts[Survival]) -> bool:
     if not facts.spec.event:
         return False
     column, values = facts.loaded.columns[facts.spec.event], event_values(facts.spec)
-    is_all = all(each in values or each in roles.spellings(column) for each in labels(column))
+    is_all = all(each in values for each in labels(column))
     return column.kind == "datetime" or (is_all and column.missing > 0)
 
 
@@ -49,10 +48,7 @@ class Durations(Selection):
 
     def __init__(self, facts: Facts[Survival], first: Selection) -> None:
         super().__init__(facts, first.columns)
-        self.spec, self.given = facts.spec, first.variable
-        labelled = filter(None, [self.spec.event, self.spec.group, *self.spec.adjust])
-        self.spellings = {n: s for n in labelled if (s := roles.spellings(facts.loaded.columns[n]))}
-        self.rows = Source("respelt") if self.spellings else self.given
+        self.spec, self.rows = facts.spec, first.variable
         self.variable = Source("valid") if self._faults else self.rows
 
     def is_needed(self) -> bool:
@@ -60,11 +56,6 @@ class Durations(Selection):
 
     def work(self) -> Iterator[Action]:
         spec, rows = self.spec, self.rows
-        if self.spellings:
-            yield from cell("survival/respelt", rows=self.given, spellings=self.spellings)
-            yield from warn(
-                f"Labels of {names(self.spellings)} that differ only in letter case are merged."
-            )
         slots: dict[str, Any] = {"rows": rows, "faults": self._faults, "event": self._event(rows)}
         if spec.time:
             time = Source(f"{rows}[{literal(spec.time)}]")

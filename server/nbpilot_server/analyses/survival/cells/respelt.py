@@ -1,2 +1,0 @@
-spellings = slot[spellings]
-respelt = slot[rows].astype(dict.fromkeys(spellings, object)).replace(spellings)
