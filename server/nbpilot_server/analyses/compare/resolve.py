@@ -1,14 +1,14 @@
 """Checks a comparison against the table, fills in what it leaves open, and says it in words."""
 
-import math
 from typing import Any
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Compare, Condition
-from nbpilot_server import naming, roles
+from nbpilot_server import roles
 from nbpilot_server.analyses.compare import labels
 from nbpilot_server.analyses.compare.outcomes import outcomes_of
+from nbpilot_server.analyses.inference import tallies
 from nbpilot_server.analyses.inference.sample import MOST_LEVELS
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
@@ -16,10 +16,8 @@ from nbpilot_server.table import Table, holds_numbers
 
 _FIELDS = ("outcome", "against", "group", "trials", "frequency", "baseline", "pair", "cluster")
 _MOST_OUTCOMES = 20
-_MOST_CATEGORIES = 20
 _MOST_CASES = 5_000_000
 _SURE_TO_REMAIN = 10
-TALLIES = ("freq", "frequency", "count", "counts", "n")
 
 
 def resolve(spec: Compare, table: Table) -> Compare:
@@ -82,39 +80,16 @@ def _with_columns(spec: Compare, table: Table) -> Compare:
 
 
 def _frequency(spec: Compare, table: Table) -> str | None:
-    """The count of a cross-table that is saved with one row for each of its cells."""
     if spec.pair or spec.cluster or spec.trials:
         return None
-    used = {spec.outcome, spec.group, spec.against, spec.baseline, *spec.more_outcomes}
-    for name, column in table.columns.items():
-        if name.casefold() in TALLIES and name not in used and holds_counts(column):
-            others = [each for each in table.columns.values() if each is not column]
-            is_from_r = name == "Freq" and not holds_numbers(table.columns[spec.outcome])
-            return name if is_from_r or _may_be_cells(others, table.rows) else None
-    return None
-
-
-def _may_be_cells(columns: list[ColumnProfile], rows: int) -> bool:
-    """Whether the rows may each be another combination, with at least a third of them there."""
-    columns = [each for each in columns if not naming.is_named_as_id(each.name)]  # R's row names
-    cells = math.prod(each.distinct for each in columns)
-    return rows <= cells <= 3 * rows and all(
-        each.counts
-        and (each.whole or not holds_numbers(each))
-        and each.distinct <= _MOST_CATEGORIES
-        and each.counts[0][1] * each.distinct <= cells
-        for each in columns
-    )
-
-
-def holds_counts(column: ColumnProfile) -> bool:
-    return bool(column.whole) and isinstance(column.min, int | float) and column.min >= 0
+    used = [spec.group, spec.against, spec.baseline, *spec.more_outcomes]
+    return tallies.frequency(table, spec.outcome, used)
 
 
 def _check_numbers(spec: Compare, table: Table) -> None:
     successes = [spec.outcome, *spec.more_outcomes] if spec.trials else []
     for name in filter(None, [spec.trials, spec.frequency, *successes]):
-        if not holds_counts(table.columns[name]):
+        if not tallies.holds_counts(table.columns[name]):
             raise Unanswerable(f"{name!r} must hold counts: whole numbers, none below zero.")
     if spec.frequency and (table.columns[spec.frequency].sum or 0) > _MOST_CASES:
         raise Unanswerable(

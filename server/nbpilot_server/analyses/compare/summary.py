@@ -8,8 +8,8 @@ from nbpilot_server.analyses import conditions, summary
 from nbpilot_server.analyses.compare import sentences
 from nbpilot_server.analyses.compare.contrasts import Contrasts
 from nbpilot_server.analyses.compare.further import Omnibus, Ranks
-from nbpilot_server.analyses.compare.resolve import TALLIES, holds_counts
 from nbpilot_server.analyses.compare.rows import Split
+from nbpilot_server.analyses.inference import tallies
 from nbpilot_server.analyses.inference.reversal import Reversal
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
@@ -138,10 +138,9 @@ class Summary(summary.Summary):
                 yield f"A group has very few of one value of {name}, so the interval is rough."
             if method.function == "welch" and method.has_flat_group:
                 yield f"{name} does not vary in some group, which is given the other's spread."
-        study, columns = self.study, self.facts.loaded.columns
-        for name in columns if study.first.scale != "amount" else ():
-            is_tally = name.casefold() in TALLIES and holds_counts(columns[name])
-            if is_tally and name not in study.sample.columns and not self.spec.trials:
+        study = self.study
+        if study.first.scale != "amount" and not self.spec.trials:
+            for name in tallies.suspects(self.facts.loaded, study.sample.columns):
                 yield (
                     f"Each row counts once. If {markdown.code(name)} says how many cases a row "
                     "stands for, give it as the `frequency`."

@@ -1,6 +1,5 @@
 """Checks an `effect` spec against the table, asks what it leaves open, and says it in words."""
 
-import math
 from typing import Any
 
 from nbpilot_protocols import markdown
@@ -9,7 +8,7 @@ from nbpilot_protocols.specs import Condition, Effect, Value
 from nbpilot_server import naming, roles
 from nbpilot_server.analyses import asking, conditions
 from nbpilot_server.analyses.effect import periods
-from nbpilot_server.analyses.inference import candidates
+from nbpilot_server.analyses.inference import candidates, tallies
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable, Undecided
 from nbpilot_server.table import Table, holds_numbers, labels
@@ -19,7 +18,6 @@ _MOST_OFFERED = 9
 _MOST_OFFERED_LEVELS = 20
 _AT_RANDOM = "Nothing: it was assigned at random"
 _NOTHING = "Nothing"
-_TALLIES = ("freq", "frequency", "count", "counts", "n")
 _ARM_WORDS = frozenset(naming.stems("arm variant condition treatment treat trt"))
 
 
@@ -73,17 +71,11 @@ def _named(spec: Effect, table: Table) -> Effect:
 
 
 def _require_a_row_for_each_case(spec: Effect, table: Table) -> None:
-    """A cross-table has a row for each combination of labels, and a column that counts them."""
-    used = (spec.outcome, spec.treatment, *spec.adjust)
-    for name, column in table.columns.items():
-        if name.casefold() in _TALLIES and name not in used and column.whole:
-            others = [each for each in table.columns.values() if each.kind != "identifier"]
-            cells = math.prod(each.distinct for each in others if each is not column)
-            if table.rows <= cells <= 2 * table.rows:
-                raise Unanswerable(
-                    f"Each row seems to stand for as many cases as {name!r} says, and an effect "
-                    "needs a row for each case. Repeat the rows so, and drop that column."
-                )
+    if name := tallies.frequency(table, spec.outcome, [spec.treatment, *spec.adjust]):
+        raise Unanswerable(
+            f"Each row seems to stand for as many cases as {name!r} says, and an effect needs a "
+            "row for each case. Repeat the rows so, and drop that column."
+        )
 
 
 def _with_outcome(spec: Effect, column: ColumnProfile, table: Table) -> Effect:
