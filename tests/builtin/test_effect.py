@@ -187,6 +187,22 @@ def test_copies_of_a_patient_do_not_narrow_the_interval(analyse, people):
     assert often == pytest.approx(once, rel=0.12)
 
 
+@pytest.mark.parametrize(("outcome", "copy"), [("bwt", "low"), ("low", "bwt")])
+def test_a_column_that_is_the_outcome_in_another_form_is_named(analyse, outcome, copy):
+    spec = {"outcome": outcome, "treatment": "smoke", "adjust": ["age", "ht", "race", copy]}
+    found = analyse(public("MASS", "birthwt"), **spec)
+    assert any(each.startswith(f"`{copy}` and `{outcome}` seem") for each in found.warnings)
+
+
+def test_patients_are_units_even_if_they_are_adjusted_for(analyse):
+    rng, patient = np.random.default_rng(0), np.arange(600) // 20
+    table = patients().assign(patient=[f"p{number}" for number in patient])
+    table["y"] += table["drug"] * rng.normal(size=30)[patient]
+    spec = {"adjust": ["age", "patient"]}
+    found, apart = (analyse(table, **spec, independent=each).estimates[0] for each in (False, True))
+    assert found.high - found.low > 1.5 * (apart.high - apart.low) and covers(found, 1)
+
+
 def test_the_berkeley_admissions_reverse_within_departments(analyse):
     table = public("datasets", "UCBAdmissions")
     spec = {"outcome": "Admit", "positive_class": "Admitted", "treatment": "Gender"}

@@ -10,6 +10,7 @@ from nbpilot_server.analyses.effect import panel
 from nbpilot_server.analyses.effect.figures import Figure
 from nbpilot_server.analyses.effect.resolve import control_among, is_step
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.design import Design
 from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.inference.units import Units
@@ -33,6 +34,13 @@ class Study:
             if spec.period
             else Units(facts, self.sample, spec.outcome, [spec.treatment])
         )
+        if not (spec.period or spec.cluster or spec.independent):
+            # A level for each patient does not allow for an effect that differs between them.
+            self.units.suspects += [
+                name
+                for name in filter(candidates.is_one_of_a_kind, spec.adjust)
+                if facts.loaded.columns[name].distinct >= candidates.FEWEST_UNNAMED
+            ]
         self.design = Design(self.sample, spec.adjust, spec.categorical)
         self.is_rate = spec.positive_class is not None
 

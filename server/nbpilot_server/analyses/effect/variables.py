@@ -120,7 +120,7 @@ class Terms(Part):
     why = (
         "A column that the others determine adds nothing, and one that fixes the treatment bars it."
     )
-    keeps = ("redundant",)
+    keeps = ("redundant", "cuts")
     is_essential = True
 
     def work(self) -> Iterator[Action]:
@@ -134,6 +134,8 @@ class Terms(Part):
             independent=render("effect/independent"),
             checked=Source("Z" if spec.period else "pd.concat([Z, treated], axis=1)"),
         )
+        if self._cuts:
+            yield from cell("effect/cuts", cuts=self._cuts)
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
@@ -141,6 +143,18 @@ class Terms(Part):
     @property
     def _names(self) -> list[str]:
         return [name for term in self.spec.adjust for name in self.study.design.names(term)]
+
+    @property
+    def _cuts(self) -> dict[str, Source]:
+        """For each column that may be the outcome in another form, the test of that."""
+        study, tests = self.study, {}
+        for name in self.spec.adjust:
+            column, is_few = f"data[{literal(name)}]", study.sample.distinct(name) <= MOST_ARMS
+            if is_few and not study.is_rate:
+                tests[name] = Source(f"is_cut_from(y, {column})")
+            elif study.is_rate and not study.design.is_category(name):
+                tests[name] = Source(f"is_cut_from({column}, y)")
+        return tests
 
     def _require_room(self) -> None:
         terms, rows = 1 + len(self._names) + len(self.study.terms), self.study.sample.size
@@ -170,6 +184,12 @@ class Terms(Part):
             yield say(
                 f"Left out, as constant or determined by the other columns: {names(dropped)}. "
                 "That changes no estimate."
+            )
+        if cut := [name for name in self._cuts if self.facts["cuts"][name]]:
+            yield from warn(
+                f"{names(cut)} and {markdown.code(spec.outcome)} seem to be one thing: either is "
+                "the other cut into ranges. Holding that equal hides the effect, so leave it out "
+                "of `adjust` unless it was fixed before the treatment."
             )
         coded = [
             name
