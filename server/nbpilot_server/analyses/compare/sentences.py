@@ -1,6 +1,5 @@
 """The answer in words. A verdict goes by the corrected p-value, and never claims equality."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,7 +88,7 @@ class Contrast:
                 value(self._at(key), ".2f" if row[key] < 10 else ",.1f") for key in keys
             )
             return f"That is {ratio} times as high ({low} to {high})."
-        places = _places(100 * (row["ratio high"] - row["ratio low"]) / 2) - 1
+        places = phrases.places_for(100 * (row["ratio high"] - row["ratio low"]) / 2) - 1
         change, low, high = (
             _number(f"100 * ({self._at(key)} - 1)", 100 * (row[key] - 1), places, "+") + "%"
             for key in keys
@@ -111,7 +110,9 @@ class Contrast:
         if size is None or (self.outcome.scale != "amount" and size > 1):
             return ""
         shown = _number(
-            self._scaled(self._at("detectable")), self._scale * size, _places(self._scale * size)
+            self._scaled(self._at("detectable")),
+            self._scale * size,
+            phrases.places_for(self._scale * size),
         )
         return (
             f"The smallest difference that a sample of this size can reliably detect is about "
@@ -156,7 +157,7 @@ class Contrast:
     def _decimals(self) -> int:
         row = self.row
         margin = abs(row["difference"]) if row["low"] is None else (row["high"] - row["low"]) / 2
-        places = _places(self._scale * margin)
+        places = phrases.places_for(self._scale * margin)
         a, b = (self._scale * self._mean_of(row[key]) for key in ("group", "control"))
         if self.outcome.scale == "ordered":
             a, b = (self._scale * row[key] for key in ("higher", "lower"))
@@ -223,11 +224,6 @@ def _of_all(omnibus: Omnibus, differs: bool, has_clear_contrast: bool) -> str:
     if has_clear_contrast:
         return f"One test of {subject} across {groups} is not significant ({omnibus.verdict()})."
     return f"{_NO_EVIDENCE} {subject} between {groups} ({omnibus.verdict()})."
-
-
-def _places(margin: float) -> int:
-    """The decimals that give a margin of error two digits."""
-    return 1 - math.floor(math.log10(margin)) if margin > 0 else 1
 
 
 def _number(expression: str, figure: float, places: int, sign: str = "") -> str:

@@ -79,7 +79,7 @@ class Figure:
         """Two digits of the margin, or enough to show which side of zero the interval ends on."""
         scale = 100 if self.is_rate else 1
         margin = scale * (self.high - self.low) / 2 or 1
-        fewest = max(int(self.is_rate), 1 - math.floor(math.log10(margin)))
+        fewest = max(int(self.is_rate), phrases.places_for(margin))
         nearest = scale * min(abs(self.low), abs(self.high))
         enough = (n for n in range(fewest, fewest + _FURTHER_DECIMALS) if round(nearest, n))
         return next(enough, fewest)

@@ -1,5 +1,8 @@
-"""How estimates are put into words. The arguments are expressions for the kernel."""
+"""How estimates are put into words."""
 
+import math
+
+from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
 
 SIGNIFICANT = 0.05
@@ -9,7 +12,11 @@ def p_value(expression: str, p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {value(expression, '.3f')}"
 
 
-def interval(row: str, spec: str = "", scale: str = "") -> str:
-    """Of a `row` that has `low` and `high`. `scale` goes before each, such as "100 * "."""
-    low, high = (value(f'{scale}{row}["{end}"]', spec) for end in ("low", "high"))
-    return f"95% interval {low} to {high}"
+def at(table: str, row: object, column: str) -> str:
+    """The expression for one figure of a table in the kernel."""
+    return f"{table}.loc[{literal(row)}, {literal(column)}]"
+
+
+def places_for(margin: float) -> int:
+    """The decimals that give a margin of error two digits."""
+    return 1 - math.floor(math.log10(margin)) if margin > 0 else 1

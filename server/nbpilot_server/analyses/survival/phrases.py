@@ -3,17 +3,12 @@
 import math
 
 from nbpilot_protocols import markdown
-from nbpilot_server.analyses.inference.phrases import p_value
+from nbpilot_server.analyses.inference.phrases import at, p_value
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.survival.study import Study
 
 _INTERVAL = "95% interval "
-
-
-def at(table: str, row: object, column: str) -> str:
-    """The expression for one figure of a table in the kernel."""
-    return f"{table}.loc[{literal(row)}, {literal(column)}]"
 
 
 def length(expression: str, known: float) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at, p_value
 from nbpilot_server.analyses.render import render
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
 from nbpilot_server.analyses.survival import phrases
 from nbpilot_server.analyses.survival.hazards import by_statsmodels
-from nbpilot_server.analyses.survival.phrases import at, moment
+from nbpilot_server.analyses.survival.phrases import moment
 from nbpilot_server.analyses.survival.study import EVERYONE, StudyStep
 from nbpilot_server.analyses.wording import names
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at
 from nbpilot_server.analyses.inference.reversal import Reversal
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
 from nbpilot_server.analyses.survival.hazards import by_statsmodels
-from nbpilot_server.analyses.survival.phrases import at, power
+from nbpilot_server.analyses.survival.phrases import power
 from nbpilot_server.analyses.survival.proportional import Proportional
 from nbpilot_server.analyses.survival.study import Study
 from nbpilot_server.analyses.wording import names

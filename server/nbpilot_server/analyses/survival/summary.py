@@ -2,7 +2,7 @@
 
 from nbpilot_protocols import markdown
 from nbpilot_server.analyses import conditions
-from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at, p_value
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
@@ -11,7 +11,6 @@ from nbpilot_server.analyses.survival.curves import LogRank
 from nbpilot_server.analyses.survival.follow_up import FollowUp
 from nbpilot_server.analyses.survival.hazards import Regression
 from nbpilot_server.analyses.survival.phrases import (
-    at,
     compares,
     length,
     median,
