@@ -10,7 +10,7 @@ from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.summary import Conclusion, Summary
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.wording import as_markdown, listing, names
 
 _FEW = 30
 
@@ -29,7 +29,7 @@ class CohortSummary(Summary):
             answer=answer,
             report=self.report(self.spec.value, 'seen["used"]', self.save.paths, warnings=doubts),
             paragraphs=[answer, self._change()],
-            trust=[*self._basis(), *doubts, *map(markdown.text, self.facts.warnings)],
+            trust=[*self._basis(), *doubts, *map(as_markdown, self.facts.warnings)],
             advice=[f"{table} has each cohort, and {curve} their average.", self._other_start()],
         )
 

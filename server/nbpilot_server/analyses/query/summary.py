@@ -14,7 +14,7 @@ from nbpilot_server.analyses.query.layout import Layout
 from nbpilot_server.analyses.query.save import Save
 from nbpilot_server.analyses.query.sentences import Sentences
 from nbpilot_server.analyses.step import value
-from nbpilot_server.analyses.wording import plain
+from nbpilot_server.analyses.wording import as_markdown, plain
 
 
 class Summary(summary.Summary):
@@ -33,7 +33,7 @@ class Summary(summary.Summary):
         report = Report(warnings=list(map(plain, warnings)), tables=save.tables)
         if facts.place.leads:
             report = report.replace(task=Task(kind="question"), rows_used=caveats.rows_used())
-        earlier = map(markdown.text, facts.warnings)
+        earlier = map(as_markdown, facts.warnings)
         trust = [*earlier, *warnings, caveats.interval(), *self._remarks()]
         return summary.Conclusion(answer, report, trust=trust)
 
