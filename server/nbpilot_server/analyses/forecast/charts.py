@@ -66,9 +66,7 @@ class Chart(ForecastStep):
             )
             sizes = {"rows": rows, "columns": across, "height": 0.8 + 2 * rows}
             figures.append(render("forecast/chart", "several", title=title + whose, **sizes))
-        # The report opens with the cell that has this id.
-        yield from code(figures[0], store_id=f"{self.facts.place.summary_id}-figure")
-        for figure in figures[1:]:
+        for figure in figures:
             yield from code(figure)
 
     def acceptance(self) -> list[str]:

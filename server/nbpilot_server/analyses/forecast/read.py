@@ -118,10 +118,27 @@ def _mark_last_day(sentence: Sentence) -> None:
         first, last = times.days(found, found["span"])
         if last <= end:
             continue
+        fields = {"until": str(last)}
         if len(found.tokens) == 1 and (first - end).days > _NEXT_DAYS:
-            reason = f"A forecast covers all the time from the end of the data, {end}."
-            raise Unread(found.tokens, reason, [f"until {found['span'].text}"])
-        found.become("horizon", value={"until": str(last)})
+            fields["interval"] = _as_last_period(found, end)
+        found.become("horizon", value=fields)
+
+
+def _as_last_period(found: Match, end: date) -> str:
+    """The answer gives the last period's figure, so a period is as long as the one asked for."""
+    span, sentence = found["span"].value, found.sentence
+    lengths = {months: name for name, months in times.MONTHS_IN.items()}
+    length = "day" if span.day else lengths.get(span.last_month - span.first_month + 1)
+    said = f"The forecast covers all the time from the end of the data, {end}."
+    if (
+        not length
+        or sentence.has("period")
+        or (length == "year" and sentence.table.named("datetime"))
+    ):
+        words = [*sentence.lead(found["span"])[-1:], found["span"]]
+        raise Unread(words, said, [f"until {found['span'].text}"])
+    sentence.notes.append(f"{said} {found['span'].text} is its last {length}.")
+    return length
 
 
 def _settings(sentence: Sentence) -> dict[str, Any]:

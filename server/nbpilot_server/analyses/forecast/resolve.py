@@ -6,7 +6,7 @@ from typing import Any
 
 from nbpilot_protocols.specs import Forecast
 from nbpilot_server import naming
-from nbpilot_server.analyses import asking, clock
+from nbpilot_server.analyses import asking, clock, transactions
 from nbpilot_server.analyses.forecast.columns import (
     clock_of,
     columns_of,
@@ -86,6 +86,7 @@ def _with_time(spec: Forecast, table: Table) -> Forecast:
                 "A forecast needs a column that tells the time, and none holds dates, years or "
                 "periods. If a column numbers the periods, name it as `time`."
             )
+        found = [name for name in transactions.dates(table) if name in found] or found
         spec = spec.replace(time=asking.column_for("time", found, "Which column tells the time?"))
     if spec.time and not (spec.time_parts or spec.period_columns):
         years = [
