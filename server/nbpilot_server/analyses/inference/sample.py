@@ -43,9 +43,9 @@ class Sample(Step):
         self.counted = [n for n in self.needed if facts.loaded.columns[n].kind != "datetime"]
         self.units = candidates.units(facts.loaded, self.columns)
         self.strata = candidates.strata(facts.loaded, self.columns)
-        spellings = facts.loaded.spellings if isinstance(facts.loaded, Merged) else None
+        assert isinstance(facts.loaded, Merged)
         looked_at = [*self.columns, *self.units, *self.strata]
-        self.selection = Selection(facts, looked_at, spellings=spellings)
+        self.selection = Selection(facts, looked_at, spellings=facts.loaded.spellings)
 
     @property
     def size(self) -> int:

@@ -3,6 +3,7 @@
 from nbpilot_protocols.specs import Regress
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.inference.spelling import merging
 from nbpilot_server.analyses.regress.doubts import (
     Curvature,
     ResidualChart,
@@ -51,4 +52,4 @@ def chapters(facts: Facts[Regress]) -> list[Chapter]:
     ]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)
+ANALYSIS = merging(Analysis(resolve, describe, title, chapters, read, amend, mark))

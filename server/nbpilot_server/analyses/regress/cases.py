@@ -1,38 +1,30 @@
 """A table of counts, in which a row stands for many cases."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.specs import Regress
-from nbpilot_server import roles
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.inference import tallies
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Step, cell, say, value
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table
 
-_TALLIES = ("freq", "frequency", "count", "counts", "n")
 _MOST_CASES = 2_000_000
 
 
-def tallies(spec: Regress, table: Table) -> list[str]:
-    """The unused columns that may say how many cases a row is."""
-    used = (spec.outcome, *spec.terms, spec.exposure, spec.cluster)
-    return [
-        name
-        for name, column in table.columns.items()
-        if name.casefold() in _TALLIES and name not in used and _holds_counts(name, table)
-        if column.distinct > 1 and not spec.independent
-    ]
+def suspects(spec: Regress, table: Table) -> list[str]:
+    return [] if spec.independent else tallies.suspects(table, _used(spec))
 
 
 def frequency(spec: Regress, table: Table) -> str | None:
     """The one that was named, or else that of a cross-table with a row for each of its cells."""
-    name = spec.frequency or next((n for n in tallies(spec, table) if _is_cell(n, table)), None)
-    if name and not _holds_counts(name, table):
+    found = None if spec.independent else tallies.frequency(table, spec.outcome, _used(spec))
+    name = spec.frequency or found
+    if name and not tallies.holds_counts(table.columns[name]):
         raise Unanswerable(f"`frequency` needs counts, which {name!r} does not hold.")
     if name and (table.columns[name].sum or 0) > _MOST_CASES:
         raise Unanswerable(
@@ -42,16 +34,8 @@ def frequency(spec: Regress, table: Table) -> str | None:
     return name
 
 
-def _holds_counts(name: str, table: Table) -> bool:
-    column = table.columns[name]
-    return bool(column.whole) and float(column.min or 0) >= 0
-
-
-def _is_cell(name: str, table: Table) -> bool:
-    others = [column for column in table.columns.values() if column.name != name]
-    if table.rows <= math.prod(column.distinct for column in others) <= 2 * table.rows:
-        return True
-    return name.casefold() == "freq" and all(roles.is_level(c, table.rows) for c in others)
+def _used(spec: Regress) -> list[str | None]:
+    return [spec.outcome, *spec.terms, spec.exposure, spec.cluster]
 
 
 class Cases(Step):

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.inference.phrases import p_value
-from nbpilot_server.analyses.regress.figures import of
+from nbpilot_server.analyses.inference.phrases import at, p_value
 from nbpilot_server.analyses.regress.model import Model, ModelStep
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
@@ -168,7 +167,7 @@ class Errors(ModelStep):
             )
         df = model.estimates[model.shown[0]]["df"]
         if model.errors != "classical" and df and df < _FEW_DF:
-            freedom = value(of("estimates", model.shown[0], "df"), ".1f")
+            freedom = value(at("estimates", model.shown[0], "df"), ".1f")
             yield from warn(
                 f"Very few {'units' if model.units.column else 'rows'} carry the estimate for "
                 f"{markdown.code(model.shown[0])} ({freedom} degrees of freedom), so its interval "

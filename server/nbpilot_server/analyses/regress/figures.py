@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.inference.phrases import at, places_for
 from nbpilot_server.analyses.step import value
 
 LARGEST_LOG = 700
@@ -41,7 +41,7 @@ class Figure:
         return f"95% interval {self.ends}"
 
     def end(self, key: str, sign: str = "") -> str:
-        return self.like(of(self.frame, self.name, key), self.row[key], sign)
+        return self.like(at(self.frame, self.name, key), self.row[key], sign)
 
     def like(self, expression: str, known: float, sign: str = "") -> str:
         """Another estimate of the same thing, whose value is `known`, written in the same way."""
@@ -80,7 +80,7 @@ class Figure:
             decimals = max(0, (1 if number < 1 else 2) - math.floor(math.log10(number)))
             numbers = [number]
         elif (error := (numbers[0] - numbers[1]) / 2) > 0:
-            decimals = max(2 * is_ratio, 1 - math.floor(math.log10(error)))
+            decimals = max(2 * is_ratio, places_for(error))
         else:
             return ",.3g"
         if decimals > _MOST_DECIMALS:
@@ -89,7 +89,3 @@ class Figure:
             if all(round(each, decimals + more) != is_ratio for each in [*numbers, number]):
                 return f",.{decimals + more}f"
         return f",.{decimals}f"
-
-
-def of(frame: str, row: str, column: str) -> str:
-    return f"{frame}.loc[{literal(row)}, {literal(column)}]"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
-from nbpilot_server.analyses.regress.figures import of
+from nbpilot_server.analyses.inference.phrases import at
 from nbpilot_server.analyses.regress.fitting import TOLERANCE
 from nbpilot_server.analyses.regress.model import ModelStep
 from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
@@ -72,7 +72,7 @@ class Influence(ModelStep):
     def _shift(self, name: str) -> str:
         model, known = self.model, self.facts.frame("refit")[name]["without them"]
         figure = model.figure(name)
-        after = figure.like(of("refit", name, "without them"), known)
+        after = figure.like(at("refit", name, "without them"), known)
         measure = model.measure.replace("_", " ")
         return f"the {measure} of {markdown.code(name)} goes from {figure.point} to {after}"
 

@@ -78,15 +78,6 @@ def no_variation(spec: Regress, values: list[Any]) -> Unanswerable:
     )
 
 
-def spellings(label: Value, column: ColumnProfile) -> list[Value]:
-    """`Yes` and `yes` are one outcome."""
-    return [each for each in labels(column) if _folded(each) == _folded(label)] or [label]
-
-
-def _folded(label: Value) -> Value:
-    return label.casefold() if isinstance(label, str) else label
-
-
 def _spelt(spec: Regress, table: Table) -> Regress:
     """With the table's own names. What an interaction multiplies is a term too."""
     pairs = [[table.column(n, "`interactions`").name for n in pair] for pair in spec.interactions]
@@ -117,7 +108,7 @@ def _values(spec: Regress, outcome: ColumnProfile) -> list[Any] | None:
     for each in spec.where:
         if each.column == outcome.name and each.op in ("==", "in", "!=", "not_in"):
             values = [v for v in values if (v in each.values) == (each.op in ("==", "in"))]
-    return sorted({_folded(value): value for value in reversed(values)}.values(), key=_folded)
+    return sorted(values, key=lambda value: value.casefold() if isinstance(value, str) else value)
 
 
 def _family(spec: Regress, outcome: ColumnProfile, values: list[Any] | None) -> str:

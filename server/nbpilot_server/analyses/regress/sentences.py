@@ -4,8 +4,8 @@ import math
 from typing import Literal
 
 from nbpilot_protocols import markdown
-from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
-from nbpilot_server.analyses.regress.figures import LARGEST_LOG, Figure, of
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at, p_value
+from nbpilot_server.analyses.regress.figures import LARGEST_LOG, Figure
 from nbpilot_server.analyses.regress.model import INFLATED, Model
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
@@ -148,7 +148,7 @@ class Sentences:
     def _change(self, name: str) -> str:
         row, (step, clause) = self.model.estimates[name], self._step(self.lead, name)
         figure = Figure("estimates", name, row, self._scale, step)
-        notes = f"{figure.interval}, {p_value(of('estimates', name, 'p'), row['p'])}"
+        notes = f"{figure.interval}, {p_value(at('estimates', name, 'p'), row['p'])}"
         if self._scale == "percent" or self.lead in self.spec.logs:
             notes += f"; coefficient {Figure('estimates', name, row).point}"
         return f"{figure.signed} ({notes}) {clause}"
@@ -192,18 +192,18 @@ class Sentences:
             step *= self._step(self.lead, self.model.first[0])[0]
         scale: Literal["plain", "ratio"] = "plain" if self.model.is_linear else "ratio"
         figure = Figure("estimates", product, row, scale, step)
-        p = p_value(of("estimates", product, "p"), row["p"])
+        p = p_value(at("estimates", product, "p"), row["p"])
         return f"{figure.signed} ({figure.interval}, {p}) {clause}"
 
     def _square(self, product: str) -> str:
         row, [first] = self.model.estimates[product], self.model.first
         figure = Figure("estimates", product, row)
-        p = p_value(of("estimates", product, "p"), row["p"])
+        p = p_value(at("estimates", product, "p"), row["p"])
         said = f"Its square has a coefficient of {figure.point} ({figure.interval}, {p})"
         if self.model.partners(self.lead) != [self.lead] or row["p"] >= SIGNIFICANT:
             return f"{said}."
         turn = -self.model.estimates[first]["value"] / (2 * row["value"])
-        expression = f"-{of('estimates', first, 'value')} / 2 / {of('estimates', product, 'value')}"
+        expression = f"-{at('estimates', first, 'value')} / 2 / {at('estimates', product, 'value')}"
         if self.lead in self.spec.logs:
             turn, expression = math.exp(min(turn, LARGEST_LOG)), f"np.exp({expression})"
         if not self.ranges[self.lead]["min"] < turn < self.ranges[self.lead]["max"]:

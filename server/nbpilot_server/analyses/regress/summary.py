@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_server.analyses import conditions, summary
+from nbpilot_server.analyses.inference.phrases import at
 from nbpilot_server.analyses.regress.doubts import Signs
 from nbpilot_server.analyses.regress.errors import method
-from nbpilot_server.analyses.regress.figures import of
 from nbpilot_server.analyses.regress.influence import Influence
 from nbpilot_server.analyses.regress.model import Model
 from nbpilot_server.analyses.regress.sentences import Sentences
@@ -107,7 +107,7 @@ class Summary(summary.Summary):
             figure = model.figure(name)
             ends = p = ""
             if row["error"]:
-                p = "< 0.001" if row["p"] < 0.001 else value(of("estimates", name, "p"), ".3f")
+                p = "< 0.001" if row["p"] < 0.001 else value(at("estimates", name, "p"), ".3f")
                 ends = figure.ends
             rows.append(f"| {markdown.code(name)} | {figure.point} | {ends} | {p} |")
         if more := columns[_MOST_ROWS:]:

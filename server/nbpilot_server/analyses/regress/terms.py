@@ -7,9 +7,9 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server import naming
 from nbpilot_server.analyses.inference.sample import MOST_LEVELS
-from nbpilot_server.analyses.regress.cases import tallies
+from nbpilot_server.analyses.regress.cases import suspects
 from nbpilot_server.analyses.regress.model import INFLATED, MOST_CODES, ModelStep
-from nbpilot_server.analyses.regress.resolve import no_variation, spellings
+from nbpilot_server.analyses.regress.resolve import no_variation
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
 from nbpilot_server.analyses.wording import count, listing, names
@@ -44,15 +44,11 @@ class Ranges(ModelStep):
         values = list(sample.levels(spec.outcome))
         if sample.distinct(spec.outcome) < 2:
             raise no_variation(spec, values)
-        if spec.positive_class is not None and values:
-            events = spellings(spec.positive_class, self.facts.loaded.columns[spec.outcome])
-            if set(values) <= set(events):
-                raise no_variation(spec, values)
-            if not set(values) & set(events):
-                raise Unanswerable(
-                    f"There are no events: {spec.outcome!r} is {spec.positive_class!r} in none of "
-                    "the rows that can be used."
-                )
+        if spec.positive_class is not None and values and spec.positive_class not in values:
+            raise Unanswerable(
+                f"There are no events: {spec.outcome!r} is {spec.positive_class!r} in none of the "
+                "rows that can be used."
+            )
         if sample.distinct(self.model.lead) < 2:
             raise Unanswerable(
                 f"{self.model.lead!r} has only one value in the rows that can be used, so there is "
@@ -135,18 +131,11 @@ class Terms(ModelStep):
                 "model takes them as amounts. To explain one value against the rest, name it as "
                 "`positive_class`."
             )
-        if not spec.frequency and (counts := tallies(spec, self.facts.loaded)):
+        if not spec.frequency and (counts := suspects(spec, self.facts.loaded)):
             yield from warn(
                 f"Each row counts once. If {markdown.code(counts[0])} says how many cases a row "
                 "stands for, name it as the `frequency`."
             )
-        for term in self._categories:
-            folded = Counter(str(level).casefold() for level in model.sample.levels(term))
-            if alike := [v for v in model.sample.levels(term) if folded[str(v).casefold()] > 1]:
-                yield from warn(
-                    f"{markdown.code(term)} has levels that differ only in letter case, and are "
-                    f"kept apart: {names(alike)}."
-                )
 
     def acceptance(self) -> list[str]:
         model, spec = self.model, self.spec
@@ -154,7 +143,7 @@ class Terms(ModelStep):
             return ["len(X) == len(y) == len(data)"]
         outcome = f"data[{literal(spec.outcome)}]"
         if spec.positive_class is not None:
-            outcome = f"{outcome}.isin({literal(self._events)})"
+            outcome = f"{outcome}.isin({literal([spec.positive_class])})"
         criteria = [
             f"np.allclose({'np.exp(y)' if spec.outcome in spec.logs else 'y'}, {outcome}, atol=0)"
         ]
@@ -170,20 +159,10 @@ class Terms(ModelStep):
         return criteria
 
     @property
-    def _categories(self) -> list[str]:
-        return list(filter(self.model.design.is_category, self.spec.terms))
-
-    @property
-    def _events(self) -> list[object]:
-        assert self.spec.positive_class is not None
-        return [*spellings(self.spec.positive_class, self.facts.loaded.columns[self.spec.outcome])]
-
-    @property
     def _y(self) -> Source:
         column = f"data[{literal(self.spec.outcome)}]"
         if self.spec.positive_class is not None:
-            [event, *others] = events = self._events
-            column += f".isin({literal(events)})" if others else f".eq({literal(event)})"
+            column += f".eq({literal(self.spec.positive_class)})"
         column += ".astype(float)"
         return Source(f"np.log({column})" if self.spec.outcome in self.spec.logs else column)
 
