@@ -102,7 +102,7 @@ def test_a_reason_can_be_checked_against_the_table(search, rng):
         f"price is 49.5 for shop a, but there the median is {own.median():g} and the ordinary "
         f"values run from {own.min():g} to {own.drop(4).max():g}"
     )
-    assert flags(search(table)).empty
+    assert flags(search(table, exclude=["shop"])).empty
 
 
 def test_values_that_only_resemble_codes_are_left_alone(search, rng):

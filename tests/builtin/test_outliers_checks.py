@@ -47,8 +47,8 @@ FAULTS = {
     "gross values widen the spread": (GROUPS, "sizes <= 3.5 *", "sizes <= 3.5e9 *"),
     "the ordinary range holds the outliers": (
         ROWS,
-        'x.drop(judged.index[judged["score"] > CUT])',
-        "x",
+        'judged["value"][judged["score"] <= CUT]',
+        'judged["value"]',
     ),
     "a column foretells itself": (ROWS, "gains[[place, place + width]] = 0", "pass"),
     "plain least squares": (ROWS, "few[errors <= width * np.quantile(errors, 0.75)]", "few"),
@@ -141,7 +141,7 @@ def test_a_constant_column_has_no_outliers(tmp_path):
     table = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=30), "x": 5})
     for spec in ({}, {"time": "day"}):
         outcome = Bench(tmp_path, table).analyse(draws=True, kind="outliers", columns=["x"], **spec)
-        assert outcome.answer == "None of the 30 rows is unusual."
+        assert outcome.answer.startswith("None of the 30 rows is unusual.")
 
 
 def test_one_notebook_holds_every_kind_whatever_the_names(tmp_path):

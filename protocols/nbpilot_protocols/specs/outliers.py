@@ -33,6 +33,11 @@ class Outliers(BaseSpec):
     series: Sparse[list[str]] = Field(
         [], description="Judge each row against those that share these columns' values."
     )
+    time_series: Maybe[list[str]] = Field(
+        None,
+        description="Without `time`: a column of dates, and any that tell its series apart, to "
+        "judge by as well. Found if the table plainly is a time series; [] turns that off.",
+    )
     aggregate: Maybe[Literal["sum", "mean", "count"]] = Field(
         None,
         description="With `interval`: how the rows of a period become one number. Without it, "

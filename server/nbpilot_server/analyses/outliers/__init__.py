@@ -3,6 +3,7 @@
 from nbpilot_protocols.specs import Outliers
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.outliers.context import AlsoInGroups, AlsoInTime
 from nbpilot_server.analyses.outliers.explaining import Chart, Explain
 from nbpilot_server.analyses.outliers.read import amend, mark, read
 from nbpilot_server.analyses.outliers.resolve import describe, resolve
@@ -20,7 +21,7 @@ def _chapters(facts: Facts[Outliers]) -> list[Chapter]:
     periods = Periods(search)
     written = [*search.keys, *facts.spec.columns] if facts.spec.interval else facts.loaded.columns
     save = Save(facts, {"outliers": "outliers"}, written)
-    judging = [kind(search) for kind in (Values, Clock, Alone, Together)]
+    judging = [kind(search) for kind in (Values, Clock, Alone, Together, AlsoInTime, AlsoInGroups)]
     return [
         Chapter("search", "The search", [search.selection, periods, *judging]),
         Chapter(

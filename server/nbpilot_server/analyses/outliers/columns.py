@@ -7,6 +7,8 @@ from nbpilot_server.language import meanings
 from nbpilot_server.table import Table, holds_numbers
 
 IDENTIFIER, CODE, FEW_VALUES, NO_NUMBER = "identifier", "code", "at most two values", "no numbers"
+FEWEST_PEERS = 20
+"""The size from which a group is used without being asked for."""
 
 _CODES = frozenset(
     naming.stems(
@@ -46,6 +48,18 @@ def left_out(spec: Outliers, table: Table) -> dict[str, str | None]:
 
 def measurements(spec: Outliers, table: Table) -> list[str]:
     return [name for name, why in left_out(spec, table).items() if not why]
+
+
+def categories(spec: Outliers, table: Table) -> list[str]:
+    """The columns without a role whose values could each be a group, the coarsest first."""
+    found = [
+        column
+        for name, why in left_out(spec, table).items()
+        if (column := table.columns[name]).kind in ("category", "boolean")
+        or why in (CODE, FEW_VALUES)
+        if name not in spec.columns and 1 < column.distinct <= table.rows / FEWEST_PEERS
+    ]
+    return [column.name for column in sorted(found, key=lambda column: column.distinct)]
 
 
 def conversions(column: ColumnProfile) -> list[Conversion]:

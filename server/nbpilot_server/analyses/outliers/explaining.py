@@ -80,12 +80,15 @@ class Explain(SearchStep):
             profiles = [self.facts.loaded.columns[name] for name in spec.columns]
             units = {each.name: found for each in profiles if (found := columns.conversions(each))}
             yield from cell("outliers/slips", units and "units", units=units)
+        also, own_series = self.search.second_look(kinds), self.search.time_series[1:]
         has_heaps = bool(self.facts["screened"]["heaped"])
         yield from cell(
             "outliers/reasons",
             *(["timed"] if spec.time else ["untimed", "heaped" if has_heaps else "plain"]),
             (not spec.time or "code" in kinds) and "spanned",
-            (spec.time or "combination" in kinds) and "estimated",
+            (spec.time or "combination" in kinds or also == "also_timed") and "estimated",
+            also,
+            also == "also_timed" and own_series and "also_named",
             "several" in kinds and "several",
             "several" in kinds and ("several_grouped" if spec.series else "several_whole"),
             "code" in kinds and "codes",
@@ -95,7 +98,8 @@ class Explain(SearchStep):
             ("periods" if spec.columns else None) if spec.interval else "slips",
             series=spec.series,
             size=self.search.size,
-            at=self._at if spec.time else None,
+            own_series=own_series,
+            at=self._at if spec.time or also == "also_timed" else None,
         )
 
     @property
@@ -119,19 +123,26 @@ class Chart(SearchStep):
     def work(self) -> Iterator[Action]:
         search, spec, kinds = self.search, self.spec, self.facts["kinds"]
         has_panels = bool(set(kinds) - {"several"})
-        yield from cell("outliers/draw")
+        also = search.second_look(kinds)
+        is_timed = bool(spec.time) or also == "also_timed"
+        yield from cell(
+            "outliers/draw",
+            "group" in (search.kind, *kinds) and "groups",
+            is_timed and "series",
+            is_timed and search.has_dates and "dates",
+            time=spec.time or "".join(search.time_series[:1]),
+        )
+        split = {"also_timed": 'np.where(marked["kind"] == "time", peers[marked.index], 0)'}
         chart = render(
             "outliers/chart",
             "some" if has_panels else "none",
             "combination" in kinds and "related",
             {"column": "whole", "group": "grouped", "time": "timed"}[search.kind],
-            spec.time and spec.series and "named",
-            search.has_dates and "dates",
+            also,
             kind=search.kind,
             series=spec.series,
-            time=spec.time,
-            split=Source("groups[marked.index].to_numpy()") if spec.time else 0,
-            across=", ".join(spec.series) + ", by median",
+            own_series=search.time_series[1:],
+            split=Source("groups[marked.index].to_numpy()" if spec.time else split.get(also, "0")),
         )
         yield from code(chart, store_id=f"{self.facts.place.summary_id}-figure")
 

@@ -4,6 +4,7 @@ from nbpilot_protocols.specs import Outliers
 from nbpilot_server import roles
 from nbpilot_server.analyses import asking, clock, transactions
 from nbpilot_server.analyses.outliers.columns import measurements
+from nbpilot_server.analyses.outliers.regular import time_series
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, holds_numbers
@@ -16,6 +17,8 @@ def resolve(spec: Outliers, table: Table) -> Outliers:
         series=table.names(spec.series, "`series`"),
     )
     spec = _with_time(spec, table)
+    if spec.time:
+        spec = spec.replace(time_series=None)
     if spec.aggregate and not spec.interval:
         raise Unanswerable("`aggregate` needs an `interval`: the period whose rows are combined.")
     if spec.time in spec.series:
@@ -33,7 +36,7 @@ def resolve(spec: Outliers, table: Table) -> Outliers:
                 f"other columns by it, give it as `{role}`."
             )
     if columns := asked or measurements(spec, table):
-        return spec.replace(columns=columns)
+        return _with_time_series(spec.replace(columns=columns), table)
     if spec.interval and not spec.aggregate:
         return spec.replace(aggregate="count")
     raise Unanswerable(
@@ -49,7 +52,28 @@ def describe(spec: Outliers) -> str:
     words = f"find the {spec.interval or 'row'}s that are unusual in {subject}"
     if spec.time:
         words += f", against the trend and season in {names([spec.time, *spec.time_parts])}"
-    return words + f", within each {names(spec.series)}" * bool(spec.series)
+    words += f", within each {names(spec.series)}" * bool(spec.series)
+    return f"{words}, and also {in_time(spec.time_series)}" if spec.time_series else words
+
+
+def in_time(time_series: list[str]) -> str:
+    date, *series = time_series
+    each = f" for each {names(series)}" * bool(series)
+    return f"against the trend and season in {names([date])}{each}"
+
+
+def _with_time_series(spec: Outliers, table: Table) -> Outliers:
+    if spec.time or spec.time_series == []:
+        return spec
+    given = table.names(spec.time_series or [], "`time_series`")
+    if not given or {*given} & {*spec.exclude}:
+        return spec.replace(time_series=time_series(spec, table) or None)
+    if table.columns[given[0]].kind != "datetime":
+        raise Unanswerable(
+            f"`time_series` must begin with a column of dates, which {given[0]!r} is not. "
+            "Other forms of time can be given as `time`."
+        )
+    return spec.replace(time_series=given)
 
 
 def _with_time(spec: Outliers, table: Table) -> Outliers:

@@ -54,7 +54,7 @@ class Values(SearchStep):
         yield from cell(
             "outliers/usable",
             spec.interval and "uncoded",
-            search.has_dates and "weekly",
+            spec.time and search.has_dates and "weekly",
             fewest=FEWEST_VALUES,
         )
 
@@ -107,7 +107,7 @@ class Alone(SearchStep):
         )
         yield from cell("outliers/spread")
         yield from cell("outliers/judge")
-        yield from cell("outliers/knee", timing)
+        yield from cell("outliers/knee", not self.spec.time and timing)
         by_days = self._by_days()
         yield from cell(
             "outliers/single",

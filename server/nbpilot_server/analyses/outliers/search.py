@@ -1,5 +1,6 @@
 """What all steps of a search for outliers share."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from nbpilot_protocols.specs import Outliers
@@ -13,6 +14,7 @@ from nbpilot_server.analyses.step import Step
 from nbpilot_server.language import meanings
 
 FEWEST_VALUES = 5
+_MOST_CATEGORIES = 12
 _MOST_CARRIED = 20
 """Further columns of a file that is too large to hold are not read again."""
 
@@ -24,7 +26,12 @@ class Search:
         self.keys = [*spec.series, *filter(None, [spec.time]), *spec.time_parts]
         self.left_out = columns.left_out(spec, table)
         self.identifiers = [n for n, why in self.left_out.items() if why == columns.IDENTIFIER]
-        carried = {*self.keys, *spec.columns, *[*self.identifiers, *table.columns][:_MOST_CARRIED]}
+        self.time_series = spec.time_series or []
+        is_plain = not (spec.time or spec.series or self.time_series)
+        self.categories = columns.categories(spec, table)[:_MOST_CATEGORIES] if is_plain else []
+        """Those that are tried as groups, though the spec does not name them."""
+        carried = {*self.keys, *spec.columns, *self.time_series, *self.categories}
+        carried |= {*[*self.identifiers, *table.columns][:_MOST_CARRIED]}
         self.selection = Selection(facts, [name for name in table.columns if name in carried])
         self.size = self.unused("rows")
         """The column of `periods` that counts the rows."""
@@ -32,10 +39,18 @@ class Search:
         self.rows = Source("periods" if spec.interval else self.selection.variable)
         self.noun = spec.interval or "row"
         self.kind = "time" if spec.time else "group" if spec.series else "column"
-        self.spellings = {n: s for n in spec.series if (s := roles.spellings(table.columns[n]))}
-        times = [table.columns[name] for name in self.keys[len(spec.series) :]]
+        self.spellings = self.spellings_of(spec.series)
+        times = [table.columns[n] for n in self.keys[len(spec.series) :] or self.time_series[:1]]
         self.clock = clock.clock(times[0], times[1:]) if times else None
         self.has_dates = bool(spec.interval or (self.clock and self.clock.is_dated))
+
+    def spellings_of(self, names: list[str]) -> dict[str, dict[str, str]]:
+        return {n: s for n in names if (s := roles.spellings(self.facts.loaded.columns[n]))}
+
+    def second_look(self, kinds: Collection[str]) -> str:
+        """The part of a template for the findings of `context`, if there are any."""
+        parts = {"time": "also_timed", "group": "also_grouped"}
+        return next((parts[kind] for kind in parts if kind in kinds and kind != self.kind), "")
 
     def unused(self, name: str) -> str:
         """A name for a column of ours. The user's own columns keep theirs."""
@@ -55,8 +70,8 @@ class Search:
     @property
     def moments(self) -> Source:
         """The times of the rows of `table`."""
-        assert self.clock and self.spec.time
-        if self.spec.interval and not self.clock.is_dated:
+        assert self.clock
+        if self.spec.time and self.spec.interval and not self.clock.is_dated:
             return transactions.moments("table", self.facts.loaded.columns[self.spec.time])
         return self.clock.read
 

@@ -6,6 +6,8 @@ from nbpilot_protocols import markdown
 from nbpilot_server import roles
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.outliers import columns
+from nbpilot_server.analyses.outliers.context import AlsoInTime
+from nbpilot_server.analyses.outliers.resolve import in_time
 from nbpilot_server.analyses.outliers.search import FEWEST_VALUES, Search
 from nbpilot_server.analyses.outliers.timing import Periods
 from nbpilot_server.analyses.render import literal
@@ -25,7 +27,7 @@ class OutlierSummary(Summary):
     def conclusion(self) -> Conclusion:
         flagged = sum(self.facts["verdicts"].values())
         opening = f"{self._count(flagged)} {self._verdicts(flagged)}".strip()
-        unjudged = " ".join(filter(None, self._unjudged()))
+        unjudged = " ".join(filter(None, [*self._also_judged(), *self._unjudged()]))
         doubts = list(self._doubts(flagged))
         used = 'span["rows"]' if self.spec.interval else 'standing["judged"]'
         target = self.spec.columns[0] if len(self.spec.columns) == 1 else None
@@ -72,6 +74,21 @@ class OutlierSummary(Summary):
         if len(verdicts) == 1:
             return f"It {one}." if flagged == 1 else f"They {many}."
         return f"Of these, {parts}."
+
+    def _also_judged(self) -> Iterator[str]:
+        if time_series := self.search.time_series:
+            how = "also" if AlsoInTime.id in self.facts.done else "not"
+            yield f"Rows were {how} judged {in_time(time_series)}."
+        for category in dict.fromkeys(self._set_by.values()):
+            chosen = [name for name, own in self._set_by.items() if own == category]
+            yield (
+                f"Rows were also judged within each {names([category])}, which sets the level of "
+                f"{names(chosen, 5)}."
+            )
+
+    @property
+    def _set_by(self) -> dict[str, str]:
+        return dict(self.facts.kept.get("set_by") or {})
 
     def _unjudged(self) -> Iterator[str]:
         standing = self.facts["standing"]
@@ -137,6 +154,8 @@ class OutlierSummary(Summary):
                 f"A value that fills much of a column counts as ordinary, and the rest is judged "
                 f"without it: {names(heaped, 5)}."
             )
+        if self._set_by:
+            yield f"Groups of under {columns.FEWEST_PEERS} values are judged only with all rows."
         if self.spec.time:
             yield "A lasting shift in level is followed and not flagged. So is a long outage."
         kinds = {
@@ -179,10 +198,13 @@ class OutlierSummary(Summary):
                 f"{markdown.code(path)} has all flagged {self.search.noun}s{numbered}. Check them "
                 "against their source; nothing was changed or removed."
             )
-        if self._groups:
-            yield f"To judge within each {names(self._groups[:1])} instead, give it as `series`."
+        used = list(dict.fromkeys([*self.search.time_series, *self._set_by.values()]))
+        if used:
+            yield f"To judge without regard to {names(used[:1])}, put it in `exclude`."
+        if groups := [name for name in self._groups if name not in used]:
+            yield f"To judge within each {names(groups[:1])} instead, give it as `series`."
         clocks = [name for name in roles.clocks(self.facts.table) if name not in spec.exclude]
-        if clocks and not spec.time:
+        if clocks and not (spec.time or spec.time_series):
             yield f"To judge against the trend and season, give {names(clocks[:1])} as `time`."
         if self._shares_times and self.search.has_dates:
             yield "To judge the totals of days, weeks or months, give an `interval`."

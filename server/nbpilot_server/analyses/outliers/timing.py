@@ -141,7 +141,7 @@ class Clock(SearchStep):
 
     def work(self) -> Iterator[Action]:
         yield section("Trend and season")
-        yield from cell("outliers/clock", self._form)
+        yield from cell("outliers/clock", self._form, groups=Source("groups"))
 
     def follow_ups(self) -> list[Work]:
         return [self._follow]
@@ -156,8 +156,9 @@ class Clock(SearchStep):
     def _follow(self) -> Iterator[Action]:
         clock = self.facts["clock"]
         if clock["longest series"] < 2:
+            time = self.spec.time or self.search.time_series[0]
             raise Unanswerable(
-                f"{markdown.code(self.spec.time)} has at most one value"
+                f"{markdown.code(time)} has at most one value"
                 f"{' in each series' * bool(self.spec.series)}, so there is no trend to judge by."
             )
         yield say(

@@ -1,6 +1,3 @@
-# %% dates
-from matplotlib.dates import ConciseDateFormatter
-
 # %% some
 marked = found.dropna(subset="column").replace({"kind": {"code": slot[kind]}})
 marked["series"] = slot[split]
@@ -21,27 +18,20 @@ for ax, (key, flagged) in zip(axes[:, 0], panels, strict=True):
         draw(ax, x, y, flagged, title=f"{name} in combination", xlabel=across, ylabel=name)
         ax.set_xscale(ax.get_yscale() if x.min() > 0 else "linear")
         continue
+    # %% also_grouped
+    if key[1] == "group":
+        draw_groups(ax, y, flagged, categories[set_by[name]], [set_by[name]])
+        continue
+    # %% also_timed
+    if key[1] == "time":
+        draw_series(ax, y[peers == key[2]], flagged, in_time[name], slot[own_series])
+        continue
     # %% whole
     title = f"{name}, in the order of the rows"
     draw(ax, rows.index.to_series(), y, flagged, title=title, xlabel="row", ylabel=name)
     # %% grouped
-    order = y.groupby(groups).median().rank(method="first")
-    x = groups.map(order) + np.random.default_rng(SEED).uniform(-0.25, 0.25, len(y))
-    draw(ax, x, y, flagged, title=f"{name} in each group", xlabel=slot[across], ylabel=name)
-    shown = order.dropna().head(20 if len(order) <= 20 else 0)
-    labels = [
-        ", ".join(map(str, rows.loc[groups.eq(g).idxmax(), slot[series]])) for g in shown.index
-    ]
-    ax.set_xticks(shown, [label[:14] for label in labels], rotation=30 * (len(shown) > 8))
+    draw_groups(ax, y, flagged, groups, slot[series])
     # %% timed
-    y, title = y[groups == key[2]], name
-    # %% named
-    title += " for " + ", ".join(map(str, rows.loc[y.index[0], slot[series]]))
-    # %% timed
-    path = expected[name][y.index].groupby(when).first().dropna()
-    ax.plot(path, color="0.7", linewidth=0.8, label="expected")
-    draw(ax, when, y, flagged, title=title, xlabel=slot[time], ylabel=name)
-    # %% dates
-    ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+    draw_series(ax, y[groups == key[2]], flagged, expected[name], slot[series])
     # %%
 plt.show()

@@ -1,5 +1,6 @@
-point = pd.DataFrame({"series": groups, "when": when}).groupby(["series", "when"]).ngroup()
-timeline = pd.DataFrame({"series": groups, "when": when}).groupby(point).first()
+placed = pd.DataFrame({"series": slot[groups], "when": when})
+point = placed.groupby(["series", "when"]).ngroup()
+timeline = placed.groupby(point).first()
 waits = timeline.groupby("series")["when"].diff()
 # %% dates
 wait = waits.median() / pd.Timedelta(days=1)

@@ -17,6 +17,19 @@ def reason(finding):
     # %% spanned
     low, high = exactly(finding.low), exactly(finding.high)
     span = f"run from {low} to {high}" if low != high else f"are all {low}"
+    # %% also_grouped
+    if finding.kind == "group":
+        heap, category = left_aside[name][row], set_by[name]
+        but = "but" if np.isnan(heap) else f"but, leaving out every {exactly(heap)},"
+        usual = f"the median is {exactly(finding.expected)} and the ordinary values {span}"
+        return f"{value} for {category} {rows.at[row, category]}, {but} there {usual}"
+    # %% also_timed
+    if finding.kind == "time":
+        # %% also_named
+        value += " for " + ", ".join(f"{each} {rows.at[row, each]}" for each in slot[own_series])
+        # %% also_timed
+        value += slot[at]
+        return f"{value}, but from {bases[name, peers[row]]} {expecting(finding)}"
     # %% grouped
     value += " for " + ", ".join(f"{each} {rows.at[row, each]}" for each in slot[series])
     # %% timed

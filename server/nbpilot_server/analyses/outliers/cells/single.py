@@ -1,7 +1,10 @@
 knees, expected, deviations, scores = {}, {}, {}, {}
 for name in usable.columns[usable.count() > 0]:
     x = usable[name]
-    knees[name] = best_knee(x)
+    # %% untimed
+    knees[name] = best_knee(x, expectation)
+    # %% timed
+    knees[name] = best_knee(earliest(x), expectation)
     # %% as_they_are
     centre, leeway = expectation(scaled(x, knees[name]))
     # %% by_days
@@ -9,14 +12,9 @@ for name in usable.columns[usable.count() > 0]:
     centre, leeway = expectation(scaled(x / days, knees[name]))
     centre = scaled(unscaled(centre, knees[name]) * days, knees[name])
     # %% untimed
-    judged = judge(x, centre, groups, knees[name])
-    ends = x.drop(judged.index[judged["score"] > CUT]).groupby(groups).agg(["min", "max"])
-    judged = judged.assign(low=groups.map(ends["min"]), high=groups.map(ends["max"]))
+    judged = with_ordinary_range(judge(x, centre, groups, knees[name]), groups)
     # %% timed
-    # The noise of a series often grows with its level.
-    bands = (centre.groupby(groups).transform("count") // 40).clip(1, 5)
-    band = np.ceil(centre.groupby(groups).rank(pct=True) * bands)
-    judged = judge(x, centre, groups * 6 + band, knees[name], leeway)
+    judged = judge(x, centre, by_level(centre, groups), knees[name], leeway)
     # %%
     findings.append(judged[judged["score"] > CUT].assign(kind=slot[kind]))
     expected[name], scores[name] = unscaled(centre, knees[name]), judged["score"]

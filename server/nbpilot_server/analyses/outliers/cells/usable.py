@@ -1,4 +1,4 @@
-def is_heap(x):
+def is_heap(x, groups):
     """Marks a value that a group is full of, such as the zero of all who bought nothing."""
     times = x.groupby([groups, x]).transform("size")
     size, most = x.groupby(groups).transform("count"), times.groupby(groups).transform("max")
@@ -14,7 +14,7 @@ def is_heap(x):
 coded, findings = pd.DataFrame(False, values.index, values.columns), []  # totals hold no codes
 # %%
 usable = values.mask(coded)
-heaped = usable.apply(is_heap)
+heaped = usable.apply(is_heap, groups=groups)
 # %% weekly
 # Where the zeros are those of a closing day, one on another weekday is news.
 share = heaped.groupby([groups, when.dt.day_of_week], dropna=False).transform("mean")
