@@ -8,6 +8,7 @@ from scipy import stats
 
 from builtin.stepping import Bench
 from nbpilot_server.analyses.render import render
+from nbpilot_server.engines.builtin.reading import read_run
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +92,14 @@ def test_letter_case_changes_no_estimate(benches, kind, spec):
     assert messy.rows_used == clean.rows_used
     [said] = [warning for warning in messy.warnings if warning not in clean.warnings]
     assert "letter case are merged" in said
+
+
+@pytest.mark.parametrize(
+    "problem", ["Is days significantly higher for Treated?", "Compare days between North and South"]
+)
+def test_letter_case_changes_no_reading(benches, problem):
+    clean, messy = (read_run(each.run.replace(problem=problem), each.table) for each in benches)
+    assert clean.specs and messy.specs == clean.specs
 
 
 def test_identifiers_that_differ_in_case_are_different_units(tmp_path):

@@ -11,18 +11,25 @@ from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import SpecT
 from nbpilot_server.analyses.inference import candidates
+from nbpilot_server.language.names import Names
+from nbpilot_server.language.sentence import Sentence
 from nbpilot_server.table import Table, labels
 
 
 def merging(analysis: Analysis[SpecT]) -> Analysis[SpecT]:
-    """The analysis, with a `Merged` table for its spec and its steps. It must use `Sample`."""
+    """The analysis, with a `Merged` table for its reader, spec and steps. It must use `Sample`."""
 
     def resolve(spec: SpecT, table: Table) -> SpecT:
         table = Merged(table.files)
         return analysis.resolve(spec.replace(where=conditions.resolve(spec.where, table)), table)
 
+    def mark(sentence: Sentence) -> bool:
+        _respell(sentence)
+        return analysis.mark(sentence)
+
     return replace(
         analysis,
+        mark=mark,
         resolve=resolve,
         chapters=lambda facts: analysis.chapters(replace(facts, loaded=Merged(facts.loaded.files))),
     )
@@ -50,6 +57,19 @@ class Merged(Table):
             for name, seen in self.remaining.items()
             if name in columns
         }
+
+
+def _respell(sentence: Sentence) -> None:
+    """A label in two spellings would be read as two groups."""
+    if not (table := Merged(sentence.table.files)).spellings:
+        return
+    sentence.names = Names(table)
+    for token in sentence.all("label"):
+        held = {
+            name: list(dict.fromkeys(table.spellings.get(name, {}).get(v, v) for v in values))
+            for name, values in token.value.items()
+        }
+        sentence.swap(token, replace(token, value=held))
 
 
 def _identifies(column: ColumnProfile, distinct: int) -> bool:
