@@ -124,7 +124,7 @@ def _doubt(column: ColumnProfile, values: pd.Series) -> str | None:
             spellings.setdefault(_plain_label(value), []).append(value)
         for key, alike in spellings.items():
             if len(alike) > 1 and len(key) > 1:
-                return f"Column {column.name!r}: {listed(alike)} were kept apart, but look alike."
+                return f"Column {column.name!r}: {listed(alike)} look alike, and are loaded as is."
     return None
 
 
