@@ -118,13 +118,13 @@ def _mark_last_day(sentence: Sentence) -> None:
         first, last = times.days(found, found["span"])
         if last <= end:
             continue
-        fields = {"until": str(last)}
+        fields: dict[str, str | None] = {"until": str(last)}
         if len(found.tokens) == 1 and (first - end).days > _NEXT_DAYS:
             fields["interval"] = _as_last_period(found, end)
         found.become("horizon", value=fields)
 
 
-def _as_last_period(found: Match, end: date) -> str:
+def _as_last_period(found: Match, end: date) -> str | None:
     """The answer gives the last period's figure, so a period is as long as the one asked for."""
     span, sentence = found["span"].value, found.sentence
     lengths = {months: name for name, months in times.MONTHS_IN.items()}
@@ -138,7 +138,7 @@ def _as_last_period(found: Match, end: date) -> str:
         words = [*sentence.lead(found["span"])[-1:], found["span"]]
         raise Unread(words, said, [f"until {found['span'].text}"])
     sentence.notes.append(f"{said} {found['span'].text} is its last {length}.")
-    return length
+    return length if length != "year" else None
 
 
 def _settings(sentence: Sentence) -> dict[str, Any]:
