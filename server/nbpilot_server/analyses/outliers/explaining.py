@@ -144,7 +144,7 @@ class Chart(SearchStep):
             own_series=search.time_series[1:],
             split=Source("groups[marked.index].to_numpy()" if spec.time else split.get(also, "0")),
         )
-        yield from code(chart, store_id=f"{self.facts.place.summary_id}-figure")
+        yield from code(chart)
 
     def acceptance(self) -> list[str]:
         return []

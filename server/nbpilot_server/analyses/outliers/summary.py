@@ -14,7 +14,7 @@ from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.summary import Conclusion, Summary
-from nbpilot_server.analyses.wording import bullets, listing, names
+from nbpilot_server.analyses.wording import as_markdown, bullets, listing, names
 
 _FEW = 30
 
@@ -38,7 +38,7 @@ class OutlierSummary(Summary):
             answer=" ".join(filter(None, [opening, lead, *examples[:1], unjudged])),
             report=report.replace(excluded_columns=self._left_out),
             paragraphs=[opening, lead, bullets(examples), unjudged],
-            trust=[*self._basis(), *doubts, *map(markdown.text, self.facts.warnings)],
+            trust=[*self._basis(), *doubts, *map(as_markdown, self.facts.warnings)],
             advice=list(self._advice(flagged)),
         )
 
