@@ -108,3 +108,19 @@ def test_identifiers_that_differ_in_case_are_different_units(tmp_path):
     spec = {"kind": "compare", "outcome": "days", "group": "arm", "cluster": "user_id"}
     found = Bench(tmp_path, table).analyse(**spec)
     assert found.kernel["units"].nunique() == 40 and found.warned("kept apart")
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {"kind": "effect", "outcome": "y", "treatment": "treated"},
+        {"kind": "survival", "time": "days", "event": "died", "group": "treated"},
+    ],
+)
+def test_many_adjusted_amounts_fit_in_a_request(tmp_path, spec):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 95, (600, 45)) + 0.123456789).add_prefix("x")
+    adjust, treated = list(table), rng.integers(0, 2, 600)
+    table = table.assign(treated=treated, y=rng.normal(size=600), died=rng.integers(0, 2, 600))
+    table["days"] = rng.exponential(size=600)
+    assert Bench(tmp_path, table).analyse(adjust=adjust, **spec).rows_used == 600

@@ -80,13 +80,13 @@ def query(measures, *by, **others):
     return {"kind": "query", "measures": measures, "by": list(by), **others}
 
 
-@pytest.mark.parametrize("table", sorted({case["table"] for case in scoring.problems()}))
-def test_no_problem_of_the_corpus_is_misread_and_most_are_read(table):
-    cases = [case for case in scoring.problems() if case["table"] == table]
-    verdicts = {case["problem"]: scoring.verdict(case)[0] for case in cases}
+@pytest.mark.parametrize("file", sorted(path.name for path in scoring.HERE.glob("*.jsonl")))
+def test_no_problem_of_the_corpus_is_misread_and_most_are_read(file):
+    cases = scoring.problems(scoring.HERE / file)
+    verdicts = {(case["table"], case["problem"]): scoring.verdict(case)[0] for case in cases}
     assert [problem for problem, verdict in verdicts.items() if verdict == "wrong"] == []
     counts = [*verdicts.values()]
-    assert counts.count("read") >= 0.75 * (counts.count("read") + counts.count("missed"))
+    assert counts.count("read") >= 0.8 * (counts.count("read") + counts.count("missed"))
 
 
 def test_shuffled_words_give_a_reading_or_a_question_and_never_a_crash():

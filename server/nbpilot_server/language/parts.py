@@ -61,6 +61,7 @@ def where(sentence: Sentence) -> list[Condition]:
     for found in sentence.matches("entity"):
         if is_plural(found["entity"].text) and not found.before.is_a("by", "per", "each", "which"):
             found.become("rows")
+    sentence.drop(*(token for token in sentence.all("explore") if token.word.startswith("in ")))
     if stray := sentence.all("flag", "event"):
         raise Unread(stray, "It is not plain what part that has.")
     filters.read_flags(sentence)

@@ -71,7 +71,7 @@ def read(sentence: Sentence) -> list[Effect] | None:
     if adjust and not (treatment or outcome):
         treatment, outcome = _groups(sentence)
     if not (treatment and outcome):
-        if not cues:
+        if not (cues or (sentence.has("unknown") and sentence.find("'affect'|'affects'"))):
             return None
         sentence.take("column", "effect", "acts", "treatment_is")
         sentence.finish()

@@ -84,7 +84,7 @@ def _mark_horizon(sentence: Sentence) -> None:
     for found in sentence.matches("'tomorrow' | next .'half' dash? 'a'? 'year'"):
         count, unit = (6, "month") if found.has("next") else (1, "day")
         found.become("horizon", value={"horizon": count, "unit": unit})
-    length = "(period|column|'periods'|'steps')"
+    length = "(period|column|'periods'|'steps'|'values'|'points'|'observations')"
     for found in sentence.matches(
         f"next number? {length} | 'horizon' (comma|[==])? number {length}?"
         f" | (number|'a') dash? {length} .('ahead'|'out'|'forward'|'horizon'|forecasting)"

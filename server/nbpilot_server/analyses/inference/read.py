@@ -248,6 +248,9 @@ def read_groups(sentence: Sentence) -> None:
         if sentence.tokens[-1].word == "without" or sentence.find("flag .rate"):
             sentence.drop(*[token for token in sentence.tokens[-1:] if token.word == "without"])
             found.replace(found["flag"].as_a("by"), found["flag"].as_a("column", "category"))
+    for found in sentence.matches("(by|between) amount"):  # a few doses
+        if roles.is_level(sentence.column(amount := found["amount"]), sentence.table.rows):
+            sentence.swap(amount, amount.as_a(*amount.roles, "coded"))
     for found in sentence.matches("number .category"):  # "the two variants"
         if found["number"].value.value == sentence.column(found["category"]).distinct:
             sentence.drop(found["number"])

@@ -18,6 +18,7 @@ from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, holds_numbers
 
 MOST_LEVELS = 100
+_LEADING, _FEW = 6, 12
 _MANY_LOST = 0.1
 
 
@@ -40,7 +41,7 @@ class Sample(Step):
         cluster = [facts.spec.cluster] if facts.spec.cluster else []
         self.needed = list(dict.fromkeys([*needed, *cluster]))
         self.columns = list(dict.fromkeys([*self.needed, *optional]))
-        self.counted = [n for n in self.needed if facts.loaded.columns[n].kind != "datetime"]
+        self.counted = _counted(facts, self.needed)
         self.units = candidates.units(facts.loaded, self.columns)
         self.strata = candidates.strata(facts.loaded, self.columns)
         assert isinstance(facts.loaded, Merged)
@@ -129,6 +130,22 @@ class Sample(Step):
 
 
 _GAPS = 'sample["gaps"]'
+
+
+def _counted(facts: Facts[Any], needed: Sequence[str]) -> list[str]:
+    """The values of many amounts would not fit in a request, and only the first are needed."""
+    coded = [*getattr(facts.spec, "categorical", []), *getattr(facts.spec, "reference", {})]
+    return [
+        name
+        for place, name in enumerate(needed)
+        if (column := facts.loaded.columns[name]).kind != "datetime"
+        and (
+            place < _LEADING
+            or name in coded
+            or column.distinct <= _FEW
+            or not holds_numbers(column)
+        )
+    ]
 
 
 def _plain_type(column: ColumnProfile) -> str | None:

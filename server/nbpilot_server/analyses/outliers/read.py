@@ -3,6 +3,7 @@
 from typing import Any
 
 from nbpilot_protocols.specs import Outliers
+from nbpilot_server import roles
 from nbpilot_server.language import parts, times
 from nbpilot_server.language.sentence import Sentence, Unread
 from nbpilot_server.language.vocabulary import PERIODS, phrases
@@ -41,8 +42,8 @@ _LENGTH = phrases(rf"(?:{PERIODS})s?")
 
 def mark(sentence: Sentence) -> bool:
     sentence.mark(_JARGON)
-    sentence.drop(*(token for token in sentence.all("explore") if token.word.startswith("in ")))
-    return sentence.has("odd") and not sentence.has("explore", *_OF_AN_EXPLORATION)
+    is_open = any(not token.word.startswith("in ") for token in sentence.all("explore"))
+    return sentence.has("odd") and not (is_open or sentence.has(*_OF_AN_EXPLORATION))
 
 
 def read(sentence: Sentence) -> list[Outliers]:
@@ -100,5 +101,6 @@ def _time(sentence: Sentence) -> dict[str, Any]:
         raise Unread(lengths, "Name one length of period.")
     if not (said := [*clocks, *lengths, *cues]):
         return {}
-    time = parts.only(clocks) or times.clock(sentence, said[0])
+    numbered = [] if sentence.table.named("datetime") else roles.clocks(sentence.table)
+    time = parts.only(clocks) or next(iter(numbered), None) or times.clock(sentence, said[0])
     return {"time": time, "interval": next(iter(periods), None)}

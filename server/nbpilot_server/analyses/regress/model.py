@@ -48,14 +48,6 @@ class Model:
             self.sample, spec.terms, spec.categorical, spec.reference, spec.logs, spec.interactions
         )
         self.constant = "(Intercept)" if "Intercept" in spec.terms else "Intercept"
-        # The values of many amounts would not fit in a request, and only a few are ever needed.
-        self.sample.counted = [
-            name
-            for name in self.sample.counted
-            if name == spec.outcome
-            or self.design.is_category(name)
-            or facts.loaded.columns[name].distinct <= MOST_CODES
-        ]
 
     def has(self, name: str) -> bool:
         """Whether that variable is kept yet. While the plan is made, none is."""
