@@ -17,6 +17,7 @@ def stems(name: str) -> list[str]:
 
 
 _ID_WORDS = frozenset(stems("id ids uuid guid pid uid sku rownames unnamed"))
+_BARE_WORDS = _ID_WORDS | frozenset(stems("nr serial"))
 _SERIAL_WORDS = frozenset(stems("no nr num number key code index idx row order serial ref"))
 _INDIVIDUALS = frozenset(
     stems(
@@ -50,7 +51,7 @@ def is_named_as_individual(name: str) -> bool:
 
 
 def is_bare_id(name: str) -> bool:
-    return bool(words := set(stems(name))) and words <= _ID_WORDS
+    return bool(words := set(stems(name))) and words <= _BARE_WORDS
 
 
 def is_named_as_setting(name: str) -> bool:

@@ -82,6 +82,12 @@ def test_each_segment_has_a_size_and_a_description(tmp_path, hasty):
     assert "No part is played by `region`" in outcome.prose[-1]
 
 
+def test_a_repeated_serial_number_makes_no_segments(tmp_path, hasty):
+    cloud = grouped.frame(grouped.correlated(np.random.default_rng(0), 200))
+    cloud["nr"] = np.repeat([*range(100, 125), *range(9000, 9025)], 4)
+    assert "no real groups" in analysed(tmp_path, cloud).answer
+
+
 def test_a_count_that_the_data_does_not_bear_out_is_given_and_doubted(tmp_path, hasty):
     outcome = analysed(tmp_path, people()[0], count=5)
     assert "as asked, but the count that the data bears out is 3" in outcome.answer

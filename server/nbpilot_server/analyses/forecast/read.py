@@ -82,8 +82,8 @@ def amend(sentence: Sentence, spec: Forecast) -> Forecast | None:
 def _mark_horizon(sentence: Sentence) -> None:
     """A column may be called `month`, so that a period is known by its word."""
     for found in sentence.matches("'tomorrow' | next .'half' dash? 'a'? 'year'"):
-        count, unit = (6, "month") if found.has("next") else (1, "day")
-        found.become("horizon", value={"horizon": count, "unit": unit})
+        count, name = (6, "month") if found.has("next") else (1, "day")
+        found.become("horizon", value={"horizon": count, "unit": name})
     length = "(period|column|'periods'|'steps'|'values'|'points'|'observations')"
     for found in sentence.matches(
         f"next number? {length} | 'horizon' (comma|[==])? number {length}?"

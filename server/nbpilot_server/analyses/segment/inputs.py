@@ -89,6 +89,7 @@ class Inputs:
     def _objection(self, column: ColumnProfile) -> str | None:
         rows, name, is_named = self.table.rows, column.name, bool(self.spec.features)
         is_key = naming.is_named_as_id(name) or naming.is_named_as_individual(name)
+        is_key |= naming.is_bare_id(name)
         if column.distinct < 2:
             return "never varies"
         if naming.identifier_evidence(column, rows) and (
