@@ -60,6 +60,12 @@ def where(column, value):
             "regress",
             {"outcome": "bwt", "terms": ["smoke", "age"]},
         ),
+        (
+            "stores",
+            "Difference-in-differences of pilot on sales, starting January 2024",
+            "effect",
+            {"treatment": "pilot", "period": "month", "after": "2024-01-01"},
+        ),
         ("births", "What affects bwt?", "predict", {"target": "bwt"}),
         (
             "employees",

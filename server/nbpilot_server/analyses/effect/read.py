@@ -11,7 +11,7 @@ from nbpilot_server.language.vocabulary import phrases
 from nbpilot_server.language.words import stem_set
 
 _JARGON = {
-    "two_differences": phrases(r"diff(?:erences?)? in diff(?:erences?|s)?|(?-i:D[iI]D)"),
+    "two_differences effect": phrases(r"diff(?:erences?)? in diff(?:erences?|s)?|(?-i:D[iI]D)"),
     "around": phrases(r"before (?:and|vs\.?|versus) after|pre ?(?:/|and|vs\.?| ) ?post"),
     "as_period": phrases(
         r"(?:marking|marks|as|is) the (?:post |time )?period(?: after(?: the change)?)?"
@@ -110,7 +110,7 @@ def _settings(sentence: Sentence) -> dict[str, Any]:
 
 def _design(sentence: Sentence) -> dict[str, Any]:
     """The period and its first treated value, for difference-in-differences."""
-    cues = sentence.take("two_differences") + (begins := sentence.take("begins"))
+    cues = sentence.all("two_differences") + (begins := sentence.take("begins"))
     if not cues:
         return {}
     sentence.take("around")
