@@ -7,11 +7,11 @@ Tokens are the stand-in's count, at three characters each.
 
 import statistics
 import tempfile
-import tomllib
 from pathlib import Path
 from unittest import mock
 
 import orjson
+import tomli
 from common import print_table
 
 import nbpilot_client
@@ -61,7 +61,7 @@ def hundred_behaviors() -> list:
 
 
 if __name__ == "__main__":
-    session = tomllib.loads((SESSIONS / "modelling.toml").read_text(encoding="utf-8"))
+    session = tomli.loads((SESSIONS / "modelling.toml").read_text(encoding="utf-8"))
     runs = {
         "Ames, a modelling job": (
             session["problem"],

@@ -4,8 +4,9 @@ Run it as `python benchmarks/retrieval.py`; `--misses` lists the questions that 
 """
 
 import argparse
-import tomllib
 from pathlib import Path
+
+import tomli
 
 from nbpilot_server.knowledge import Library
 
@@ -13,7 +14,7 @@ QUESTIONS = Path(__file__).resolve().parents[1] / "tests" / "knowledge" / "quest
 
 
 def report(file: Path, show_misses: bool) -> None:
-    labels: dict[str, list[str]] = tomllib.loads(file.read_text(encoding="utf-8"))
+    labels: dict[str, list[str]] = tomli.loads(file.read_text(encoding="utf-8"))
     found = {question: [page.id for page in Library().search(question)] for question in labels}
     if any(labels.values()):
         misses = [question for question, ids in found.items() if not {*ids} & {*labels[question]}]

@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import Coroutine, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar
+
+from typing_extensions import Unpack
 
 from nbpilot_client import service
 from nbpilot_client.arguments import PlanArguments, RunArguments

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from nbpilot_client.errors import InputError, Stopped
 from nbpilot_protocols import ndjson
 from nbpilot_protocols.actions import Done, Line, Retract, StreamError, UnknownAction, read_line
+from nbpilot_protocols.backports.asyncio import timeout
 from nbpilot_protocols.planning import PlanningReply
 from nbpilot_protocols.request import CAPABILITIES_HEADER, SPENT_HEADER, Capability
 from nbpilot_protocols.result import Usage
@@ -124,7 +125,7 @@ class Planner:
             promised_done = Capability.DONE in agreed
             decoder, chunks, last = ndjson.Decoder(), response.aiter_bytes(), None
             while True:
-                async with asyncio.timeout(SILENCE_SECONDS if promised_done else None):
+                async with timeout(SILENCE_SECONDS if promised_done else None):
                     chunk = await anext(chunks, None)
                 for line in _lines(decoder.close() if chunk is None else decoder.feed(chunk), tab):
                     if isinstance(line, Done | StreamError):

@@ -4,7 +4,7 @@ import asyncio
 import math
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from itertools import chain, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -60,7 +60,7 @@ async def verify(session: Session, path: Path, changes: dict[str, Any]) -> Verif
         verdict = Verified(
             passed=fault is None,
             message=fault or same,
-            at=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+            at=datetime.now(timezone.utc).strftime("%Y-%m-%d %H:%M UTC"),
             environment=environment,
         )
         with Recorder(ledger, folder, session.listener) as recorder:

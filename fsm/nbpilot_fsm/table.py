@@ -1,7 +1,8 @@
 """Every transition, in one table. The diagram in the docs is drawn from it."""
 
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 
+from nbpilot_protocols.backports.enum import StrEnum
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError
 

@@ -1,6 +1,6 @@
 """The XML documents that move a state, typed."""
 
-from typing import Self
+from typing_extensions import Self
 
 from nbpilot_protocols.feedback import Check, Feedback
 from nbpilot_protocols.observation import Artifact

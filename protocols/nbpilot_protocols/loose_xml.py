@@ -1,8 +1,8 @@
 """XML as models write it: in a code fence, with a bare `<` or `&` in text and attributes."""
 
-import re
 from collections.abc import Container
 
+import regex as re  # possessive quantifiers, which `re` lacks before Python 3.11
 from lxml import etree
 
 from nbpilot_protocols.wire import ProtocolError

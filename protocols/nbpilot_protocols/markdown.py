@@ -9,10 +9,11 @@ reading, unless the template is `exact`.
 """
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
+
+import regex as re  # possessive quantifiers, which `re` lacks before Python 3.11
 
 _STRING = r"""(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')"""
 _TOKEN = re.compile(rf"""\\.|\{{\{{(?P<body>(?:{_STRING}|[^"'{{}}\n])++)\}}\}}""")

@@ -1,7 +1,8 @@
 """The numbers that are typed in prose, as against filled in from the kernel."""
 
 import math
-import re
+
+import regex as re  # possessive quantifiers, which `re` lacks before Python 3.11
 
 from nbpilot_protocols.markdown import without_placeholders
 

@@ -1,8 +1,9 @@
 """Where a run stands and what it holds. Every known shape is read into this one model."""
 
-from typing import Any, Generic, Literal, Self
+from typing import Any, Generic, Literal
 
 from pydantic import AliasChoices, Field, model_validator
+from typing_extensions import Self
 
 from nbpilot_protocols.plan import Behavior, EntryT, Stage, Step, StepsUpdate, WorkflowUpdate
 from nbpilot_protocols.states import State

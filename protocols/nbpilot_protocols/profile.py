@@ -1,12 +1,24 @@
 """What intake found in a file. Engines plan from this, since the server never opens the data."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from pydantic import Field
+from typing_extensions import Self
 
 from nbpilot_protocols.wire import Sparse, Wire
 
 ColumnKind = Literal["number", "boolean", "datetime", "category", "text", "identifier"]
+
+
+class ReadAs(Wire):
+    """Where the user overruled the reader."""
+
+    separator: str | None = None
+    encoding: str | None = None
+    header_row: int | None = Field(None, ge=0, description="The first is 1; 0 is no header.")
+    sheets: Sparse[list[str]] = []
+    kinds: Sparse[dict[str, ColumnKind]] = {}
+    date_formats: Sparse[dict[str, str]] = Field({}, description="As `strptime` takes them.")
 
 
 class Spelling(Wire):
@@ -81,6 +93,7 @@ class FileProfile(Wire):
         {}, description="Of the columns of numbers, in the rows that `variable` gets."
     )
     read_options: dict[str, Any] = {}
+    read_as: ReadAs | None = None
     warnings: list[str] = []
     variable: str = "df"
     load_code: str = Field(

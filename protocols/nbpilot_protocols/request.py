@@ -1,10 +1,10 @@
 """The request that every endpoint takes."""
 
-from enum import StrEnum
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from nbpilot_protocols.backports.enum import StrEnum
 from nbpilot_protocols.conversation import Conversation, Page, ToolResult
 from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.goals import Goal

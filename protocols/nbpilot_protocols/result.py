@@ -1,8 +1,9 @@
 """What a run found, as `result.json` holds it."""
 
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import Field
+from typing_extensions import Self
 
 from nbpilot_protocols.specs import Spec
 from nbpilot_protocols.wire import Sparse, Wire

@@ -1,7 +1,8 @@
 """The names of the 14 states, and the spellings in which they arrive."""
 
-from enum import StrEnum
-from typing import Self
+from typing_extensions import Self
+
+from nbpilot_protocols.backports.enum import StrEnum
 
 
 class State(StrEnum):

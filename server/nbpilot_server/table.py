@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any, Self
+from typing import Any
+
+from typing_extensions import Self
 
 from nbpilot_protocols.profile import ColumnKind, ColumnProfile, FileProfile
 from nbpilot_protocols.request import Run

@@ -98,7 +98,8 @@ class Bench:
             rules = dict.fromkeys(step.keeps, "whole")
             kept = json.loads(json.dumps(probe_source.look(kernel, rules, MAX_INCLUDED_CHARACTERS)))
             facts = replace(facts, kept={**facts.kept, **kept}, warnings=[*outcome.warnings])
-        with warnings.catch_warnings(action="ignore"):  # as in a kernel
+        with warnings.catch_warnings():  # as in a kernel
+            warnings.simplefilter("ignore")
             results = probe_source.check(kernel, criteria)
         for criterion, result in zip(criteria, results, strict=True):
             if result != {"value": True}:

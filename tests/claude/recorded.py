@@ -6,11 +6,11 @@
 import json
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import tomli
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -37,7 +37,7 @@ def shop(folder):
 
 
 def replay(name, folder):
-    session = tomllib.loads((SESSIONS / f"{name}.toml").read_text(encoding="utf-8"))
+    session = tomli.loads((SESSIONS / f"{name}.toml").read_text(encoding="utf-8"))
     script = [call(**reply) for reply in session.get("reply", [])]
     data = shop(folder) if session["data"] == "shop" else AMES
     with standing_in(StandIn(*script)) as model:

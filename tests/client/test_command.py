@@ -5,10 +5,10 @@ import json
 import socket
 import subprocess
 import sys
-import tomllib
 
 import pandas as pd
 import pytest
+import tomli
 
 import nbpilot_client
 from kernels.servers import nothing_listening
@@ -73,7 +73,7 @@ def test_a_port_in_use_is_exit_2_with_a_way_out():
 
 
 def test_the_version_is_the_projects():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    project = tomli.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert nbpilot("--version").stdout == f"nbpilot {project['version']}\n"
 
 

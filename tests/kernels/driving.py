@@ -11,6 +11,7 @@ import pytest
 from nbpilot_client.kernels import sandbox
 from nbpilot_client.kernels.kernel import Kernel
 from nbpilot_client.kernels.outputs import Outputs, text_of
+from nbpilot_protocols.backports.asyncio import timeout
 
 HANG_SECONDS = 60  # only so that a hang becomes a failure
 K = TypeVar("K", bound=Kernel)
@@ -31,7 +32,7 @@ async def started(kernel: K) -> AsyncIterator[K]:
 
 async def run(kernel: Kernel, code: str, *, silent: bool = False) -> Outputs:
     outputs = Outputs()
-    async with asyncio.timeout(HANG_SECONDS):
+    async with timeout(HANG_SECONDS):
         await kernel.execute(code, outputs, silent=silent)
     return outputs
 
@@ -53,7 +54,7 @@ def text(outputs: Outputs) -> str:
 
 
 async def until(condition: Callable[[], object]) -> None:
-    async with asyncio.timeout(HANG_SECONDS):
+    async with timeout(HANG_SECONDS):
         while not condition():
             await asyncio.sleep(0.01)
 

@@ -1,16 +1,16 @@
 """The figures of docs/knowledge.md, as floors."""
 
-import tomllib
 from pathlib import Path
 
 import pytest
+import tomli
 
 from nbpilot_server.knowledge import Library
 
 
 def questions(name):
     file = Path(__file__).parent / "questions" / f"{name}.toml"
-    return tomllib.loads(file.read_text(encoding="utf-8"))
+    return tomli.loads(file.read_text(encoding="utf-8"))
 
 
 def answered(name):

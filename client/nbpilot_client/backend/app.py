@@ -21,6 +21,7 @@ from nbpilot_client.backend.files import FileRoutes
 from nbpilot_client.backend.notebooks import Notebooks
 from nbpilot_client.errors import InputError
 from nbpilot_client.kernels.backend_items import STREAM_TYPE, now
+from nbpilot_protocols.backports.asyncio import timeout
 
 MAX_BODY_BYTES = 32 * 2**20
 
@@ -118,7 +119,8 @@ async def _tidy(notebooks: Notebooks, idle_seconds: float, stopping: asyncio.Eve
     while not stopping.is_set():
         await notebooks.close_idle(idle_seconds)
         with suppress(TimeoutError):
-            await asyncio.wait_for(stopping.wait(), min(max(idle_seconds / 4, 0.05), 30))
+            async with timeout(min(max(idle_seconds / 4, 0.05), 30)):
+                await stopping.wait()
 
 
 def _ok(message: str, **more: Any) -> Response:

@@ -10,6 +10,7 @@ from typing import Any
 from nbpilot_client.kernels.backend_items import item_of, now
 from nbpilot_client.kernels.kernel import KernelDied
 from nbpilot_client.kernels.outputs import Outputs
+from nbpilot_protocols.backports.asyncio import timeout
 
 KEEP_ALIVE_SECONDS = 10
 MAX_BACKLOG_BYTES = 64 * 2**20
@@ -71,7 +72,7 @@ class Execution:
         if not self._backlog:
             self._news.clear()
             try:
-                async with asyncio.timeout(KEEP_ALIVE_SECONDS):
+                async with timeout(KEEP_ALIVE_SECONDS):
                     await self._news.wait()
             except TimeoutError:
                 return b"\n"

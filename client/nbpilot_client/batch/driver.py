@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from distributed import Client
+from exceptiongroup import BaseExceptionGroup, catch
 from filelock import FileLock, Timeout
 from joblib import cpu_count
 
@@ -24,6 +25,7 @@ from nbpilot_client.export.folder import RESULT
 from nbpilot_client.files import write_json
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
+from nbpilot_protocols.backports.asyncio import TaskGroup
 from nbpilot_protocols.result import Result, Usage
 
 Listener = Callable[[str, str, str], None]
@@ -51,15 +53,17 @@ class Batch:
             if not due:
                 return 0
             async with connected(scheduler, min(len(due), workers or cpu_count())) as client:
-                try:
+                with catch({OSError: self._give_up}):
                     await self._run_all(client, deque(due), bool(scheduler), workers or math.inf)
                     # One at a time, so that what the others left finishes as many as it can.
                     for job, unspent in list(self._held_back):
                         if self._budget.left > unspent + _ROUNDING:
                             await self._run_all(client, deque([job]), bool(scheduler), 1)
-                except* OSError as errors:  # The scheduler is gone, or the disk is full.
-                    self._tell("", "note", f"The batch cannot go on: {errors.exceptions[0]}")
         return len(due)
+
+    def _give_up(self, errors: BaseExceptionGroup[OSError]) -> None:
+        """The scheduler is gone, or the disk is full."""
+        self._tell("", "note", f"The batch cannot go on: {errors.exceptions[0]}")
 
     def _is_due(self, job: Job) -> bool:
         folder = self._out / job.name
@@ -81,7 +85,7 @@ class Batch:
         """No more jobs are out than can run, so that none holds money while it waits."""
         running: set[asyncio.Task[None]] = set()
         had_threads = True
-        async with asyncio.TaskGroup() as group:
+        async with TaskGroup() as group:
             while waiting or running:
                 threads = await _threads(client)
                 if had_threads and not threads:

@@ -4,6 +4,7 @@ The task asks and waits for each answer, so one block of a file is in transit at
 neither side needs a port of its own or a shared disk.
 """
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -29,7 +30,7 @@ class Line:
         self._requests.put([self._answers.name, method, arguments])
         try:
             refusal, answer = self._answers.get(timeout=PATIENCE_SECONDS)
-        except TimeoutError:
+        except asyncio.TimeoutError:
             refusal = "the batch command no longer answers"
         if refusal:
             raise HungUp(refusal)

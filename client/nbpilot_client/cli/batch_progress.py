@@ -1,11 +1,11 @@
 """A batch's progress on stderr: a line for each event, and in a terminal what each job is at."""
 
 from types import TracebackType
-from typing import Self
 
 from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
+from typing_extensions import Self
 
 from nbpilot_client.cli.common import harmless
 

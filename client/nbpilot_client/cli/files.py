@@ -1,6 +1,5 @@
 """Commands that work on single files."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ from typer import Argument, Option
 from nbpilot_client.cli.common import harmless, print_json
 from nbpilot_client.cli.flags import Json
 from nbpilot_client.errors import InputError
+from nbpilot_protocols.backports.enum import StrEnum
 
 if TYPE_CHECKING:
     from nbpilot_protocols.profile import FileProfile

@@ -1,10 +1,11 @@
 """Flags that several commands take."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from nbpilot_protocols.backports.enum import StrEnum
 
 
 class Engine(StrEnum):

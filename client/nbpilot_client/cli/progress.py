@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
-from typing import Self
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
+from typing_extensions import Self
 
 from nbpilot_client.cli.common import harmless
 from nbpilot_client.export.folder import NOTEBOOK, REPORT

@@ -1,7 +1,6 @@
 """Commands that make a run, or take one further."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from typer import Argument, Option
 from nbpilot_client.cli import flags as f
 from nbpilot_client.cli.common import harmless, print_json
 from nbpilot_client.cli.flags import flag
+from nbpilot_protocols.backports.enum import StrEnum
 
 commands = typer.Typer()
 

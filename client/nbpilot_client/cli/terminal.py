@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
 import signal
 import sys
@@ -67,11 +68,10 @@ def until_signalled(work: Coroutine[Any, Any, T]) -> T | None:
 
     async def main() -> T:
         task = asyncio.create_task(work)
+        cancel_once = functools.cache(task.cancel)
         with contextlib.suppress(NotImplementedError):  # Windows, where asyncio handles Ctrl-C
             for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(
-                    number, lambda: task.cancelling() or task.cancel()
-                )
+                asyncio.get_running_loop().add_signal_handler(number, cancel_once)
         return await task
 
     with contextlib.suppress(asyncio.CancelledError, KeyboardInterrupt):

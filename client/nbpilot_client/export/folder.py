@@ -4,9 +4,9 @@ import itertools
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
 from filelock import FileLock, Timeout
+from typing_extensions import Self
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.export.ipynb import is_untouched, notebook_of, version_of

@@ -20,7 +20,8 @@ class Refusal(Exception):
 def blaming(file: Path) -> Iterator[None]:
     """Turns whatever a reader raises into an `IntakeError`, and mutes its warnings."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             yield
     except (IntakeError, KeyboardInterrupt, SystemExit):
         raise

@@ -17,6 +17,7 @@ from nbpilot_client.kernels.kernel import KernelDied
 from nbpilot_client.kernels.outputs import Outputs, Sink, text_of
 from nbpilot_client.kernels.remote import Remote, fields
 from nbpilot_client.kernels.resident import OUTPUT
+from nbpilot_protocols.backports.asyncio import timeout
 
 START_SECONDS = 120
 YIELD_SECONDS = 5  # for a cell to give way to an interrupt
@@ -140,7 +141,7 @@ class BackendKernel:
         """Asks until there is an answer: the reference server loses what comes too early."""
         outputs = Outputs()
         try:
-            async with asyncio.timeout(seconds):
+            async with timeout(seconds):
                 await self._execute(_PING, outputs, silent=True, may_start=may_start)
                 while not outputs.collected():
                     await asyncio.sleep(0.1)
@@ -194,7 +195,7 @@ async def _read_stream(response: httpx2.Response, outputs: Sink) -> None:
     lines = response.aiter_lines(MAX_LINE_CHARACTERS)
     has_ended, death = False, None
     while True:  # to the very end, so that the connection can be used again
-        async with asyncio.timeout(SILENCE_SECONDS):
+        async with timeout(SILENCE_SECONDS):
             line = await anext(lines, None)
         if line is None:
             break

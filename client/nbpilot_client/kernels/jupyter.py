@@ -17,6 +17,7 @@ from nbpilot_client.kernels.output_source import NUMBER, OUTCOME, REPLAYED
 from nbpilot_client.kernels.outputs import Outputs, Sink
 from nbpilot_client.kernels.remote import Remote, Unreachable, fields
 from nbpilot_client.kernels.resident import FILES, OUTPUT
+from nbpilot_protocols.backports.asyncio import timeout
 
 START_SECONDS = 120
 RECONNECT_SECONDS = 60
@@ -95,7 +96,7 @@ class JupyterKernel(MessagingKernel):
         try:
             if self._id and self._process:
                 with suppress(InputError, KernelDied, TimeoutError):
-                    async with asyncio.timeout(6 * YIELD_SECONDS):
+                    async with timeout(6 * YIELD_SECONDS):
                         await self._remove_folder()
             if self._id:
                 with suppress(InputError):
@@ -128,7 +129,7 @@ class JupyterKernel(MessagingKernel):
         await self.interrupt()
         outputs = Outputs()
         try:
-            async with asyncio.timeout(YIELD_SECONDS):
+            async with timeout(YIELD_SECONDS):
                 await self._greet()
                 await self.execute(FILES.call("enter", self._folder, SECRETS), outputs, silent=True)
         except (TimeoutError, KernelDied):
@@ -148,7 +149,7 @@ class JupyterKernel(MessagingKernel):
         ]
         outputs = Outputs()
         try:
-            async with asyncio.timeout(START_SECONDS):
+            async with timeout(START_SECONDS):
                 await self._greet("\n".join(preparation), outputs)
         except TimeoutError:
             raise KernelDied(f"the kernel gave no answer in {START_SECONDS} s") from None

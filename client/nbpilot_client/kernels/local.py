@@ -22,6 +22,7 @@ from nbpilot_client.kernels.messaging import Message, MessagingKernel
 from nbpilot_client.kernels.outputs import Outputs, Sink
 from nbpilot_client.kernels.resident import OUTPUT
 from nbpilot_client.kernels.scratch import Scratch
+from nbpilot_protocols.backports.asyncio import timeout
 
 START_SECONDS = 120
 STOP_SECONDS = 3
@@ -87,7 +88,7 @@ class LocalKernel(MessagingKernel):
             await asyncio.to_thread(sandbox.furnish, scratch.path / "home")
         try:
             await self._launch(spec, scratch.path, log)
-            async with asyncio.timeout(START_SECONDS):
+            async with timeout(START_SECONDS):
                 await self._await_ready()
                 # A kernel other than IPython's fails at this, and then merely goes untamed.
                 taming = f"{OUTPUT.installation()}\n{OUTPUT.call('tame', False)}"
@@ -220,6 +221,6 @@ async def _stop(manager: AsyncKernelManager) -> None:
 
 async def _ended(manager: AsyncKernelManager) -> None:
     with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(STOP_SECONDS):
+        async with timeout(STOP_SECONDS):
             while await manager.is_alive():
                 await asyncio.sleep(0.005)

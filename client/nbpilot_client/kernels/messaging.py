@@ -9,6 +9,7 @@ from jupyter_client.session import Session
 
 from nbpilot_client.kernels.kernel import KernelDied
 from nbpilot_client.kernels.outputs import Outputs, Sink
+from nbpilot_protocols.backports.asyncio import timeout
 
 LIVENESS_SECONDS = 0.25
 
@@ -91,7 +92,7 @@ class MessagingKernel(ABC):
             while not ((exchange.reply or exchange.idle) and exchange.silent_checks >= patience):
                 exchange.silent_checks += 1
                 try:
-                    async with asyncio.timeout(LIVENESS_SECONDS):
+                    async with timeout(LIVENESS_SECONDS):
                         await exchange.ended.wait()
                     return
                 except TimeoutError:

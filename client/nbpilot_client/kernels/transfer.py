@@ -18,6 +18,7 @@ from nbpilot_client.kernels.files_source import MAX_LISTED, PARCEL
 from nbpilot_client.kernels.kernel import Kernel, KernelDied
 from nbpilot_client.kernels.outputs import Outputs
 from nbpilot_client.kernels.resident import FILES
+from nbpilot_protocols.backports.asyncio import timeout
 
 PIECE_BYTES = 2 * 2**20
 CALL_SECONDS = 900  # enough to hash a very large file
@@ -147,7 +148,7 @@ class Transfer:
     async def _call(self, function: str, *arguments: Any) -> Any:
         outputs = Outputs()
         try:
-            async with asyncio.timeout(CALL_SECONDS):
+            async with timeout(CALL_SECONDS):
                 await self._kernel.execute(FILES.call(function, *arguments), outputs, silent=True)
         except TimeoutError:
             raise KernelDied("the kernel stopped answering while files were moved") from None

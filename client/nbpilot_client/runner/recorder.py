@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from typing import Self
+
+from typing_extensions import Self
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.export.folder import RunFolder

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 from itertools import islice, takewhile
-from typing import Any, Literal, Self
+from typing import Any, Literal
+
+from typing_extensions import Self
 
 from nbpilot_protocols.actions import Report
 from nbpilot_protocols.feedback import Failure

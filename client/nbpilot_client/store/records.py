@@ -1,8 +1,9 @@
 """The lines of the journal. Stored runs hold these: add to them, and never change their meaning."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
+from typing_extensions import Self
 
 from nbpilot_client.store.cells import Cell
 from nbpilot_fsm import Event

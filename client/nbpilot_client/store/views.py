@@ -1,7 +1,7 @@
 """The ledger as a planner sees it. A request stays the same size however the notebook grows."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -86,7 +86,7 @@ def observation_of(
         history=[Effect(text=text) for text in ledger.earlier_effects],
     )
     assert context.machine
-    now = datetime.now(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    now = datetime.now(timezone.utc).isoformat(timespec="seconds").replace("+00:00", "Z")
     return ledger.state.replace(
         context=context.replace(
             variables=context.variables | (variables or {}),

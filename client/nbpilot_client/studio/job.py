@@ -40,7 +40,7 @@ class Job:
         self.outputs = Outputs()
         self.note = ""
         self.changes = 0
-        self._was_under_way = False
+        self._was_under_way = self._is_stopped = False
         self._inbox: asyncio.Queue[r.Decided | _Glance] = asyncio.Queue()
         self._session = Session(self._hear, self)
         self.task = asyncio.create_task(self._do(work))
@@ -53,7 +53,7 @@ class Job:
     def is_closing(self) -> bool:
         """The run has ended, and its kernel is being stopped."""
         has_ended = self._was_under_way and self.ledger and self.ledger.ended
-        return bool(has_ended or self.task.cancelling())
+        return bool(has_ended or self._is_stopped)
 
     async def decide(self, decision: Decision, ledger: Ledger, look: Look) -> r.Decided:
         self.decision, self.running = decision, None
@@ -87,6 +87,7 @@ class Job:
 
     async def stop(self) -> None:
         if not self.is_closing:  # cancelling would cut the clean-up short
+            self._is_stopped = True
             self.task.cancel()
         await asyncio.wait([self.task])
 

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 from contextlib import AsyncExitStack, suppress
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 import orjson
@@ -109,7 +109,9 @@ class Runs:
         changed, known = path.stat().st_mtime_ns, self._listed.get(id)
         if known and known[0] == changed and known[1]["status"] != "active":
             return known[1]
-        updated = datetime.fromtimestamp(changed / 1e9, UTC).isoformat(timespec="milliseconds")
+        updated = datetime.fromtimestamp(changed / 1e9, timezone.utc).isoformat(
+            timespec="milliseconds"
+        )
         entry = {"session_id": id, "problem": id, "status": "damaged", "updated": updated}
         with suppress(InputError, OSError, ValueError, LookupError, TypeError):
             with path.open("rb") as file:

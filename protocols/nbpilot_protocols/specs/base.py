@@ -1,8 +1,9 @@
 """What all specs are made of."""
 
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import ConfigDict, Field, model_validator
+from typing_extensions import Self
 
 from nbpilot_protocols.wire import Sparse, Wire
 

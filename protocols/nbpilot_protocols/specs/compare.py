@@ -1,8 +1,9 @@
 """The spec of a comparison."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
+from typing_extensions import Self
 
 from nbpilot_protocols.specs.base import (
     Maybe,

@@ -1,8 +1,9 @@
 """The spec of a treatment's effect."""
 
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import Field, model_validator
+from typing_extensions import Self
 
 from nbpilot_protocols.specs.base import (
     Maybe,

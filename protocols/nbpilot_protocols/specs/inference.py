@@ -1,8 +1,7 @@
 """What the specs of the statistical analyses share."""
 
-from typing import Self
-
 from pydantic import Field, model_validator
+from typing_extensions import Self
 
 from nbpilot_protocols.specs.base import (
     BaseSpec,

@@ -1,8 +1,9 @@
 """The spec of a query, and its parts."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
+from typing_extensions import Self
 
 from nbpilot_protocols.specs.base import (
     BaseSpec,

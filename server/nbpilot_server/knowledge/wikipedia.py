@@ -1,11 +1,11 @@
 """Wikipedia, through the MediaWiki Action API. Only the query is sent."""
 
-import asyncio
 from urllib.parse import quote, urljoin
 
 import httpx2
 from pydantic import BaseModel, ValidationError
 
+from nbpilot_protocols.backports.asyncio import timeout
 from nbpilot_protocols.conversation import Page
 
 TIMEOUT_SECONDS = 6.0
@@ -62,7 +62,7 @@ async def search_wikipedia(
         return []
     try:
         # httpx2's own time-out is for each read, so a slow trickle would never reach it.
-        async with asyncio.timeout(TIMEOUT_SECONDS):
+        async with timeout(TIMEOUT_SECONDS):
             body = await _fetch(api_url, query.strip()[:MAX_QUERY_CHARACTERS])
     except TimeoutError as error:
         raise SearchFailed(f"Wikipedia did not answer in {TIMEOUT_SECONDS:g} seconds") from error

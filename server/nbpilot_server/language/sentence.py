@@ -208,7 +208,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     """To match the tokens' codes, each of which is a line."""
 
     def having(name: str) -> str:
-        return rf"(?=.*\t{re.escape(name)}\t).*+\n"
+        return rf"(?=.*\t{re.escape(name)}\t).*\n"
 
     def atom(match: re.Match[str]) -> str:
         filler = "" if match[1] else rf"(?:(?<=\n)(?:{having('soft')})+?)??"

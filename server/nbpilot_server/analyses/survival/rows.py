@@ -1,7 +1,7 @@
 """From the table's rows to `followed`: how long each was watched, and how that ended."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from nbpilot_protocols import markdown
@@ -159,7 +159,9 @@ class Durations(Selection):
         if conditions.is_day(given):
             return given + " 23:59:59" * all(map(self._has_hours, (self.spec.start, self.spec.end)))
         moment = datetime.fromisoformat(given)
-        return str(moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment)
+        return str(
+            moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
+        )
 
     def _conclude(self) -> Iterator[Action]:
         if not (sentence := self.set_aside()):

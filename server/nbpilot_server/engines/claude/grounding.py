@@ -1,9 +1,10 @@
 """Finds numbers in the model's prose that nothing in the run supports."""
 
 import json
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+
+import regex as re  # atomic groups, which `re` lacks before Python 3.11
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.conversation import Conversation

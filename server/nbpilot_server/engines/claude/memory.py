@@ -1,8 +1,9 @@
 """What the engine remembers between requests, through the client."""
 
-from typing import Any, Self
+from typing import Any
 
 from pydantic import ValidationError
+from typing_extensions import Self
 
 from nbpilot_protocols.request import Run
 from nbpilot_protocols.result import Task

@@ -11,6 +11,7 @@ from typing import Any
 
 import anthropic
 
+from nbpilot_protocols.backports.asyncio import timeout_at
 from nbpilot_server.engines.claude.budget import Budget, Halt, tokens_in
 from nbpilot_server.engines.claude.config import ClaudeConfig
 from nbpilot_server.engines.claude.faults import Transient, meaning_of
@@ -83,7 +84,7 @@ class Model:
     ) -> AsyncGenerator[InputSoFar | Reply]:
         reply, began, effort = Reply(), time.monotonic(), self.config.effort_for(call.model)
         try:
-            async with asyncio.timeout_at(budget.deadline):
+            async with timeout_at(budget.deadline):
                 stream = await self._client.messages.create(
                     model=call.model,
                     max_tokens=self.config.reply_tokens,
@@ -95,7 +96,7 @@ class Model:
             async with stream:
                 while True:
                     # Around each wait alone: a time-out must not fire in whoever we yield to.
-                    async with asyncio.timeout_at(budget.deadline):
+                    async with timeout_at(budget.deadline):
                         event = await anext(stream, None)
                     if event is None:
                         break

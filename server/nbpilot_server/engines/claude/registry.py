@@ -1,6 +1,5 @@
 """Tools, and the toolsets that include them."""
 
-import asyncio
 import logging
 import re
 from collections import Counter
@@ -12,6 +11,7 @@ from typing import Any, Literal
 from anthropic import transform_schema
 from pydantic import BaseModel, ConfigDict
 
+from nbpilot_protocols.backports.asyncio import timeout
 from nbpilot_protocols.conversation import Page, ToolResult
 from nbpilot_protocols.request import Request
 
@@ -71,7 +71,7 @@ class Toolset:
     async def run(self, tool: Tool, given: Input, request: Request) -> Outcome:
         assert tool.run
         try:
-            async with asyncio.timeout(tool.seconds):
+            async with timeout(tool.seconds):
                 return await tool.run(given, request)
         except TimeoutError:
             return Outcome("error", f"{tool.name} did not answer within {tool.seconds:g} s.")

@@ -1,8 +1,9 @@
 """The tools of a follow-up. Docstrings and descriptions here are part of the prompt."""
 
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import Field, model_validator
+from typing_extensions import Self
 
 from nbpilot_protocols import actions as a
 from nbpilot_protocols.request import Request

@@ -2,9 +2,10 @@
 
 import asyncio
 import json
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from typing_extensions import Self
 
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.request import Request

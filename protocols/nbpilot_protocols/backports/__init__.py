@@ -1,0 +1,1 @@
+"""What Python 3.10 lacks. Split in two, since asyncio is slow to import."""
