@@ -9,6 +9,8 @@ from typing import Any
 import pandas as pd
 
 _WIDTH = 96
+TO_TEXT = '.pipe(lambda cells: cells.astype("str").where(cells.notna()))'
+"""With `astype` alone, pandas 2 writes a gap as "nan"."""
 _BETWEEN_METHODS = re.compile(r"(?<=\))(?=\.(?:str|where|map|astype)\b)")
 
 
