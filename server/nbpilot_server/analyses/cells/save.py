@@ -7,7 +7,7 @@ def save(table, path):
     """A spreadsheet would run text such as "=A1" as a formula, unless a quote comes first."""
     formula = slot[formula]
     header = table.columns.astype(str).str.replace(formula, r"'\1", regex=True)
-    table = table.astype(dict.fromkeys(table.select_dtypes("category"), object))
+    table = table.astype({name: "string" for name, of in table.dtypes.items() if of.kind == "O"})
     table.replace(formula, r"'\1", regex=True).to_csv(path, index=False, header=header)
 
 

@@ -5,7 +5,7 @@ chunks = (chunk for file in slot[files] for chunk in file)
 whole = pd.concat((slot[chunk][needed] for chunk in chunks), ignore_index=True)
 # %% respelt
 spellings = slot[spellings]
-respelt = slot[source].astype(dict.fromkeys(spellings, "str")).replace(spellings)
+respelt = slot[source].astype(dict.fromkeys(spellings, object)).replace(spellings)
 # %%
 selected = slot[selected]
 selection = {"loaded": len(slot[source]), "selected": len(selected)}

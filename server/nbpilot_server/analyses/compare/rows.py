@@ -60,7 +60,7 @@ class Overlap(StudyStep):
             "unpaired" if study.pair else "crossed",
             unit=study.sample.other(name),
         )
-        seen = f"{study.group}.groupby({study.sample.other(name)}).nunique()"
+        seen = f"{study.group}.groupby({study.sample.other(name)}, observed=True).nunique()"
         yield Report(requires=[f"{seen}.eq({'group.nunique()' if study.pair else 1}).all()"])
         if study.pair:
             yield say(

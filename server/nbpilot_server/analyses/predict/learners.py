@@ -44,8 +44,7 @@ def boosters(study: Study) -> list[Member]:
         ),
     ]
     if not study.facts.run.options.lightgbm:
-        # scikit-learn's boosting fails on a column that is empty in a fold.
-        filled = ", filled" if study.has_numeric else ""
+        filled = _filled(study)
         kinds = [
             ("", f"with_score{filled}", {"max_leaf_nodes": leaves, "min_samples_leaf": leaf}),
             ("shallow ", f"for_trees{filled}", {"max_leaf_nodes": 5, "min_samples_leaf": leaf}),
@@ -75,10 +74,16 @@ def others(study: Study) -> list[Member]:
         ("additive curves", f"bendable, {linear(0.3 if rows < 5000 else 1)}", True, is_additive),
         ("kernel", f"tamed, Relevance(), nearness, {linear(3)}", True, sizes.landmarks),
         ("neural network", f"bendable, Network(epochs={sizes.epochs})", True, sizes.epochs),
-        ("extra trees", f"with_score, {forest}", False, sizes.forest),
+        ("extra trees", f"with_score{_filled(study)}, {forest}", False, sizes.forest),
     ]
     return [
         Member(name, Source(steps), log and study.is_skewed)
         for name, steps, log, is_affordable in wanted
         if is_affordable
     ]
+
+
+def _filled(study: Study) -> str:
+    """scikit-learn's boosting fails on a column that is empty in a fold, and its extra trees,
+    before 1.6, on any gap."""
+    return ", filled" if study.has_numeric else ""

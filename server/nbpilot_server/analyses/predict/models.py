@@ -92,7 +92,9 @@ class Encode(ModelStep):
             ramps,
             many_valued=many,
             most_flags=MOST_FLAGS,
-            target_type="multiclass" if 2 < len(study.class_counts) <= 10 else "continuous",
+            targets=Source(
+                "np.eye(len(CLASSES))[y].T" if 2 < len(study.class_counts) <= 10 else "[y]"
+            ),
             word_pattern=_WORD_PATTERN,
             flags=Source("flags") if typed["categories"] else None,
             for_trees=Source("ordered" if typed["categories"] else "for_trees"),

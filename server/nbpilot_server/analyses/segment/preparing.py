@@ -62,10 +62,10 @@ class SumUp(SegmentStep):
 
     def work(self) -> Iterator[Action]:
         spec, sums, order = self.spec, self.inputs.sums, self.inputs.order
-        counted = f"table[{literal(order)}].groupby(owner).nunique()"
+        counted = f"table[{literal(order)}].groupby(owner, observed=True).nunique()"
         ways = {
             "frequency": counted if order else "owner.value_counts()",
-            "value": f"{self._worth('table')}.groupby(owner).sum(min_count=1)",
+            "value": f"{self._worth('table')}.groupby(owner, observed=True).sum(min_count=1)",
         }
         columns = {name: ways[role] for role, name in sums.items() if role in ways}
         columns |= {name: self._typical(name) for name in self.inputs.columns}
@@ -142,9 +142,11 @@ class SumUp(SegmentStep):
     def _typical(self, name: str) -> Source:
         values = f"table[{literal(name)}]"
         if self.inputs.kinds[name] == "float":
-            return Source(f"{values}.groupby(owner).mean()")
+            return Source(f"{values}.groupby(owner, observed=True).mean()")
         in_order = '.loc[time.sort_values(kind="stable", na_position="first").index]'
-        return Source(f"{values}{in_order * bool(self.spec.time)}.groupby(owner).last()")
+        return Source(
+            f"{values}{in_order * bool(self.spec.time)}.groupby(owner, observed=True).last()"
+        )
 
 
 class Measure(SegmentStep):

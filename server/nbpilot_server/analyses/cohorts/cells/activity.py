@@ -2,9 +2,9 @@ rows = pd.DataFrame(slot[inputs])
 activity = rows.dropna(subset=["entity", "time"])
 activity = activity.assign(during=activity["time"].dt.to_period(slot[frequency]))
 # %% by_first_row
-first = activity.groupby("entity")["during"].min()
+first = activity.groupby("entity", observed=True)["during"].min()
 # %% by_start
-starts = rows.groupby("entity")["start"]
+starts = rows.groupby("entity", observed=True)["start"]
 first = starts.min().dropna().dt.to_period(slot[frequency])
 # %%
 dated = activity.join(first.rename("cohort"), on="entity")

@@ -10,7 +10,7 @@ def describe(y):
     # %% rows
     table = by_group.agg(slot[statistics])
     # %% changes
-    change = y - y.where(group == groups[0]).groupby(unit).transform("first")
+    change = y - y.where(group == groups[0]).groupby(unit, observed=True).transform("first")
     table["skew of changes"] = change.groupby(group, observed=False).skew()
     # %% trials
     table = by_group.agg(["min", "max"]).assign(rows=by_group.count())

@@ -1,6 +1,6 @@
 def spread(unit):
     """How a column's units are spread over the groups."""
-    seen = group.groupby(unit).nunique()
+    seen = group.groupby(unit, observed=True).nunique()
     return {
         "groups": group.nunique(),
         "units": len(seen),

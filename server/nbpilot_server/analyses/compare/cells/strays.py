@@ -1,8 +1,8 @@
 # %% unpaired
-unpaired = group.groupby(slot[unit]).transform("nunique") != group.nunique()
+unpaired = group.groupby(slot[unit], observed=True).transform("nunique") != group.nunique()
 data = data[~unpaired]
 # %% crossed
-crossed = group.groupby(slot[unit]).transform("nunique") > 1
+crossed = group.groupby(slot[unit], observed=True).transform("nunique") > 1
 data = data[~crossed]
 # %% thin
 thin = group.map(sizes) < 2

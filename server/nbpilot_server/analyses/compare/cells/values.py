@@ -23,11 +23,11 @@ baseline = baseline.loc[cases].reset_index(drop=True)
 # %% labels
 values = pd.get_dummies(values.iloc[:, 0].astype(str), dtype=float)  # 0 or 1 for each label
 # %% averaged
-values = values.groupby([unit, group]).mean()  # a unit counts once in each group
+values = values.groupby([unit, group], observed=True).mean()  # a unit counts once in each group
 unit, group = (pd.Series(values.index.get_level_values(level)) for level in (0, 1))
 values = values.reset_index(drop=True)
 # %% matched
-values = values.where(values.notna().groupby(unit).transform("all"))  # no half pairs
+values = values.where(values.notna().groupby(unit, observed=True).transform("all"))  # no half pairs
 # %%
 groups = slot[groups]
 group = group.astype(pd.CategoricalDtype(groups))

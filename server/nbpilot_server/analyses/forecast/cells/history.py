@@ -29,7 +29,7 @@ shape = {
     - used["value"].count(),
 }
 # %% series
-names = keys.astype(object).fillna("(missing)").astype(str).agg(" / ".join, axis=1)
+names = keys.astype(object).astype("string").fillna("(missing)").agg(" / ".join, axis=1)
 ended = names.drop(history.columns)
 shape["ended"] = len(ended)
 # %% season

@@ -1,6 +1,6 @@
 def alike(values, unit):
     """How alike the rows of one unit are: near 0 by chance, and 1 if they are all the same."""
-    apart = (values - values.groupby(unit).transform("mean")).dropna()
+    apart = (values - values.groupby(unit, observed=True).transform("mean")).dropna()
     spare = len(apart) - unit.nunique()
     return 1 - (apart**2).sum() / spare / values.var() if spare and values.var() else np.nan
 

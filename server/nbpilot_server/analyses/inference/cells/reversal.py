@@ -11,7 +11,9 @@ pair = pd.DataFrame({"x": slot[x], "y": slot[y]}, dtype=float).dropna()
 # %% plain
 overall, error = slope(pair - pair.mean())
 within = {
-    name: slope(pair - pair.groupby(slot[rows][name], dropna=False).transform("mean"))[0]
+    name: slope(
+        pair - pair.groupby(slot[rows][name], dropna=False, observed=True).transform("mean")
+    )[0]
     for name in slot[strata]
 }
 # %% weighted
@@ -22,8 +24,8 @@ weights = weights[pair.index]
 
 def centred(by):
     """Less its group's mean, and scaled so that a row counts as often as its weight says."""
-    totals = pair.mul(weights, axis=0).groupby(by, dropna=False).transform("sum")
-    means = totals.div(weights.groupby(by, dropna=False).transform("sum"), axis=0)
+    totals = pair.mul(weights, axis=0).groupby(by, dropna=False, observed=True).transform("sum")
+    means = totals.div(weights.groupby(by, dropna=False, observed=True).transform("sum"), axis=0)
     return (pair - means).mul(np.sqrt(weights), axis=0)
 
 

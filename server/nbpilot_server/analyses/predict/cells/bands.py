@@ -6,6 +6,6 @@ def bands(column, most=8):
         low, high = (ranges.transform(end).dropna().map(spell) for end in ("min", "max"))
         names = low.where(low == high, low + " to " + high).reindex(column.index)
     else:
-        names = column.astype("str").str.removesuffix(".0" if column.dtype.kind == "f" else "")
+        names = column.astype("string").str.removesuffix(".0" if column.dtype.kind == "f" else "")
     names = names.fillna("(missing)")
     return names.astype(pd.CategoricalDtype(names[column.sort_values().index].unique()))

@@ -9,7 +9,8 @@ def effect(name, rows):
         values = column.quantile(np.linspace(0.05, 0.95, 10), interpolation="nearest").unique()
         values = values if len(values) > 2 else np.unique([*values, column.min(), column.max()])
     else:
-        values = column.value_counts().index[: slot[most_values]]
+        counts = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+        values = counts.index[: slot[most_values]]
     stacked = rows.iloc[np.tile(np.arange(len(rows)), len(values))].reset_index(drop=True)
     stacked[name] = np.repeat(np.asarray(values), len(rows))
     # %% regression

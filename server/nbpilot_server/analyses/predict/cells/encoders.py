@@ -14,12 +14,30 @@ class CategoryMeans(TargetEncoder):
         return self.fit(X, y).transform(X)
 
 
+# %% many_valued
+class CrossFittedMeans(TransformerMixin, BaseEstimator):
+    """The mean target of each value. No training row's mean has seen its own target."""
+
+    def fit(self, X, y):
+        targets = slot[targets]
+        self.means_ = [TargetEncoder(target_type="continuous").fit(X, each) for each in targets]
+        return self
+
+    def fit_transform(self, X, y):
+        means = self.fit(X, y).transform(X)
+        for fit, check in inner_folds.split(X):
+            means[check] = clone(self).fit(X.iloc[fit], y[fit]).transform(X.iloc[check])
+        return means
+
+    def transform(self, X):
+        return np.hstack([each.transform(X) for each in self.means_])
+
+
+# %% categories
 flags = OneHotEncoder(handle_unknown="ignore", max_categories=slot[most_flags], sparse_output=False)
 # %% many_valued
 many_valued = slot[many_valued]
-cross_fitted = make_pipeline(
-    TargetEncoder(target_type=slot[target_type], cv=inner_folds), StandardScaler()
-)
+cross_fitted = make_pipeline(CrossFittedMeans(), StandardScaler())
 # %% texts
 tfidf = TfidfVectorizer(token_pattern=slot[word_pattern], sublinear_tf=True, max_features=20_000)
 wording = make_pipeline(tfidf, LinearScore(alpha=1), StandardScaler())

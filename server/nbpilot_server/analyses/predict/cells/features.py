@@ -19,7 +19,8 @@ FILL = {
 def prepare(table):
     """Gives each column its type, in the same way for any rows."""
     # %% filled
-    table = table[FEATURES].astype(object).fillna(FILL)
+    table = table[FEATURES].astype(object)
+    table = table.mask(table.isna(), pd.Series(FILL, dtype=object), axis=1)
     # %%
     columns = {}
     # %% numbers
@@ -29,10 +30,10 @@ def prepare(table):
     # %% categories
     for name in CATEGORIES:
         # %% codes
-        code = table[name].astype("str").str.removesuffix(".0")  # a gap turns 7 into 7.0
+        code = table[name].astype("string").str.removesuffix(".0")  # a gap turns 7 into 7.0
         columns[name] = code.fillna("(missing)")
         # %% labels
-        columns[name] = table[name].astype("str").fillna("(missing)")
+        columns[name] = table[name].astype("string").fillna("(missing)")
     # %% dates
     for name in DATES:
         date = pd.to_datetime(table[name], errors="coerce", utc=True).dt
@@ -41,7 +42,7 @@ def prepare(table):
             columns[f"{name} ({part})"] = getattr(date, part).astype(float)
     # %% texts
     for name in TEXTS:
-        columns[name] = table[name].astype("str").fillna("").str[:2000]
+        columns[name] = table[name].astype("string").fillna("").str[:2000]
     # %%
     return pd.DataFrame(columns)
 

@@ -5,7 +5,7 @@ def exact_terms(table):
         return []
     terms = table.drop(columns=TARGET) - table.drop(columns=TARGET).mean()
     total = table[TARGET] - table[TARGET].mean()
-    signs = np.linalg.lstsq(terms, total)[0].round().clip(-1, 1)
+    signs = np.linalg.lstsq(terms, total, rcond=None)[0].round().clip(-1, 1)
     is_exact = (total - terms @ signs).std() < 0.005 * total.std()
     return terms.columns[signs != 0].tolist() if is_exact else []
 

@@ -7,7 +7,7 @@ shown = slot[columns]
 fig, axes = plt.subplots(slot[down], slot[across], figsize=(9, slot[height]), sharex=True)
 by_band = {}
 for name, ax in zip(shown, fig.axes, strict=True):
-    means = outcome.groupby(bands(train[name])).agg(["size", "mean", "sem"])
+    means = outcome.groupby(bands(train[name]), observed=True).agg(["size", "mean", "sem"])
     by_band[name] = means = means if train[name].dtype.kind in "iufM" else means.sort_values("mean")
     ax.set_title(name)
     # %% many_values

@@ -15,8 +15,12 @@ def best_rounds(candidate, fit, check):
         return np.nan
     # %%
     encoded = encode.fit_transform(X.iloc[fit], learned[fit])
-    watched = {"eval_X": encode.transform(X.iloc[check]), "eval_y": learned[check]}
-    trees.fit(encoded, learned[fit], **watched, callbacks=[early_stopping(50, verbose=False)])
+    watched = [(encode.transform(X.iloc[check]), learned[check])]
+    with warnings.catch_warnings():  # what is to replace `eval_set` is only in LightGBM 4.7
+        warnings.filterwarnings("ignore", "The argument 'eval_set'")
+        trees.fit(
+            encoded, learned[fit], eval_set=watched, callbacks=[early_stopping(50, verbose=False)]
+        )
     return trees.best_iteration_
 
 

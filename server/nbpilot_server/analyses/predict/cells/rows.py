@@ -14,7 +14,7 @@ row_counts["with a target"] = len(data)
 # %% test_file
 row_counts["of those, in the test file"] = slot[test][TARGET].count()
 # %% whole_labels
-data[TARGET] = data[TARGET].astype(int)
+data = data.astype({TARGET: int})
 # %% sample
 data = data.sample(min(len(data), slot[sample]), random_state=SEED).sort_index()
 row_counts["sampled"] = len(data)

@@ -16,7 +16,7 @@ held_out = data.index[data[TIME].rank(method="max", pct=True, na_option="top") >
 # %% by_chance
 _, held_out = train_test_split(data.index, test_size=0.2, random_state=SEED)
 # %% by_common_class
-common = data[data.groupby(TARGET)[TARGET].transform("size") >= slot[rare_below]]
+common = data[data.groupby(TARGET, observed=True)[TARGET].transform("size") >= slot[rare_below]]
 _, held_out = train_test_split(
     common.index, test_size=0.2, stratify=common[TARGET], random_state=SEED
 )

@@ -6,10 +6,11 @@ def describe_key(key):
     # %% looked_up
     varied = varied.drop(columns=slot[looked_up], errors="ignore")
     # %% keys
+    within = varied.groupby(repeated[key], observed=True).nunique()
     return {
         "values": data[key].nunique(),
         "share of rows that repeat one": repeated[key].count() / len(data),
-        "columns fixed within it": (varied.groupby(repeated[key]).nunique().max() == 1).sum(),
+        "columns fixed within it": (within.max() == 1).sum(),
     }
 
 

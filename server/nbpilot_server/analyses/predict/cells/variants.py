@@ -17,4 +17,8 @@ variants["extreme inputs capped"] = base.drop(columns=NUMBERS).join(capped)
 # %% gaps
 gaps_in_row = base[FEATURES].isna().sum(axis=1)
 variants["gappiest rows dropped"] = base[gaps_in_row <= gaps_in_row.quantile(0.75)]
-variants["gaps filled with the mode"] = base.fillna(base[FEATURES].mode().iloc[0].dropna())
+modes = base[FEATURES].mode().iloc[0].dropna().items()
+completed = {name: base[name].mask(base[name].isna(), mode) for name, mode in modes}
+variants["gaps filled with the mode"] = base.drop(columns=list(completed)).join(
+    pd.DataFrame(completed)
+)

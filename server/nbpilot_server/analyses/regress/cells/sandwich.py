@@ -44,7 +44,7 @@ unknown = list(X.columns[(estimates["error"] < 1e-6 * classical["error"]) | esti
 # %% levels
 # Nor can a level that only one unit has be told from that unit.
 for term, (reference, own) in slot[categories].items():
-    within = units.groupby(data[term]).nunique()
+    within = units.groupby(data[term], observed=True).nunique()
     unknown += [name for level, name in own.items() if 1 in (within[level], within[reference])]
 # %%
 estimates.loc[X.columns.isin(unknown), ["error", "low", "high", "p"]] = np.nan

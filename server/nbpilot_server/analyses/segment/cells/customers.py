@@ -6,11 +6,13 @@ LAST = slot[moments].max()
 def sum_up(table):
     """One row for each owner, from all of theirs."""
     owner = table[slot[entity]]
-    summed = pd.DataFrame(index=owner.groupby(owner).size().index)
+    summed = pd.DataFrame(index=owner.groupby(owner, observed=True).size().index)
     # %% timed
     time = slot[time]
     today = pd.Series([LAST, time.max()]).max().normalize()
-    summed[slot[recency]] = (today - time.groupby(owner).max().dt.normalize()).dt.days
+    summed[slot[recency]] = (
+        today - time.groupby(owner, observed=True).max().dt.normalize()
+    ).dt.days
     # %%
     slot[sums]
     return summed

@@ -21,10 +21,16 @@ centre = even.median()
 scale = (even.quantile(0.95) - even.quantile(0.05)) / 3.3  # a deviation that outliers do not move
 scale = scale.where(scale > 0, even.std()).where(even.std() > 0, 1)
 # %% categories
+
+
+def commonest(values):
+    return values.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+
+
 levels = [
     (name, level)
     for name in CATEGORIES
-    for level, count in sample[name].value_counts().head(slot[most_levels]).items()
+    for level, count in commonest(sample[name]).head(slot[most_levels]).items()
     if count >= max(2, len(sample) / 100) and level
 ]
 # %%

@@ -5,13 +5,14 @@ for axis, name in zip(axes.flat, names, strict=False):
     # %% numbers
     if name in NUMBERS:
         parts = [sample[name][within == number].dropna() for number in sizes.index]
-        axis.boxplot(parts, tick_labels=sizes.index, whis=(5, 95), showfliers=False)
+        axis.boxplot(parts, whis=(5, 95), showfliers=False)
+        axis.set_xticklabels(sizes.index)
         if name in skewed:
             axis.set_yscale("asinh", linear_width=knees[name])
             axis.yaxis.set_major_formatter("{x:,.10g}")
     # %% categories
     if name in CATEGORIES:
-        common = sample[name].isin(sample[name].value_counts().index[:5]) | sample[name].isna()
+        common = sample[name].isin(commonest(sample[name]).index[:5]) | sample[name].isna()
         shares = pd.crosstab(within, sample[name].where(common, "(other)"), normalize="index")
         shares.plot.bar(stacked=True, ax=axis, rot=0, ylim=(0, 1.35), yticks=[0, 0.5, 1])
         labels = [f"{level:.10}" for level in shares]

@@ -9,6 +9,10 @@ history = {
     "rows at the same time": ordered.duplicated(["unit", "time"]).sum(),
 }
 # %% terms
-changing = [name for name in slot[terms] if rows[name].groupby(ordered["unit"]).nunique().max() > 1]
+changing = [
+    name
+    for name in slot[terms]
+    if rows[name].groupby(ordered["unit"], observed=True).nunique().max() > 1
+]
 # %%
 pd.Series(history).to_frame("count")
