@@ -3,11 +3,19 @@
 import asyncio
 import os
 
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
 from nbpilot_protocols.conversation import Page, ToolResult
 from nbpilot_server.knowledge import Library, SearchFailed, search_wikipedia
 
 TOOLS = ("search_knowledge_base", "lookup_concept_card", "search_wikipedia")
 WIKIPEDIA_API = "https://en.wikipedia.org/w/api.php"
+
+
+class _Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_file=".env", extra="ignore")
+
+    nbpilot_wikipedia_contact: str = ""
 
 
 async def look_up(tool: str, query: str, pages: list[Page], *, wikipedia: bool) -> ToolResult:
@@ -34,7 +42,7 @@ async def _found(tool: str, query: str, library: Library, wikipedia: bool) -> li
             return list(filter(None, [library.card(query) or library.page(query)]))
         case "search_wikipedia" if wikipedia:
             url = os.environ.get("NBPILOT_WIKIPEDIA_URL") or WIKIPEDIA_API
-            return await search_wikipedia(query, url)
+            return await search_wikipedia(query, url, _Settings().nbpilot_wikipedia_contact)
         case "search_wikipedia":
             raise SearchFailed("Wikipedia is off; --wikipedia turns it on")
     raise SearchFailed(f"there is no tool {tool[:60]!r}, only {', '.join(TOOLS)}")

@@ -1,6 +1,7 @@
 import pytest
 
-from nbpilot_client.runner.side_effects import imported_modules, is_harmless
+from nbpilot_client.runner.side_effects import is_harmless
+from nbpilot_protocols.libraries import imported_modules
 
 BEFORE = {"df": "pandas", "pd": "module", "names": "simple"}
 

@@ -69,10 +69,15 @@ def until_signalled(work: Coroutine[Any, Any, T]) -> T | None:
     async def main() -> T:
         task = asyncio.create_task(work)
         cancel_once = functools.cache(task.cancel)
-        with contextlib.suppress(NotImplementedError):  # Windows, where asyncio handles Ctrl-C
+        loop = asyncio.get_running_loop()
+        with contextlib.ExitStack() as handlers:
             for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, cancel_once)
-        return await task
+                try:
+                    loop.add_signal_handler(number, cancel_once)
+                except NotImplementedError:  # Windows
+                    old = signal.signal(number, lambda *_: loop.call_soon_threadsafe(cancel_once))
+                    handlers.callback(signal.signal, number, old)
+            return await task
 
     with contextlib.suppress(asyncio.CancelledError, KeyboardInterrupt):
         return asyncio.run(main())

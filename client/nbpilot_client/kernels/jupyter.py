@@ -40,6 +40,8 @@ class JupyterKernel(MessagingKernel):
         super().__init__()
         self._remote = Remote("the Jupyter server", url, token, "token", "JUPYTER_TOKEN")
         self._remote.url = _PAGE.sub("", self._remote.url)
+        # With authentication off, the server wants one value in both a cookie and a header.
+        self._remote.cookies["_xsrf"] = self._remote.headers["X-XSRFToken"] = uuid.uuid4().hex
         self._channel = Channel(self._remote, self._watch)
         self._name = name
         known = _ADDRESS.fullmatch(address or "")
@@ -155,7 +157,7 @@ class JupyterKernel(MessagingKernel):
             raise KernelDied(f"the kernel gave no answer in {START_SECONDS} s") from None
         if outputs.error:
             raise InputError(
-                f"nbpilot needs an IPython kernel of Python 3.8 or later; that of "
+                f"nbpilot needs an IPython kernel of Python 3.10 or later; that of "
                 f"{self._remote.title} said {outputs.error.name}: {outputs.error.message}"
             )
 

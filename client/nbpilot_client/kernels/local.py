@@ -11,12 +11,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
-from jupyter_client.kernelspec import KernelSpec, KernelSpecManager, NoSuchKernel
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.kernels import sandbox, supervisor
 from nbpilot_client.kernels.environment import environment
+from nbpilot_client.kernels.interpreters import kernel_spec
 from nbpilot_client.kernels.kernel import KernelDied
 from nbpilot_client.kernels.messaging import Message, MessagingKernel
 from nbpilot_client.kernels.outputs import Outputs, Sink
@@ -80,7 +81,7 @@ class LocalKernel(MessagingKernel):
         await self._cleanup.pop_all().aclose()
 
     async def _start(self) -> None:
-        spec, scratch = _kernel_spec(self._name), Scratch()
+        spec, scratch = kernel_spec(self._name), Scratch()
         self._cleanup.callback(scratch.remove)
         log = self._cleanup.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
         if self._is_sandboxed:
@@ -97,6 +98,9 @@ class LocalKernel(MessagingKernel):
             cause = str(error) or f"no answer in {START_SECONDS} s"
             log.seek(0)
             said = log.read().decode(errors="replace").strip()[-500:]
+            if "No module named ipykernel" in said:
+                said = f"Install it: {spec.argv[0]} -m pip install ipykernel"
+                cause = "its environment lacks ipykernel."
             raise InputError(f"the kernel did not start: {cause}\n{said}".strip()) from None
 
     async def _launch(self, spec: KernelSpec, scratch: Path, log: IO[bytes]) -> None:
@@ -135,7 +139,7 @@ class LocalKernel(MessagingKernel):
         if not _HAS_SUPERVISOR:
             return argv
         settings = (os.getpid(), scratch, self._memory_limit or 0, int(self._is_sandboxed))
-        return [sys.executable, "-P", supervisor.__file__, *map(str, settings), *argv]
+        return [sys.executable, supervisor.__file__, *map(str, settings), *argv]
 
     async def _send(self, message: Message) -> None:
         if self._client is None:
@@ -171,22 +175,6 @@ class _OneSpec(KernelSpecManager):
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         return self._spec
-
-
-def _kernel_spec(name: str | None) -> KernelSpec:
-    if name is None:
-        launcher = [sys.executable, "-Xfrozen_modules=off", "-m", "ipykernel_launcher"]
-        argv = [*launcher, "-f", "{connection_file}", "--HistoryManager.enabled=False"]
-        return KernelSpec(argv=argv, language="python")
-    specs = KernelSpecManager()
-    try:
-        spec = specs.get_kernel_spec(name)
-    except NoSuchKernel:
-        known = ", ".join(sorted(specs.find_kernel_specs()))
-        raise InputError(f"no kernel is named {name!r}; installed: {known}") from None
-    if spec.language.lower() != "python":
-        raise InputError(f"the kernel {name!r} runs {spec.language}, and nbpilot needs Python")
-    return spec
 
 
 def _cause_of(code: int, memory_limit: int | None) -> KernelDied:

@@ -171,6 +171,22 @@ def environment(namespace: dict[str, Any], modules: list[str]) -> dict[str, Any]
     return {"python": sys.version.split()[0], "versions": versions, "missing": missing}
 
 
+def lightgbm_loads(namespace: dict[str, Any]) -> bool:
+    """Its wheel needs an OpenMP library of the system's, which a bare machine may not have."""
+    import ctypes
+    from pathlib import Path
+
+    spec = importlib.util.find_spec("lightgbm")
+    if not (spec and spec.origin):
+        return False
+    try:
+        for library in Path(spec.origin).parent.glob("*/lib_lightgbm.*"):
+            ctypes.CDLL(str(library))
+    except OSError:
+        return False
+    return True
+
+
 def _scope(namespace: dict[str, Any]) -> dict[str, Any]:
     loaded = {
         "os": os,

@@ -23,6 +23,7 @@ class Remote:
         if not (self._token.isascii() and self._token.isprintable()):
             raise InputError(f"the token for {self.title} has characters that no token has")
         self.headers = {"Authorization": f"{scheme} {self._token}"} if self._token else {}
+        self.cookies: dict[str, str] = {}
         self._client: httpx2.AsyncClient | None = None
 
     async def request(
@@ -32,6 +33,7 @@ class Remote:
         if self._client is None:
             self._client = http_client(self.url, None)
             del self._client.headers["Content-Type"]  # an upload has its own
+            self._client.cookies.update(self.cookies)
         is_streamed = options.pop("stream", False)
         timeout = httpx2.Timeout(seconds, connect=10)
         request = self._client.build_request(

@@ -1,6 +1,7 @@
 """Runs a command under bubblewrap: no network, and of the user's files only the run folder."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -25,6 +26,20 @@ _SYSTEM = (
 )
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 _PASSED_ON = ("LANG", "LANGUAGE", "TZ", "PYTHONHASHSEED", "PYTHONUTF8", "LOKY_MAX_CPU_COUNT")
+# What to do, by what bubblewrap says.
+_CURES = {
+    "uid map|RTM_NEW": (
+        "On Ubuntu 24.04 and later, AppArmor stops it. To allow it, as root, put "
+        "`profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }` after the line "
+        "`abi <abi/4.0>,` in /etc/apparmor.d/bwrap, and run `systemctl reload apparmor`"
+    ),
+    "new namespace|mount proc|make / slave|pivot_root": (
+        "In Docker, the defaults stop it. Let the container be the sandbox, with --no-sandbox; or "
+        "loosen the container, with `--security-opt seccomp=unconfined --security-opt "
+        "apparmor=unconfined --security-opt systempaths=unconfined`. Outside a container, check "
+        "that `sysctl user.max_user_namespaces` is above 0"
+    ),
+}
 
 _Mount = tuple[str, ...]  # an option of bubblewrap, whose last argument is the place
 
@@ -42,7 +57,10 @@ def unavailable() -> str | None:
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"bubblewrap does not run: {error}"
     if trial.returncode:
-        return f"bubblewrap is not allowed to work here ({trial.stderr.strip()[-200:]})"
+        said = trial.stderr.strip()
+        cures = [cure for signs, cure in _CURES.items() if re.search(signs, said)]
+        advice = ". ".join(cures or _CURES.values())
+        return f"bubblewrap is not allowed to work here ({said[-200:]}). {advice}"
     return None
 
 
@@ -100,8 +118,8 @@ def _font_lists() -> list[Path]:
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     folder = Path(os.environ.get("MPLCONFIGDIR") or caches / "matplotlib")
     if not any(folder.glob("fontlist-*.json")):
-        making = [sys.executable, "-P", "-c", "import matplotlib.font_manager"]
-        subprocess.run(making, capture_output=True)
+        making = [sys.executable, "-c", "import matplotlib.font_manager"]
+        subprocess.run(making, capture_output=True, cwd="/")
     return list(folder.glob("fontlist-*.json"))
 
 

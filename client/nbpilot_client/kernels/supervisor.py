@@ -75,7 +75,9 @@ class Supervisor:
         total = 0
         for process in self._family:
             with contextlib.suppress(self._gone):
-                info = process.memory_full_info() if exact else process.memory_info()
+                info = process.memory_info()
+                with contextlib.suppress(self._gone):  # macOS denies it to all but root
+                    info = process.memory_full_info() if exact else info
                 # Mapped files do not count, and pages that forked workers share count once.
                 total += min(
                     info.rss - getattr(info, "shared", 0), getattr(info, "pss", sys.maxsize)

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from nbpilot_protocols.libraries import imported_modules as imported_modules
+
 # Types whose methods are known well enough: all that change the object are listed below.
 _WELL_KNOWN = {"pandas", "numpy", "module", "simple", "imported"}
 _MUTATING = {
@@ -105,15 +107,3 @@ def _in_and_out_of_loops(source: str) -> tuple[set[str], set[str]]:
             local = {n for loop in loops for node in ast.walk(loop.target) for n in _names(node)}
             outside |= {name.id for name in names} - local
     return inside, outside
-
-
-def imported_modules(sources: list[str]) -> list[str]:
-    """The top-level modules that the code imports."""
-    found = (
-        name.split()[0].partition(".")[0]
-        for source in sources
-        for match in re.finditer(r"(?m)^\s*(?:from ([\w.]+) import|import ([\w., ]+))", source)
-        for name in (match[1] or match[2]).split(",")
-        if name.strip()
-    )
-    return sorted(set(filter(None, found)))

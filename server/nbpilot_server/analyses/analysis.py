@@ -30,3 +30,5 @@ class Analysis(Generic[SpecT]):
     """For a field of the spec, the first step that uses it, if that is not the first of all."""
     pick: Callable[[SpecT, str, Table], SpecT] = lambda spec, candidate, table: spec
     """The spec once the user has picked the candidate with this id."""
+    needs: Sequence[str] = ()
+    """The libraries without which it never runs, beside pandas, numpy and matplotlib."""

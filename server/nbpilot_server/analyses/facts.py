@@ -64,10 +64,6 @@ class Facts(Generic[SpecT]):
             )
         return self.kept[name]
 
-    def require_statsmodels(self) -> None:
-        if not self.run.options.statsmodels:
-            raise Unanswerable("This analysis needs statsmodels: install it where the kernel runs.")
-
     def series(self, name: str) -> dict[Any, Any]:
         """A kept Series by its index; empty if its step has not run."""
         kept = self.kept.get(name)

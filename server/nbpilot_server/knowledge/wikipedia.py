@@ -13,7 +13,7 @@ MAX_RESPONSE_BYTES = 500_000
 MAX_QUERY_CHARACTERS = 300  # the API refuses more
 MAX_EXCERPT_CHARACTERS = 1200  # the most that `exchars` allows
 MAX_PAGES = 3
-USER_AGENT = f"nbpilot/0.1 (data analysis notebooks) httpx2/{httpx2.__version__}"
+CONTACT = "NBPILOT_WIKIPEDIA_CONTACT"
 
 _PARAMETERS: dict[str, str | int] = {
     "action": "query",
@@ -55,15 +55,18 @@ class _Answer(BaseModel):
 
 
 async def search_wikipedia(
-    query: str, api_url: str = "https://en.wikipedia.org/w/api.php"
+    query: str, api_url: str = "https://en.wikipedia.org/w/api.php", contact: str = ""
 ) -> list[Page]:
-    """The openings of the best articles. Empty means that nothing was found."""
+    """The openings of the best articles. Empty means that nothing was found.
+
+    `contact` is an e-mail address or a URL, at which Wikimedia can reach whoever searches.
+    """
     if not query.strip():
         return []
     try:
         # httpx2's own time-out is for each read, so a slow trickle would never reach it.
         async with timeout(TIMEOUT_SECONDS):
-            body = await _fetch(api_url, query.strip()[:MAX_QUERY_CHARACTERS])
+            body = await _fetch(api_url, query.strip()[:MAX_QUERY_CHARACTERS], contact.strip())
     except TimeoutError as error:
         raise SearchFailed(f"Wikipedia did not answer in {TIMEOUT_SECONDS:g} seconds") from error
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
@@ -73,16 +76,26 @@ async def search_wikipedia(
     return [_page(article, api_url) for article in ranked if article.extract.strip()][:MAX_PAGES]
 
 
-async def _fetch(api_url: str, query: str) -> bytearray:
+def _user_agent(contact: str) -> str:
+    if not (contact.isascii() and contact.isprintable() and len(contact) <= 200):
+        raise SearchFailed(f"{CONTACT} must be one line of at most 200 ASCII characters")
+    return f"nbpilot/0.1 ({contact or 'data analysis notebooks'}) httpx2/{httpx2.__version__}"
+
+
+async def _fetch(api_url: str, query: str, contact: str) -> bytearray:
     body = bytearray()
     # Uncompressed, so that the cap also bounds memory.
-    headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
+    headers = {"User-Agent": _user_agent(contact), "Accept-Encoding": "identity"}
     async with (
         httpx2.AsyncClient(headers=headers, timeout=None) as client,
         client.stream("GET", api_url, params=_PARAMETERS | {"gsrsearch": query}) as response,
     ):
         if response.status_code != 200:
-            raise SearchFailed(f"Wikipedia answered with HTTP {response.status_code}")
+            is_unwelcome = response.status_code in (403, 429) and not contact
+            advice = f"; it asks for a contact, so set {CONTACT} to your e-mail address"
+            raise SearchFailed(
+                f"Wikipedia answered with HTTP {response.status_code}{advice * is_unwelcome}"
+            )
         async for chunk in response.aiter_bytes():
             body += chunk
             if len(body) > MAX_RESPONSE_BYTES:

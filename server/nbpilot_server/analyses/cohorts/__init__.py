@@ -31,4 +31,4 @@ def _title(facts: Facts[Cohorts]) -> str:
     return f"Retention of {facts.spec.entity} by {facts.spec.interval}"
 
 
-ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend, mark)
+ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend, mark, needs=["scipy"])

@@ -41,4 +41,4 @@ def chapters(facts: Facts[Compare]) -> list[Chapter]:
     ]
 
 
-ANALYSIS = merging(Analysis(resolve, describe, title, chapters, read, amend, mark))
+ANALYSIS = merging(Analysis(resolve, describe, title, chapters, read, amend, mark, needs=["scipy"]))

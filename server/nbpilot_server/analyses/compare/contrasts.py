@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses import needs
 from nbpilot_server.analyses.compare import checks
 from nbpilot_server.analyses.compare.methods import Method
 from nbpilot_server.analyses.compare.study import StudyStep
 from nbpilot_server.analyses.render import Source, render
-from nbpilot_server.analyses.step import Work, cell, say
+from nbpilot_server.analyses.step import Work, cell, say, warn
 from nbpilot_server.analyses.wording import listing
 from nbpilot_server.errors import Unanswerable
 
@@ -44,6 +45,10 @@ class Contrasts(StudyStep):
     def has_ratios(self) -> bool:
         return any(each.has_ratio for each in self.methods)
 
+    @property
+    def has_statsmodels(self) -> bool:
+        return needs.has(self.facts.run.options, "statsmodels")
+
     def why_these(self) -> list[str]:
         """Sentences."""
         return [*(each.why() for each in self.methods), *[_CORRECTED] * self.study.is_family]
@@ -52,10 +57,18 @@ class Contrasts(StudyStep):
         study, methods = self.study, self.methods
         yield say(*self.why_these())
         is_modelled = any(each.function == "modelled" for each in methods)
+        if is_modelled:
+            needs.require(self.facts.run.options, ["statsmodels"], "this comparison's regression")
+        if self._written_out:
+            yield from warn(
+                "The kernel lacks statsmodels, so the formulas that it would supply are written "
+                "out. The figures are the same."
+            )
         if is_modelled and not self._has_many_units:
             yield from cell("inference/clustered")
         functions = Source("\n" + "\n\n\n".join(self._functions()))
-        yield from cell("compare/imports", is_modelled and "modelled", functions=functions)
+        library = self.has_statsmodels and "statsmodels"
+        yield from cell("compare/imports", is_modelled and "modelled", library, functions=functions)
         no_ratio = [each.outcome.name for each in methods if not each.has_ratio]
         chosen: object = {each.outcome.name: Source(each.function) for each in methods}
         if study.first.scale == "labels":
@@ -65,7 +78,7 @@ class Contrasts(StudyStep):
         yield from cell(
             "compare/contrasts",
             "all_pairs" if study.compares_all_pairs else "to_control",
-            study.is_family and "family",
+            *["family", library] * study.is_family,
             self.has_ratios and no_ratio and "no_ratio",
             *["higher", "ties_paired" if study.is_paired else "ties_apart"] * bool(study.ordered),
             ordered=study.ordered,
@@ -94,7 +107,14 @@ class Contrasts(StudyStep):
         rows = study.described(study.first).values()
         return bool(sum(row.get("rows", row["count"]) for row in rows) > _MANY_UNITS)
 
+    @property
+    def _written_out(self) -> list[str]:
+        used = {each.function for each in self.methods} & {"rates", "rare_counts", "ranks"}
+        return [] if self.has_statsmodels else [*used, *["family"] * self.study.is_family]
+
     def _functions(self) -> Iterator[str]:
+        if self._written_out:
+            yield render("compare/written_out", *self._written_out)
         study, spec, methods = self.study, self.spec, self.methods
         used = {each.function for each in methods}
         skewed = [each.outcome.name for each in methods if each.is_lopsided]

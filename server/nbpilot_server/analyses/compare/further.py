@@ -7,7 +7,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.compare.contrasts import Contrasts
 from nbpilot_server.analyses.compare.study import StudyStep
 from nbpilot_server.analyses.inference import phrases
-from nbpilot_server.analyses.render import Source, literal
+from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import Work, cell, say, value
 
 _P = 'omnibus["p"]'
@@ -69,7 +69,10 @@ class Omnibus(AfterContrasts):
         if test == "chi_squared":
             parts += ["labels" if is_labels else "successes", "simulated" * self.method.is_sparse]
         own = 'contrasts["p"]' + f'[contrasts["outcome"] == {literal(name)}]' * (not is_labels)
-        yield from cell("compare/omnibus", *parts, name=name, own=Source(own))
+        if test == "welch":
+            parts.append("statsmodels" if self.contrasts.has_statsmodels else "written_out")
+        anova = render("compare/written_out", "anova")
+        yield from cell("compare/omnibus", *parts, name=name, own=Source(own), anova=anova)
 
     def follow_ups(self) -> list[Work]:
         return [lambda: [say(f"All groups at once: {self.verdict()}.")]]

@@ -64,4 +64,6 @@ def chapters(facts: Facts[Effect]) -> list[Chapter]:
     return [Chapter(id, *part) for id, part in zip(ids, parts.items(), strict=False)]
 
 
-ANALYSIS = merging(Analysis(resolve, describe, title, chapters, read, amend, mark))
+ANALYSIS = merging(
+    Analysis(resolve, describe, title, chapters, read, amend, mark, needs=["statsmodels", "scipy"])
+)

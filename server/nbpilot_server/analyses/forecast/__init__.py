@@ -47,4 +47,4 @@ def chapters(facts: Facts[Forecast]) -> list[Chapter]:
     ]
 
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, mark, needs=["scipy"])

@@ -64,7 +64,6 @@ class Sample(Step):
         return Source(f"{self.selection.variable}.loc[data.index, {literal(name)}]")
 
     def work(self) -> Iterator[Action]:
-        self.facts.require_statsmodels()
         columns = [self.facts.loaded.columns[name] for name in self.needed]
         types = {each.name: Source(plain) for each in columns if (plain := _plain_type(each))}
         yield from cell(

@@ -38,4 +38,4 @@ def _title(facts: Facts[Outliers]) -> str:
     return f"Unusual {spec.interval or 'row'}s{subject}"
 
 
-ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend, mark)
+ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend, mark, needs=["scipy"])

@@ -67,4 +67,5 @@ ANALYSIS = Analysis(
         "metric": Evaluation.id,
     },
     pick=pick,
+    needs=["scikit-learn", "scipy", "joblib"],
 )

@@ -6,7 +6,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.result import MODEL_FILE
-from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses import conditions, needs
 from nbpilot_server.analyses.predict import assessment, explanation
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
@@ -39,6 +39,7 @@ class Save(ModelStep):
         )
         yield from cell(
             "predict/save",
+            needs.pickler(self.facts.run.options),
             study.kind,
             where and "filtered",
             "intervals" in self.facts.done and "intervals",

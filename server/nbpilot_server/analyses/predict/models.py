@@ -123,8 +123,9 @@ class Compare(ModelStep):
         )
         if not options.lightgbm:
             yield from warn(
-                "LightGBM does not load here (install libgomp1, or libomp on macOS), so "
-                "scikit-learn's boosting is used."
+                "LightGBM does not load here, so scikit-learn's boosting is used. To have it, run "
+                "`pip install -U lightgbm` where the kernel runs; it needs libgomp1, or libomp on "
+                "macOS."
             )
         if sizes.landmarks:
             yield from cell("predict/relevance", booster=booster)

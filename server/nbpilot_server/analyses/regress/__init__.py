@@ -52,4 +52,6 @@ def chapters(facts: Facts[Regress]) -> list[Chapter]:
     ]
 
 
-ANALYSIS = merging(Analysis(resolve, describe, title, chapters, read, amend, mark))
+ANALYSIS = merging(
+    Analysis(resolve, describe, title, chapters, read, amend, mark, needs=["statsmodels", "scipy"])
+)

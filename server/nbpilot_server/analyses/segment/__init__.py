@@ -39,4 +39,6 @@ def _title(facts: Facts[Segment]) -> str:
     return f"Segments by {facts.spec.entity}" if facts.spec.entity else "Segments"
 
 
-ANALYSIS = Analysis(resolve, describe, _title, _chapters, read, amend, mark)
+ANALYSIS = Analysis(
+    resolve, describe, _title, _chapters, read, amend, mark, needs=["scikit-learn", "scipy"]
+)

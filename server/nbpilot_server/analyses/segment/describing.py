@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.result import MODEL_FILE
-from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses import conditions, needs
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.segment.inputs import free
 from nbpilot_server.analyses.segment.searching import Judged
@@ -160,6 +160,7 @@ class SaveModel(Judged):
         own = [name for name in self.inputs.needed if self.facts.loaded.main.column(name)]
         yield from cell(
             "segment/model",
+            needs.pickler(self.facts.run.options),
             "by_owner" if spec.entity else "by_row",
             bool(spec.where) and "filtered",
             inputs=list(dict.fromkeys([*own, *keys])),

@@ -89,4 +89,6 @@ def _tables(study: Study) -> dict[str, str]:
     }
 
 
-ANALYSIS = merging(Analysis(resolve, describe, title, chapters, read, amend, mark))
+ANALYSIS = merging(
+    Analysis(resolve, describe, title, chapters, read, amend, mark, needs=["statsmodels", "scipy"])
+)

@@ -8,7 +8,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols import plan as planned
 from nbpilot_protocols.request import Request, Run
 from nbpilot_protocols.specs import Section, Spec
-from nbpilot_server.analyses import loading, registry
+from nbpilot_server.analyses import loading, needs, registry
 from nbpilot_server.analyses.facts import Facts, Place
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import Chapter, Step
@@ -119,6 +119,8 @@ class Notebook:
         return next((each for each in self.memory.sections if str(each.number) == number), None)
 
     def stages(self) -> Iterator[planned.Stage]:
+        analyses = (registry.ANALYSES[section.spec.kind] for section in self.memory.sections)
+        needs.require(self.run.options, (name for each in analyses for name in each.needs))
         for section in self.memory.sections:
             by_chapter: dict[str, list[Placed]] = {}
             for placed in self.steps(section):

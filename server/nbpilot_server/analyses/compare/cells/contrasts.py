@@ -1,4 +1,4 @@
-# %% family
+# %% statsmodels
 from statsmodels.stats.multitest import multipletests
 
 # %% all_pairs

@@ -1,8 +1,14 @@
 from scipy import stats
 
-# %% welch
+# %% statsmodels
 from statsmodels.stats.oneway import anova_oneway
 
+# %% written_out
+
+slot[anova]
+
+
+# %% welch
 y = values[slot[name]].dropna()
 test = anova_oneway(y.to_numpy(), group[y.index].cat.codes.to_numpy(), use_var="unequal")
 omnibus = {

@@ -1,7 +1,13 @@
 import pickle
 from pathlib import Path
 
+# %% cloudpickle
 import cloudpickle
+
+# %% copy_in_joblib
+from joblib.externals import cloudpickle  # cloudpickle itself is not installed
+
+# %%
 
 
 class Segmenter:
