@@ -1,6 +1,8 @@
-"""XML as models write it: in a code fence, with a bare `<` or `&` in text and attributes."""
+"""XML as models write it: in a code fence, with a bare `<` or `&` in text and attributes, and with
+attributes that lack their quotes or their value."""
 
 from collections.abc import Container
+from typing import NamedTuple
 
 import regex as re  # possessive quantifiers, which `re` lacks before Python 3.11
 from lxml import etree
@@ -10,7 +12,8 @@ from nbpilot_protocols.wire import ProtocolError
 MAX_CHARACTERS = 4 * 2**20
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_.-]*+"
-_ATTRIBUTE = rf"""\s++{_NAME}\s*+=\s*+(?:"[^"]*+"|'[^']*+')"""
+_VALUE = r""" "[^"]*+" | '[^']*+' | (?:[^\s"'<>=/]|/(?!>))++ """
+_ATTRIBUTE = rf"\s++(?P<key>{_NAME})(?:\s*+=\s*+(?P<value>{_VALUE})|(?P<value>))"
 _MARKUP = re.compile(
     rf"""(?P<opaque><!\[CDATA\[.*?(?:\]\]>|\Z))
        | (?P<ignored><!--.*?(?:-->|\Z)|<\?xml[^<>]*+>)
@@ -21,6 +24,13 @@ _MARKUP = re.compile(
 )
 _BARE_AMPERSAND = re.compile(r"&(?!(?:lt|gt|amp|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class _Opened(NamedTuple):
+    name: str
+    place: int  # among the pieces
+    as_text: str
+    needs_partner: bool
 
 
 def parse(text: str, structure: Container[str]) -> etree._Element:
@@ -44,7 +54,7 @@ def printable(text: str) -> str:
 
 def _well_formed(text: str, structure: Container[str]) -> str:
     pieces: list[str] = []
-    unclosed: list[tuple[str, int]] = []  # each tag's name, and its place in `pieces`
+    unclosed: list[_Opened] = []
     position = 0
     for markup in _MARKUP.finditer(text):
         if markup["dtd"]:
@@ -52,12 +62,15 @@ def _well_formed(text: str, structure: Container[str]) -> str:
         if unclosed:
             pieces.append(_escaped(text[position : markup.start()]))
         position = markup.end()
-        if markup["opens"]:
+        if markup["opens"] not in structure and _is_only_words(markup) and not unclosed:
+            continue
+        if name := markup["opens"]:
             if not markup["empty"]:
-                unclosed.append((markup["opens"], len(pieces)))
+                needs_partner = name in structure and not _is_only_words(markup)
+                unclosed.append(_Opened(name, len(pieces), _escaped(markup[0]), needs_partner))
             if len(unclosed) > 200:
                 raise ProtocolError("the XML is nested more than 200 deep")
-            pieces.append("<" + _BARE_AMPERSAND.sub("&amp;", markup[0][1:]).replace("<", "&lt;"))
+            pieces.append(_start_tag(markup))
         elif markup["closes"] and unclosed:
             pieces.append(_close(markup["closes"], unclosed, pieces, structure))
         elif markup["opaque"] and unclosed:
@@ -67,22 +80,30 @@ def _well_formed(text: str, structure: Container[str]) -> str:
                 raise ProtocolError("the XML goes on after its root element ends")
             return "".join(pieces)
     if unclosed:
-        raise ProtocolError(f"the XML is truncated: <{unclosed[-1][0]}> is never closed")
+        raise ProtocolError(f"the XML is truncated: <{unclosed[-1].name}> is never closed")
     raise ProtocolError("expected an XML document, and found no whole tag")
 
 
-def _close(
-    name: str, unclosed: list[tuple[str, int]], pieces: list[str], structure: Container[str]
-) -> str:
-    if all(name != opened for opened, _ in unclosed):
+def _is_only_words(tag: re.Match[str]) -> bool:
+    """As in `x <step and y> z`, which is a tag only if something closes it."""
+    return set(tag.captures("value")) == {""}
+
+
+def _start_tag(tag: re.Match[str]) -> str:
+    values = (v if v.startswith(("'", '"')) else f'"{v}"' for v in tag.captures("value"))
+    attributes = (f" {k}={_escaped(v)}" for k, v in zip(tag.captures("key"), values, strict=True))
+    return f"<{tag['opens']}{''.join(attributes)}{tag['empty'] or ''}>"
+
+
+def _close(name: str, unclosed: list[_Opened], pieces: list[str], structure: Container[str]) -> str:
+    if all(name != opened.name for opened in unclosed):
         if name in structure:
             raise ProtocolError(f"the XML is malformed: </{name}> closes nothing")
         return _escaped(f"</{name}>")
-    while (innermost := unclosed.pop())[0] != name:
-        opened, place = innermost
-        if opened in structure:
-            raise ProtocolError(f"the XML is malformed: <{opened}> is still open at </{name}>")
-        pieces[place] = _escaped(pieces[place])
+    while (opened := unclosed.pop()).name != name:
+        if opened.needs_partner:
+            raise ProtocolError(f"the XML is malformed: <{opened.name}> is still open at </{name}>")
+        pieces[opened.place] = opened.as_text
     return f"</{name}>"
 
 

@@ -58,8 +58,10 @@ for data in ({'text/html': '<p>'}, {'image/png': 'AAAA'}, {'application/json': {
         ("image", "data:image/png;base64,AAAA"),
         ("text", "[rich output]"),
     ]
-    assert reply["outputs"][4]["type"] == reply["status"] == "error"
-    assert reply["error"] == reply["message"] == "ZeroDivisionError: division by zero"
+    assert (reply["status"], reply["error"], reply["outputs"][4]["type"]) == ("ok", None, "error")
+    assert "division by zero" in reply["outputs"][4]["content"]
+    polled = (await http.get(f"/execution_status/{id}")).json()
+    assert (polled["status"], polled["data"]["outputs"][4]["type"]) == ("idle", "error")
     assert (await http.get(f"/check_notebook_id/{id}")).json() == {"exists": True}
 
 

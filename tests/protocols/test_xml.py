@@ -47,6 +47,7 @@ def test_a_reflection_survives_the_round_trip(reflection):
         ("x < 5 && y > 2 & z<=3", None),
         ("x<y", None),
         ("x<y and y>z", None),
+        ("x <step and y> z, a<b or c=d>e", None),
         ("a List<int> and </b>", None),
         ("&nbsp;", None),
         ("<![CDATA[<step> & ]]>ok", "<step> & ok"),
@@ -62,6 +63,17 @@ def test_text_as_models_write_it(written, meant):
 @pytest.mark.parametrize("value", ["Q&A", "error < 3", "a<b>c", "&lt"])
 def test_attributes_as_models_write_them(value):
     assert read_reflection(holding(f'<variable name="v" value="{value}"/>')).variables["v"] == value
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    ['id="s" title="t" optional', 'optional id="s"\ntitle="t"', "id=s optional=true title='t'"],
+)
+@pytest.mark.parametrize("end", ["/>", "><goal short>g</goal></stage>"])
+def test_attributes_with_no_value_or_no_quotes(attributes, end):
+    text = f"The plan <as you asked>: <stages draft><stage {attributes}{end}</stages>"
+    [stage] = read_document(text).stages
+    assert (stage.id, stage.title, stage.description) == ("s", "t", "g" * (end != "/>"))
 
 
 def test_a_fence_a_declaration_and_prose_around_it_are_ignored():
@@ -83,6 +95,8 @@ def test_every_truncation_is_refused():
         ("<musing/>", "unknown root <musing>"),
         ("<reflection/>", "current_step_is_complete"),
         ('<reflection current_step_is_complete="maybe"/>', "maybe"),
+        ("<reflection current_step_is_complete/>", "has nothing"),
+        ('<stages><stage id="a" optional></stages>', "still open"),
         (holding("<variable>x</variable>"), "has no name"),
         (holding('<variable name="v">'), "still open"),
         (holding("") * 2, "goes on after"),

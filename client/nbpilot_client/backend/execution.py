@@ -42,12 +42,12 @@ class Execution:
         self._queue("end", {"death": self._death_fields()})
 
     def reply(self) -> dict[str, Any]:
+        """An exception is one of the outputs: clients drop them all if the status is `error`."""
         status, error = "ok", None
         if self._death:
             status, error = "error", str(self._death)
-        elif failure := self._outputs.error:
-            status = "cancelled" if self.is_cancelled else "error"
-            error = f"{failure.name}: {failure.message}"
+        elif self.is_cancelled and (failure := self._outputs.error):
+            status, error = "cancelled", f"{failure.name}: {failure.message}"
         return {
             "status": status if self._ended else "running",
             "outputs": [item_of(output) for output in self._outputs.collected()],
