@@ -25,7 +25,10 @@ class Source(str):
 
 
 def render(template: str, /, *parts: object, **slots: Any) -> Source:
-    """The source of `forecast/cells/fit.py` for "forecast/fit". Falsy `parts` are ignored."""
+    """The source of `forecast/cells/fit.py` for "forecast/fit". Falsy `parts` are ignored.
+
+    A template outside the analyses has its package and a colon in front.
+    """
     pieces = _pieces(template)
     wanted = {None, *filter(None, parts)}
     if unknown := wanted - {name for name, _ in pieces}:
@@ -100,7 +103,8 @@ def _filled(line: str, slots: dict[str, Any]) -> str:
 
 @cache
 def _pieces(template: str) -> list[tuple[str | None, str]]:
+    package, _, template = template.rpartition(":")
     *folder, name = template.split("/")
-    path = files("nbpilot_server.analyses").joinpath(*folder, "cells", f"{name}.py")
+    path = files(package or "nbpilot_server.analyses").joinpath(*folder, "cells", f"{name}.py")
     pieces = [None, *_PART.split(path.read_text("utf-8"))]
     return list(zip(pieces[::2], map(str, pieces[1::2]), strict=True))

@@ -17,6 +17,7 @@ from nbpilot_protocols.result import Clarification
 from nbpilot_protocols.specs import Reading
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError
+from nbpilot_server.analyses import needs
 from nbpilot_server.analyses.step import Step, Work
 from nbpilot_server.analyses.summary import Summary
 from nbpilot_server.engines.builtin import follow_up, steering
@@ -165,6 +166,7 @@ def _actions(request: Request) -> Iterator[Action]:
     placed, earlier = notebook.find(request.observation.location.current.step_id)
     memory, behaviors = notebook.memory, _behaviors(placed.step)
     actions = list(behaviors[min(memory.behavior, len(behaviors) - 1)]())
+    needs.require_imports(notebook.run.options, actions)
     if memory.chapter != placed.chapter_id:
         yield Heading(action="new_chapter", content=placed.chapter.title)
     is_summary = isinstance(placed.step, Summary)
