@@ -9,19 +9,22 @@ from nbpilot_client.intake.cells import distinct_names, name_key
 from nbpilot_client.intake.code import Reader, Script
 from nbpilot_client.intake.errors import Refusal, listed
 from nbpilot_client.intake.size import Portions
-from nbpilot_protocols.profile import Spelling
+from nbpilot_protocols.profile import ReadAs, Spelling
 
 MAX_COLUMNS = 20_000
 
 
 @dataclass(frozen=True)
 class Expected:
-    """What another file has taught about this one."""
+    """What the user has said about this file, and what another file has taught."""
 
     spellings: dict[str, Spelling] = field(default_factory=dict)
     encoding: str | None = None
     every_row: bool = False
     """Refuse a malformed row rather than skip it."""
+    read_as: ReadAs = field(default_factory=ReadAs)
+    wanted: str = ""
+    """The problem's words, which tell what sheet it is about."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,9 @@ class RawTable:
     """The decimal mark, where the format fixes it."""
     skimmed: Skimmed | None = None
     """Set if the file is big, and `cells` has only some of its rows."""
+    steps: list[str] = field(default_factory=list)
+    """Statements that make what `reader` gives into `cells`, once its columns have their names."""
+    read_with: ReadAs = field(default_factory=ReadAs)
 
     def column(self, name: str) -> pd.Series:
         """All the cells that decide how it is read."""

@@ -16,8 +16,8 @@ from nbpilot_client.intake.formats.evidence import Evidence
 from nbpilot_client.intake.formats.skim import skim_parquet
 from nbpilot_client.intake.raw import Expected, RawTable, Skimmed, check_size, final_names
 
-# Left to itself, `read_json` turns "02134" into 2134 and rounds the last digit.
-_AS_WRITTEN = {"dtype": False, "precise_float": True}
+# Left to itself, `read_json` turns "02134" into 2134, moves times to UTC and rounds.
+_AS_WRITTEN = {"dtype": False, "convert_dates": False, "precise_float": True}
 
 
 def looks_like_json(head: str) -> bool:

@@ -11,18 +11,24 @@ from nbpilot_client.intake.profiling.labels import with_labels_capped
 from nbpilot_client.intake.profiling.roles import Described, agree, are_alike, assign, choose_main
 from nbpilot_client.intake.profiling.sampling import with_samples
 from nbpilot_client.intake.raw import Expected
-from nbpilot_protocols.profile import FileProfile, Spelling
+from nbpilot_protocols.profile import FileProfile, ReadAs, Spelling
 
 
-def profile_file(file: Path) -> FileProfile:
-    return _finished([_described(file, str(file), {})], seed=0)[0]
+def profile_file(file: Path, read_as: ReadAs | None = None) -> FileProfile:
+    return profile_files(Path(), [str(file)], read_as=read_as)[0]
 
 
-def profile_files(folder: Path, paths: list[str], seed: int = 0) -> list[FileProfile]:
-    """One profile for each of `paths`, which are relative to `folder`. Exactly one is main."""
+def profile_files(
+    folder: Path, paths: list[str], seed: int = 0, read_as: ReadAs | None = None, wanted: str = ""
+) -> list[FileProfile]:
+    """One profile for each of `paths`, which are relative to `folder`. Exactly one is main.
+
+    `wanted` is the problem's words: the sheet and the file that have its columns are preferred.
+    """
     if not paths:
         raise IntakeError("No data file was given.")
-    files = [_described(folder / path, path, {}) for path in paths]
+    expected = Expected(read_as=read_as or ReadAs(), wanted=wanted)
+    files = [_described(folder / path, path, expected) for path in paths]
     if len(files) == 1:
         return _finished(files, seed)
     with blaming(folder / paths[0]):
@@ -34,7 +40,8 @@ def profile_files(folder: Path, paths: list[str], seed: int = 0) -> list[FilePro
         codes = {name: found for name, found in agreed.items() if found.code_width is not None}
         position = next(at for at, file in enumerate(files) if file is main)
         files = [
-            _conformed(folder, file, agreed if are_alike(main, file) else codes) for file in files
+            _conformed(folder, file, agreed if are_alike(main, file) else codes, expected)
+            for file in files
         ]
         profiles = assign(files[position], files)
         files = [replace(file, profile=new) for file, new in zip(files, profiles, strict=True)]
@@ -45,13 +52,18 @@ def _finished(files: list[Described], seed: int) -> list[FileProfile]:
     return with_labels_capped(with_samples(files, seed))
 
 
-def _described(file: Path, shown: str, spellings: dict[str, Spelling]) -> Described:
+def _described(file: Path, shown: str, expected: Expected) -> Described:
     with blaming(file):
-        loaded = load(file, shown, Expected(spellings))
-        return Described(describe(loaded, shown), loaded.table, loaded.portions)
+        loaded = load(file, shown, expected)
+        profile = describe(loaded, shown)
+    if expected.read_as != ReadAs():
+        profile = profile.replace(read_as=expected.read_as)
+    return Described(profile, loaded.table, loaded.portions)
 
 
-def _conformed(folder: Path, file: Described, agreed: dict[str, Spelling]) -> Described:
+def _conformed(
+    folder: Path, file: Described, agreed: dict[str, Spelling], expected: Expected
+) -> Described:
     """Reads a file again only if the agreed spellings could change it."""
     wanted = {name_key(name): (name, spelling) for name, spelling in agreed.items()}
     for column in file.profile.columns:
@@ -60,7 +72,8 @@ def _conformed(folder: Path, file: Described, agreed: dict[str, Spelling]) -> De
         if spelling is None or ours is None or (name, spelling) == (column.name, ours):
             continue
         if name != column.name or spelling.holds != ours.holds or _may_differ(ours, spelling):
-            return _described(folder / file.profile.path, file.profile.path, agreed)
+            path = file.profile.path
+            return _described(folder / path, path, replace(expected, spellings=agreed))
     return file
 
 
