@@ -14,6 +14,7 @@ from nbpilot_client.export.folder import REQUIREMENTS
 from nbpilot_protocols.profile import FileProfile
 
 BLOCK_ROWS = 50_000  # A model's encoding of the rows can be many times their size.
+FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*(?:[^-+\d.,%\s]|\d.*[-+].)))"
 
 
 def write_predictions(
@@ -74,6 +75,6 @@ def _predictions(model: Any, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_text_in_spreadsheets(label: Any) -> Any:
-    """A class such as `=A1` must not become a formula. `-1` and `+` are none, and stay."""
-    is_formula = isinstance(label, str) and re.match(r"\s*([=@].|[+-].*[(|!])", label, re.DOTALL)
+    """A class such as `=A1` or `-2+3` must not become a formula. `-1` and `+` are none."""
+    is_formula = isinstance(label, str) and re.match(FORMULA, label)
     return f"'{label}" if is_formula else label

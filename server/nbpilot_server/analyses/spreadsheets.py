@@ -7,7 +7,8 @@ from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.table import has_unseen_labels, labels
 
-_FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*[(|!]))"
+# After a sign, all but a number is worked out: `-2+3` shows as 1, and `+ve` as an error.
+_FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*(?:[^-+\d.,%\s]|\d.*[-+].)))"
 FORMULA = Source(f'r"{_FORMULA}"')
 
 
