@@ -31,6 +31,7 @@ UserAction = Literal[
     "continue",
     "quit",
     "answer",
+    "restore",
 ]
 
 
@@ -212,13 +213,20 @@ class Ended(Wire):
     message: Sparse[str] = ""
     step_failed: Sparse[bool] = Field(False, description="Resuming starts the step anew.")
     environment: Sparse[dict[str, str]] = {}
+    is_dismissed: Sparse[bool] = Field(False, description="The user cancelled it as it waited.")
 
     @property
     def is_complete(self) -> bool:
         return self.status in ("completed", "goal_not_met")
 
 
-class Decided(Wire):
+class Steering(Wire):
+    """What the user did to the run. The recorder sets `edition`, so old lines fold as they did."""
+
+    edition: Sparse[int] = Field(0, description="From 1 on, edits and skips leave their marks.")
+
+
+class Decided(Steering):
     """A choice of the user's."""
 
     record: Literal["decided"] = "decided"
@@ -228,6 +236,14 @@ class Decided(Wire):
     step_id: Sparse[str] = Field("", description="For `reset`.")
     cell_id: Sparse[str] = Field("", description="For `edit`, with its new `source`.")
     source: Sparse[str] = ""
+    version: Sparse[int] = Field(0, description="For `restore`.")
+
+
+class HandedBack(Wire):
+    """Cells that the user edited failed. They are proposed again, as edited, with the cause."""
+
+    record: Literal["handed_back"] = "handed_back"
+    failure: Failure
 
 
 class Asked(Wire):
@@ -240,7 +256,7 @@ class Asked(Wire):
     pages: list[Page] | None = Field(None, description="In place of the run's knowledge.")
 
 
-class Restored(Wire):
+class Restored(Steering):
     """An earlier version is being brought back. The next `Ended` closes this too."""
 
     record: Literal["restored"] = "restored"
@@ -292,6 +308,7 @@ Record = Annotated[
     | Checked
     | Ended
     | Decided
+    | HandedBack
     | Asked
     | Restored
     | Adopted
