@@ -111,6 +111,13 @@ class Script:
         self._statements = [f"df = {first}"]
         self._names = {"pd": pd, "df": loaded}
 
+    @classmethod
+    def having_run(cls, statements: str, **names: Any) -> "Script":
+        """`statements` gave `names`, of which one is `df`."""
+        script = cls("", None)
+        script._statements, script._names = [statements], {"pd": pd, **names}
+        return script
+
     @property
     def table(self) -> pd.DataFrame:
         table: pd.DataFrame = self._names["df"]
