@@ -1,13 +1,14 @@
 """What every format's reader hands on: the table's cells, and how to load them again."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from nbpilot_client.intake.cells import distinct_names, name_key
 from nbpilot_client.intake.code import Reader, Script
 from nbpilot_client.intake.errors import Refusal, listed
+from nbpilot_client.intake.files.source import Source
 from nbpilot_client.intake.size import Portions
 from nbpilot_protocols.profile import ReadAs, Spelling
 
@@ -25,6 +26,15 @@ class Expected:
     read_as: ReadAs = field(default_factory=ReadAs)
     wanted: str = ""
     """The problem's words, which tell what sheet it is about."""
+    catalogs: tuple[Source, ...] = ()
+    """SAS formats that were given beside the data."""
+
+
+class Variable(NamedTuple):
+    """What a statistics file says of a column."""
+
+    description: str | None
+    codes: dict[str, int | float]
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,7 @@ class RawTable:
     steps: list[str] = field(default_factory=list)
     """Statements that make what `reader` gives into `cells`, once its columns have their names."""
     read_with: ReadAs = field(default_factory=ReadAs)
+    variables: dict[str, Variable] = field(default_factory=dict)
 
     def column(self, name: str) -> pd.Series:
         """All the cells that decide how it is read."""

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, get_args
 
 import zstandard
 
@@ -21,7 +21,9 @@ from nbpilot_client.intake.errors import Refusal, listed
 MAX_BYTES = 8 * 2**30
 _BLOCK = 4 * 2**20
 
-Format = Literal["text", "xlsx", "workbook", "parquet", "feather"]
+Statistics = Literal["dta", "sav", "por", "sas7bdat", "sas7bcat", "xport"]
+Format = Literal["text", "xlsx", "ods", "workbook", "parquet", "feather", Statistics]
+STATISTICS = get_args(Statistics)
 
 _COMPRESSIONS = {
     rb"\x1f\x8b": "gzip",
@@ -42,6 +44,12 @@ _FORMATS: dict[bytes, Format] = {
     rb"PAR1[\x00-\x1f]": "parquet",
     rb"ARROW1\x00": "feather",
     rb"\xd0\xcf\x11\xe0": "workbook",
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01[\x00-\x08]": "dta",
+    rb"\$FL[23]@\(#\)": "sav",
+    rb"[\s\S]{456,470}SPSSPORT": "por",
+    rb"\x00{12}\xc2\xea\x81\x60": "sas7bdat",
+    rb"\x00{12}\xc2\xea\x81\x63": "sas7bcat",
+    rb"HEADER RECORD\*{7}LIB(RARY|V8)": "xport",
 }
 _ZIP = rb"PK(\x03\x04|\x05\x06)"
 _FOREIGN = {
@@ -50,6 +58,8 @@ _FOREIGN = {
     rb"SQLite format 3": "an SQLite database; export one table of it",
     rb"\x80[\x02-\x05]": "a Python pickle, which is unsafe to open",
     rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
+    rb"\*\*COMPRESSED\*\*": "a SAS CPORT file, which only SAS opens; export it as XPORT",
+    rb"\x1c\x00{7}ENCRYPTEDSAV": "an encrypted SPSS file; save it without a password",
     _ZIP + b"|" + b"|".join(_FORMATS): "a packed workbook or archive; unpack it first",
 }
 
@@ -104,7 +114,7 @@ def _first_bytes(file: Path) -> bytes:
         if not file.is_file():
             raise Refusal("it is a pipe or a device; save it as a file first")
         with file.open("rb") as stream:
-            return stream.read(16)
+            return stream.read(512)
     except OSError as error:
         raise Refusal(str(error.strerror).lower()) from error
 
@@ -120,8 +130,10 @@ def _zipped(path: str, shown: str) -> Source:
         names = archive.namelist()
     if "xl/workbook.xml" in names:
         return Source(path, shown, "xlsx")
-    if "xl/workbook.bin" in names or "content.xml" in names:
+    if "xl/workbook.bin" in names:
         return Source(path, shown, "workbook")
+    if "content.xml" in names:
+        return Source(path, shown, "ods")
     member = _only(_visible(names))
     if len(names) == 1:
         return _text(path, shown, "zip")

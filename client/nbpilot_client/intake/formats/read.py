@@ -15,7 +15,7 @@ _COMMENTS = re.compile(r"(\s*(//|/\*|#|```).*\n)+")
 
 
 def read_raw(source: Source, expected: Expected, may_skim: bool) -> RawTable:
-    if source.format in ("xlsx", "workbook"):
+    if source.format in ("xlsx", "ods", "workbook"):
         return read_workbook(source, expected)
     if source.format in ("parquet", "feather"):
         return read_columnar(source, expected, may_skim)

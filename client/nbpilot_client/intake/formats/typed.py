@@ -16,8 +16,8 @@ from nbpilot_client.intake.formats.evidence import Evidence
 from nbpilot_client.intake.formats.skim import skim_parquet
 from nbpilot_client.intake.raw import Expected, RawTable, Skimmed, check_size, final_names
 
-# Left to itself, `read_json` turns "02134" into 2134, moves times to UTC and rounds.
-_AS_WRITTEN = {"dtype": False, "convert_dates": False, "precise_float": True}
+# Left to itself, `read_json` turns "02134" into 2134 and rounds the last digit.
+_AS_WRITTEN = {"dtype": False, "precise_float": True}
 
 
 def looks_like_json(head: str) -> bool:
@@ -29,7 +29,7 @@ def read_columnar(source: Source, expected: Expected, may_skim: bool) -> RawTabl
     portions = size.of_parquet(source) if may_skim and source.format == "parquet" else None
     table = skim_parquet(source.path, portions.chunk_rows) if portions else reader.run(source.path)
     script = Script(reader.source(source.shown), table)
-    raw = _tidied(script, reader, expected, [])
+    raw = tidied(script, reader, expected, [])
     if portions:
         evidence, names, rows = Evidence(expected), list(raw.cells.columns), 0
         for chunk in chunks_of(generator(reader, source.path, script, portions.chunk_rows)):
@@ -63,7 +63,7 @@ def read_json(source: Source, head: str, options: dict[str, Any], expected: Expe
     script = Script(reader.source(source.shown), loaded)
     for step in steps:
         script.run(step)
-    return _tidied(script, reader, expected, warnings)
+    return tidied(script, reader, expected, warnings)
 
 
 def _decoded(source: Source, options: dict[str, Any]) -> str:
@@ -145,7 +145,7 @@ def _is_nested(table: pd.DataFrame) -> bool:
     return any(isinstance(value, dict) for column in columns for value in column)
 
 
-def _tidied(script: Script, reader: Reader, expected: Expected, warnings: list[str]) -> RawTable:
+def tidied(script: Script, reader: Reader, expected: Expected, warnings: list[str]) -> RawTable:
     """Leaves a plain index, distinct names, and only the dtypes that a CSV could give."""
     index = script.table.index
     if not index.equals(pd.RangeIndex(len(index))) or any(index.names):

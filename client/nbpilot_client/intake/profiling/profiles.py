@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nbpilot_client.intake.cells import name_key
 from nbpilot_client.intake.errors import IntakeError, blaming
+from nbpilot_client.intake.files.source import Source, identify
 from nbpilot_client.intake.load import load
 from nbpilot_client.intake.profiling.describe import describe
 from nbpilot_client.intake.profiling.labels import with_labels_capped
@@ -27,7 +28,10 @@ def profile_files(
     """
     if not paths:
         raise IntakeError("No data file was given.")
-    expected = Expected(read_as=read_as or ReadAs(), wanted=wanted)
+    sources = [_identified(folder / path, path) for path in paths]
+    catalogs = tuple(source for source in sources if source.format == "sas7bcat")
+    paths = [p for p, source in zip(paths, sources, strict=True) if source not in catalogs] or paths
+    expected = Expected(read_as=read_as or ReadAs(), wanted=wanted, catalogs=catalogs)
     files = [_described(folder / path, path, expected) for path in paths]
     if len(files) == 1:
         return _finished(files, seed)
@@ -50,6 +54,11 @@ def profile_files(
 
 def _finished(files: list[Described], seed: int) -> list[FileProfile]:
     return with_labels_capped(with_samples(files, seed))
+
+
+def _identified(file: Path, shown: str) -> Source:
+    with blaming(file):
+        return identify(file, shown)
 
 
 def _described(file: Path, shown: str, expected: Expected) -> Described:
