@@ -55,7 +55,7 @@ _ZIP = rb"PK(\x03\x04|\x05\x06)"
 _FOREIGN = {
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
-    rb"SQLite format 3": "an SQLite database; export one table of it",
+    rb"SQLite format 3": "a packed SQLite database; unpack it first",
     rb"\x80[\x02-\x05]": "a Python pickle, which is unsafe to open",
     rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
     rb"\*\*COMPRESSED\*\*": "a SAS CPORT file, which only SAS opens; export it as XPORT",

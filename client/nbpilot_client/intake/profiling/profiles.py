@@ -32,9 +32,9 @@ def profile_files(
     catalogs = tuple(source for source in sources if source.format == "sas7bcat")
     paths = [p for p, source in zip(paths, sources, strict=True) if source not in catalogs] or paths
     expected = Expected(read_as=read_as or ReadAs(), wanted=wanted, catalogs=catalogs)
-    files = [_described(folder / path, path, expected) for path in paths]
+    files = [described(folder / path, path, expected) for path in paths]
     if len(files) == 1:
-        return _finished(files, seed)
+        return finished(files, seed)
     with blaming(folder / paths[0]):
         main = choose_main(files)
         family = [file for file in files if file is not main and are_alike(main, file)]
@@ -49,10 +49,10 @@ def profile_files(
         ]
         profiles = assign(files[position], files)
         files = [replace(file, profile=new) for file, new in zip(files, profiles, strict=True)]
-        return _finished(files, seed)
+        return finished(files, seed)
 
 
-def _finished(files: list[Described], seed: int) -> list[FileProfile]:
+def finished(files: list[Described], seed: int) -> list[FileProfile]:
     return with_labels_capped(with_samples(files, seed))
 
 
@@ -61,7 +61,7 @@ def _identified(file: Path, shown: str) -> Source:
         return identify(file, shown)
 
 
-def _described(file: Path, shown: str, expected: Expected) -> Described:
+def described(file: Path, shown: str, expected: Expected) -> Described:
     with blaming(file):
         loaded = load(file, shown, expected)
         profile = describe(loaded, shown)
@@ -82,7 +82,7 @@ def _conformed(
             continue
         if name != column.name or spelling.holds != ours.holds or _may_differ(ours, spelling):
             path = file.profile.path
-            return _described(folder / path, path, replace(expected, spellings=agreed))
+            return described(folder / path, path, replace(expected, spellings=agreed))
     return file
 
 

@@ -100,13 +100,13 @@ def assign(main: Described, files: list[Described]) -> list[FileProfile]:
         if file is main:
             profiles.append(file.profile)
             continue
-        variables.add(variable := _variable(file.profile.path, variables))
+        variables.add(variable := variable_for(file.profile.path, variables))
         code = with_variable(file.profile.load_code, variable)
-        profiles.append(_related(main, file).replace(variable=variable, load_code=code))
+        profiles.append(related(main, file).replace(variable=variable, load_code=code))
     return profiles
 
 
-def _related(main: Described, file: Described) -> FileProfile:
+def related(main: Described, file: Described) -> FileProfile:
     profile = file.profile
     if are_alike(main, file) and file.keys <= main.keys:
         if _are_equal(file.table, main.table):
@@ -144,7 +144,7 @@ def _other(profile: FileProfile, warning: str) -> FileProfile:
     return profile.replace(role="other", warnings=[*profile.warnings, warning])
 
 
-def _variable(path: str, taken: set[str]) -> str:
+def variable_for(path: str, taken: set[str]) -> str:
     words = re.findall(r"[a-z0-9]+", PurePath(path).name.lower().partition(".")[0])
     stem = "_".join(words[:3])[:20].strip("_")
     if not stem[:1].isalpha():
