@@ -54,6 +54,7 @@ def _load(source: Source, expected: Expected, may_skim: bool) -> Loaded:
     findings = examine(raw, expected)
     reader, script, warnings, rows = raw.reader, raw.script, raw.warnings, len(raw.cells)
     skimmed = raw.skimmed and replace(raw.skimmed, evidence={})
+    steps = raw.steps
     del raw  # As text, a big table is larger than it will be once loaded.
     pa.default_memory_pool().release_unused()
 
@@ -61,8 +62,12 @@ def _load(source: Source, expected: Expected, may_skim: bool) -> Loaded:
     if script is None:
         options, handled = _missing_options(findings)
         options |= _number_options(findings) if reader.function == "read_csv" else {}
-        reader = Reader(reader.function, reader.options | options)
+        reader = replace(reader, options=reader.options | options)
         reader, script = _read(source, reader, findings, handled, None if skimmed else rows)
+        for step in steps:
+            script.run(step)
+        if not skimmed:
+            _check_rows(len(script.table), rows)
 
     conversions = {
         name: _conversion(finding, finding.gaps - handled)
@@ -75,6 +80,7 @@ def _load(source: Source, expected: Expected, may_skim: bool) -> Loaded:
         table, infinite = _read_in_chunks(source, reader, script, findings, skimmed)
     else:
         _set_dtypes(script, _wanted_dtypes(script.table, findings))
+        _set_dtypes(script, dict.fromkeys(_once_whole(script.table) if steps else [], "int64"))
         infinite = _with_infinities(script.table)
     script.convert(dict.fromkeys(infinite, _NO_INFINITIES))  # No model or statistic can use them.
     if skimmed:
@@ -170,9 +176,7 @@ def _read(
             is_all = len(as_text) == len(findings) > 3
             spellable = all(isinstance(label, str | int) for label in as_text)
             dtype = as_text if spellable and not is_all else str
-            reader = Reader(reader.function, reader.options | {"dtype": dtype})
-    if rows is not None:
-        _check_rows(len(table), rows)
+            reader = replace(reader, options=reader.options | {"dtype": dtype})
     script = Script(reader.source(source.shown), table)
     rename_columns(script, list(findings))
     return reader, script
@@ -222,6 +226,14 @@ def _wanted_dtypes(table: pd.DataFrame, findings: dict[str, Finding]) -> dict[st
 def _set_dtypes(script: Script, wanted: dict[str, str]) -> None:
     if changes := {n: dtype for n, dtype in wanted.items() if str(script.table[n].dtype) != dtype}:
         script.run(f"df = df.astype({wrapped(changes)})")
+
+
+def _once_whole(table: pd.DataFrame) -> list[str]:
+    """The columns that are floats only because of gaps that have since been filled or cut."""
+    floats = table.select_dtypes("float")
+    return [
+        str(n) for n, column in floats.items() if ((column % 1 == 0) & (column.abs() < 2**53)).all()
+    ]
 
 
 def _with_infinities(table: pd.DataFrame) -> list[str]:
