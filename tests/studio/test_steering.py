@@ -54,7 +54,7 @@ def test_stepping_through_with_edits_and_going_back(tmp_path):
         assert "Go back to: two" in [message["text"] for message in back["messages"]]
         assert "y is 5" in studio.get(id, "/versions/1").text
 
-        assert studio.act(id, "quit")["state"]["actions"] == ["resume", "edit", "reset"]
+        assert studio.act(id, "quit")["state"]["actions"] == ["resume", "edit", "reset", "restore"]
         assert decision_in(studio.act(id, "resume"))["title"] == "two"
         assert studio.act(id, "continue")["task"]["status"] == "completed"
     assert shown(notebook_in(tmp_path / id)) == ["", "y is 5\n", "z is 50\n"]

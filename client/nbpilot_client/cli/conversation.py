@@ -1,7 +1,9 @@
 """Commands that talk to a finished notebook."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 from typer import Argument, Option
@@ -10,6 +12,7 @@ from nbpilot_client.cli import flags as f
 from nbpilot_client.cli.common import harmless, print_json
 
 if TYPE_CHECKING:
+    from nbpilot_client.runner.session import Session
     from nbpilot_client.store.work import Talk
 
 commands = typer.Typer()
@@ -48,15 +51,35 @@ def versions(
     from nbpilot_client.cli.terminal import run_session
     from nbpilot_client.store.journal import committed_ledger
 
+    ledger = committed_ledger(folder)
+    listed = list(enumerate(ledger.versions, 1))
     if restore is not None:
-        _conclude(run_session(lambda s: service.restore(s, folder, restore))[1], json)
-    listed = list(enumerate(committed_ledger(folder).versions, 1))
+        if ledger.is_finished and all(v.is_complete for n, v in listed if n == restore):
+            _conclude(run_session(lambda s: service.restore(s, folder, restore))[1], json)
+        _take_up(folder, restore, json)
     if json:
         print_json([{"version": n, "label": v.label, "complete": v.is_complete} for n, v in listed])
         return
     for number, version in listed:
         label = " ".join(version.label.split())[:80]
         print(harmless(f"{number:>3}  {label}{'' if version.is_complete else ' (unfinished)'}"))
+
+
+def _take_up(folder: Path, version: int, as_json: bool) -> NoReturn:
+    """A version that was unfinished is left paused where it stood."""
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import conclude, run_session
+    from nbpilot_client.store.records import Decided
+
+    class Pausing:
+        async def decide(self, *_: object) -> Decided:
+            return Decided(action="quit")
+
+    def work(session: "Session") -> Coroutine[Any, Any, object]:
+        session.pilot = Pausing()
+        return service.resume(session, folder, {}, Decided(action="restore", version=version))
+
+    conclude(run_session(work)[0], as_json)
 
 
 def _conclude(talk: "Talk | None", as_json: bool) -> NoReturn:

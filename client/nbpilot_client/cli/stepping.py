@@ -25,6 +25,7 @@ _KEYS: dict[UserAction, tuple[str, str]] = {
     "regenerate": ("r", "regenerate"),
     "skip": ("s", "skip"),
     "reset": ("b", "go back"),
+    "restore": ("o", "restore a version"),
     "continue": ("c", "continue unattended"),
     "quit": ("q", "quit"),
 }
@@ -60,6 +61,8 @@ class TerminalPilot:
             if cell.kind == "code":
                 code = Syntax(harmless(cell.source), "python", theme="ansi_dark", word_wrap=True)
                 self._console.print(Padding(code, (1, 0, 0, 4)))
+            if cell.failure:
+                self._say(f"{cell.failure.name}: {cell.failure.message}", "red")
         self._console.print()
         for expression in decision.acceptance:
             self._say(f"Done when: {expression}", "green")
@@ -97,25 +100,32 @@ class TerminalPilot:
             case "reset":
                 step_id = await self._pick(decision.earlier_steps, "Back to step: ")
                 return Decided(action="reset", step_id=step_id) if step_id else None
+            case "restore":
+                for number, label in decision.versions.items():
+                    self._say(f"{number:>3}. {label}")
+                said = await self._line("Version: ")
+                return Decided(action="restore", version=int(said)) if said.isdecimal() else None
             case "edit":
                 return await self._edit(decision, ledger)
             case action:
                 return Decided(action=action)
 
     async def _edit(self, decision: Decision, ledger: Ledger) -> Decided | None:
-        pending = {cell.id: cell.source for cell in decision.cells if cell.kind == "code"}
+        pending = {c.id: c.source for c in decision.cells if c.kind == "code" or c.failure}
         earlier = {id: ledger.draft.cells[id].source for id in ledger.draft.code_ids}
         labels = {id: _gist(source) for id, source in pending.items()}
         labels |= {
             id: f"(ran; redoes what follows) {_gist(source)}" for id, source in earlier.items()
         }
+        prose = {c.id: c.source for c in decision.cells if c.id not in pending}
+        labels |= {id: f"(text) {_gist(source)}" for id, source in prose.items()}
         first = next(iter(labels), None)
         cell_id = (
             first if len(labels) <= 1 else await self._pick(labels, "Cell (Enter: 1): ", first)
         )
         if cell_id is None:
             return None
-        source = (pending | earlier)[cell_id]
+        source = (pending | earlier | prose)[cell_id]
         try:
             edited = await asyncio.to_thread(
                 click.edit, source + "\n", extension=".py", require_save=False

@@ -13,6 +13,7 @@ from nbpilot_client.export.ipynb import is_untouched, notebook_of, version_of
 from nbpilot_client.files import write_atomically, write_json
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
+from nbpilot_client.store.outdated import orphaned_files
 from nbpilot_client.store.records import FORMAT
 from nbpilot_client.store.views import observation_of
 from nbpilot_protocols.result import MODEL_FILE, RESULTS_FOLDER
@@ -62,6 +63,7 @@ class RunFolder:
         write_json(self.path / STATE, {"format": FORMAT, **as_state_file(observation_of(ledger))})
         self._write_transitions(ledger.reflections)
         self._write_versions(ledger)
+        self._shelve_orphans(ledger)
         if ledger.ended:
             write_json(self.path / RESULT, result_of(ledger, self.path).model_dump(mode="json"))
             self.write_report(ledger)
@@ -107,6 +109,15 @@ class RunFolder:
                 (self.path / VERSIONS).mkdir(exist_ok=True)
                 write_json(self.path / VERSIONS / f"{number}.ipynb", version_of(ledger, version))
                 self._versions_written = number
+
+    def _shelve_orphans(self, ledger: Ledger) -> None:
+        """A model that no cell of this notebook saves must not pass for its model."""
+        for name, number in orphaned_files(ledger).items():
+            if is_own_file(self.path, name):
+                (self.path / VERSIONS).mkdir(exist_ok=True)
+                (self.path / name).replace(self.path / VERSIONS / f"{number}-{name}")
+                if name == MODEL_FILE:
+                    (self.path / REQUIREMENTS).unlink(missing_ok=True)
 
     def _keep_edited_notebook(self) -> str | None:
         path = self.path / NOTEBOOK

@@ -3,10 +3,12 @@
 import copy
 import hashlib
 import re
+from pathlib import Path
 from typing import Any
 
 import orjson
 
+from nbpilot_client.store import outdated
 from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import changes_of, goals_of, missed_goals, rescored_holdout
@@ -22,19 +24,20 @@ _AUTHORS = {"builtin": "nbpilot's built-in engine", "claude": "Claude, through n
 
 def notebook_of(ledger: Ledger) -> Json:
     cells = [_markdown("nbpilot-title", _opening(ledger), {"role": "title"})]
-    count = 0
+    count, marked = 0, outdated.marked_prose(ledger)
     for cell in ledger.draft.cells.values():
         if cell.kind == "code":
             count += 1
             cells.append(_code(cell, count))
         elif cell.kind != "report" and cell.status != "new":
             source = checks_text(cell.criteria) if cell.kind == "checks" else cell.source
-            cells.append(_markdown(cell.id, source, _notes(cell)))
+            cells.append(_markdown(cell.id, marked.get(cell.id, source), _notes(cell)))
+    kernel = ledger.setup.kernel
     return {
         "cells": cells,
         "metadata": {
             "kernelspec": {
-                "name": ledger.setup.kernel or "python3",
+                "name": kernel if kernel and not Path(kernel).is_absolute() else "python3",
                 "display_name": "Python 3",
                 "language": "python",
             },
@@ -88,6 +91,15 @@ def checks_text(criteria: list[Criterion]) -> str:
     return "**Checked in the kernel:**  \n" + "  \n".join(lines)
 
 
+def as_markdown(sentence: str) -> str:
+    """Of plain text, in which names stand between backticks."""
+    parts = re.split(r"`([^`]+)`", sentence)
+    return "".join(
+        markdown.code(part) if place % 2 else re.sub(r"\S.*\S|\S", _escaped, part, flags=re.S)
+        for place, part in enumerate(parts)
+    )
+
+
 def file_id(cell_id: str) -> str:
     """A planner may name a cell anything; the notebook format is stricter."""
     if re.fullmatch(r"[A-Za-z0-9_-]{1,64}", cell_id):
@@ -111,11 +123,16 @@ def _opening(ledger: Ledger) -> str:
         parts.append("\n".join([header, *map(_goal_row, goals)]))
     if changes := [f"- {markdown.text(change)}" for change in changes_of(ledger)]:
         parts += ["**Changed since the first run**", "\n".join(changes)]
+    parts += [f"**Caution:** {as_markdown(text)}" for text in outdated.cautions(ledger)]
     if rescored := rescored_holdout(ledger):
         parts.append(f"**Caution:** {markdown.text(rescored)}")
     if ledger.ended and not ledger.is_finished:
         parts.append(f"**This run did not complete.** {markdown.text(ledger.ended.message)}")
     return "\n\n".join(parts)
+
+
+def _escaped(words: re.Match[str]) -> str:
+    return markdown.text(words[0])
 
 
 def _goal_row(goal: GoalResult) -> str:

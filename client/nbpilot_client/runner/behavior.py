@@ -57,7 +57,10 @@ class Performer:
         await self._carry_out(None)
         if not self._ledger.behavior.failure:
             await self._attempt(None)
-        await self._check()
+        if (failure := self._ledger.behavior.failure) and self._ledger.behavior.edits:
+            self._stepper.hand_back(failure)
+        else:
+            await self._check()
 
     async def feedback_on(self, acceptance: list[str] | None) -> Feedback:
         """The last behavior's feedback, checked anew if the planner has changed the acceptance."""

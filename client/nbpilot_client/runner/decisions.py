@@ -5,12 +5,13 @@ from typing import Literal, Protocol
 
 import nbpilot_fsm as fsm
 from nbpilot_client.runner.events import step_count
-from nbpilot_client.store.choices import PENDING, origin_of
+from nbpilot_client.store.edits import PENDING, origin_of
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.privacy import with_load_code
 from nbpilot_client.store.records import Decided, UserAction
 from nbpilot_fsm import Event
 from nbpilot_protocols.actions import Add, ReplaceCell
+from nbpilot_protocols.feedback import Failure
 from nbpilot_protocols.observation import Observation
 from nbpilot_protocols.planning import Candidate
 from nbpilot_protocols.wire import Wire
@@ -20,6 +21,8 @@ class PendingCell(Wire):
     id: str
     kind: Literal["code", "markdown"]
     source: str
+    original: str | None = None  # what the planner wrote, if the user has edited it
+    failure: Failure | None = None  # why it was handed back
 
 
 class Decision(Wire):
@@ -38,6 +41,7 @@ class Decision(Wire):
     steps_now: list[str] = []  # the titles of the steps ahead, without and with a plan change
     steps_proposed: list[str] = []
     earlier_steps: dict[str, str] = {}  # the title of each that `reset` can go to
+    versions: dict[str, str] = {}  # by its number, the label of each that can be restored
 
 
 Look = Callable[[str], Awaitable[str]]
@@ -59,8 +63,10 @@ def decision_of(ledger: Ledger) -> Decision | None:
         position=step_count(ledger) if step else "",
         title=step.label if step else "",
         earlier_steps=_earlier_steps(ledger),
+        versions=_other_versions(ledger),
     )
     going_back: list[UserAction] = ["reset"] if decision.earlier_steps else []
+    going_back += ["restore"] if decision.versions else []
     if ledger.ended:
         return decision.replace(actions=["edit", *going_back])
     if ledger.looks:
@@ -82,7 +88,8 @@ def decision_of(ledger: Ledger) -> Decision | None:
     cells = pending_cells(ledger)
     has_code = any(cell.kind == "code" for cell in cells)
     opens_a_choice = cells and ledger.step.candidates and not ledger.step.feedback
-    if step is None or ledger.behavior.accepted or not (has_code or opens_a_choice):
+    is_due = has_code or opens_a_choice or ledger.behavior.setback
+    if step is None or ledger.behavior.accepted or not is_due:
         return None
     choosing = ["select_candidate"] if ledger.step.candidates else []
     return decision.replace(
@@ -126,7 +133,16 @@ def pending_cells(ledger: Ledger) -> list[PendingCell]:
             is_code = replaced.kind == "code" if replaced else getattr(action, "is_code", False)
             source = with_load_code(getattr(action, "source", action.content), ledger.run)
             kind: Literal["code", "markdown"] = "code" if is_code else "markdown"
-            cells.append(PendingCell(id=f"{PENDING}{index}", kind=kind, source=source))
+            original, setback = behavior.edits.get(index), behavior.setback
+            cells.append(
+                PendingCell(
+                    id=f"{PENDING}{index}",
+                    kind=kind,
+                    source=source,
+                    original=original and with_load_code(original, ledger.run),
+                    failure=setback.failure if setback and setback.action == index else None,
+                )
+            )
     return cells
 
 
@@ -144,6 +160,8 @@ def refusal(choice: Decided, decision: Decision, ledger: Ledger) -> str | None:
             return f"there is no candidate {choice.candidate_id!r}; only {', '.join(offered)}"
         case "reset" if choice.step_id not in decision.earlier_steps:
             return f"{choice.step_id!r} is not an earlier step: {', '.join(decision.earlier_steps)}"
+        case "restore" if str(choice.version) not in decision.versions:
+            return f"only these versions can be restored: {', '.join(decision.versions)}"
         case "edit":
             return _edit_refusal(choice, decision, ledger)
     return None
@@ -167,6 +185,14 @@ def _earlier_steps(ledger: Ledger) -> dict[str, str]:
     is_begun = ledger.ended or (ledger.state.location.current.behavior_iteration or 0) > 1
     now = None if is_begun else ledger.state.location.current.step_id
     return {step.id: step.label for step in steps if step and step.id != now}
+
+
+def _other_versions(ledger: Ledger) -> dict[str, str]:
+    return {
+        str(number): version.label
+        for number, version in enumerate(ledger.versions, 1)
+        if version.draft.cells != ledger.draft.cells
+    }
 
 
 def _steps_ahead(state: Observation) -> list[str]:

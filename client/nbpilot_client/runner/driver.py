@@ -13,9 +13,9 @@ from nbpilot_client.runner.decisions import Pilot
 from nbpilot_client.runner.executor import Executor
 from nbpilot_client.runner.loop import Runner
 from nbpilot_client.runner.recorder import Recorder
-from nbpilot_client.runner.side_effects import imported_modules
 from nbpilot_client.store import records as r
 from nbpilot_client.store.outcome import missed_goals
+from nbpilot_protocols.libraries import imported_modules
 from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_protocols.wire import ProtocolError
 

@@ -64,9 +64,12 @@ def narrate(record: r.Record, ledger: Ledger, was: Position) -> Iterator[Event]:
             yield from map(_tool_event, reply.tool_results or [])
         case r.Decided():
             said = record.feedback or record.candidate_id or record.step_id or record.cell_id
+            said = f"version {record.version}" if record.version else said
             yield Event("decision", record.action.replace("_", " ") + f": {said}" * bool(said))
         case r.Failed(failure=failure):
             yield Event("failure", f"{failure.name}: {failure.message}", record.cell)
+        case r.HandedBack():
+            yield Event("note", "The step did not run well as you edited it. Your edit is kept.")
         case r.Ran(cell=Cell(flaw=Failure() as flaw)):
             yield Event("failure", f"{flaw.name}: {flaw.message}")
         case r.Checked(feedback=feedback) if feedback.criteria and not feedback.error:

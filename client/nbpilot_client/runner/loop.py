@@ -11,11 +11,12 @@ from nbpilot_client.runner.recorder import Recorder
 from nbpilot_client.runner.stepper import Stepper
 from nbpilot_client.runner.tools import carry_out, filled_reply
 from nbpilot_client.store import records as r
+from nbpilot_client.store.edits import edited_in_step
 from nbpilot_client.store.views import planning_request
 from nbpilot_fsm import Event
 from nbpilot_protocols.conversation import ToolResult
 from nbpilot_protocols.documents import Reflection
-from nbpilot_protocols.feedback import Check, Feedback
+from nbpilot_protocols.feedback import Check, Failure, Feedback
 from nbpilot_protocols.planning import ContextUpdate, PlanningReply, Stop
 from nbpilot_protocols.states import State
 from nbpilot_protocols.xml_reader import read_reflection
@@ -47,7 +48,12 @@ class Runner:
     async def run(self) -> None:
         """Returns when the workflow is complete. Raises Stopped otherwise."""
         while self._ledger.state.state is not State.WORKFLOW_COMPLETED:
-            await self._advance()
+            try:
+                await self._advance()
+            except StepFailed as failed:
+                if self._ledger.turn or not edited_in_step(self._ledger):
+                    raise
+                self._stepper.hand_back(Failure(name="StepFailed", message=str(failed)))
 
     async def _advance(self) -> None:
         state, progress = self._ledger.state.state, self._ledger.state.location.progress

@@ -14,6 +14,7 @@ from nbpilot_client.store import records as r
 from nbpilot_client.store.journal import Journal
 from nbpilot_client.store.ledger import Ledger
 
+EDITION = 1
 SAVE_SECONDS = 2.0
 SAVING_SHARE = 0.01  # of the run's time, however large the notebook gets
 
@@ -37,6 +38,8 @@ class Recorder:
         self._journal.append(self.ledger.started, durable=True)
 
     def record(self, record: r.Record) -> None:
+        if isinstance(record, r.Steering):
+            record = record.replace(edition=EDITION)
         was, spent = self.ledger.state.location.current, self.ledger.run.spent
         fold.apply(self.ledger, record)  # first, so that a record that is refused is not stored
         self._journal.append(record, durable=self.ledger.run.spent != spent)

@@ -5,7 +5,8 @@ from nbpilot_client.kernels.outputs import shortened
 from nbpilot_client.runner.decisions import Pilot, decision_of
 from nbpilot_client.runner.executor import Executor
 from nbpilot_client.runner.recorder import Recorder
-from nbpilot_client.store.records import Decided
+from nbpilot_client.store.records import Decided, HandedBack
+from nbpilot_protocols.feedback import Failure
 
 
 class Stepper:
@@ -35,6 +36,8 @@ class Stepper:
             self._accepts_next = decision.kind != "code"
             self._recorder.record(Decided(action="accept"))
             return True
+        if self._ledger.is_just_restored:
+            await self._executor.fetch_files()
         self._recorder.save()  # the user may open the notebook while they think
         choice = await self._pilot.decide(decision, self._ledger, self._look)
         selected = [candidate.id for candidate in decision.candidates if candidate.selected]
@@ -44,6 +47,13 @@ class Stepper:
         if choice.action == "quit":
             raise Stopped("Paused at your request.", "paused")
         return True
+
+    def hand_back(self, failure: Failure) -> None:
+        """A planner would write over the user's edit, or give up. So the user is asked."""
+        self._recorder.record(HandedBack(failure=failure))
+        if not self.is_on:
+            cause = f"{failure.name}: {failure.message}"
+            raise Stopped(f"Your edit failed, and is kept for you to mend. {cause}", "paused")
 
     async def _look(self, name: str) -> str:
         if name:

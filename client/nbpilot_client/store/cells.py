@@ -13,6 +13,8 @@ from nbpilot_protocols.result import Criterion, Estimate, Findings
 from nbpilot_protocols.specs import Section
 from nbpilot_protocols.wire import Sparse, Wire
 
+SKIPPED = "skipped-"  # and a step's id: the id of the cell that stands in that step's place
+
 
 class Cell(Wire):
     """Code, prose, or a record of what the kernel said at that point of the notebook.
@@ -37,6 +39,7 @@ class Cell(Wire):
     criteria: Sparse[list[Criterion]] = []
     report: Report | None = None
     findings: Findings | None = None
+    original: str | None = None  # of a cell that the user edited: what the planner wrote
 
     @property
     def is_claim(self) -> bool:

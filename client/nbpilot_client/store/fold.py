@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import nbpilot_fsm as fsm
 from nbpilot_client.kernels.outputs import shortened, text_of
-from nbpilot_client.store import choices, turns
+from nbpilot_client.store import choices, edits, turns, versions
 from nbpilot_client.store import records as r
 from nbpilot_client.store.cells import Cell, Draft
 from nbpilot_client.store.ledger import Ledger
@@ -25,6 +25,8 @@ MAX_EFFECT_CHARACTERS = 2000
 def apply(ledger: Ledger, record: r.Record) -> None:
     """Raises ProtocolError, and changes nothing, if the state machine refuses the record."""
     match record:
+        case r.Started():  # a run that had to ask which tables to fetch begins anew, with them
+            ledger.begin(record)
         case r.Received(action=action):
             ledger.behavior.actions.append(action)
             ledger.behavior.streaming = True
@@ -64,6 +66,8 @@ def apply(ledger: Ledger, record: r.Record) -> None:
             _take_feedback(ledger, feedback)
         case r.Decided():
             choices.apply(ledger, record)
+        case r.HandedBack(failure=failure):
+            edits.hand_back(ledger, failure)
         case r.Ended():
             _end(ledger, record)
         case r.Resumed():
@@ -106,7 +110,7 @@ def _send_back(ledger: Ledger, step_id: str) -> None:
     """An `engine_state` that came with the order is kept, so that the planner knows why."""
     kept = ledger.reply and ledger.reply.engine_state
     ledger.sent_back.add(step_id)
-    choices.revisit(ledger, ledger.step_starts()[step_id])
+    versions.revisit(ledger, ledger.step_starts()[step_id])
     if kept is not None:
         ledger.run = ledger.run.replace(engine_state=kept)
 
@@ -181,6 +185,8 @@ def _act(ledger: Ledger, record: r.Acted) -> None:
         if cell.id not in ledger.draft.cells and cell.kind != "report":
             behavior.last_added = cell.id
         behavior.placed[cell.id] = behavior.done
+        if behavior.done in behavior.edits:
+            cell = cell.replace(original=behavior.edits[behavior.done])
         _put(ledger, cell)
     if record.remove:
         ledger.draft.remove([record.remove])
@@ -224,7 +230,7 @@ def _fail(ledger: Ledger, record: r.Failed) -> None:
     behavior, failure = ledger.behavior, record.failure
     shown = [out for out in (record.cell.outputs if record.cell else []) if "ename" not in out]
     _add_effects(ledger, [*map(text_of, shown), failure.traceback or failure.message])
-    behavior.failure = failure
+    behavior.failure, behavior.failed_cell = failure, record.cell
     if ledger.behavior_rewrote or ledger.turn:  # half of an edit is of no use
         ledger.draft = ledger.checkpoints[-1].draft.renewed()
         behavior.cells_run = 0
@@ -258,7 +264,8 @@ def _end(ledger: Ledger, record: r.Ended) -> None:
         ledger.reply, ledger.looks = None, []
     if record.is_complete and not ledger.turn:
         ledger.stale = []
-        ledger.keep_version("The finished run")
+        deed = ledger.last_deed
+        versions.keep(ledger, f"Finished, after {deed}" if deed else "The finished run")
 
 
 def _resume(ledger: Ledger, record: r.Resumed) -> None:

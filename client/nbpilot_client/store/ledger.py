@@ -34,6 +34,10 @@ from nbpilot_protocols.specs import Reading
 
 class Ledger:
     def __init__(self, started: r.Started) -> None:
+        self.length = 1
+        self.begin(started)
+
+    def begin(self, started: r.Started) -> None:
         self.started, self.run, self.setup = started, started.run, started.setup
         paths = [file.path for file in self.run.files]
         self.state = fsm.initial({"user_problem": self.run.problem, "user_submit_files": paths})
@@ -54,13 +58,14 @@ class Ledger:
         self.skipped: list[str] = []
         self.stale: list[Cell] = []  # what the user went back over, until it is redone
         self.versions: list[Version] = []
+        self.last_deed = ""  # what the user did that made a version, in words
+        self.is_just_restored = False  # so the run's files may still be another version's
         self.turn: Turn | None = None
         self.talks: list[Talk] = []
         self.is_rerun = False
         self.address: str | None = None
         self.verdict: r.Verified | None = None
         self.ended: r.Ended | None = None
-        self.length = 1
 
     @property
     def current_step(self) -> Step | None:
@@ -132,7 +137,10 @@ class Ledger:
 
     def checkpoint(self) -> Checkpoint:
         step = replace(self.step, checks=dict(self.step.checks))
-        return Checkpoint(self.state, self.draft.copy(), self.run.engine_state, step)
+        run = self.run
+        return Checkpoint(
+            self.state, self.draft.copy(), run.engine_state, step, run.choices, run.guidance
+        )
 
     def step_starts(self) -> dict[str, Checkpoint]:
         starts = (point for point in self.checkpoints if point.behavior is None)
@@ -148,11 +156,3 @@ class Ledger:
         if place is not None:
             behavior = point.behavior and self.behavior
             self.checkpoints[place:] = [replace(self.checkpoint(), behavior=behavior)]
-
-    def keep_version(self, label: str) -> int | None:
-        """The number of the new version, or None if the notebook is as in the last one."""
-        if self.versions and self.versions[-1].draft.cells == self.draft.cells:
-            return None
-        self.versions.append(Version(label, self.draft.copy(), self.is_finished))
-        self.verdict = None
-        return len(self.versions)

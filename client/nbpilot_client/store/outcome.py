@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from nbpilot_client.store import outdated
 from nbpilot_client.store.changes import changes
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.goals import METRICS, Goal
@@ -13,6 +14,8 @@ def result_of(ledger: Ledger, folder: Path) -> Result:
     assert ledger.ended
     findings, criteria = ledger.findings, criteria_of(ledger)
     waiting = ledger.reply if ledger.ended.status == "needs_input" else None
+    if findings.answer and outdated.edited_cells(ledger):
+        findings = findings.replace(answer=f"{findings.answer} {outdated.IN_ANSWER}")
     return Result(
         **dict(findings.replace(warnings=warnings_of(ledger))),
         status=ledger.ended.status,
@@ -54,7 +57,8 @@ def missed_goals(ledger: Ledger) -> list[GoalResult]:
 
 
 def warnings_of(ledger: Ledger) -> list[str]:
-    warnings = [warning for file in ledger.run.files for warning in file.warnings]
+    warnings = outdated.cautions(ledger)
+    warnings += [warning for file in ledger.run.files for warning in file.warnings]
     warnings += ledger.draft.findings.warnings
     warnings += [
         f"In the step {criterion.step}, the criterion {criterion.expression} failed, "
@@ -63,7 +67,9 @@ def warnings_of(ledger: Ledger) -> list[str]:
         if criterion.superseded
     ]
     warnings += [
-        f"You skipped the step {step_id}, so it was not checked." for step_id in ledger.skipped
+        f"You skipped the step “{outdated.title_of_step(ledger, step)}”, so it was not checked."
+        for step in ledger.skipped
+        if all(ledger.draft.cells[id].step != step for id in ledger.draft.code_ids)
     ]
     if rescored := rescored_holdout(ledger):
         warnings.append(rescored)

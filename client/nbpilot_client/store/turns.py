@@ -5,6 +5,7 @@ import difflib
 
 import nbpilot_fsm as fsm
 from nbpilot_client.store import records as r
+from nbpilot_client.store import versions
 from nbpilot_client.store.cells import Draft
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.work import Talk, Turn
@@ -22,8 +23,10 @@ def apply(ledger: Ledger, record: r.Record) -> None:
             ledger.run = ledger.run.replace(options=options, pages=pages, engine_state=None)
             ledger.move(fsm.follow_up(ledger.state, step))
         case r.Restored(version=number), None:
-            _open(ledger, f"Restore version {number}", ledger.started.engine)
-            ledger.draft = ledger.versions[number - 1].draft.renewed()
+            turn = _open(ledger, f"Restore version {number}", ledger.started.engine)
+            version = ledger.versions[number - 1]
+            ledger.draft = version.draft.renewed()
+            turn.restores = version if record.edition else None
         case r.Planned(reply=reply), Turn() as turn:
             turn.tools += reply.tool_results or []
         case r.Generated(tool_results=results), Turn() as turn:
@@ -50,13 +53,14 @@ def _lines(draft: Draft) -> list[str]:
     ]
 
 
-def _open(ledger: Ledger, message: str, engine: str, step_id: str = "") -> None:
+def _open(ledger: Ledger, message: str, engine: str, step_id: str = "") -> Turn:
     assert ledger.ended
     scores = copy.deepcopy((ledger.scores, ledger.first_scores))
     point, count = ledger.checkpoint(), len(ledger.checkpoints)
     ledger.turn = Turn(message, engine, point, ledger.ended, count, scores, step_id)
     ledger.ended = None
     ledger.first_scores = {}  # the user asks for this change, so goals are measured on its result
+    return ledger.turn
 
 
 def _close(ledger: Ledger, turn: Turn, ended: r.Ended) -> None:
@@ -71,7 +75,6 @@ def _close(ledger: Ledger, turn: Turn, ended: r.Ended) -> None:
             template=given.text if given else "",
             sources=given.sources if given else [],
             diff=diff(turn.before.draft, ledger.draft),
-            version=ledger.keep_version(turn.message),
         )
         ledger.first_scores = dict(ledger.draft.findings.metrics)
     else:
@@ -81,4 +84,8 @@ def _close(ledger: Ledger, turn: Turn, ended: r.Ended) -> None:
     ledger.state, ledger.reply, ledger.turn, ledger.looks = turn.before.state, None, None, []
     ledger.run = ledger.run.replace(engine_state=turn.before.engine_state, tool_results=[])
     del ledger.checkpoints[turn.checkpoints :]
+    if ended.is_complete:
+        if turn.restores:
+            versions.take_history(ledger, turn.restores)
+        talk = talk.replace(version=versions.keep(ledger, turn.message))
     ledger.talks.append(talk)

@@ -99,7 +99,7 @@ def observation_of(
 
 def _profiles(ledger: Ledger, private: bool) -> orjson.Fragment:
     """A wide table's profile is large and never changes, so it is made JSON only once."""
-    known = _PROFILES.setdefault(ledger, {})
+    known = _PROFILES.setdefault(ledger, {}) if ledger.run.files else {}  # they may yet come
     if private not in known:
         files = map(privacy.private_file, ledger.run.files) if private else ledger.run.files
         known[private] = orjson.Fragment(orjson.dumps([file.wire() for file in files]))

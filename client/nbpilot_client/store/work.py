@@ -1,16 +1,17 @@
 """The parts of the ledger that belong to one step, one behavior or one follow-up."""
 
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from nbpilot_client.store import records as r
-from nbpilot_client.store.cells import Draft
+from nbpilot_client.store.cells import Cell, Draft
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.conversation import Exchange, Source, ToolResult
 from nbpilot_protocols.feedback import Failure, Feedback
 from nbpilot_protocols.observation import Observation
 from nbpilot_protocols.planning import Candidate, ContextFilter, OutputsTracking
+from nbpilot_protocols.request import Guidance
 from nbpilot_protocols.result import Status
 
 MAX_EFFECTS = 20
@@ -31,6 +32,14 @@ class StepWork:
     rejections: int = 0  # behaviors that ran well and still failed a check
 
 
+class Setback(NamedTuple):
+    """Why edited cells were handed back."""
+
+    action: int  # the index of the one at fault
+    failure: Failure
+    attempt: Cell | None
+
+
 @dataclass
 class BehaviorWork:
     actions: list[Action] = field(default_factory=list)
@@ -43,7 +52,15 @@ class BehaviorWork:
     cells_run: int = 0
     last_added: str | None = None
     failure: Failure | None = None
+    failed_cell: Cell | None = None
     lost_reports: list[Failure] = field(default_factory=list)
+    edits: dict[int, str] = field(default_factory=dict)  # what each edited action held at first
+    setback: Setback | None = None
+
+    def copy(self) -> "BehaviorWork":
+        return replace(
+            self, actions=list(self.actions), placed=dict(self.placed), edits=dict(self.edits)
+        )
 
     @property
     def next_action(self) -> Action | None:
@@ -59,13 +76,26 @@ class Checkpoint:
     draft: Draft
     engine_state: Any
     step: StepWork
+    choices: list[str]  # these two outlive going back, and only a restored version takes them up
+    guidance: list[Guidance]
     behavior: BehaviorWork | None = None  # for a behavior: the one that began here
+
+    @property
+    def step_title(self) -> str:
+        step = self.state.location.progress.steps.current
+        return step.label if step else ""
 
 
 class Version(NamedTuple):
     label: str
-    draft: Draft
+    point: Checkpoint
     is_complete: bool
+    checkpoints: list[Checkpoint]
+    skipped: list[str]
+
+    @property
+    def draft(self) -> Draft:
+        return self.point.draft
 
 
 @dataclass
@@ -79,6 +109,7 @@ class Turn:
     checkpoints: int
     measurements: tuple[dict[str, list[float]], dict[str, float]]
     step_id: str = ""
+    restores: Version | None = None
     tools: list[ToolResult] = field(default_factory=list)
     applied: r.Applied | None = None  # the one that held the reply
 

@@ -57,7 +57,7 @@ class NewSession(Body):
 
 
 class Action(Body):
-    action: Literal[UserAction, "step_in", "cancel", "resume", "restore"]
+    action: Literal[UserAction, "step_in", "cancel", "resume"]
     decision_id: str | None = None
     feedback: str = Field("", max_length=MAX_TEXT_CHARACTERS)
     candidate_id: str = ""

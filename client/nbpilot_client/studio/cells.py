@@ -10,7 +10,7 @@ import orjson
 from nbpilot_client.export.html import code_html, markdown_html, output_html
 from nbpilot_client.runner.decisions import Decision
 from nbpilot_client.store.cells import Cell
-from nbpilot_client.store.choices import origin_of
+from nbpilot_client.store.edits import origin_of
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.studio.job import Job
 

@@ -12,6 +12,7 @@ from nbpilot_client.errors import InputError
 from nbpilot_client.export.folder import LOCK
 from nbpilot_client.runner.decisions import Decision, decision_of, refusal
 from nbpilot_client.store import records as r
+from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.studio.bodies import Action
 from nbpilot_client.studio.job import UNEXPECTED, Job, Work
 from nbpilot_client.studio.transcript import Transcript
@@ -54,7 +55,7 @@ class OpenRun:
             return Standing("paused", ["resume"], note="It was interrupted. Nothing was lost.")
         decision = decision_of(ledger)
         assert decision
-        actions = ["ask", "restore"] if ledger.is_finished else ["resume"]
+        actions = ["ask"] if ledger.is_finished else ["resume"]
         return Standing(ledger.ended.status, [*actions, *decision.actions], decision)
 
     async def act(self, asked: Action) -> None:
@@ -67,7 +68,7 @@ class OpenRun:
                 job.step_in()
             case "resume", _:
                 await self._resume(asked.hitl_enabled)
-            case "restore", _:
+            case "restore", None if _is_between_finished(self.transcript.committed, asked.version):
                 job = self._begin(lambda s: service.restore(s, self.folder, asked.version))
                 await self._journalled(job)
             case _:
@@ -143,6 +144,12 @@ class OpenRun:
 def raise_fault(job: Job) -> None:
     if job.fault:
         raise HTTPException(500 if job.fault == UNEXPECTED else 422, job.fault)
+
+
+def _is_between_finished(ledger: Ledger, version: int) -> bool:
+    """Such a restore is all or nothing, as a follow-up is. Any other is a decision."""
+    wanted = [each for number, each in enumerate(ledger.versions, 1) if number == version]
+    return ledger.is_finished and all(each.is_complete for each in wanted)
 
 
 def _at_work(job: Job) -> Standing:
