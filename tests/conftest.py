@@ -18,6 +18,8 @@ SETTINGS = (
         "BEHAVIOR_API_",
         "BACKEND_",
         "JUPYTER_TOKEN",
+        "PG",
+        "MYSQL_",
     ),
     *(
         "USE_REMOTE_EXECUTION",

@@ -15,10 +15,43 @@ class ReadAs(Wire):
 
     separator: str | None = None
     encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
     header_row: int | None = Field(None, ge=0, description="The first is 1; 0 is no header.")
+    layout: Literal["plain", "report"] | None = Field(
+        None,
+        description="`plain` keeps every row and fills no label. `report` takes what may be "
+        "subtotals, or labels written once, as such.",
+    )
     sheets: Sparse[list[str]] = []
     kinds: Sparse[dict[str, ColumnKind]] = {}
     date_formats: Sparse[dict[str, str]] = Field({}, description="As `strptime` takes them.")
+
+    def overruled_by(self, later: "ReadAs | None") -> "ReadAs | None":
+        """What `later` leaves open stays as it is here. None if that is nothing at all."""
+        later = later or ReadAs()
+        both = self.replace(**later.wire()).replace(
+            kinds=self.kinds | later.kinds, date_formats=self.date_formats | later.date_formats
+        )
+        return both if both.wire() else None
+
+
+class Link(Wire):
+    """A foreign key, from the side of the table that it refers to."""
+
+    table: str = Field(description="The table that refers to this one.")
+    columns: dict[str, str] = Field(description="For each of its columns, the one here.")
+    is_declared: bool = Field(True, description="If not, only the names suggest it.")
+
+
+class Origin(Wire):
+    """The database that a file is a snapshot of."""
+
+    database: str = Field(description="A file's path, or a URL without its password.")
+    query: str
+    table: str | None = Field(None, description="None if the query is the user's own.")
+    link: Link | None = Field(None, description="How it attaches to another of the run's tables.")
+    unjoined: str | None = Field(None, description="Why it cannot, although a key relates them.")
+    notes: Sparse[list[str]] = []
 
 
 class Spelling(Wire):
@@ -33,12 +66,19 @@ class Spelling(Wire):
     code_width: int | None = Field(
         None, description="For codes made of digits: their length, or 0 if it varies."
     )
+    zone: str | None = Field(
+        None, description="Of times with an offset or a zone: its name, or `mixed`."
+    )
+    keeps_text: bool | None = Field(None, description="Whether the column has a `written` one.")
+    last_year: int | None = Field(
+        None, description="The latest that a two-digit year can mean, if the values set it."
+    )
 
 
 class ColumnProfile(Wire):
     name: str
     kind: ColumnKind
-    dtype: str = Field(description="The pandas dtype after `load_code` has run.")
+    dtype: str = Field(description="After `load_code` has run. Text is `str` in every pandas.")
     missing: int
     distinct: int
     examples: list[Any] = []
@@ -56,6 +96,40 @@ class ColumnProfile(Wire):
         "only if the column has at most 2,000. The rarest are left out of a very large profile.",
     )
     spelling: Spelling | None = None
+    written: "ColumnProfile | None" = Field(
+        None,
+        description="A companion column with the cells as text, if words stand among the numbers "
+        "or dates, or one number has two spellings.",
+    )
+    words: Sparse[list[tuple[str, int]]] = Field(
+        [],
+        description="The commonest of those words, with their counts. They count as `missing` "
+        "here, but not in `written`.",
+    )
+    spelt: Sparse[list[tuple[float, str]]] = Field(
+        [],
+        description="How each number was written, if there are at most 50 and printing would "
+        "change one, as it would `1.10`.",
+    )
+    instants: str | None = Field(
+        None,
+        description="If offsets are mixed, this column has the clock as written, with no zone, "
+        "and the companion column of this name has the instants, in UTC.",
+    )
+    is_origin: bool | None = Field(
+        None, description="Added by intake: the sheet or file that a row came from."
+    )
+    description: str | None = Field(None, description="The variable label of a statistics file.")
+    codes: Sparse[dict[str, int | float]] = Field(
+        {},
+        description="For labels that a statistics file stores as numbers: each label's number, "
+        "lowest first. A label for no answer, such as `Refused`, has none.",
+    )
+
+    @property
+    def companions(self) -> list[str]:
+        """Columns that `load_code` adds for this one. Not being data, they are in no profile."""
+        return [name for name in (self.written and self.written.name, self.instants) if name]
 
 
 class Join(Wire):
@@ -64,6 +138,14 @@ class Join(Wire):
     main_column: str
     lookup_column: str
     matched: float = Field(description="The share of the main table's rows that find a match.")
+    also: Sparse[dict[str, str]] = Field(
+        {}, description="Further pairs of a main and a look-up column, for a key of several."
+    )
+    through: str | None = Field(
+        None,
+        description="The path of the look-up that has the main columns, if the main table has "
+        "not. `matched` is then a share of that look-up's rows.",
+    )
 
 
 class Sample(Wire):
@@ -94,6 +176,10 @@ class FileProfile(Wire):
     )
     read_options: dict[str, Any] = {}
     read_as: ReadAs | None = None
+    read_with: ReadAs | None = Field(
+        None, description="The separator, encoding, header row and sheets used, chosen or not."
+    )
+    origin: Origin | None = None
     warnings: list[str] = []
     variable: str = "df"
     load_code: str = Field(
