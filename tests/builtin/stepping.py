@@ -1,12 +1,12 @@
 """Runs a spec's steps in this process, which is quick enough to try hundreds of them."""
 
-import contextlib
 import json
 import warnings
 from dataclasses import dataclass, field, replace
 
 import matplotlib.pyplot as plt
 import pandas as pd
+import pytest
 
 from nbpilot_client.intake import profile_file
 from nbpilot_client.kernels import probe_source
@@ -39,6 +39,8 @@ class Outcome:
     rows_used: int = 0
     estimates: list = field(default_factory=list)
     files: dict = field(default_factory=dict)
+    loss: str = ""
+    """Why a real run would have asked before it went on."""
 
     def estimate(self, name, measure=None):
         """The first of that name."""
@@ -77,7 +79,8 @@ class Bench:
         planned = _steps(facts)
         assert all(isinstance(step.acceptance(), list) for step in planned)
         try:
-            with contextlib.chdir(self.folder):
+            with pytest.MonkeyPatch.context() as patch:
+                patch.chdir(self.folder)
                 for index, id in enumerate(step.id for step in planned):
                     step = _steps(facts)[index]
                     assert step.id == id
@@ -98,6 +101,7 @@ class Bench:
             rules = dict.fromkeys(step.keeps, "whole")
             kept = json.loads(json.dumps(probe_source.look(kernel, rules, MAX_INCLUDED_CHARACTERS)))
             facts = replace(facts, kept={**facts.kept, **kept}, warnings=[*outcome.warnings])
+        outcome.loss += getattr(_steps(facts)[index], "loss", "")
         with warnings.catch_warnings():  # as in a kernel
             warnings.simplefilter("ignore")
             results = probe_source.check(kernel, criteria)

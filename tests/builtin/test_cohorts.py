@@ -68,8 +68,8 @@ def test_a_table_that_can_be_counted_by_eye(tmp_path):
         "50.0% of users were active in the month after their first (95% interval 15.0% to 85.0%)"
     )
     assert outcome.rows_used == 9
-    assert outcome.warned("2 of 11")
-    assert outcome.answer.endswith("Of 11 rows, 9 could be used.")
+    assert outcome.warned("2 of the 11 rows have no")
+    assert "; 2 of the 11 rows have no " in outcome.answer
 
 
 def test_years_with_no_rows_and_keys_in_two_spellings_are_pointed_out(tmp_path):

@@ -74,7 +74,7 @@ def test_one_column_gets_its_distribution_its_counts_or_its_span(tmp_path):
     result = explored(tmp_path, table, asking("rating"), asking("town"), asking("day"))
     rating = table["rating"].dropna()
     assert f"median of {rating.median():.4g} and a mean of {rating.mean():.4g}" in result.answer
-    assert f"leaving out {730 - len(rating)} with no rating" in result.answer
+    assert f"; {730 - len(rating)} of the 730 rows have no rating" in result.answer
     assert "Leeds has 365 (50.0%)" in result.answer
     assert "16 different ones, and none of the others has more than 24" in result.answer
     assert "day runs from 2021-01-01 to 2022-12-31" in result.answer
@@ -169,7 +169,7 @@ def test_a_curve_is_not_taken_for_no_relationship(tmp_path):
     dose = np.random.default_rng(2).uniform(-1, 1, 240)
     table = pd.DataFrame({"dose": dose, "yield": np.r_[np.inf, (dose**2).round(1)[1:]]})
     result = explored(tmp_path, table, asking("yield", "dose"))
-    assert "along a curve" in result.answer and "leaving out 1 with no yield" in result.answer
+    assert "along a curve" in result.answer and "1 of the 240 rows has no yield" in result.answer
     assert not result.estimates
 
 

@@ -86,8 +86,8 @@ def test_gaps_stay_gaps_and_totals_add_up(shop):
     assert list(outcome.saved) == ["region", "sales"]
     assert outcome.rows() == [(None, 200), ("a", 100), ("b", 100), ("c", None)]
     assert outcome.warnings == [
-        "sales is missing in 1 row, left out.",
-        "region is missing in 1 row, kept as a separate group.",
+        "1 of the 8 rows has no sales and is left out.",
+        "1 of the 8 rows has no region and is kept as a separate group.",
     ]
 
 
@@ -95,7 +95,8 @@ def test_ties_are_kept_and_rows_without_a_label_win_nothing(shop):
     outcome = shop.ask(measures=[SALES], by=["region"], limit=1)
     assert outcome.rows() == [("a", 100), ("b", 100)]
     assert outcome.answer == (
-        "By region, a and b tie for the highest total of sales: 100 each. "
+        "By region, a and b tie for the highest total of sales: 100 each; 1 of the 8 rows has no "
+        "sales and is left out; 1 of the 8 rows has no region and is left out of the ranking. "
         "Groups that lack a label are not ranked: region missing (200)."
     )
 
@@ -184,7 +185,8 @@ def test_a_cross_table_is_saved_both_long_and_wide(shop):
 def test_rows_are_ranked_and_named(shop):
     outcome = shop.ask(sort="sales", limit=2, columns=["id"])
     assert outcome.rows() == [("A6", 200), ("A4", 60), ("A8", 60)]
-    assert "A6 (200), A4 (60) and A8 (60). Ties for the last place are kept." in outcome.answer
+    assert "A6 (200), A4 (60) and A8 (60); 1 of the 8 rows has no sales" in outcome.answer
+    assert outcome.answer.endswith("Ties for the last place are kept.")
     assert "There are 2 rows where item is cap. They are A7 and A8." in shop.ask(where=CAP).answer
 
 

@@ -68,6 +68,9 @@ class Condition(Strict):
 class BaseSpec(Strict):
     kind: str
     where: Sparse[list[Condition]] = Field([], description="Use the rows that pass all of these.")
+    allow_gaps: Sparse[bool] = Field(
+        False, description="Go on without asking, though most rows lack a value that is needed."
+    )
 
 
 def example(**fields: Any) -> ConfigDict:

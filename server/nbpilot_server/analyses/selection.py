@@ -1,12 +1,16 @@
 """The first step of every section: the rows that its spec speaks of."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses import conditions
+from nbpilot_protocols.specs import Condition
+from nbpilot_server.analyses import conditions, omissions
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.omissions import Need, may_miss
+from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Step, Work, cell, say, value, warn
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
@@ -17,13 +21,13 @@ class Selection(Step):
     """Leaves the rows in `variable`, and never changes `df`, which other sections start from.
 
     Where `df` is only a sample, an analysis that names the `columns` it needs gets all rows.
-    `spellings` has, by column, the labels to replace before `where` is applied.
+    `spellings` has, by column, the labels to replace before `where` is applied. The rows that
+    lack what the figures have `needs` of, or what `where` tests, are counted in `omitted`.
     """
 
     id = "select"
     title = "Select the rows"
     why = "An answer holds only for the rows that it was computed on."
-    keeps = ("selection", "remaining")
     is_essential = True
 
     def __init__(
@@ -32,6 +36,7 @@ class Selection(Step):
         columns: Sequence[str] = (),
         may_be_empty: bool = False,
         spellings: Mapping[str, dict[str, str]] | None = None,
+        needs: Sequence[Need] = (),
     ) -> None:
         super().__init__(facts)
         self.where, self.columns, self.may_be_empty = facts.spec.where, columns, may_be_empty
@@ -39,12 +44,33 @@ class Selection(Step):
         self.spellings = {n: usual for n, usual in (spellings or {}).items() if n in self.used}
         self.reads_whole = bool(columns and facts.loaded.main.sample)
         self.source = Source("whole" if self.reads_whole else "df")
-        self.variable = Source("selected" if self.is_needed() else "df")
+        self.selects = bool(self.where or self.spellings) or self.reads_whole
+        self.variable = Source("selected" if self.selects else "df")
+        self.needs = [need for each in needs if (need := self._in_doubt(each)).columns]
+
+    @property
+    def keeps(self) -> Sequence[str]:  # type: ignore[override]
+        """Only what it makes, as the kernel may still hold an earlier section's."""
+        return ["selection", "remaining"] * self.selects + ["omitted"] * bool(self._counts)
 
     def is_needed(self) -> bool:
-        return bool(self.where or self.spellings) or self.reads_whole
+        return bool(self.keeps)
+
+    @property
+    def loss(self) -> str:
+        """How most rows are lost, if they are and the user has not allowed for that."""
+        if self.facts.spec.allow_gaps or "omitted" not in self.keeps:
+            return ""
+        return omissions.most_are_lost(self.facts.kept.get("omitted", {}), self.needs)
 
     def work(self) -> Iterator[Action]:
+        if self.selects:
+            yield from self._select()
+        if self._counts:
+            calls = {key: self._call(*each) for key, each in self._counts.items()}
+            yield from cell("omitted", omitted=calls)
+
+    def _select(self) -> Iterator[Action]:
         table = self.facts.loaded
         files = [table.main, *table.having("part")]
         yield from cell(
@@ -63,18 +89,58 @@ class Selection(Step):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        table = Table(self.facts.run.files) if self.reads_whole else self.facts.loaded
-        return [f"len({self.source}) == {table.rows}", f"selected.equals({self._selected})"]
+        criteria = [f"len({self.source}) == {self._table.rows}"]
+        criteria += [f"selected.equals({self._selected})"] * self.selects
+        for key, (rows, need) in self._counts.items():
+            how = ', how="all"' * need.one_will_do
+            complete = f"len({rows}.dropna(subset={literal(list(need.columns))}{how}))"
+            criteria.append(f'omitted[{literal(key)}]["lacking"] == len({rows}) - {complete}')
+        return criteria
+
+    @cached_property
+    def _table(self) -> Table:
+        return Table(self.facts.run.files) if self.reads_whole else self.facts.loaded
 
     @property
     def _selected(self) -> Source:
+        return self._passing(self.where)
+
+    def _passing(self, where: Sequence[Condition]) -> Source:
         rows = "respelt" if self.spellings else self.source
-        mask = conditions.mask(self.where, rows, self.facts.loaded)
-        return Source(f"{rows}[{mask}]" if self.where else rows)
+        mask = conditions.mask(where, rows, self.facts.loaded)
+        return Source(f"{rows}[{mask}]" if where else rows)
+
+    def _in_doubt(self, need: Need) -> Need:
+        """With the columns that may have gaps. A filter leaves none in those that it tests."""
+        tested = {each.column for each in self.where if each.op not in ("!=", "not_in")}
+        named = list(dict.fromkeys(need.columns))
+        columns = [name for name in named if name not in tested and may_miss(self._table, name)]
+        return replace(need, columns=[] if need.one_will_do and columns != named else columns)
+
+    @cached_property
+    def _counts(self) -> dict[str, tuple[Source, Need]]:
+        """What `omitted` has: by key, the rows to look among and what they may lack."""
+        counts = {need.key: (self.variable, need) for need in self.needs}
+        told = {name for need in self.needs if need.fate for name in need.columns}
+        fates: dict[str, list[str]] = {}
+        for name in dict.fromkeys(each.column for each in self.where):
+            fate = omissions.by_filter({each.op for each in self.where if each.column == name})
+            if fate and name not in told and may_miss(self._table, name):
+                fates.setdefault(fate, []).append(name)
+        for fate, columns in fates.items():
+            others = self._passing([each for each in self.where if each.column not in columns])
+            rows = self.variable if fate == omissions.INCLUDED else others
+            counts[fate] = rows, Need(columns, fate)
+        return counts
+
+    @staticmethod
+    def _call(rows: str, need: Need) -> Source:
+        how = ', "all"' * need.one_will_do
+        return Source(f"gaps_in({rows}, {literal(list(need.columns))}{how})")
 
     def _conclude(self) -> Iterator[Action]:
         where = conditions.describe(self.where)
-        if not self.facts["selection"]["selected"] and not self.may_be_empty:
+        if self.selects and not self.facts["selection"]["selected"] and not self.may_be_empty:
             sampled = " in the sample" * bool(
                 self.facts.loaded.main.sample and not self.reads_whole
             )
@@ -88,3 +154,5 @@ class Selection(Step):
         if self.where:
             selected, loaded = (value(f'selection["{key}"]') for key in ("selected", "loaded"))
             yield say(f"In {selected} of the {loaded} rows, {where}. Only those are used below.")
+        if clauses := omissions.clauses(self.facts.kept.get("omitted", {})):
+            yield say(f"{'; '.join(clauses)}.")

@@ -8,6 +8,7 @@ from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.specs import Cohorts
 from nbpilot_server.analyses import transactions
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.omissions import Need
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Step, Work, cell, say, value
@@ -33,7 +34,11 @@ class Activity(Step):
         spec = self.spec = facts.spec
         roles = {"entity": spec.entity, "time": spec.time, "start": spec.start, "value": spec.value}
         self.columns = {role: name for role, name in roles.items() if name}
-        self.selection = Selection(facts, list(self.columns.values()))
+        needs = [
+            Need([self.columns["entity"], self.columns["time"]]),
+            Need([*filter(None, [spec.value])], "counted as activity worth 0", is_vital=False),
+        ]
+        self.selection = Selection(facts, list(self.columns.values()), needs=needs)
         self.unit = str(spec.interval)
         self.members = transactions.plural(self.columns["entity"])
 
@@ -88,7 +93,7 @@ class Activity(Step):
 
     def _conclude(self) -> Iterator[Action]:
         seen, unit = self.seen, self.unit
-        entity, time = (markdown.code(self.columns[role]) for role in ("entity", "time"))
+        entity = markdown.code(self.columns["entity"])
         self._require_a_table()
         zone = transactions.zone(self.facts.loaded.columns[self.columns["time"]])
         yield say(
@@ -100,10 +105,8 @@ class Activity(Step):
         )
         start = markdown.code(self.spec.start)
         for name, sentence in {
-            "incomplete": f"Rows with no {entity} or no {time} count as no activity",
             "no start": f"Rows whose {entity} has no {start} are left out",
             "too early": f"Rows dated before the {unit} of their {start} are left out",
-            "no value": f"Rows with no {markdown.code(self.spec.value)} count as activity worth 0",
         }.items():
             if seen.get(name):
                 yield from _note(f"{sentence}: {figure(name)} of {figure('rows')}.")

@@ -92,7 +92,7 @@ class CohortSummary(Summary):
 
     def _omissions(self) -> Iterator[str]:
         seen = self.activity.seen
-        if seen["used"] < seen["rows"]:
+        if seen.get("no start") or seen.get("too early"):
             yield f"Of {figure('rows')} rows, {figure('used')} could be used."
         if seen["periods with rows"] < seen["periods"]:
             yield (

@@ -5,4 +5,4 @@ from nbpilot_server.analyses.explore.plan import chapters
 from nbpilot_server.analyses.explore.read import amend, read
 from nbpilot_server.analyses.explore.resolve import describe, resolve, title
 
-ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend)
+ANALYSIS = Analysis(resolve, describe, title, chapters, read, amend, needs=["scipy"])

@@ -74,7 +74,7 @@ class Rows(Finder):
         elif not self.size:
             lack = f"a value for {'all of ' * (len(self.columns) > 1)}{names(self.columns)}"
             yield Finding(f"No row has {lack}, so there is nothing to compute.", 1)
-        elif self.size < used["all"]:
+        elif self.size < used["all"] and not self.selection.needs:
             lacking = " or ".join(map(markdown.code, self.columns))
             text = f"This rests on {complete} rows, leaving out {value(lost)} with no {lacking}."
             yield Finding(text, 0.5)

@@ -24,6 +24,7 @@ from nbpilot_server.analyses.explore.trends import Trend, Trends
 from nbpilot_server.analyses.explore.units import Repeats, Reversal, suspects
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
+from nbpilot_server.analyses.omissions import LEFT_OUT, PARTLY, Need
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Chapter
 
@@ -35,7 +36,7 @@ def chapters(facts: Facts[Explore]) -> list[Chapter]:
     if any(question.by and not question.clock for question in asked):
         needed += [*suspects(facts, needed), *candidates.strata(facts.loaded, needed)]
     needed += row_labels(facts) if "outliers" in spec.topics else []
-    selection = Selection(facts, () if is_surveyed else needed)
+    selection = Selection(facts, () if is_surveyed else needed, needs=_needs(spec, asked))
     survey = Survey(facts, selection.variable) if is_surveyed else None
     answers = list(_answers(facts, asked, selection))
     columns, patterns = _exploration(survey) if survey else ([], [])
@@ -50,6 +51,15 @@ def chapters(facts: Facts[Explore]) -> list[Chapter]:
         Chapter("patterns", "Patterns", patterns),
         Chapter("closing", "Closing check", [summary]),
     ]
+
+
+def _needs(spec: Explore, asked: list[Question]) -> list[Need]:
+    """Whoever asks what is missing is told so in the answer itself."""
+    sets = {question.columns for question in asked}
+    if "missing" in spec.topics or not asked:
+        return []
+    columns = [name for question in asked for name in question.columns]
+    return [Need(columns, LEFT_OUT if len(sets) == 1 else PARTLY)]
 
 
 def _answers(

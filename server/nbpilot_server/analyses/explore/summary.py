@@ -45,6 +45,10 @@ class ExploreSummary(Summary):
         super().__init__(facts)
         self.answering, self.survey, self.exploring = answering, survey, exploring
 
+    @property
+    def reads_every_column(self) -> bool:
+        return self.survey is not None
+
     def acceptance(self) -> list[str]:
         return [f"df.shape == {(self.facts.loaded.rows, len(self.facts.loaded.columns))}"]
 
@@ -72,6 +76,7 @@ class ExploreSummary(Summary):
             ],
             _distinct([*(f.trust for f in answers + shown), *self._trust(shown), *cuts]),
             [*_distinct(f.advice for f in answers + shown)[:_MOST_ADVICE], *self._closer_look()],
+            next(iter(told), opening),
         )
 
     def _report(self, answers: list[Finding], warnings: list[str]) -> Report:

@@ -9,6 +9,7 @@ from nbpilot_protocols.specs.base import Period
 from nbpilot_server.analyses.clock import Clock
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.forecast import columns
+from nbpilot_server.analyses.omissions import APART, PARTLY, Need
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Step, value
 from nbpilot_server.analyses.wording import count
@@ -46,7 +47,17 @@ class Plan:
         labels = [each for each in columns.keys_in(facts.loaded) if each not in used]
         self.splitters = labels[:8]
         """Columns that may tell apart the rows of one time."""
-        self.selection = Selection(facts, [*used, *self.splitters])
+        self.selection = Selection(facts, [*used, *self.splitters], needs=self._needs())
+
+    def _needs(self) -> list[Need]:
+        """With `known` columns, the rows that give their future have no target."""
+        spec, targets = self.spec, columns.targets(self.spec)
+        times, series = [*filter(None, [spec.time]), *spec.time_parts], Need(spec.series, APART)
+        if len(targets) > 1:
+            return [Need(times), Need(targets, PARTLY, is_vital=False), series]
+        if spec.known:
+            return [Need(times), Need(targets, "no part of the history", is_vital=False), series]
+        return [Need([*times, *targets]), series]
 
     @cached_property
     def clock(self) -> Clock:

@@ -11,6 +11,7 @@ from nbpilot_server.analyses.forecast import columns, notes
 from nbpilot_server.analyses.forecast.modelling import LAST, SEASONAL, naive_name
 from nbpilot_server.analyses.forecast.outlook import Outlook
 from nbpilot_server.analyses.forecast.plan import Plan
+from nbpilot_server.analyses.omissions import LEFT_OUT
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import as_markdown, count, listing, names
 
@@ -85,7 +86,7 @@ class Summary(summary.Summary):
 
     def _left_out(self) -> str:
         spacing, used = self.plan.spacing, self.facts["shape"]["rows"]
-        if used == spacing["rows"]:
+        if used + self.told_of(LEFT_OUT) == spacing["rows"]:
             return ""
         noun = "values" if len(columns.targets(self.spec)) > 1 else "rows"
         reasons = {

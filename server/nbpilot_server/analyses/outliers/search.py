@@ -7,6 +7,7 @@ from nbpilot_protocols.specs import Outliers
 from nbpilot_server import roles
 from nbpilot_server.analyses import clock, transactions
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.omissions import APART, PARTLY, Need
 from nbpilot_server.analyses.outliers import columns
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.selection import Selection
@@ -14,6 +15,7 @@ from nbpilot_server.analyses.step import Step
 from nbpilot_server.language import meanings
 
 FEWEST_VALUES = 5
+UNJUDGED = "not judged"
 _MOST_CATEGORIES = 12
 _MOST_CARRIED = 20
 """Further columns of a file that is too large to hold are not read again."""
@@ -32,7 +34,9 @@ class Search:
         """Those that are tried as groups, though the spec does not name them."""
         carried = {*self.keys, *spec.columns, *self.time_series, *self.categories}
         carried |= {*[*self.identifiers, *table.columns][:_MOST_CARRIED]}
-        self.selection = Selection(facts, [name for name in table.columns if name in carried])
+        self.selection = Selection(
+            facts, [name for name in table.columns if name in carried], needs=self._needs()
+        )
         self.size = self.unused("rows")
         """The column of `periods` that counts the rows."""
         self.columns = spec.columns or [self.size]
@@ -43,6 +47,15 @@ class Search:
         times = [table.columns[n] for n in self.keys[len(spec.series) :] or self.time_series[:1]]
         self.clock = clock.clock(times[0], times[1:]) if times else None
         self.has_dates = bool(spec.interval or (self.clock and self.clock.is_dated))
+
+    def _needs(self) -> list[Need]:
+        spec = self.spec
+        times, series = self.keys[len(spec.series) :], Need(spec.series, APART)
+        if len(spec.columns) < 2:
+            return [Need([*times, *spec.columns]), series]
+        if spec.interval:
+            return [Need(times), Need(spec.columns, PARTLY, is_vital=False), series]
+        return [Need(times), Need(spec.columns, UNJUDGED, one_will_do=True), series]
 
     def spellings_of(self, names: list[str]) -> dict[str, dict[str, str]]:
         return {n: s for n in names if (s := roles.spellings(self.facts.loaded.columns[n]))}

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_server import roles
 from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.omissions import LEFT_OUT
 from nbpilot_server.analyses.outliers import columns
 from nbpilot_server.analyses.outliers.context import AlsoInTime
 from nbpilot_server.analyses.outliers.resolve import in_time
-from nbpilot_server.analyses.outliers.search import FEWEST_VALUES, Search
+from nbpilot_server.analyses.outliers.search import FEWEST_VALUES, UNJUDGED, Search
 from nbpilot_server.analyses.outliers.timing import Periods
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
@@ -94,12 +95,13 @@ class OutlierSummary(Summary):
         standing = self.facts["standing"]
         if self.spec.interval:
             yield self.periods.cut_short()
-            if self.facts["span"]["undated"]:
+            if self.facts["span"]["undated"] > self.told_of(LEFT_OUT):
                 undated = value('span["undated"]')
                 yield f"Rows left out for want of a date: {undated}."
         if empty := self.facts["screened"]["too few"]:
             yield f"There are too few values of {names(empty, 5)} to judge."
-        if standing["not judged"]:
+        told = 0 if self.spec.interval else self.told_of(LEFT_OUT, UNJUDGED)
+        if standing["not judged"] and standing["not judged"] != told:
             causes = ["no value", *["no time"] * bool(self.spec.time and not self.spec.interval)]
             causes += [f"a group of fewer than {FEWEST_VALUES}"] * bool(self.spec.series)
             yield (

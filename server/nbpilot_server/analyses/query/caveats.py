@@ -8,7 +8,7 @@ from nbpilot_protocols.markdown import code
 from nbpilot_protocols.specs import Group, Measure
 from nbpilot_server.analyses.query import expressions
 from nbpilot_server.analyses.query.figures import is_proportion, number_format
-from nbpilot_server.analyses.query.layout import inputs_of
+from nbpilot_server.analyses.query.inputs import inputs_of
 from nbpilot_server.analyses.query.quoting import quoted_rows
 from nbpilot_server.analyses.query.steps import QueryStep
 from nbpilot_server.analyses.render import Source, literal
@@ -23,7 +23,7 @@ _PARTIAL, _INTERVAL = "partly covered", "95% interval"
 class Caveats(QueryStep):
     id = "caveats"
     title = "Look for what weakens the answer"
-    why = "Gaps, a period that has only begun and chance can each make a right figure mislead."
+    why = "A period that has only begun, a zero and chance can each make a right figure mislead."
     keeps = ("caveats",)
     is_essential = False
 
@@ -92,10 +92,6 @@ class Caveats(QueryStep):
 
     def _entries(self) -> dict[str, str]:
         layout, entries = self.layout, {}
-        for name, columns in self._gaps.items():
-            gaps = f"[{literal(columns)}].isna().any(axis=1)"
-            gaps = gaps if len(columns) > 1 else f"[{literal(columns[0])}].isna()"
-            entries[name] = f"int({layout.source}{gaps}.sum())"
         for name in self._divisors:
             entries[f"zero {name}"] = f"int({expressions.number(layout, name)}.eq(0).sum())"
         if self._period:
@@ -103,18 +99,6 @@ class Caveats(QueryStep):
         if interval := self._interval:
             entries[_INTERVAL] = f"[float(end) for end in {interval}]"
         return entries
-
-    @property
-    def _gaps(self) -> dict[str, list[str]]:
-        """The sets of columns whose gaps change the answer, by their names in `caveats`."""
-        layout, needs = self.layout, [[self.spec.sort]] if self.spec.sort else []
-        for measure in self.spec.measures:
-            needs.append(inputs_of(measure) + layout.tested(measure))
-            needs += [inputs_of(measure.per)] if measure.per else []
-        sets = [list(dict.fromkeys(filter(layout.may_miss, each))) for each in needs]
-        found = {f"missing {' or '.join(each)}": each for each in sets if each}
-        labels = filter(layout.may_miss, (group.column for group in layout.keys.values()))
-        return found | {f"unlabelled {name}": [name] for name in labels}
 
     @property
     def _divisors(self) -> list[str]:
@@ -146,23 +130,10 @@ class Caveats(QueryStep):
         return f"{value(f'caveats[{literal(name)}]')} row{'s' * (self._found[name] != 1)}"
 
     def _left_out(self) -> Iterator[str]:
-        measures, found = self.spec.measures, self._found
-        fate = "left out" if measures else "left out of the ranking"
-        if len(measures) > 1 or any(measure.per for measure in measures):
-            fate = "left out of the figures that need it, but not of any others"
-        for name, columns in self._gaps.items():
-            if found.get(name):
-                subject = f"{' or '.join(map(code, columns))} is missing in {self._rows(name)}"
-                is_label = name.startswith("unlabelled")
-                yield f"{subject}, {self._unlabelled(columns[0]) if is_label else fate}."
         for name in self._divisors:
-            if found.get(f"zero {name}"):
+            if self._found.get(f"zero {name}"):
                 rows = self._rows(f"zero {name}")
                 yield f"{code(name)} is zero in {rows}, left out as nothing can be divided by it."
-
-    def _unlabelled(self, column: str) -> str:
-        is_ranked = self.spec.limit and column in (group.column for group in self.spec.by)
-        return "left out of the ranking" if is_ranked else "kept as a separate group"
 
     def _partial(self) -> Iterator[str]:
         if periods := self._found.get(_PARTIAL):

@@ -15,7 +15,9 @@ from typing import Literal
 from nbpilot_protocols.specs import Condition, Group, Measure, Query, Statistic
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.omissions import may_miss
 from nbpilot_server.analyses.query.describe import AGGREGATES, having_words, percentile
+from nbpilot_server.analyses.query.inputs import inputs_of, needs, shared_by
 from nbpilot_server.analyses.query.resolve import (
     OVER_TIME,
     gives_date,
@@ -66,7 +68,7 @@ class Layout:
     def __init__(self, facts: Facts[Query]) -> None:
         self.spec, self.table, self.loaded = facts.spec, facts.table, facts.loaded
         spec = self.spec
-        self.selection = Selection(facts, self._needed(), may_be_empty=True)
+        self.selection = Selection(facts, self._needed(), may_be_empty=True, needs=needs(spec))
         self.keys: dict[str, Group] = {}
         self.bases: dict[str, Base] = {}
         self.derived: dict[str, Derived] = {}
@@ -169,10 +171,7 @@ class Layout:
         return is_wanted and has_dates and not is_ruled_out and self._grid() <= MOST_FILLED_ROWS
 
     def may_miss(self, *columns: str) -> bool:
-        """A look-up's profile cannot tell, since rows may find no match in it."""
-        return self.table.rows > 0 and any(
-            self.table.columns[name].missing or not self.table.main.column(name) for name in columns
-        )
+        return self.table.rows > 0 and any(may_miss(self.table, name) for name in columns)
 
     def has_gaps(self, statistic: Statistic) -> bool:
         divides = bool(statistic.combine and statistic.combine.op == "/" and self.table.rows)
@@ -272,11 +271,7 @@ class Layout:
         return Figure(measure, self._derive(shown, derived), (*beside, name))
 
     def tested(self, measure: Measure) -> list[str]:
-        """The columns whose gaps keep a row out of a share altogether."""
-        tests = measure.where if measure.show == "share" else []
-        about_gaps = {each.column for each in tests if not each.values}
-        names = dict.fromkeys(each.column for each in tests)
-        return [name for name in names if name not in about_gaps and self.may_miss(name)]
+        return list(filter(self.may_miss, shared_by(measure)))
 
     def _statistic(self, title: str, statistic: Statistic) -> str:
         if statistic.weight is None:
@@ -308,12 +303,6 @@ class Layout:
         name = unused(title or "", [*self.keys, *self.bases, *self.derived])
         self.derived[name] = derived
         return name
-
-
-def inputs_of(statistic: Statistic) -> list[str]:
-    """The columns that a row needs to count towards it."""
-    names = [statistic.column, statistic.combine and statistic.combine.column, statistic.weight]
-    return list(dict.fromkeys(name for name in names if name))
 
 
 def unused(name: str, taken: Collection[str]) -> str:

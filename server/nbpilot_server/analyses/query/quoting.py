@@ -71,6 +71,8 @@ class Quote(QueryStep):
             sizes["cross"] = "cross_table.shape"
         elif layout.is_timeline and layout.series:
             sizes["series"] = f"len(answer[{literal(layout.series)}].drop_duplicates())"
+        elif layout.is_timeline:
+            sizes["periods"] = f"answer[{literal(layout.time)}].count()"
         return {name: Source(size) for name, size in sizes.items()}
 
 

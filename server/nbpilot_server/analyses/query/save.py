@@ -6,7 +6,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_protocols.markdown import code
 from nbpilot_server.analyses.query.steps import QueryStep
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.spreadsheets import has_formula
+from nbpilot_server.analyses.spreadsheets import FORMULA, has_formula
 from nbpilot_server.analyses.step import cell, say
 from nbpilot_server.analyses.wording import listing
 from nbpilot_server.table import has_unseen_labels, labels
@@ -31,6 +31,7 @@ class Save(QueryStep):
             guarded and "guarded",
             self.spec.across and "cross",
             texts=self._texts,
+            formula=FORMULA,
             saved=Source("saved.rename(columns=as_text)" if guarded else "answer"),
             path=paths[0],
             cross=Source("cross_table" + ".rename(index=as_text, columns=as_text)" * guarded),

@@ -122,8 +122,9 @@ class Sentences:
         if layout.is_timeline and not layout.series:
             start, stop = (self._quoted(end)[0].item() for end in ("earliest", "latest"))
             lead = f"for each {self.groups}, {words} goes from {start} to {stop}."
+            counted = "periods" if "periods" in self.sizes else "answer"
             is_running = self.spec.measures[0].show == "cumulative"
-            peaks = f"of the {_size('answer')} periods, it is {ends}." * (not is_running)
+            peaks = f"of the {_size(counted)} periods, it is {ends}." * (not is_running)
             return [lead, peaks, self.further, self.saved]
         if self.spec.within and self.spec.measures[0].show == "share":
             words += within_words(self.spec)

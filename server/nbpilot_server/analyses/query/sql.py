@@ -6,7 +6,8 @@ from datetime import datetime
 from nbpilot_protocols.specs import Condition, Group, Period, Statistic, Value
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.query.expressions import column_of, has_zone, local_time, yes_and_no
-from nbpilot_server.analyses.query.layout import Base, Derived, Layout, inputs_of
+from nbpilot_server.analyses.query.layout import Base, Derived, Layout
+from nbpilot_server.analyses.query.inputs import inputs_of
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.table import holds_numbers
 
@@ -46,7 +47,8 @@ class View:
         table = table if is_direct else f"pd.DataFrame({literal(self.columns)})"
         is_plain = query.isprintable() and not re.search(r'\\|"""|"$', query)
         text = f'"""{query}"""' if is_plain else repr(query)
-        return f'__import__("duckdb").connect().register("t", {table}).sql({text}).df()'
+        run = f'lambda db, rows: db.register("t", rows).sql({text}).df()'  # `db` must outlive it
+        return f'({run})(__import__("duckdb").connect(), {table})'
 
 
 def measured_agrees(layout: Layout) -> str:

@@ -47,5 +47,6 @@ class Summary(summary.Summary):
             if has_zone(layout, name):
                 zone = layout.loaded.columns[name].dtype.partition(", ")[2].removesuffix("]")
                 yield f"{markdown.code(name)} is grouped by the time in {markdown.text(zone)}."
-        if layout.figures and self.facts.run.options.duckdb and self.facts.place.is_alone:
+        is_checked = layout.figures and self.facts.run.options.duckdb and self.facts.place.is_alone
+        if is_checked and not self.omissions:  # two sums of too few rows agree as well
             yield "The figures were worked out twice, in pandas and in SQL, and agree."

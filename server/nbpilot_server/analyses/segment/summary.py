@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.omissions import LEFT_OUT
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.segment.describing import SaveModel
@@ -24,6 +25,10 @@ class SegmentSummary(Summary):
         super().__init__(model.facts)
         self.model, self.save, self.spec, self.noun = model, save, model.spec, model.noun
 
+    @property
+    def reads_every_column(self) -> bool:
+        return not (self.spec.features or self.spec.value)
+
     def conclusion(self) -> Conclusion:
         sizes, doubts = list(self.facts.series("sizes")), list(self._doubts())
         verdict = self._verdict(len(sizes))
@@ -35,7 +40,7 @@ class SegmentSummary(Summary):
             paragraphs.append(self._table(sizes))
         lacking = f"no {markdown.code(self.spec.entity)}" if self.spec.entity else "no values"
         unplaced = f"Rows with {lacking} have no segment: {value('unplaced')}."
-        if self.facts["unplaced"]:
+        if self.facts["unplaced"] > self.told_of(LEFT_OUT):
             answer += f" {unplaced}"
             paragraphs.append(unplaced)
         used = 'segments["segment"].count()'

@@ -1,5 +1,6 @@
 """Reads a text sentence by sentence: each is a further spec, or a change to an earlier one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -23,6 +24,9 @@ _BEYOND = {
     "will": _AHEAD,
     "join": "It only joins look-up tables whose key it finds by itself.",
 }
+_DESPITE_GAPS = re.compile(
+    r"(?i)(?:,\s*)?\b(?:despite|ignor(?:e|ing)) (?:the |any )?(?:gaps|missing (?:values|data))\b"
+)
 _LONGEST_SENTENCE = 100
 _PRONOUNS = ("their", "they", "its")
 _ASKS_AGAIN = ("and", "also", "about", "now", "then", "same")
@@ -50,6 +54,9 @@ class Text:
 def read_text(
     text: str, table: Table, earlier: Sequence[Spec] = (), is_message: bool = False
 ) -> Text:
+    if allowing := _DESPITE_GAPS.search(text):
+        rest = text.replace(allowing[0], " " * len(allowing[0]))  # the words keep their places
+        return _allowing_gaps(read_text(rest, table, earlier, is_message), len(earlier))
     found, waiting = Text([*earlier], is_message), []
     wholes = sentences(text, table)
     if any(len(each.tokens) > _LONGEST_SENTENCE for each in wholes):
@@ -70,6 +77,13 @@ def read_text(
     for sentence, trouble in waiting:
         if not _change(sentence, found):
             found.unread.append(_explained(trouble))
+    return found
+
+
+def _allowing_gaps(found: Text, earlier: int) -> Text:
+    for index, spec in enumerate(found.specs):
+        if index >= earlier or index in found.changed:
+            found.specs[index] = spec.replace(allow_gaps=True)
     return found
 
 

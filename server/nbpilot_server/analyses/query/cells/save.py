@@ -9,7 +9,7 @@ from pathlib import Path
 
 def as_text(label):
     """A spreadsheet would take a label such as `=A1` for a formula."""
-    is_formula = isinstance(label, str) and re.match(r"(?s)\s*([=@].|[+-].*[(|!])", label)
+    is_formula = isinstance(label, str) and re.match(slot[formula], label)
     return f"'{label}" if is_formula else label
 
 
