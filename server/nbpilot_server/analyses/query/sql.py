@@ -6,8 +6,8 @@ from datetime import datetime
 from nbpilot_protocols.specs import Condition, Group, Period, Statistic, Value
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.query.expressions import column_of, has_zone, local_time, yes_and_no
-from nbpilot_server.analyses.query.layout import Base, Derived, Layout
 from nbpilot_server.analyses.query.inputs import inputs_of
+from nbpilot_server.analyses.query.layout import Base, Derived, Layout
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.table import holds_numbers
 
