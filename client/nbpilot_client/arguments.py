@@ -1,5 +1,6 @@
 """The keyword arguments of the Python API, which are the flags of the CLI."""
 
+import codecs
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -14,11 +15,21 @@ from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.settings import Settings
 from nbpilot_client.store.records import Setup
 from nbpilot_protocols.goals import read_goals
+from nbpilot_protocols.profile import ColumnKind, ReadAs
 from nbpilot_protocols.request import EngineName, Run, RunOptions
 from nbpilot_protocols.specs import BaseSpec, Spec, read_specs
 from nbpilot_protocols.wire import ProtocolError, faults
 
 MAX_TEXT_CHARACTERS = 20_000
+
+_READ_AS = {
+    "separator": "separator",
+    "encoding": "encoding",
+    "header_row": "header_row",
+    "sheets": "sheet",
+    "kinds": "column_kind",
+    "date_formats": "date_format",
+}
 
 PathLike = str | os.PathLike[str]
 
@@ -37,6 +48,12 @@ class PlanArguments(TypedDict, total=False):
     positive_class: str | None
     seed: int | None
     server: str | None
+    separator: str | None
+    encoding: str | None
+    header_row: int | None
+    sheet: str | Sequence[str] | None
+    column_kind: Mapping[str, ColumnKind] | None
+    date_format: Mapping[str, str] | None
 
 
 class RunArguments(PlanArguments, total=False):
@@ -108,6 +125,30 @@ def run_options(arguments: Mapping[str, Any]) -> RunOptions:
         forms = "expected random, grouped:COLUMN or temporal:COLUMN"
         message = forms if fault["field"] == "split" else fault["message"]
         raise InputError(f"--{fault['field'].replace('_', '-')}: {message}") from None
+
+
+def read_as(arguments: Mapping[str, Any]) -> ReadAs | None:
+    """None if the reader is overruled in nothing."""
+    given = {field: arguments.get(name) for field, name in _READ_AS.items()}
+    if isinstance(given["sheets"], str):
+        given["sheets"] = [given["sheets"]]
+    if given["separator"] in (r"\t", "tab"):  # a tab itself is hard to type
+        given["separator"] = "\t"
+    try:
+        chosen = ReadAs(**_among(given, _READ_AS))
+    except ValidationError as error:
+        fault = faults(error)[0]
+        flag = _READ_AS[fault["field"].partition(".")[0]].replace("_", "-")
+        raise InputError(f"--{flag}: {fault['message']}") from None
+    if chosen.separator == "":
+        raise InputError("--separator: expected a character, such as ';' or tab")
+    try:
+        codecs.lookup("utf-8" if chosen.encoding is None else chosen.encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"--encoding: unknown encoding {chosen.encoding!r}; expected one such as cp1250"
+        ) from None
+    return None if chosen == ReadAs() else chosen
 
 
 def new_setup(arguments: Mapping[str, Any], settings: Settings) -> Setup:

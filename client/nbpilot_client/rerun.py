@@ -4,20 +4,21 @@ Specs are planned afresh, so that the new data gets its own decisions, wording a
 notebook that specs cannot write again, such as Claude's or one edited by hand, is replayed.
 """
 
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from nbpilot_client import replay
 from nbpilot_client.errors import InputError, Stopped
 from nbpilot_client.runner.events import Event
-from nbpilot_client.runner.inputs import Data
+from nbpilot_client.runner.inputs import Given, named_in_specs
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store import records as r
 from nbpilot_client.store.changes import of_the_data
 from nbpilot_client.store.journal import finished_ledger
 from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.profile import ReadAs
 from nbpilot_protocols.request import Run, RunOptions
 from nbpilot_protocols.result import Result, Usage
 from nbpilot_protocols.specs import MOST_SPECS, Spec
@@ -27,12 +28,13 @@ _IN_SPECS = {"target", "metric", "split", "exclude", "positive_class"}
 
 
 async def rerun(
-    session: Session, source: Path, data: Sequence[Data], out: Path, changes: dict[str, Any]
+    session: Session, source: Path, given: Given, out: Path, changes: dict[str, Any]
 ) -> Result:
     first = finished_ledger(source)
-    if len(data) != len(first.run.files):
-        names = ", ".join(file.path for file in first.run.files)
+    if len(given.data) != len(first.started.inputs):
+        names = ", ".join(first.started.inputs)
         raise InputError(f"--data: give one file for each of {names}, in that order")
+    given = replace(given, read_as=(first.started.read_as or ReadAs()).overruled_by(given.read_as))
     setup = first.setup.elsewhere().replace(planning_url=None, generating_url=None).changed(changes)
     run = first.run.replace(spent=Usage(), behaviors=0, engine_state=None)
     earlier = r.Earlier(
@@ -45,14 +47,14 @@ async def rerun(
         reason = obstacle or "no specs say all that it did"
         session.listener(Event("note", f"The notebook's cells are run as they are: {reason}."))
         return await session.start(
-            run, data, out, setup, adopt=lambda new: replay.adopted(first, new), earlier=earlier
+            run, given, out, setup, adopt=lambda new: replay.adopted(first, new), earlier=earlier
         )
     if first.draft.is_all_sections:
         options = RunOptions(**run.options.model_dump(exclude=_IN_SPECS))
         run = run.replace(options=options, answers=[], choices=[], guidance=[])
     return await session.start(
         run.replace(specs=specs),
-        data,
+        given,
         out,
         setup,
         vet=lambda new: _require_columns(first.run, new),
@@ -86,17 +88,10 @@ async def _specs(session: Session, first: Ledger, run: Run, setup: r.Setup) -> l
 
 
 def _require_columns(old: Run, new: Run) -> None:
-    named = set(_texts([spec.wire() for spec in new.specs]))
-    present = {column.name for file in new.files for column in file.columns}
-    for was, now in zip(old.files, new.files, strict=True):
-        for name in (column.name for column in was.columns):
-            if name in named - present:
-                raise InputError(f"{now.path} has no column {name!r}, which the analysis uses")
-
-
-def _texts(data: Any) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, list | dict):
-        for part in data.values() if isinstance(data, dict) else data:
-            yield from _texts(part)
+    lost = set(named_in_specs(new)) - {c.name for file in new.files for c in file.columns}
+    was, now = (dict.fromkeys(file.path for file in run.files) for run in (old, new))
+    paths = dict(zip(was, now, strict=False))  # a workbook may give several profiles
+    for file in old.files:
+        for name in (column.name for column in file.columns if column.name in lost):
+            path = paths.get(file.path, "the new data")
+            raise InputError(f"{path} has no column {name!r}, which the analysis uses")

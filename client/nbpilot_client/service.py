@@ -7,15 +7,23 @@ from typing import Any, NamedTuple
 
 from nbpilot_client import rerun as reruns
 from nbpilot_client import verify as verification
-from nbpilot_client.arguments import checked_specs, checked_text, new_run, new_setup, setup_changes
+from nbpilot_client.arguments import (
+    checked_specs,
+    checked_text,
+    new_run,
+    new_setup,
+    read_as,
+    setup_changes,
+)
 from nbpilot_client.runner import inputs
-from nbpilot_client.runner.inputs import Data, require_readable
+from nbpilot_client.runner.inputs import Data, Given, require_readable
 from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.runner.placement import default_folder
 from nbpilot_client.runner.session import Session
 from nbpilot_client.settings import Settings
 from nbpilot_client.store import records as r
 from nbpilot_client.store.work import Talk
+from nbpilot_protocols.profile import FileProfile
 from nbpilot_protocols.request import Run
 from nbpilot_protocols.result import Result
 from nbpilot_protocols.specs import Reading
@@ -31,9 +39,19 @@ class Plan(NamedTuple):
 
 def check(problem: str, data: "Data | Sequence[Data]", arguments: Arguments) -> Run:
     """The run that `start` would begin. Raises InputError for what it would refuse at once."""
-    require_readable(_listed(data))
+    _given(data, arguments)
     setup_changes(arguments, Settings.model_construct())
     return new_run(problem, arguments)
+
+
+async def profile(
+    data: "Data | Sequence[Data]", arguments: Arguments, run: Run | None = None
+) -> list[FileProfile]:
+    """The data as a run would take it in. Nothing is left behind."""
+    given = _given(data, arguments)
+    with TemporaryDirectory(prefix="nbpilot-") as scratch:
+        files, _ = await inputs.take_in(given, Path(scratch), run or Run(problem=""))
+    return files
 
 
 async def plan(
@@ -41,8 +59,7 @@ async def plan(
 ) -> Plan:
     """How the built-in engine reads the problem. Raises Stopped if it refuses it."""
     run = check(problem, data, {**arguments, "engine": "builtin"})
-    with TemporaryDirectory(prefix="nbpilot-") as scratch:  # as a run takes them in
-        files, _ = await inputs.take_in(_listed(data), Path(scratch), run.options.seed)
+    files = await profile(data, arguments, run)
     options, answers = inputs.resolved(run.options, files), arguments.get("answers") or []
     run = run.replace(files=files, options=options, answers=answers)
     reading = await session.read(run, new_setup(arguments, session.settings))
@@ -59,7 +76,8 @@ async def start(
     setup = new_setup(arguments, session.settings).replace(
         interactive=session.pilot is not None if interactive is None else interactive
     )
-    return await session.start(run, _listed(data), Path(out) if out else default_folder(run), setup)
+    folder = Path(out) if out else default_folder(run)
+    return await session.start(run, _given(data, arguments), folder, setup)
 
 
 async def resume(
@@ -100,15 +118,15 @@ async def restore(session: Session, folder: Path, version: int) -> Talk:
 async def rerun(
     session: Session, folder: Path, data: Sequence[Data], out: Path, arguments: Arguments
 ) -> Result:
-    require_readable(data)
-    return await reruns.rerun(
-        session, folder, data, out, setup_changes(arguments, session.settings)
-    )
+    changes = setup_changes(arguments, session.settings)
+    return await reruns.rerun(session, folder, _given(data, arguments), out, changes)
 
 
 async def verify(session: Session, folder: Path, arguments: Arguments) -> r.Verified:
     return await verification.verify(session, folder, setup_changes(arguments, session.settings))
 
 
-def _listed(data: Any) -> list[Data]:
-    return list(data) if isinstance(data, list | tuple) else [data]
+def _given(data: Any, arguments: Arguments) -> Given:
+    listed = list(data) if isinstance(data, list | tuple) else [data]
+    require_readable(listed)
+    return Given(listed, read_as(arguments))

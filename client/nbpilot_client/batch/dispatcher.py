@@ -7,7 +7,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from nbpilot_client.batch.jobs import Job
+from nbpilot_client.batch.jobs import Job, flag_values
 from nbpilot_client.batch.line import HungUp
 from nbpilot_client.batch.mirror import Original
 from nbpilot_client.batch.work import Orders
@@ -84,6 +84,4 @@ def _flags(arguments: dict[str, Any]) -> Iterator[str]:
         if name == "sandbox":
             yield f"--{flag}" if value else f"--no-{flag}"
         else:
-            yield from (
-                f"--{flag}={one}" for one in (value if isinstance(value, list) else [value])
-            )
+            yield from (f"--{flag}={one}" for one in flag_values(value))

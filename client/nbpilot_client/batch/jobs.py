@@ -24,6 +24,7 @@ _FIELDS: dict[str, Any] = {
     "problem": (str, ""),
     "spec": (dict[str, Any] | list[Any] | str | None, None),
     "data": (list[str], []),
+    "sheet": (list[str] | None, None),
     "knowledge": (str | None, None),
     "positive_class": (str | bool | int | float | None, None),
 }
@@ -95,7 +96,7 @@ def _fields(line: bytes) -> dict[str, Any]:
         raise InputError('expected an object, such as {"name": ..., "problem": ..., "data": ...}')
     if "out" in fields:
         raise InputError("out: a job's folder is its name, under --out")
-    for key in ("data", "exclude"):
+    for key in ("data", "exclude", "sheet"):
         if isinstance(fields.get(key), str):
             fields[key] = [fields[key]]
     try:
@@ -103,9 +104,16 @@ def _fields(line: bytes) -> dict[str, Any]:
     except ValidationError as error:
         raise InputError(explain(error)) from None
     for key, value in checked.items():
-        if any("\0" in str(item) for item in (value if isinstance(value, list) else [value])):
+        if any("\0" in text for text in flag_values(value)):
             raise InputError(f"{key}: it holds a null character")
     return checked
+
+
+def flag_values(argument: Any) -> list[str]:
+    """What follows the argument's flag, each time that it is given."""
+    if isinstance(argument, dict):
+        return [f"{column}={value}" for column, value in argument.items()]
+    return [str(one) for one in (argument if isinstance(argument, list) else [argument])]
 
 
 def _may_hold_token(url: str) -> bool:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from nbpilot_client.arguments import read_as
 from nbpilot_client.batch.jobs import Job
 from nbpilot_client.errors import InputError
 from nbpilot_client.export.folder import RESULT
@@ -37,6 +38,8 @@ def _difference(job: Job, started: Started) -> str | None:
         return "spec"
     if set(map(sha256, job.data)) != set(started.inputs.values()):
         return "data"
+    if read_as(job.arguments) != started.read_as:
+        return "way of reading the data"
     try:
         options = inputs.resolved(job.run.options, started.run.files)
     except InputError:

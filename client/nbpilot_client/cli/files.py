@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from nbpilot_client.cli import flags as f
 from nbpilot_client.cli.common import harmless, print_json
-from nbpilot_client.cli.flags import Json
 from nbpilot_client.errors import InputError
 from nbpilot_protocols.backports.enum import StrEnum
 
@@ -23,12 +23,23 @@ class Format(StrEnum):
 
 
 @commands.command()
-def profile(file: Annotated[Path, Argument(help="A table.")], json: Json = False) -> None:
+def profile(
+    file: Annotated[Path, Argument(help="A table.")],
+    separator: f.Separator = None,
+    encoding: f.Encoding = None,
+    header_row: f.HeaderRow = None,
+    sheet: f.Sheet = None,
+    column_kind: f.ColumnKind = None,
+    date_format: f.DateFormat = None,
+    json: f.Json = False,
+) -> None:
     """Show how a file is read, and what each column holds."""
+    arguments = f.given(locals())
     from nbpilot_client import intake
+    from nbpilot_client.arguments import read_as
 
     try:
-        found = intake.profile_file(file)
+        found = intake.profile_file(file, read_as=read_as(arguments))
     except intake.IntakeError as error:
         raise InputError(str(error)) from None
     if json:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from nbpilot_client.errors import InputError
 from nbpilot_protocols.backports.enum import StrEnum
 
 
@@ -38,6 +39,17 @@ Split = Annotated[str | None, flag("HOW", "random, grouped:COLUMN or temporal:CO
 Exclude = Annotated[list[str] | None, flag("COLUMN", "A column to leave out. Repeatable.")]
 PositiveClass = Annotated[str | None, flag("C", "The class of interest.")]
 Seed = Annotated[int | None, flag("N", "Seeds every random choice.", 0)]
+Separator = Annotated[str | None, flag("CHAR", "What parts a text file's columns, or tab.")]
+Encoding = Annotated[str | None, flag("NAME", "A text file's encoding, such as cp1250.")]
+HeaderRow = Annotated[int | None, flag("N", "The row with the names, from 1; 0 is none.", min=0)]
+Sheet = Annotated[list[str] | None, flag("NAME", "A sheet of the workbook. Repeatable.")]
+ColumnKind = Annotated[
+    list[str] | None,
+    flag("COLUMN=KIND", "number, boolean, datetime, category, text or identifier. Repeatable."),
+]
+DateFormat = Annotated[
+    list[str] | None, flag("COLUMN=FORMAT", "Such as sold=%d/%m/%Y. Repeatable.")
+]
 Knowledge = Annotated[Path | None, flag("DIR", "Your own .md and .txt pages, for Claude.")]
 MaxCost = Annotated[float | None, flag("USD", "Pause once the run has cost this.", 5, min=0)]
 MaxSteps = Annotated[int | None, flag("N", "Pause after this many actions.", min=0)]
@@ -63,4 +75,15 @@ CellTimeout = Annotated[float | None, flag("SECONDS", "Interrupt a cell after th
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
     """A command's `locals()`, as the arguments of the Python API."""
-    return {name: v.value if isinstance(v, StrEnum) else v for name, v in flags.items()}
+    arguments = {name: v.value if isinstance(v, StrEnum) else v for name, v in flags.items()}
+    for name in arguments.keys() & {"column_kind", "date_format"}:
+        arguments[name] = dict(_pair(name, text) for text in flags[name] or [])
+    return arguments
+
+
+def _pair(name: str, text: str) -> tuple[str, str]:
+    column, _, value = text.rpartition("=")  # a column's name may hold the sign too
+    if not (column and value):
+        form = f"COLUMN={name.partition('_')[2].upper()}"
+        raise InputError(f"--{name.replace('_', '-')}: expected {form}, not {text!r}")
+    return column, value

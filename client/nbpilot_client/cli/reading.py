@@ -24,6 +24,12 @@ def plan(
     exclude: f.Exclude = None,
     positive_class: f.PositiveClass = None,
     seed: f.Seed = None,
+    separator: f.Separator = None,
+    encoding: f.Encoding = None,
+    header_row: f.HeaderRow = None,
+    sheet: f.Sheet = None,
+    column_kind: f.ColumnKind = None,
+    date_format: f.DateFormat = None,
     server: f.Server = None,
     json: f.Json = False,
 ) -> None:

@@ -33,6 +33,12 @@ def run(
     exclude: f.Exclude = None,
     positive_class: f.PositiveClass = None,
     seed: f.Seed = None,
+    separator: f.Separator = None,
+    encoding: f.Encoding = None,
+    header_row: f.HeaderRow = None,
+    sheet: f.Sheet = None,
+    column_kind: f.ColumnKind = None,
+    date_format: f.DateFormat = None,
     time_budget: Annotated[
         float | None, flag("SECONDS", "Sizes the built-in engine's work.", 60)
     ] = None,
@@ -94,6 +100,12 @@ def rerun(
     folder: f.Folder,
     data: Annotated[list[Path], flag("FILE", "New data: one for each of the run's files.")],
     out: Annotated[Path, flag("DIR", "The new run's folder.")],
+    separator: f.Separator = None,
+    encoding: f.Encoding = None,
+    header_row: f.HeaderRow = None,
+    sheet: f.Sheet = None,
+    column_kind: f.ColumnKind = None,
+    date_format: f.DateFormat = None,
     kernel: f.KernelName = None,
     jupyter_url: f.JupyterUrl = None,
     backend_url: f.BackendUrl = None,
@@ -140,11 +152,18 @@ def predict(
     folder: f.Folder,
     file: Annotated[Path, Argument(help="New rows.")],
     output: Annotated[Path, flag("CSV", "Where to write one prediction for each row.")],
+    separator: f.Separator = None,
+    encoding: f.Encoding = None,
+    header_row: f.HeaderRow = None,
+    sheet: f.Sheet = None,
+    date_format: f.DateFormat = None,
 ) -> None:
     """Apply a run's model to new rows."""
+    arguments = f.given(locals())
+    from nbpilot_client.arguments import read_as
     from nbpilot_client.predict import predict as write_predictions
 
-    rows, warnings = write_predictions(folder, file, output)
+    rows, warnings = write_predictions(folder, file, output, read_as(arguments))
     for warning in warnings:
         print(f"Warning: {harmless(warning)}", file=sys.stderr)
     print(f"Wrote {rows:,} predictions to {output}")

@@ -4,18 +4,19 @@ import asyncio
 import filecmp
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.files import sha256
 from nbpilot_protocols.goals import METRICS, metrics_named
-from nbpilot_protocols.profile import FileProfile
-from nbpilot_protocols.request import RunOptions
+from nbpilot_protocols.profile import FileProfile, ReadAs
+from nbpilot_protocols.request import Run, RunOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +25,16 @@ Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
 FOLDER = "data"
 LINK_FROM_BYTES = 100 * 2**20
+
+_KEYWORDS = ("kind", "op", "aggregate", "period", "part", "order", "show", "metric")
+
+
+@dataclass(frozen=True)
+class Given:
+    """The user's data, and what they said of how to read it."""
+
+    data: Sequence[Data]
+    read_as: ReadAs | None = None
 
 
 def require_readable(data: Sequence[Data]) -> None:
@@ -37,12 +48,10 @@ def require_readable(data: Sequence[Data]) -> None:
             raise InputError(f"{item}: expected a file, and this is not one")
 
 
-async def take_in(
-    data: Sequence[Data], folder: Path, seed: int
-) -> tuple[list[FileProfile], dict[str, str]]:
+async def take_in(given: Given, folder: Path, run: Run) -> tuple[list[FileProfile], dict[str, str]]:
     """The profile and the SHA-256 of each input, now under `data/`."""
     stop = Event()
-    working = asyncio.ensure_future(asyncio.to_thread(_take_in, data, folder, seed, stop))
+    working = asyncio.ensure_future(asyncio.to_thread(_take_in, given, folder, run, stop))
     try:
         return await asyncio.shield(working)
     except asyncio.CancelledError:
@@ -52,9 +61,9 @@ async def take_in(
 
 
 def _take_in(
-    data: Sequence[Data], folder: Path, seed: int, stop: Event
+    given: Given, folder: Path, run: Run, stop: Event
 ) -> tuple[list[FileProfile], dict[str, str]]:
-    if not data:
+    if not (data := given.data):
         return [], {}
     paths = [place(item, folder / FOLDER).relative_to(folder).as_posix() for item in data]
     with ThreadPoolExecutor(1) as thread:
@@ -63,10 +72,34 @@ def _take_in(
 
         intake.STOP.set(stop)
         try:
-            profiles = intake.profile_files(folder, paths, seed=seed)
+            profiles = intake.profile_files(
+                folder, paths, run.options.seed, read_as=given.read_as, wanted=wanted(run)
+            )
         except intake.IntakeError as error:
             raise InputError(_as_given(str(error), data, [folder / p for p in paths])) from None
         return profiles, dict(zip(paths, hashes, strict=True))
+
+
+def wanted(run: Run) -> str:
+    """All the words by which the user may have named a column."""
+    answers = [each.answer for each in run.answers]
+    named = [run.options.target or "", *named_in_specs(run)]
+    return "\n".join(filter(None, [run.problem, *answers, *named]))
+
+
+def named_in_specs(run: Run) -> list[str]:
+    """Columns, and the values that they are compared with."""
+    return list(_texts([spec.model_dump(exclude_defaults=True) for spec in run.specs]))
+
+
+def _texts(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict):
+        yield from _texts([part for field, part in data.items() if field not in _KEYWORDS])
+    elif isinstance(data, list | tuple):
+        for part in data:
+            yield from _texts(part)
 
 
 def _as_given(message: str, data: Sequence[Data], copies: list[Path]) -> str:

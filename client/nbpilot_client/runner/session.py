@@ -63,7 +63,7 @@ class Session:
     async def start(
         self,
         run: Run,
-        data: Sequence[inputs.Data],
+        given: inputs.Given,
         path: Path,
         setup: r.Setup,
         *,
@@ -80,7 +80,7 @@ class Session:
             wanted = "builtin" if run.specs else run.options.engine
             server = None if adopt else await self._server(stack, setup, wanted)
             engine = server.engine if server else run.options.engine.replace("auto", "external")
-            _require_data(engine, data)
+            _require_data(engine, given.data)
             setup, notices = _settled(setup, engine, server, run.options.share)
             if server and wanted != run.options.engine:
                 notices.insert(0, "Specs are carried out by the built-in engine, with no model.")
@@ -88,9 +88,9 @@ class Session:
             folder = stack.enter_context(RunFolder(path))
             placement.require_unused(path)  # another process may have come first
             launch = connections.launch_kernel(stack, folder.path, setup, self.settings, None)
-            for notice in inputs.slow_reads(data):
+            for notice in inputs.slow_reads(given.data):
                 self.listener(Event("note", notice))
-            files, hashes = await inputs.take_in(data, folder.path, run.options.seed)
+            files, hashes = await inputs.take_in(given, folder.path, run)
             options = inputs.resolved(run.options, files)
             libraries = await connections.require_libraries(launch, setup, _needs(engine))
             options = options.replace(**libraries)
@@ -99,7 +99,14 @@ class Session:
             run = run.replace(files=files, options=options)
             vet(run)
             adopted = adopt and adopt(run)
-            started = r.Started(run=run, engine=engine, setup=setup, inputs=hashes, earlier=earlier)
+            started = r.Started(
+                run=run,
+                engine=engine,
+                setup=setup,
+                inputs=hashes,
+                earlier=earlier,
+                read_as=given.read_as,
+            )
             self.recorder = stack.enter_context(Recorder(Ledger(started), folder, self.listener))
             self.recorder.begin()
             if adopted:

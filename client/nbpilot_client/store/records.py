@@ -11,6 +11,7 @@ from nbpilot_protocols.actions import Action, Sequel
 from nbpilot_protocols.conversation import Page, ToolResult
 from nbpilot_protocols.feedback import Check, Failure, Feedback
 from nbpilot_protocols.planning import PlanningReply
+from nbpilot_protocols.profile import ReadAs
 from nbpilot_protocols.request import Answer, Run
 from nbpilot_protocols.result import Findings, Usage
 from nbpilot_protocols.result import Status as Status
@@ -82,6 +83,7 @@ class Started(Wire):
     setup: Setup
     inputs: dict[str, str] = Field(description="The SHA-256 of each input file.")
     earlier: Earlier | None = None
+    read_as: ReadAs | None = Field(None, description="As given, for all the files together.")
 
 
 class Resumed(Wire):
