@@ -75,7 +75,7 @@ async def _run_again(
     cells = [cell.cleared() for cell in ledger.draft.cells.values()]
     await session.start(
         ledger.run.replace(spent=Usage()),
-        [path / name for name in ledger.started.inputs],
+        inputs.Given([path / name for name in ledger.started.inputs], ledger.started.read_as),
         scratch,
         ledger.setup.elsewhere().changed(changes),
         adopt=lambda _: Adopted(title=ledger.draft.title, cells=cells),

@@ -196,6 +196,8 @@ def _link(source: Path, target: Path) -> None:
 
 
 def _save_frame(frame: "pd.DataFrame", target: Path) -> Path:
+    from pandas.api.types import infer_dtype
+
     # A named index is data, such as the dates of a time series; an unnamed one only counts rows.
     is_data = any(name is not None and name not in frame.columns for name in frame.index.names)
     table = frame.reset_index(drop=not is_data)
@@ -203,6 +205,10 @@ def _save_frame(frame: "pd.DataFrame", target: Path) -> Path:
         " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
         for name in table.columns
     ]
+    for at, (_, column) in enumerate(table.items()):
+        # Parquet would move times with several offsets to one zone, and lose their clocks.
+        if column.dtype == object and infer_dtype(column) == "datetime":
+            table.isetitem(at, column.map(lambda time: time.isoformat(), na_action="ignore").array)
     try:
         table.to_parquet(target, index=False)
     except (ValueError, TypeError, NotImplementedError):  # mixed types, or repeated names
