@@ -1,6 +1,5 @@
 """The keyword arguments of the Python API, which are the flags of the CLI."""
 
-import codecs
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -26,6 +25,7 @@ _READ_AS = {
     "separator": "separator",
     "encoding": "encoding",
     "header_row": "header_row",
+    "layout": "layout",
     "sheets": "sheet",
     "kinds": "column_kind",
     "date_formats": "date_format",
@@ -51,6 +51,7 @@ class PlanArguments(TypedDict, total=False):
     separator: str | None
     encoding: str | None
     header_row: int | None
+    layout: Literal["plain", "report"] | None
     sheet: str | Sequence[str] | None
     column_kind: Mapping[str, ColumnKind] | None
     date_format: Mapping[str, str] | None
@@ -64,7 +65,7 @@ class RunArguments(PlanArguments, total=False):
     knowledge: PathLike | None
     max_cost: float | None
     max_steps: int | None
-    kernel: str | None
+    kernel: PathLike | None
     jupyter_url: str | None
     backend_url: str | None
     sandbox: bool | None
@@ -132,22 +133,12 @@ def read_as(arguments: Mapping[str, Any]) -> ReadAs | None:
     given = {field: arguments.get(name) for field, name in _READ_AS.items()}
     if isinstance(given["sheets"], str):
         given["sheets"] = [given["sheets"]]
-    if given["separator"] in (r"\t", "tab"):  # a tab itself is hard to type
-        given["separator"] = "\t"
     try:
         chosen = ReadAs(**_among(given, _READ_AS))
     except ValidationError as error:
         fault = faults(error)[0]
         flag = _READ_AS[fault["field"].partition(".")[0]].replace("_", "-")
         raise InputError(f"--{flag}: {fault['message']}") from None
-    if chosen.separator == "":
-        raise InputError("--separator: expected a character, such as ';' or tab")
-    try:
-        codecs.lookup("utf-8" if chosen.encoding is None else chosen.encoding)
-    except (LookupError, ValueError):
-        raise InputError(
-            f"--encoding: unknown encoding {chosen.encoding!r}; expected one such as cp1250"
-        ) from None
     return None if chosen == ReadAs() else chosen
 
 
@@ -169,6 +160,10 @@ def setup_changes(arguments: Mapping[str, Any], settings: Settings) -> dict[str,
         raise InputError("--cell-timeout: expected a number of seconds above 0")
     if "backend_url" in changes and changes.keys() & {"jupyter_url", "kernel"}:
         raise InputError("--backend-url cannot be used with --jupyter-url or --kernel")
+    if "kernel" in changes and "jupyter_url" not in changes:
+        from nbpilot_client.kernels.interpreters import located  # jupyter-client is slow to import
+
+        changes["kernel"] = located(os.fspath(changes["kernel"]))
     if "memory_limit" in changes:
         changes["memory_limit"] = memory_size(changes["memory_limit"])
         if changes.keys() & {"jupyter_url", "backend_url"}:

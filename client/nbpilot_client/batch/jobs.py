@@ -24,6 +24,7 @@ _FIELDS: dict[str, Any] = {
     "problem": (str, ""),
     "spec": (dict[str, Any] | list[Any] | str | None, None),
     "data": (list[str], []),
+    "kernel": (str | None, None),
     "sheet": (list[str] | None, None),
     "knowledge": (str | None, None),
     "positive_class": (str | bool | int | float | None, None),

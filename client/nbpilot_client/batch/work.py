@@ -18,6 +18,11 @@ from nbpilot_client.files import write_json
 
 REPORT_SECONDS = 1
 _GRACE_SECONDS = 20
+# As `python -m`, but with no module of the current folder.
+_CHILD = (
+    "import sys; del sys.path[0]; import runpy; "
+    "runpy.run_module('nbpilot_client.cli.child', run_name='__main__')"
+)
 _THREAD_LIMITS = (
     *("LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
     *("VECLIB_MAXIMUM_THREADS", "NUMEXPR_NUM_THREADS", "POLARS_MAX_THREADS"),
@@ -72,7 +77,7 @@ def _supervise(orders: Orders, scratch: Path, report: Callable[[str], bool]) -> 
     threads = dict.fromkeys(_THREAD_LIMITS, str(_cores(orders["neighbours"])))
     with log.open("wb") as said:
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "nbpilot_client.cli.child", *_command(orders, scratch)],
+            [sys.executable, "-c", _CHILD, *_command(orders, scratch)],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=said,

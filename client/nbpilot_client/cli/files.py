@@ -28,6 +28,7 @@ def profile(
     separator: f.Separator = None,
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
+    layout: f.Layout = None,
     sheet: f.Sheet = None,
     column_kind: f.ColumnKind = None,
     date_format: f.DateFormat = None,

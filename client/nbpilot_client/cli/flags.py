@@ -39,9 +39,19 @@ Split = Annotated[str | None, flag("HOW", "random, grouped:COLUMN or temporal:CO
 Exclude = Annotated[list[str] | None, flag("COLUMN", "A column to leave out. Repeatable.")]
 PositiveClass = Annotated[str | None, flag("C", "The class of interest.")]
 Seed = Annotated[int | None, flag("N", "Seeds every random choice.", 0)]
-Separator = Annotated[str | None, flag("CHAR", "What parts a text file's columns, or tab.")]
+Separator = Annotated[
+    str | None, flag("CHAR", "Between a text file's columns. Also tab, or space.")
+]
 Encoding = Annotated[str | None, flag("NAME", "A text file's encoding, such as cp1250.")]
 HeaderRow = Annotated[int | None, flag("N", "The row with the names, from 1; 0 is none.", min=0)]
+Layout = Annotated[
+    str | None,
+    flag(
+        "plain|report",
+        "plain: keep every row and fill no label. report: take doubtful rows as subtotals, and "
+        "fill labels that are written once.",
+    ),
+]
 Sheet = Annotated[list[str] | None, flag("NAME", "A sheet of the workbook. Repeatable.")]
 ColumnKind = Annotated[
     list[str] | None,
@@ -54,7 +64,9 @@ Knowledge = Annotated[Path | None, flag("DIR", "Your own .md and .txt pages, for
 MaxCost = Annotated[float | None, flag("USD", "Pause once the run has cost this.", 5, min=0)]
 MaxSteps = Annotated[int | None, flag("N", "Pause after this many actions.", min=0)]
 Server = Annotated[str | None, flag("URL", "A planning server, instead of the run's own.")]
-KernelName = Annotated[str | None, flag("NAME", "A Jupyter kernel, instead of this Python.")]
+KernelName = Annotated[
+    str | None, flag("NAME|PATH", "A Jupyter kernel, or an environment or its Python.")
+]
 JupyterUrl = Annotated[
     str | None, flag("URL", "Run cells on a Jupyter server, with JUPYTER_TOKEN.")
 ]

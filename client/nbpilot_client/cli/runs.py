@@ -36,6 +36,7 @@ def run(
     separator: f.Separator = None,
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
+    layout: f.Layout = None,
     sheet: f.Sheet = None,
     column_kind: f.ColumnKind = None,
     date_format: f.DateFormat = None,
@@ -103,6 +104,7 @@ def rerun(
     separator: f.Separator = None,
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
+    layout: f.Layout = None,
     sheet: f.Sheet = None,
     column_kind: f.ColumnKind = None,
     date_format: f.DateFormat = None,
@@ -155,6 +157,7 @@ def predict(
     separator: f.Separator = None,
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
+    layout: f.Layout = None,
     sheet: f.Sheet = None,
     date_format: f.DateFormat = None,
 ) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 
 from nbpilot_client.errors import InputError, Stopped
 from nbpilot_client.export.folder import RunFolder
-from nbpilot_client.runner import connections, inputs, placement
-from nbpilot_client.runner.connections import BUILT_IN_NEEDS, Launch, Server
+from nbpilot_client.runner import connections, inputs, placement, requirements
+from nbpilot_client.runner.connections import Launch, Server
 from nbpilot_client.runner.decisions import Pilot, decision_of, refusal
 from nbpilot_client.runner.driver import drive
 from nbpilot_client.runner.events import Event, Listener
@@ -92,13 +92,15 @@ class Session:
                 self.listener(Event("note", notice))
             files, hashes = await inputs.take_in(given, folder.path, run)
             options = inputs.resolved(run.options, files)
-            libraries = await connections.require_libraries(launch, setup, _needs(engine))
-            options = options.replace(**libraries)
             if engine in _ENGINES:
                 options = options.replace(engine=engine)  # so that `resume` keeps to it
             run = run.replace(files=files, options=options)
             vet(run)
             adopted = adopt and adopt(run)
+            written = adopted.cells if adopted else []
+            run = run.replace(
+                options=await requirements.fitted(launch, setup, engine, run, written)
+            )
             started = r.Started(
                 run=run,
                 engine=engine,
@@ -210,8 +212,9 @@ class Session:
         setup, notices = _settled(setup, name, server, ledger.run.options.share)
         address = ledger.address if setup.place == ledger.setup.place else None
         launch = connections.launch_kernel(stack, folder, setup, self.settings, address)
-        await connections.require_libraries(launch, setup, _needs(ledger.started.engine))
-        self.recorder.record(r.Resumed(setup=setup, max_cost=max_cost))
+        cells = ledger.draft.cells.values()
+        now = await requirements.fitted(launch, setup, ledger.started.engine, ledger.run, cells)
+        self.recorder.record(r.Resumed(setup=setup, max_cost=max_cost, libraries=now.libraries))
         return server, launch, notices
 
     async def _server(self, stack: AsyncExitStack, setup: r.Setup, engine: EngineName) -> Server:
@@ -240,10 +243,6 @@ def _settled(
 def _require_data(engine: str, data: Sequence[object]) -> None:
     if engine == "builtin" and not data:
         raise InputError("the built-in engine needs data: give a table with --data")
-
-
-def _needs(engine: str) -> list[str]:
-    return {"builtin": BUILT_IN_NEEDS, "claude": ["pandas"]}.get(engine, [])
 
 
 def _refusal(choice: r.Decided, ledger: Ledger) -> str | None:

@@ -90,6 +90,8 @@ class Resumed(Wire):
     record: Literal["resumed"] = "resumed"
     setup: Setup
     max_cost: float | None = None
+    libraries: dict[str, str] | None = None
+    """What the kernel has now, as the user may have installed more."""
 
 
 class Noted(Wire):
