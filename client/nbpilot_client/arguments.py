@@ -26,6 +26,7 @@ _READ_AS = {
     "encoding": "encoding",
     "header_row": "header_row",
     "layout": "layout",
+    "decimal": "decimal",
     "sheets": "sheet",
     "kinds": "column_kind",
     "date_formats": "date_format",
@@ -52,6 +53,7 @@ class PlanArguments(TypedDict, total=False):
     encoding: str | None
     header_row: int | None
     layout: Literal["plain", "report"] | None
+    decimal: Literal[".", ","] | None
     sheet: str | Sequence[str] | None
     column_kind: Mapping[str, ColumnKind] | None
     date_format: Mapping[str, str] | None

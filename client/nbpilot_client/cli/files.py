@@ -29,6 +29,7 @@ def profile(
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
     layout: f.Layout = None,
+    decimal: f.Decimal = None,
     sheet: f.Sheet = None,
     column_kind: f.ColumnKind = None,
     date_format: f.DateFormat = None,
@@ -69,6 +70,8 @@ def _print_profile(found: "FileProfile") -> None:
     from rich.text import Text
 
     table = Table("Column", "Kind", "Missing", "Distinct", "Values", box=None, pad_edge=False)
+    if is_labelled := any(column.description for column in found.columns):
+        table.add_column("Label")
     for column in found.columns:
         has_range = column.min is not None
         values = (
@@ -80,6 +83,7 @@ def _print_profile(found: "FileProfile") -> None:
             f"{column.missing:,}",
             f"{column.distinct:,}",
             values[:60],
+            *[(column.description or "")[:60]] * is_labelled,
         )
         table.add_row(*(Text(harmless(cell)) for cell in cells))
     print(f"{found.rows:,} rows, {len(found.columns):,} columns\n")

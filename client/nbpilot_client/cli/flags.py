@@ -52,6 +52,7 @@ Layout = Annotated[
         "fill labels that are written once.",
     ),
 ]
+Decimal = Annotated[str | None, flag("MARK", "The decimal mark: a point or a comma.")]
 Sheet = Annotated[list[str] | None, flag("NAME", "A sheet of the workbook. Repeatable.")]
 ColumnKind = Annotated[
     list[str] | None,

@@ -28,6 +28,7 @@ def plan(
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
     layout: f.Layout = None,
+    decimal: f.Decimal = None,
     sheet: f.Sheet = None,
     column_kind: f.ColumnKind = None,
     date_format: f.DateFormat = None,

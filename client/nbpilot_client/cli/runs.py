@@ -37,6 +37,7 @@ def run(
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
     layout: f.Layout = None,
+    decimal: f.Decimal = None,
     sheet: f.Sheet = None,
     column_kind: f.ColumnKind = None,
     date_format: f.DateFormat = None,
@@ -105,6 +106,7 @@ def rerun(
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
     layout: f.Layout = None,
+    decimal: f.Decimal = None,
     sheet: f.Sheet = None,
     column_kind: f.ColumnKind = None,
     date_format: f.DateFormat = None,
@@ -154,19 +156,11 @@ def predict(
     folder: f.Folder,
     file: Annotated[Path, Argument(help="New rows.")],
     output: Annotated[Path, flag("CSV", "Where to write one prediction for each row.")],
-    separator: f.Separator = None,
-    encoding: f.Encoding = None,
-    header_row: f.HeaderRow = None,
-    layout: f.Layout = None,
-    sheet: f.Sheet = None,
-    date_format: f.DateFormat = None,
 ) -> None:
     """Apply a run's model to new rows."""
-    arguments = f.given(locals())
-    from nbpilot_client.arguments import read_as
     from nbpilot_client.predict import predict as write_predictions
 
-    rows, warnings = write_predictions(folder, file, output, read_as(arguments))
+    rows, warnings = write_predictions(folder, file, output)
     for warning in warnings:
         print(f"Warning: {harmless(warning)}", file=sys.stderr)
     print(f"Wrote {rows:,} predictions to {output}")
