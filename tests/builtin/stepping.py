@@ -20,7 +20,7 @@ from nbpilot_server.analyses import registry
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.table import Table
 
-_SETUP = "import numpy as np, pandas as pd, matplotlib.pyplot as plt\nSEED = 0\n"
+SETUP = "import numpy as np, pandas as pd, matplotlib.pyplot as plt\nSEED = 0\n"
 
 
 class Caught(AssertionError):
@@ -62,7 +62,7 @@ class Bench:
         self.folder, profile = folder, profile_file(path)
         self.run = Run(problem="", files=[profile], options=RunOptions(**options))
         self.table, self.loaded = Table.of(self.run), {}
-        exec(_SETUP + profile.load_code, self.loaded)
+        exec(SETUP + profile.load_code, self.loaded)
 
     def resolve(self, **spec):
         return registry.resolve(read_specs(spec)[0], self.table)
