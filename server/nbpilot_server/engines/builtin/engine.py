@@ -20,7 +20,7 @@ from nbpilot_protocols.wire import ProtocolError
 from nbpilot_server.analyses import needs
 from nbpilot_server.analyses.step import Step, Work
 from nbpilot_server.analyses.summary import Summary
-from nbpilot_server.engines.builtin import follow_up, steering
+from nbpilot_server.engines.builtin import consent, follow_up, steering
 from nbpilot_server.engines.builtin.memory import Memory
 from nbpilot_server.engines.builtin.notebook import LOADING, Notebook, Placed, extended, in_words
 from nbpilot_server.engines.builtin.reading import read_run
@@ -191,6 +191,10 @@ def _conclude(
         raise Unanswerable(f"The step {step.title!r} failed, as {_cause(feedback)}")
     variables = request.observation.context.variables
     memory.kept = memory.kept | {name: variables[name] for name in step.keeps if name in variables}
+    agreed = consent.sought(request, notebook, memory)
+    if isinstance(agreed, Clarification):
+        return PlanningReply(target_achieved=False, clarification=agreed)
+    memory = agreed
     memory.done = [*memory.done, placed.id] if is_last else memory.done
     memory.chapter, memory.behavior = placed.chapter_id, 0 if is_last else memory.behavior + 1
     if placed.id in LOADING:
