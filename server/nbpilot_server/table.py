@@ -60,13 +60,28 @@ class Table:
         for lookup in self.having("lookup"):
             for column in lookup.columns:
                 if column.name in (names := self.joined_names[lookup.path]):
-                    name = names[column.name]
-                    columns[name] = _joined(column, name)
+                    columns[names[column.name]] = _joined(column, names)
         return columns | {
             name: columns[name].replace(**seen)
             for name, seen in self.remaining.items()
             if name in columns
         }
+
+    @property
+    def companions(self) -> list[str]:
+        """The columns of `df` that are not data, and so not among `columns`."""
+        of_main = [name for column in self.main.columns for name in column.companions]
+        joined = [
+            self.joined_names[lookup.path][name]
+            for lookup in self.having("lookup")
+            for column in lookup.columns
+            for name in column.companions
+        ]
+        return of_main + joined
+
+    def instants(self, name: str) -> str:
+        """The column that puts the times of `name` in order, and measures between them."""
+        return self.columns[name].instants or name
 
     def column(self, name: str, field: str) -> ColumnProfile:
         """The one that a spec's `field` names, in any letter case."""
@@ -83,17 +98,17 @@ class Table:
     @cached_property
     def joined_names(self) -> dict[str, dict[str, str]]:
         """For each look-up's path, what its columns are called in `df`."""
-        taken = {column.name for column in self.main.columns}
+        taken = {name for column in self.main.columns for name in (column.name, *column.companions)}
         joined: dict[str, dict[str, str]] = {}
         for lookup in self.having("lookup"):
             joined[lookup.path] = {}
-            for column in lookup.columns:
-                if lookup.join and column.name != lookup.join.lookup_column:
-                    name = column.name
+            for own in (name for c in lookup.columns for name in (c.name, *c.companions)):
+                if lookup.join and own != lookup.join.lookup_column:
+                    name = own
                     while name in taken:
                         name = f"{lookup.variable.removesuffix('_df')}_{name}"
                     taken.add(name)
-                    joined[lookup.path][column.name] = name
+                    joined[lookup.path][own] = name
         return joined
 
     def is_clock(self, name: str) -> bool:
@@ -123,10 +138,13 @@ def has_unseen_labels(column: ColumnProfile) -> bool:
     return column.dtype == "str" and column.distinct > len(labels(column))
 
 
-def _joined(column: ColumnProfile, name: str) -> ColumnProfile:
+def _joined(column: ColumnProfile, names: Mapping[str, str]) -> ColumnProfile:
     """What is unique in a look-up repeats in the main table, so there it is a category."""
     return column.replace(
-        name=name, kind="category" if column.kind == "identifier" else column.kind
+        name=names[column.name],
+        kind="category" if column.kind == "identifier" else column.kind,
+        written=column.written and _joined(column.written, names),
+        instants=column.instants and names[column.instants],
     )
 
 
@@ -151,4 +169,14 @@ def _stacked(first: ColumnProfile, second: ColumnProfile) -> ColumnProfile:
         max=max(ends) if comparable else None,
         whole=first.whole and second.whole,
         sum=None,
+        written=first.written and second.written and _stacked(first.written, second.written),
+        words=(Counter(dict(first.words)) + Counter(dict(second.words))).most_common(),
+        spelt=_spelt(first, second) if is_listed else [],
     )
+
+
+def _spelt(*columns: ColumnProfile) -> list[tuple[float, str]]:
+    """A file that has no `spelt` writes its numbers as they print."""
+    own = {number: text for column in columns for number, text in column.spelt}
+    plain = {n: str(n) for column in columns for n, _ in column.counts or []} if own else {}
+    return sorted((plain | own).items())

@@ -20,6 +20,7 @@ from intake.reading import Save, read, warns
 from nbpilot_client import run
 from nbpilot_client.intake import STOP, IntakeError, profile_file, profile_files, read_like, size
 from nbpilot_client.intake.chunks import spool
+from nbpilot_client.intake.dtypes import dtype_name
 from nbpilot_client.intake.formats import skim
 from nbpilot_client.kernels import sandbox
 from nbpilot_protocols.profile import FileProfile
@@ -67,7 +68,8 @@ def assert_same_as_whole(file: Path, shrink: Shrink) -> FileProfile:
 
     assert big.rows == small.rows
     for ours, theirs in zip(big.columns, small.columns, strict=True):
-        loose = {"counts", "labels", "sum"}  # ties may come in another order
+        loose: dict[str, Any] = {"counts": True, "labels": True, "sum": True}  # ties may swap
+        loose["written"] = {"counts"}
         assert ours.model_dump(exclude=loose) == theirs.model_dump(exclude=loose)
         assert len(ours.labels) == len(theirs.labels)
         assert ours.sum == pytest.approx(theirs.sum)
@@ -76,9 +78,12 @@ def assert_same_as_whole(file: Path, shrink: Shrink) -> FileProfile:
 
     loaded, sample = big.as_loaded(), names["df"]
     assert sample.index.equals(pd.RangeIndex(loaded.rows))
-    assert [(c.name, c.dtype, c.missing, c.distinct) for c in loaded.columns] == [
-        (name, str(cells.dtype), cells.isna().sum(), cells.nunique())
-        for name, cells in sample.items()
+    described = [*loaded.columns, *(c.written for c in loaded.columns if c.written)]
+    assert [(c.name, c.dtype, c.missing, c.distinct) for c in described] == [
+        (name, dtype_name(cells), cells.isna().sum(), cells.nunique())
+        for name, cells in sample.drop(
+            columns=[c.instants for c in big.columns if c.instants]
+        ).items()
     ]
     return big
 
@@ -102,6 +107,16 @@ def assert_same_as_whole(file: Path, shrink: Shrink) -> FileProfile:
         ("{n:02}/01/2024", "31/01/2024"),
         ("2024-01-{n:02}", "2024-13-45"),
         ("2024-01-{n:02}T10:00:00+02:00", ""),
+        ("2024-01-{n:02}T10:00:00+02:00", "2024-01-01T00:30:00-05:00"),
+        ("2024-01-{n:02}", "45306"),
+        ("{n:02}.01.50", "31.12.99"),
+        ("{n:02}.01.2024", "31.12.9999"),
+        ("{n}. Januar 2024", "3. März 2024"),
+        ("{n}.1", "2.10"),
+        ("{n}.5", "2.50"),
+        ("{n}.5", "038.9"),
+        ("{n}.50", "7.125"),
+        ("{n}.5", "<5"),
     ],
 )
 def test_one_late_cell_counts(save: Save, shrink: Shrink, usual: str, late: str) -> None:

@@ -1,7 +1,5 @@
 """What cells are read as, and what the profile says of them."""
 
-import csv
-import io
 from collections.abc import Iterable
 from decimal import Decimal
 from pathlib import Path
@@ -10,18 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from intake.reading import Save, read, values, warns
-
-
-def sheet(sep: str = ",", **columns: Iterable[object]) -> str:
-    writer = csv.writer(text := io.StringIO(), delimiter=sep)
-    writer.writerows([columns, *zip(*columns.values(), strict=True)])
-    return text.getvalue()
-
-
-def column_of(save: Save, cells: list[str], name: str = "v") -> tuple[list[object], list[str]]:
-    table, profile = read(save(sheet(k=["x"] * len(cells), **{name: cells})))
-    return values(table[name]), profile.warnings
+from intake.reading import Save, column_of, read, sheet, values, warns
 
 
 @pytest.mark.parametrize(
@@ -86,11 +73,6 @@ def test_counted_dates_need_a_name_that_vouches_for_them(save: Save) -> None:
     assert column_of(save, ["45352.4166666667"], "date")[0] == [pd.Timestamp("2024-03-01 10:00")]
     assert column_of(save, ["1705276800"], "created_at")[0] == [pd.Timestamp("2024-01-15")]
     assert column_of(save, ["45306"], "sales_to_date")[0] == [45306]
-
-
-def test_mixed_offsets_become_utc(save: Save) -> None:
-    found, _ = column_of(save, ["2024-01-01T01:00:00+01:00", "2024-01-01T00:00:00Z"])
-    assert found == [pd.Timestamp("2024-01-01", tz="UTC")] * 2
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ day;amount;rooms;zip;country;paid;price
 HEADER = "day;amount;rooms;zip;country;paid\n"
 FEATURES = HEADER.strip().split(";")
 ROW = pd.DataFrame(
-    [[pd.Timestamp("2024-02-01").as_unit("us"), 1234.0, 3, "02134", "NA", True]], columns=FEATURES
-)
+    [[pd.Timestamp("2024-02-01"), 1234.0, 3, "02134", "NA", True]], columns=FEATURES
+).astype({"day": "datetime64[us]"})
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import io
 import re
 import tokenize
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 _WIDTH = 96
 TO_TEXT = '.pipe(lambda cells: cells.astype("str").where(cells.notna()))'
 """With `astype` alone, pandas 2 writes a gap as "nan"."""
-_BETWEEN_METHODS = re.compile(r"(?<=\))(?=\.(?:str|where|map|astype)\b)")
+_PIECES = re.compile(r"""(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|.""")
 
 
 def literal(value: Any) -> str:
@@ -72,18 +72,24 @@ class Conversion:
     methods: str = ""
     parser: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
-    other_formats: tuple[str, ...] = ()
+    then: str = ""
+    """Method calls on what the parser gives."""
+    fallbacks: tuple["Conversion", ...] = ()
+    """For the cells that are still missing. They start from what `methods` gave."""
+
+    def after(self, methods: str) -> "Conversion":
+        return replace(self, methods=methods + self.methods)
 
     def source(self, subject: str) -> str:
+        others = [other.after(self.methods).source(subject) for other in self.fallbacks]
         is_long = len(subject + self.methods) > _WIDTH - 16
-        subject += _BETWEEN_METHODS.sub("\n    ", self.methods) if is_long else self.methods
+        subject += _one_a_line(self.methods) if is_long else self.methods
         if self.parser is None:
-            return f"(\n    {subject}\n)" if "\n" in subject else subject
-        first, *others = (
-            call(self.parser, subject, self.options | changes, room=_WIDTH - 16)
-            for changes in [{}, *({"format": other} for other in self.other_formats)]
-        )
-        return first + "".join(".fillna(\n    " + _indented(other) + "\n)" for other in others)
+            first = f"(\n    {subject}\n)" if "\n" in subject else subject
+        else:
+            room = _WIDTH - 16 - len(self.then.partition("\n")[0])
+            first = call(self.parser, subject, self.options, room)
+        return first + self.then + "".join(f".fillna(\n    {_indented(o)}\n)" for o in others)
 
     def apply(self, column: pd.Series) -> pd.Series:
         converted: pd.Series = eval(self.source("column"), {"pd": pd, "column": column})
@@ -137,6 +143,9 @@ class Script:
 
     def convert(self, conversions: dict[str, Conversion]) -> None:
         """Columns that need the same treatment share a loop."""
+        if shared := {n: c.methods for n, c in conversions.items() if c.methods and c.fallbacks}:
+            self.convert({name: Conversion(methods) for name, methods in shared.items()})
+            conversions = conversions | {n: replace(conversions[n], methods="") for n in shared}
         groups: dict[str, list[str]] = {}
         for name, conversion in conversions.items():
             groups.setdefault(conversion.source("df[column]"), []).append(name)
@@ -146,6 +155,17 @@ class Script:
                 self.run(f"{subject} = {conversions[names[0]].source(subject)}")
             else:
                 self.run(f"for column in {wrapped(names)}:\n    df[column] = {_indented(source)}")
+
+
+def _one_a_line(methods: str) -> str:
+    """Breaks only between calls: not inside one, and so never inside a literal."""
+    lines, depth = [""], 0
+    for piece in _PIECES.findall(methods):
+        if piece == "." and not depth and lines[-1].endswith(")"):
+            lines.append("")
+        lines[-1] += piece
+        depth += (piece == "(") - (piece == ")")
+    return "\n    ".join(map(_indented, lines))
 
 
 def _indented(source: str) -> str:

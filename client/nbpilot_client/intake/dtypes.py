@@ -9,7 +9,7 @@ _TEXT = pd.Series([""]).dtype
 
 def dtype_name(column: pd.Series) -> str:
     dtype = column.dtype
-    if dtype == _TEXT and pd.api.types.infer_dtype(column) in ("string", "empty"):
+    if dtype == _TEXT and (pd.api.types.infer_dtype(column) == "string" or not column.count()):
         return "str"
     if isinstance(dtype, pd.DatetimeTZDtype) and "FixedOffset" in str(dtype.tz):  # From pytz.
         return f"datetime64[{dtype.unit}, {timezone(dtype.tz.utcoffset(None) or timedelta())}]"

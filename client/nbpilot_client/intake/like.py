@@ -1,18 +1,24 @@
 """Reads a new file the way that a model's training file was read."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from nbpilot_client.intake.chunks.spool import in_chunks
-from nbpilot_client.intake.errors import Refusal, abridged, blaming, counted, listed
-from nbpilot_client.intake.load import load
+from nbpilot_client.intake.dtypes import dtype_name, with_dtype, zone_of
+from nbpilot_client.intake.errors import IntakeError, Refusal, abridged, blaming, counted, listed
+from nbpilot_client.intake.load import Loaded, load
 from nbpilot_client.intake.raw import Expected
-from nbpilot_protocols.profile import ColumnProfile, FileProfile
+from nbpilot_protocols.profile import ColumnProfile, FileProfile, ReadAs
 
 _MAX_UNSEEN = 10_000
+_LAYOUT = {"separator": "--separator", "header_row": "--header-row", "sheets": "--sheet"}
 
 
 def read_like(
@@ -30,16 +36,9 @@ def chunks_like(
 
     Integers widen to floats, and `bool` to `boolean`, in every chunk if any needs it.
     """
-    spellings = {column.name: column.spelling for column in trained_on.columns if column.spelling}
-    expected = Expected(spellings, trained_on.read_options.get("encoding"), every_row=True)
+    loaded = _loaded(file, trained_on, required)
+    present, warnings = list(loaded.spellings), loaded.warnings
     with blaming(file):
-        loaded = load(file, str(file), expected)
-        present, warnings = list(loaded.spellings), loaded.warnings
-        if absent := [name for name in required if name not in loaded.spellings]:
-            raise Refusal(
-                f"it lacks {counted(len(absent), 'column')} that the model needs: "
-                f"{listed(absent, 20)}. It has {listed(present, 10)}"
-            )
         if "header" in loaded.options and len(present) < len(trained_on.columns):
             warnings.append("With no header, columns were matched by position from the left.")
         watched = {c.name: _Watch(c, c.dtype) for c in trained_on.columns if c.name in present}
@@ -52,11 +51,42 @@ def chunks_like(
 
     def conformed(chunk: pd.DataFrame) -> pd.DataFrame:
         for name, watch in watched.items():
-            if str(chunk[name].dtype) != watch.dtype:
+            if dtype_name(chunk[name]) != watch.dtype:
                 chunk[name] = _with_dtype(chunk[name], watch.dtype)
         return chunk
 
     return map(conformed, in_chunks(loaded.table)), abridged(warnings)
+
+
+def _loaded(file: Path, trained_on: FileProfile, required: list[str]) -> Loaded:
+    """What the user said of the training file's layout holds, unless this file cannot have it."""
+    spellings = {column.name: column.spelling for column in trained_on.columns if column.spelling}
+    encoding, said = trained_on.read_options.get("encoding"), trained_on.read_as or ReadAs()
+
+    def read(read_as: ReadAs) -> Loaded:
+        with blaming(file):
+            loaded = load(file, str(file), Expected(spellings, encoding, True, read_as))
+            if absent := [name for name in required if name not in loaded.spellings]:
+                raise Refusal(
+                    f"it lacks {counted(len(absent), 'column')} that the model needs: "
+                    f"{listed(absent, 20)}. It has {listed(list(loaded.spellings), 10)}"
+                )
+        return loaded
+
+    try:
+        return read(said)
+    except IntakeError:
+        layout = [name for name in _LAYOUT if getattr(said, name) not in (None, [])]
+        for count in range(1, len(layout) + 1):
+            for unfit in combinations(layout, count):
+                with suppress(IntakeError):
+                    loaded = read(said.replace(**{name: getattr(ReadAs(), name) for name in unfit}))
+                    flags = " and ".join(_LAYOUT[name] for name in unfit)
+                    loaded.warnings.insert(
+                        0, f"This file was read without {flags}, to fit the model."
+                    )
+                    return loaded
+        raise
 
 
 @dataclass
@@ -70,7 +100,7 @@ class _Watch:
 
     def see(self, column: pd.Series) -> None:
         trained, column = self.trained, _with_dtype(column, self.dtype)
-        self.dtype = str(column.dtype)
+        self.dtype = dtype_name(column)
         self.has_values |= bool(column.count())
         is_listed = trained.counts and len(trained.counts) == trained.distinct
         if trained.kind == "category" and is_listed and len(self.unseen) < _MAX_UNSEEN:
@@ -93,15 +123,26 @@ class _Watch:
 
 
 def _with_dtype(column: pd.Series, dtype: str) -> pd.Series:
-    wanted = pd.api.types.pandas_dtype(dtype)
-    if column.dtype == wanted:
+    if dtype_name(column) == dtype:
         return column
+    wanted = pd.api.types.pandas_dtype(dtype)
     if wanted.kind == "M":
-        zone = getattr(wanted, "tz", None)
-        moved: pd.Series = (column.dt.tz_convert if column.dt.tz else column.dt.tz_localize)(zone)
-        return moved
+        return _in_zone(column, zone_of(dtype))
     if wanted.kind in "if":
         numbers = pd.to_numeric(column, errors="coerce").astype("float64")
         fits = wanted.kind == "i" and ((numbers % 1 == 0) & (numbers.abs() < 2**63)).all()
         return numbers.astype(wanted) if fits else numbers
-    return column if wanted.kind == "b" and column.hasnans else column.astype(wanted)
+    return column if wanted.kind == "b" and column.hasnans else with_dtype(column, dtype)
+
+
+def _in_zone(times: pd.Series, zone: str | None) -> pd.Series:
+    """A model reads the clock. So only times of UTC, or of another place, are moved."""
+    own = zone_of(dtype_name(times))
+    is_offset = [bool(re.fullmatch(r"UTC[-+].*", each or "")) for each in (zone, own)]
+    moved: pd.Series
+    if own and zone and not all(is_offset):
+        moved = times.dt.tz_convert(zone)
+    else:
+        is_summer = np.zeros(len(times), bool)  # In the hour that a clock shows twice.
+        moved = times.dt.tz_localize(None).dt.tz_localize(zone, is_summer, "shift_forward")
+    return moved

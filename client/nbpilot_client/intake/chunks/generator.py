@@ -9,6 +9,7 @@ import pandas as pd
 
 from nbpilot_client.intake.chunks.spool import Spool
 from nbpilot_client.intake.code import Reader, Script, literal, with_variable
+from nbpilot_client.intake.dtypes import dtype_name, with_dtype
 from nbpilot_client.intake.size import Irregular
 
 LOAD_WHOLE = "df = pd.concat(df_chunks(), ignore_index=True)"
@@ -65,11 +66,11 @@ def spooled(
     for chunk in chunks:
         for name, wanted in dtypes.items():
             column = chunk[name]
-            seen[name].add(dtype := str(column.dtype))
+            seen[name].add(dtype := dtype_name(column))
             if wanted is None and column.dtype.kind not in "if":
                 raise Irregular(f"the chunks of column {name!r} cannot all be read alike")
-            if wanted not in (None, dtype):
-                chunk[name] = column.astype(pd.api.types.pandas_dtype(wanted))
+            if wanted and wanted != dtype:
+                chunk[name] = with_dtype(column, wanted)
             if column.dtype.kind == "f" and (is_infinite := np.isinf(column.to_numpy())).any():
                 infinite.add(name)
                 chunk[name] = column.mask(is_infinite)

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from nbpilot_client.intake.dtypes import dtype_name, with_dtype
 from nbpilot_client.intake.errors import Refusal
 
 if TYPE_CHECKING:
@@ -38,10 +39,12 @@ class Spool:
 
     def append(self, chunk: pd.DataFrame) -> None:
         """Only numbers may differ in dtype between chunks: one gap makes a column floats."""
-        for name, dtype in chunk.dtypes.items():
-            if self.dtypes.setdefault(str(name), str(dtype)) != str(dtype):
+        arrays = []
+        for name, column in chunk.items():
+            if self.dtypes.setdefault(str(name), dtype := dtype_name(column)) != dtype:
                 self.dtypes[str(name)] = "float64"
-        arrays = [pa.array(column, from_pandas=True) for _, column in chunk.items()]
+            kind = pa.large_string() if dtype == "str" else None  # Even if it is empty.
+            arrays.append(pa.array(column, kind, from_pandas=True))
         table = pa.table(arrays, names=[f"c{position}" for position in range(len(arrays))])
         try:
             for group, first in enumerate(range(0, len(arrays), _GROUP_COLUMNS)):
@@ -61,9 +64,9 @@ class Spool:
                 with pq.ParquetFile(self._file(number, group)) as file:
                     arrays += file.read([f"c{at}" for at in positions]).columns
             chunk = pa.table(arrays, names=list(wanted.values())).to_pandas()
-            for name, dtype in chunk.dtypes.items():
-                if str(dtype) != self.dtypes[name]:
-                    chunk[name] = chunk[name].astype(self.dtypes[name])
+            for name in wanted.values():
+                if str(chunk[name].dtype) != self.dtypes[name] != "str":
+                    chunk[name] = with_dtype(chunk[name], self.dtypes[name])
             yield chunk
 
     def _file(self, chunk: int, group: int) -> str:

@@ -1,118 +1,197 @@
 """Reads dates and times. The formats are spelled out, so no row is parsed by a guess of its own."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 import pandas as pd
 
-from nbpilot_client.intake.cells import name_words
-from nbpilot_client.intake.code import Conversion
+from nbpilot_client.intake.code import Conversion, literal, wrapped
+from nbpilot_client.intake.columns import centuries
+from nbpilot_client.intake.columns.counted_dates import DAY_NUMBER, from_day_numbers, has_date_name
+from nbpilot_client.intake.columns.date_formats import ISO, format_of
 from nbpilot_client.intake.columns.finding import (
+    MIXED,
     Finding,
+    Given,
     Habits,
-    about_failures,
+    about_twins,
     distinct,
     few_failed,
+    flag,
+    to_make_it,
+    twins,
 )
+from nbpilot_client.intake.columns.given import split_format
+from nbpilot_client.intake.columns.months import WORD, Translation, may_name_a_month, translate
+from nbpilot_client.intake.columns.offsets import Offsets, find_offsets
+from nbpilot_client.intake.dtypes import as_text
 from nbpilot_protocols.profile import Spelling
 
-_ZONE = r" ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)"
-_TIME = re.compile(
-    r"(?P<gap>T|,? +)\d\d?:\d\d(?P<seconds>:\d\d)?(?P<fraction>\.\d+)?"
-    rf"(?P<half> ?[AaPp][Mm])?(?P<zone>{_ZONE})?$"
-)
-_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?: ?Z| ?[-+]\d\d(?::?\d\d)?)?)?"
-_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_DATE_WORDS = {"date", "datetime", "timestamp", "dob", "datum", "fecha", "日期"}
-_EVENT_WORDS = {"day", "when", "created", "updated", "modified", "joined", "born", "ts"}
-_AMOUNT_WORDS = {"to", "per", "since", "until", "days", "id", "diff"}  # "Sales to date".
 _MAX_FORMATS = 4
-# The span of each way to count time, from about 1970 to about 2060.
-_COUNTS: list[tuple[float, float, dict[str, str], str]] = [
-    (25_000, 60_000, {"unit": "D", "origin": "1899-12-30"}, "spreadsheet day numbers"),
-    (3e8, 3e9, {"unit": "s"}, "seconds since 1970"),
-    (3e11, 3e12, {"unit": "ms"}, "milliseconds since 1970"),
-]
+_MAX_FAR_DATES = 20
+_CAST = Conversion(then='.astype("datetime64[us]")')
+_NANOSECOND_YEARS = (1678, 2261)  # All that pandas 2 can parse.
 
 
 @dataclass
 class _Reading:
-    formats: list[str]
+    """Of the distinct cells, without their offsets."""
+
+    clocks: pd.Series
     parsed: pd.Series
+    formats: list[str] = field(default_factory=list)
+    short_years: set[int] = field(default_factory=set)
+    translation: Translation | None = None
+
+    def add(self, form: str) -> None:
+        unread = self.clocks[self.parsed.isna()] if self.formats else self.clocks
+        parsed = pd.to_datetime(unread, format=form, errors="coerce").dt.as_unit("us")
+        if parsed.count():
+            self.formats.append(form)
+            self.parsed = self.parsed.fillna(parsed)
+            if "%y" in form:
+                self.short_years |= set(map(int, parsed.dropna().dt.year.unique()))
 
 
-def has_date_name(name: str) -> bool:
-    words = name_words(name)
-    if not words or _AMOUNT_WORDS.intersection(words):
-        return False
-    is_event = words[-1] == "at" or (len(words) == 1 and words[0] in _EVENT_WORDS)
-    return is_event or words[0] in _DATE_WORDS or words[-1] in _DATE_WORDS
-
-
-def as_counted_dates(name: str, values: pd.Series) -> Finding | None:
-    """Dates written as numbers. Only a name or another file can vouch for these."""
-    if not all(part.str.fullmatch(r"\d+(?:\.\d+)?").all() for part in (values.head(20), values)):
+def as_dates(name: str, values: pd.Series, habits: Habits, given: Given) -> Finding | None:
+    """`values` are stripped and hold no gaps. With a hint, any number of them may fail."""
+    insist = given.hint is not None
+    if not insist and not _resembles_dates(name, values):
         return None
     written = distinct(values)
-    spelling = Spelling(holds="datetime")
-    if written.str.fullmatch(r"(?:19|20)\d{6}").all():
-        if pd.to_datetime(written, format="%Y%m%d", errors="coerce").hasnans:
-            return None
-        return Finding(spelling, Conversion("", "pd.to_datetime", {"format": "%Y%m%d"}))
-    numbers = written.astype("float64")
-    for low, high, options, what in _COUNTS:
-        if numbers.between(low, high).all():
-            conversion = Conversion('.astype("float64")', "pd.to_datetime", options)
-            if options["unit"] == "D" and (numbers % 1).any():  # A fraction of a day is inexact.
-                seconds = conversion.methods + ".mul(86400).round()"
-                conversion = Conversion(seconds, "pd.to_datetime", options | {"unit": "s"})
-            return Finding(spelling, conversion, warnings=[f"Column {name!r} was read as {what}."])
-    return None
-
-
-def as_dates(name: str, values: pd.Series, habits: Habits, insist: bool) -> Finding | None:
-    """`values` are stripped and hold no gaps. `insist` accepts any number of failures."""
-    probe = values.iloc[:: max(1, len(values) // 20)].tolist()
-    if not insist and sum(_format(value, False) is not None for value in probe) <= len(probe) / 2:
-        return None
-    written = distinct(values)
-    utc = bool(written.str.contains(rf":\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?{_ZONE}$").any())
-    by_month, by_day = _read(written, False, utc), None
-    if any(found.startswith("%m") for found in by_month.formats) or by_month.parsed.hasnans:
-        by_day = _read(written, True, utc)
-
+    offsets = find_offsets(written)
+    clocks = Conversion(offsets.removal).apply(written)
     finding = Finding(Spelling(holds="datetime"))
-    reading = by_month
-    if by_day and by_day.formats != by_month.formats:
-        lead = by_day.parsed.count() - by_month.parsed.count()
-        day_first = lead > 0
-        if lead == 0:
-            day_first = _settle_order(name, written, by_day, habits, finding)
-        finding.spelling = finding.spelling.replace(day_first=bool(day_first))
-        reading = by_day if day_first else by_month
+    reading = _in_any_language(name, clocks, habits, given, finding)
 
+    conversions = _parsers(name, reading, given, finding)
+    conversions = _with_far_dates(conversions, reading)
+    conversions += _day_numbers(name, reading, finding)
     failed = values[values.isin(written[reading.parsed.isna()])]
-    formats = reading.formats or ["ISO8601"]
     # "2010-11" is as likely a season as a month, and one failure shows which.
-    tolerable = few_failed(len(failed), len(values)) and (failed.empty or formats != ["%Y-%m"])
-    if not insist and not tolerable:
+    is_season = len(failed) > 0 and reading.formats == ["%Y-%m"]
+    if not insist and (is_season or not _are_asides(failed, len(values))):
         return None
-    options: dict[str, object] = {"format": formats[0]} | ({"utc": True} if utc else {})
-    if len(failed) or len(formats) > 1:
-        options["errors"] = "coerce"
-    finding.conversion = Conversion("", "pd.to_datetime", options, tuple(formats[1:]))
-    if formats == ["ISO8601"] and failed.empty:
+    if len(failed) or len(conversions) > 1:
+        coerced = {"errors": "coerce"}
+        conversions = [replace(c, options=c.options | coerced) for c in conversions]
+    zone = _zone(offsets, given.hint, finding)
+    first, *others = (replace(c, then=c.then + zone) for c in conversions)
+    translated = reading.translation.methods if reading.translation else ""
+    finding.conversion = replace(first, fallbacks=tuple(others)).after(offsets.removal + translated)
+    if reading.formats == [ISO] and failed.empty and not others and not finding.spelling.zone:
         finding.marks = (None, None)  # A workbook's reader gives these as dates already.
-    if len(failed):
-        finding.failures = about_failures(failed, "a date")
-    if any("%y" in found for found in formats):
-        finding.warnings.append(f"Column {name!r}: two-digit years were read as 1969 to 2068.")
+    finding.failed = failed if len(failed) else None
+    is_uneven = others or written.str.len().nunique() > 1
+    if is_uneven and not offsets.minutes and (texts := twins(written, reading.parsed)):
+        finding.warnings.append(about_twins(name, texts))
     return finding
 
 
-def _settle_order(
-    name: str, written: pd.Series, by_day: _Reading, habits: Habits, finding: Finding
-) -> bool:
+def no_dates(hint: Spelling) -> Finding:
+    """An empty column, in a file whose fellows have dates there."""
+    zone = f".dt.tz_localize({literal(hint.zone)})" * (hint.zone not in (None, MIXED))
+    offsets = Offsets("", {}).in_minutes if hint.zone == MIXED else None
+    return Finding(hint, Conversion(parser="pd.to_datetime", then=zone), offsets=offsets)
+
+
+def _resembles_dates(name: str, values: pd.Series) -> bool:
+    probe = values.iloc[:: max(1, len(values) // 20)]
+    is_day = probe.str.fullmatch(DAY_NUMBER)
+    if is_day.all():  # The dates among them may be few.
+        probe = values[~values.str.fullmatch(DAY_NUMBER)].head(20)
+    elif not probe.str.contains(r"\d\d").any():
+        return False
+    else:
+        probe = probe[~is_day]
+    clocks = Conversion(find_offsets(probe).removal).apply(probe)
+    if _mostly_dates(clocks):
+        return True
+    if sum(map(may_name_a_month, clocks)) <= len(clocks) / 2 or not (found := translate(clocks)):
+        return False
+    # One short word may be part of a code, such as 12-SET-24.
+    is_word = len(found.words) > 1 or max(map(len, found.words)) > 3 or has_date_name(name)
+    is_word = is_word or bool(clocks.str.contains(r"(?:19|20)\d\d").all())
+    return is_word and _mostly_dates(Conversion(found.methods).apply(clocks))
+
+
+def _mostly_dates(clocks: pd.Series) -> bool:
+    return sum(format_of(clock, False) is not None for clock in clocks) > len(clocks) / 2
+
+
+def _are_asides(failed: pd.Series, total: int) -> bool:
+    """Slips, or a remark such as "pending"."""
+    words = distinct(failed)
+    is_remark = len(words) <= 3 and not words.str.contains(r"\d").any()
+    return few_failed(len(failed), total) or (is_remark and len(failed) < total / 2)
+
+
+def _in_any_language(
+    name: str, clocks: pd.Series, habits: Habits, given: Given, finding: Finding
+) -> _Reading:
+    form = given.date_format and split_format(given.date_format)[0]
+
+    def read(cells: pd.Series, form: str | None, noted: Finding) -> _Reading:
+        return _read_as(cells, form) if form else _in_either_order(name, cells, habits, noted)
+
+    as_is = Finding(finding.spelling)
+    reading, noted = read(clocks, form, as_is), as_is
+    unread = clocks[reading.parsed.isna()]
+    if any(map(may_name_a_month, unread.head(200))) and (found := translate(clocks)):
+        in_english = Finding(finding.spelling)
+        cells = as_text(Conversion(found.methods).apply(clocks))
+        other = read(cells, form and _translated(form, found), in_english)
+        if other.parsed.count() > reading.parsed.count():
+            reading, noted = replace(other, translation=found), in_english
+            if not found.is_sure:
+                noted.warnings.append(
+                    f"Column {name!r} is ambiguous: its months were read as in the language "
+                    f"{found.language!r}. {to_make_it(name, 'category')}"
+                )
+    finding.spelling, finding.is_open = noted.spelling, noted.is_open
+    finding.warnings += noted.warnings
+    return reading
+
+
+def _translated(form: str, found: Translation) -> str:
+    """The format of the same cells, once their words are English."""
+    form = re.sub(r"%[aA]\.?", "", re.sub(r"%[bB]\.?", "%b", form))
+    return re.sub(f"%.|{WORD}", lambda word: found.words.get(word[0], word[0]), form).strip(" ,")
+
+
+def _unread(clocks: pd.Series) -> _Reading:
+    return _Reading(clocks, pd.Series(pd.NaT, clocks.index, "datetime64[us]"))
+
+
+def _read_as(clocks: pd.Series, form: str) -> _Reading:
+    """A workbook's date cells, and another program's export, are ISO whatever the format."""
+    reading = _unread(clocks)
+    reading.add(form)
+    if any(format_of(clock, False) == ISO for clock in clocks[reading.parsed.isna()].head(200)):
+        reading.add(ISO)
+    return reading
+
+
+def _in_either_order(name: str, clocks: pd.Series, habits: Habits, finding: Finding) -> _Reading:
+    by_month = _read(clocks, day_first=False)
+    if (
+        not any(found.startswith("%m") for found in by_month.formats)
+        and not by_month.parsed.hasnans
+    ):
+        return by_month
+    by_day = _read(clocks, day_first=True)
+    if by_day.formats == by_month.formats:
+        return by_month
+    lead = by_day.parsed.count() - by_month.parsed.count()
+    day_first = lead > 0 if lead else _settle_order(name, by_day, habits, finding)
+    finding.spelling = finding.spelling.replace(day_first=bool(day_first))
+    return by_day if day_first else by_month
+
+
+def _settle_order(name: str, by_day: _Reading, habits: Habits, finding: Finding) -> bool:
     """Whether the day comes first, when either order fits as many values."""
     if any(found.startswith("%d.") for found in by_day.formats):
         return True  # Nobody writes month first with dots.
@@ -123,82 +202,102 @@ def _settle_order(
     is_monthly = bool((dates.day == 1).all()) and dates.year.nunique() > 1
     day_first = habits.continental or habits.decimal == "," or is_monthly
     finding.spelling = finding.spelling.replace(guessed=True)
+    example = next(c for c in by_day.clocks if format_of(c, True) != format_of(c, False))
+    other = format_of(example, not day_first) or ""
     finding.warnings.append(
-        f"Column {name!r} is ambiguous: dates such as {written.iloc[0]!r} were read with the "
-        f"{'day' if day_first else 'month'} first. If that is wrong, write them as YYYY-MM-DD."
+        f"Column {name!r} is ambiguous: dates such as {example!r} were read with the "
+        f"{'day' if day_first else 'month'} first. If that is wrong, give "
+        f"{flag('date-format', name, other)}."
     )
     return day_first
 
 
-def _read(written: pd.Series, day_first: bool, utc: bool) -> _Reading:
+def _read(clocks: pd.Series, day_first: bool) -> _Reading:
     """Takes formats from the values that are still unread, commonest first."""
-    reading = _Reading(
-        [], pd.Series(pd.NaT, written.index, "datetime64[us, UTC]" if utc else "datetime64[us]")
-    )
-    tried: set[str] = set()
-    unread = written
+    reading, tried = _unread(clocks), set[str]()
+    unread = clocks[~clocks.str.fullmatch(DAY_NUMBER)]
     while len(unread) and len(tried) < _MAX_FORMATS:
         probe = unread.iloc[:: max(1, len(unread) // 50)]
-        formats = [f for value in probe if (f := _format(value, day_first)) and f not in tried]
+        formats = [f for value in probe if (f := format_of(value, day_first)) and f not in tried]
         if not formats:
             break
         tried.add(best := max(formats, key=formats.count))
-        parsed = pd.to_datetime(unread, format=best, errors="coerce", utc=utc).dt.as_unit("us")
-        if parsed.count():
-            reading.formats.append(best)
-            reading.parsed = reading.parsed.fillna(parsed)
-            unread = unread[parsed.isna()]
+        reading.add(best)
+        unread = unread[reading.parsed.isna()]
     return reading
 
 
-def _format(value: str, day_first: bool) -> str | None:
-    if len(value) > 60:
-        return None
-    if re.fullmatch(_ISO, value):
-        return "ISO8601"
-    time = _TIME.search(value)
-    date = _date_format(value[: time.start()] if time else value, day_first)
-    if date is None or time is None:
-        return date
-    clock = ("%I:%M" if time["half"] else "%H:%M") + (":%S" if time["seconds"] else "")
-    clock += ".%f" if time["fraction"] else ""
-    half = re.sub(r"\w+", "%p", time["half"] or "")
-    zone = re.sub(r"Z|[-+].*", "%z", time["zone"] or "")
-    return date + time["gap"] + clock + half + zone
+def _parsers(name: str, reading: _Reading, given: Given, finding: Finding) -> list[Conversion]:
+    shift = _century(name, reading, given, finding) if reading.short_years else ""
+    return [
+        Conversion("", "pd.to_datetime", {"format": form}, then=shift * ("%y" in form))
+        for form in reading.formats or [ISO]
+    ]
 
 
-def _date_format(date: str, day_first: bool) -> str | None:
-    if found := re.fullmatch(r"[12]\d{3}([-/.])\d\d?\1\d\d?", date):
-        return found[1].join(["%Y", "%m", "%d"])
-    if re.fullmatch(r"\d{4}年\d\d?月\d\d?日", date):
-        return "%Y年%m月%d日"
-    if re.fullmatch(r"(19|20)\d\d-\d\d", date):
-        return "%Y-%m"
-    if found := re.fullmatch(r"\d\d?([-/.])\d\d?\1([12]\d{3}|\d\d)", date):
-        if found[1] != "/" and len(found[2]) == 2 and len(date) < 8:
-            return None  # A version or a score, such as 1.2.10.
-        order = ["%d", "%m"] if day_first else ["%m", "%d"]
-        return found[1].join([*order, "%Y" if len(found[2]) == 4 else "%y"])
-    return _named_month_format(date)
+def _century(name: str, reading: _Reading, given: Given, finding: Finding) -> str:
+    years = reading.short_years
+    finding.particulars |= set(map(str, years))
+    if last := split_format(given.date_format or "")[1]:
+        return centuries.shift(years, last)
+    last = (given.hint and given.hint.last_year) or centuries.last_year(name, years)
+    if last != centuries.usual_last_year(name):
+        finding.spelling = finding.spelling.replace(last_year=last)
+    meant = sorted(last - (last - year) % 100 for year in years)
+    form = next(form for form in reading.formats if "%y" in form)
+    finding.warnings.append(
+        f"Column {name!r}: two-digit years were read as {meant[0]} to {meant[-1]}. If that is "
+        f"wrong, give the latest possible one: {flag('date-format', name, f'{form} until YEAR')}."
+    )
+    return centuries.shift(years, last)
 
 
-def _named_month_format(date: str) -> str | None:
-    parts = re.findall(r"[A-Za-z]+|\d+|[-/., ]+|.", date)
-    numbers = [part for part in parts if part.isdigit()]
-    if not (len(numbers) == 2 or (len(numbers) == 1 and len(numbers[0]) == 4)):
-        return None
-    codes = []
-    for part in parts:
-        if re.match(_MONTH, part.lower()):
-            codes.append("%b" if len(part) == 3 else "%B")
-        elif re.match("mon|tue|wed|thu|fri|sat|sun", part.lower()):
-            codes.append("%a" if len(part) == 3 else "%A")
-        elif part.isdigit():
-            codes.append("%Y" if len(part) == 4 else "%y" if "%d" in codes else "%d")
-        elif re.fullmatch(r"[-/., ]+", part):
-            codes.append(part)
-        else:
-            return None
-    fields = [code.lower() for code in codes if code.startswith("%")]
-    is_date = {"%b", "%y"} <= set(fields) and len(set(fields)) == len(fields)
-    return "".join(codes) if is_date else None
+def _with_far_dates(conversions: list[Conversion], reading: _Reading) -> list[Conversion]:
+    """pandas 2 can hold a date such as 31.12.9999, but `to_datetime` cannot give it."""
+    cells = reading.clocks[~reading.parsed.dt.year.between(*_NANOSECOND_YEARS)]
+    far: dict[Hashable, pd.Timestamp] = {}
+    for at, cell in cells[cells.str.contains(r"\d{4}")].head(_MAX_FAR_DATES + 1).items():
+        for form in reading.formats or [ISO]:
+            with suppress(ValueError):
+                is_iso = form == ISO and format_of(cell, False) == ISO
+                far[at] = pd.Timestamp(cell if is_iso else datetime.strptime(cell, form))
+                break
+    if far and reading.formats in ([], [ISO]) and all(format_of(c, False) == ISO for c in cells):
+        with suppress(ValueError):
+            reading.parsed = _CAST.apply(reading.clocks)
+            return [_CAST]
+    if not 0 < len(far) <= _MAX_FAR_DATES:
+        return conversions
+    reading.parsed = reading.parsed.fillna(pd.Series(far, dtype="datetime64[us]"))
+    in_iso = {cells[at]: date.isoformat().removesuffix("T00:00:00") for at, date in far.items()}
+    near = [replace(c, then=f'{c.then}.dt.as_unit("us")') for c in conversions]
+    return [*near, _CAST.after(f".map({wrapped(in_iso)})")]
+
+
+def _day_numbers(name: str, reading: _Reading, finding: Finding) -> list[Conversion]:
+    """A cell that lost its format in a spreadsheet shows the number of its day."""
+    unread = reading.clocks[reading.parsed.isna()]
+    if not reading.formats or not unread.str.fullmatch(DAY_NUMBER).any():
+        return []
+    conversion = from_day_numbers(unread)
+    days, dates = conversion.apply(unread).dropna().dt.as_unit("us"), reading.parsed.dropna()
+    slack = 1 if len(dates) < len(days) / 4 else 20  # One date among amounts is the slip.
+    is_near = days.dt.year.between(dates.min().year - slack, dates.max().year + slack).all()
+    if not is_near and not (has_date_name(name) and days.max().year < 2100):
+        return []
+    reading.parsed = reading.parsed.fillna(days)
+    finding.warnings.append(
+        f"Column {name!r}: numbers among its dates, such as {unread[days.index].min()}, were read "
+        f"as spreadsheet day numbers. {to_make_it(name, 'category')}"
+    )
+    return [conversion]
+
+
+def _zone(offsets: Offsets, hint: Spelling | None, finding: Finding) -> str:
+    """The method that gives the times their zone, if they have one."""
+    zone = MIXED if hint and hint.zone == MIXED else offsets.zone
+    finding.spelling = finding.spelling.replace(zone=zone)
+    finding.particulars |= offsets.minutes.keys()
+    if zone == MIXED:
+        finding.offsets = offsets.in_minutes
+    return f".dt.tz_localize({literal(zone)})" if zone not in (None, MIXED) else ""

@@ -1,5 +1,6 @@
 """What was learned about one column of text."""
 
+import shlex
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,6 +11,8 @@ from nbpilot_client.intake.errors import counted, listed
 from nbpilot_protocols.profile import Spelling
 
 Decimal = Literal[".", ","]
+MIXED = "mixed"
+"""The `zone` of a column whose times have several offsets."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,17 @@ class Habits:
     na_is_gap: bool = False
     continental: bool = False
     """Semicolons go with decimal commas and day-first dates, but prove neither."""
+
+
+@dataclass(frozen=True)
+class Given:
+    """What is settled before a column is looked at: by another file, or by the user."""
+
+    hint: Spelling | None = None
+    is_chosen: bool = False
+    """The user gave the column's kind."""
+    date_format: str | None = None
+    decimal: Decimal | None = None
 
 
 @dataclass
@@ -37,12 +51,20 @@ class Finding:
     kept: set[str] = field(default_factory=set)
     """Values that would be gaps in another column."""
     warnings: list[str] = field(default_factory=list)
-    failures: str = ""
-    """How many values could not be read, and which."""
+    failed: pd.Series | None = None
+    """The cells that could not be read, if there are any."""
+    all_failed: bool = False
+    tidying: str = ""
+    """The methods that come before `conversion` and `offsets`, and leave stripped text."""
+    offsets: Conversion | None = None
+    """If offsets are mixed: to the minutes that each cell is ahead of UTC."""
+    spelt: list[tuple[float, str]] = field(default_factory=list)
+    particulars: set[str] = field(default_factory=set)
+    """Whatever else the reading rests on. Each of a big file's must be seen."""
 
 
 def distinct(values: pd.Series) -> pd.Series:
-    return pd.Series(values.unique(), dtype="str")
+    return pd.Series(values.unique())
 
 
 def few_failed(failed: int, total: int) -> bool:
@@ -50,8 +72,31 @@ def few_failed(failed: int, total: int) -> bool:
     return failed <= total / 20 or (failed == 1 and total >= 4)
 
 
-def about_failures(failed: pd.Series, what: str) -> str:
+def flag(option: str, name: str, value: str) -> str:
+    """As it is typed in a shell."""
+    return f"--{option} {shlex.quote(f'{name}={value}')}"
+
+
+def to_make_it(name: str, kind: str) -> str:
+    what = {"number": "as numbers", "category": "as labels"}[kind]
+    return f"{flag('column-kind', name, kind)} reads it {what}."
+
+
+def twins(written: pd.Series, values: pd.Series) -> list[str]:
+    """Of distinct texts, the first that became one value."""
+    repeated = values[values.duplicated() & values.notna()]
+    return [] if repeated.empty else sorted(written[values.isin([repeated.min()])])
+
+
+def about_twins(name: str, texts: list[str]) -> str:
+    return f"Column {name!r}: different spellings, such as {listed(texts[:2])}, are one value."
+
+
+def about_failures(finding: Finding, companion: str | None) -> str:
+    assert finding.failed is not None
+    what = {"number": "a number", "datetime": "a date"}.get(finding.spelling.holds, "true or false")
     return (
-        f"{counted(len(failed), 'value')} could not be read as {what} "
-        f"and became missing: {listed(distinct(failed).tolist())}"
+        f"{counted(len(finding.failed), 'value')} could not be read as {what}: "
+        f"{listed(distinct(finding.failed).tolist())}. Calculations leave such cells out"
+        + (f"; {companion!r} keeps what they said" if companion else "")
     )

@@ -8,13 +8,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbpilot_client.intake.code import Conversion, literal
+from nbpilot_client.intake.columns.codes import (
+    EXACT_INTEGERS,
+    PROBE,
+    as_codes,
+    forms_of,
+    names_an_amount,
+    note_spellings,
+    zero_led,
+)
 from nbpilot_client.intake.columns.finding import (
     Decimal,
     Finding,
+    Given,
     Habits,
-    about_failures,
     distinct,
     few_failed,
+    to_make_it,
 )
 from nbpilot_client.intake.errors import listed
 from nbpilot_protocols.profile import Spelling
@@ -26,8 +36,7 @@ UNIT = (
 )
 _SPACES = " \xa0\u202f\u2009"
 _GROUPING = _SPACES + "'’"
-_PROBE = 200
-_EXACT_INTEGERS = 2**53
+_BOUND = r"[<>≤≥]=? ?-?[.,]?\d.*"  # As in "<5", or ">100 mg".
 
 
 def _grammar(decimal: str, thousands: str) -> str:
@@ -42,89 +51,90 @@ _GRAMMARS: dict[Decimal, str] = {".": _grammar(".", ","), ",": _grammar(",", "."
 _EITHER_WAY = r"[-+]?(?:[1-9]\d{0,2}[.,]\d{3}|\d+)"
 
 
-def is_code(values: pd.Series, has_gaps: bool) -> bool:
-    """Whether digits would lose something as a number: a leading zero, or their last places."""
-    if not values.head(_PROBE).str.fullmatch(r"\+?\d+").mean() > 0.5:
-        return False
-    lengths = values.str.len()
-    zeroed = values[values.str.startswith("0") & (lengths > 1)]
-    if zeroed.str.fullmatch(r"\d+").any():
-        return True
-    long = values[lengths > 8]
-    if len(long) and long.str.fullmatch(r"\+\d+").all():
-        return True  # Telephone numbers.
-    long = long[long.str.fullmatch(r"\d{16,}")].astype("float64")
-    return bool((long >= (_EXACT_INTEGERS if has_gaps else 2**63)).any())
-
-
-def as_clean_numbers(column: pd.Series) -> Finding | None:
+def as_clean_numbers(name: str, column: pd.Series, given: Given) -> Finding | None:
     """A short cut for the commonest column: bare numbers and empty cells, and surely no codes."""
     text = pa.array(column).drop_null()
     filled = text.filter(pc.not_equal(text, ""))
-    numbers = _parsed(filled)
-    if numbers is None or not pc.all(pc.less(pc.abs(numbers), _EXACT_INTEGERS)).as_py():
-        return None  # Nor is NaN less than anything.
-    has_digits = any(cell.lstrip("+").isdigit() for cell in filled[:_PROBE].to_pylist())
-    if has_digits and pc.any(pc.match_substring_regex(filled, r"^(0\d|\+)")).as_py():
+    if _parsed(filled[:PROBE]) is None:
         return None
-    if finding := _as_plain(filled):
-        finding.gaps = {""} if len(filled) < len(text) else set()
+    numbers = _parsed(forms := forms_of(filled))
+    if numbers is None or not pc.all(pc.less(pc.abs(numbers), EXACT_INTEGERS)).as_py():
+        return None  # Nor is NaN less than anything.
+    if len(zero_led(forms)) or pc.any(pc.starts_with(forms, "+")).as_py():
+        return None
+    finding = _as_plain(name, forms, len(filled), given)
+    if finding is None or finding.spelling.holds == "text":
+        return None
+    finding.gaps = {""} if len(filled) < len(text) else set()
     return finding
 
 
-def as_plain_numbers(values: pd.Series) -> Finding | None:
-    """The usual case, decided without listing distinct values."""
-    text = pa.array(values)
-    return None if _parsed(text) is None else _as_plain(text)
+def as_plain_numbers(name: str, values: pd.Series, given: Given) -> Finding | None:
+    """The usual case, decided without listing many distinct values."""
+    text = pa.array(values).drop_null()
+    if _parsed(text[:PROBE]) is None or _parsed(forms := forms_of(text)) is None:
+        return None
+    return _as_plain(name, forms, len(values), given)
 
 
 def _parsed(text: pa.Array) -> "pa.Array | None":
     try:
-        pc.cast(text[:_PROBE], pa.float64())
         return pc.cast(text, pa.float64())
     except pa.ArrowInvalid:
         return None
 
 
-def _as_plain(text: pa.Array) -> Finding | None:
-    probe = text[:_PROBE].to_pylist()
+def _as_plain(name: str, text: pa.Array, rows: int, given: Given) -> Finding | None:
+    probe = text[:PROBE].to_pylist()
     has_point = "." in "".join(probe) or pc.any(pc.match_substring(text, ".")).as_py()
+    if has_point and given.decimal == ",":
+        return None
     if (
         has_point
         and all(re.fullmatch(_EITHER_WAY, cell) for cell in probe)
         and pc.all(pc.match_substring_regex(text, f"^(?:{_EITHER_WAY})$")).as_py()
     ):
         return None
+    if not given.hint and (codes := as_codes(name, text, rows)):
+        return codes
     decimal: Decimal | None = "." if has_point else None
     spelling = Spelling(holds="number", decimal=decimal)
-    return Finding(spelling, Conversion(parser="pd.to_numeric"), marks=(decimal, None))
+    finding = Finding(spelling, Conversion(parser="pd.to_numeric"), marks=(decimal, None))
+    note_spellings(name, finding, text, text)
+    return finding
 
 
-def as_numbers(name: str, values: pd.Series, habits: Habits, insist: bool) -> Finding | None:
-    """`values` are stripped and hold no gaps. `insist` accepts any number of failures."""
+def as_numbers(name: str, values: pd.Series, habits: Habits, given: Given) -> Finding | None:
+    """`values` are stripped and hold no gaps. With a hint, any number of them may fail."""
+    insist = given.hint is not None
     if not insist and not _resembles_numbers(values):
         return None
     written = distinct(values)
     methods, units = _bare_number_methods(written)
     if len(units) > 1 and not insist:
         warning = f"Column {name!r} mixes the units {listed(units)}, so it stays text."
-        return Finding(Spelling(holds="text"), warnings=[warning])
+        return _left_as_text(name, warning)
     bare = Conversion(methods).apply(written)
     fits = {decimal: bare.str.fullmatch(grammar) for decimal, grammar in _GRAMMARS.items()}
     marked = bare[(fits["."] | fits[","]) & bare.str.contains("[.,]")]
     is_open = len(marked) > 0 and fits["."].sum() == fits[","].sum()
     decimal: Decimal = "," if fits[","].sum() > fits["."].sum() else "."
+    if given.decimal:
+        decimal, is_open = given.decimal, False
     if is_open:
         decimal = habits.decimal or ("," if habits.continental else ".")
 
     good = fits[decimal] | bare.str.fullmatch(r"(?i)[-+]?inf(inity)?")
     failed = values[values.isin(written[~good])]
-    if not insist and not _are_slips(failed, len(values), bare[good]):
-        if len(failed) > len(values) / 2 or good.sum() <= 30:
+    is_bare = not methods and decimal == "."
+    if not insist and is_bare and (codes := as_codes(name, _array(written), len(values))):
+        return codes
+    if not insist and not _are_asides(name, failed, len(values), bare[good]):
+        if len(failed) > len(values) / 2 or good.sum() <= 2:
             return None
         odd = listed(written[~good].tolist(), 3)
         warning = f"Column {name!r} is mostly numbers, but stays text because of {odd}."
-        return Finding(Spelling(holds="text"), warnings=[warning])
+        return _left_as_text(name, warning)
 
     other = "," if decimal == "." else "."
     thousands = [m for m in other + _GROUPING if bare[good].str.contains(m, regex=False).any()]
@@ -140,14 +150,15 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, insist: bool) -> Fi
     # Without the mask, taking marks out could turn a malformed value into a wrong number.
     malformed = bare[~good & bare.str.fullmatch(rf"[-+]?[\d.,{_GROUPING}]+")]
     if len(malformed) and (thousands or decimal == ","):
-        methods += f".where(lambda cells: cells.str.fullmatch({literal(_GRAMMARS[decimal])}))"
-    methods += _removal(thousands)
-    if decimal == "," and has_decimal:
-        methods += '.str.replace(",", ".")'
-    finding.conversion = Conversion(methods, "pd.to_numeric")
+        grammar = literal(_GRAMMARS[decimal])
+        methods += f".where(lambda cells: cells.str.fullmatch({grammar}, na=False))"
+    unmarking = _removal(thousands) + '.str.replace(",", ".")' * (decimal == "," and has_decimal)
+    finding.conversion = Conversion(methods + unmarking, "pd.to_numeric")
+    plain = Conversion(unmarking).apply(bare[good])
+    note_spellings(name, finding, _array(written[good]), _array(plain))
     if len(failed):
         finding.conversion = replace(finding.conversion, options={"errors": "coerce"})
-        finding.failures = about_failures(failed, "a number")
+        finding.failed = failed
     if units:
         finding.warnings.append(f"Column {name!r}: {listed(units)} was removed, with no rescaling.")
     is_plain = decimal == "." and not thousands  # As pandas and every program would read it.
@@ -157,18 +168,27 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, insist: bool) -> Fi
             meaning = "a decimal mark" if decimal in marked.iloc[0] else "a thousands mark"
             finding.warnings.append(
                 f"Column {name!r} is ambiguous: the mark in {marked.iloc[0]!r} "
-                f"was read as {meaning}."
+                f"was read as {meaning}. If that is wrong, give --decimal '{other}'."
             )
     return finding
 
 
+def _left_as_text(name: str, cause: str) -> Finding:
+    return Finding(Spelling(holds="text"), warnings=[f"{cause} {to_make_it(name, 'number')}"])
+
+
+def _array(cells: pd.Series) -> pa.Array:
+    return pa.array(cells)
+
+
 def _resembles_numbers(values: pd.Series) -> bool:
-    probe = values.iloc[:: max(1, len(values) // _PROBE)]
+    probe = values.iloc[:: max(1, len(values) // PROBE)]
     if not probe.str.contains("[0-9０-９]").any():
         return False
     probe = probe.str.normalize("NFKC")
     pattern = rf"[-+−–(]?(?:{_CURRENCY})? ?[-−(]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?(?:{UNIT})?[-)]?"
-    return bool(probe.str.fullmatch(pattern).mean() >= 0.4)
+    is_number = probe.str.fullmatch(pattern)
+    return bool(is_number.any() and (is_number | probe.str.fullmatch(_BOUND)).mean() >= 0.4)
 
 
 def _bare_number_methods(written: pd.Series) -> tuple[str, list[str]]:
@@ -202,14 +222,20 @@ def _removal(texts: list[str]) -> str:
     return "".join(f'.str.replace({literal(text)}, "")' for text in texts)
 
 
-def _are_slips(failed: pd.Series, total: int, numbers: pd.Series) -> bool:
-    """Whether the cells that are not numbers are noise, rather than levels or codes."""
+def _are_asides(name: str, failed: pd.Series, total: int, numbers: pd.Series) -> bool:
+    """Whether the cells that are not numbers are slips or remarks, rather than levels or codes."""
     if failed.empty:
         return True
     kinds = distinct(failed)
-    if numbers.str.fullmatch(r"\d+").all():
-        is_level = len(numbers) <= 30 and len(failed) > 1
-        if is_level or kinds.str.fullmatch(r"[A-Za-z]*-?\d+[A-Za-z+]*").mean() > 0.5:
-            return False  # Such as "3+" among 0, 1 and 2, or "C536379" among invoice numbers.
-    is_one_word = len(kinds) == 1 and not re.search(r"\d", kinds.iloc[0]) and len(numbers) > 10
-    return few_failed(len(failed), total) or (is_one_word and len(failed) <= total / 2)
+    is_bound = kinds.str.fullmatch(_BOUND)
+    is_whole = numbers.str.fullmatch(r"\d+").all()
+    if is_whole and kinds.str.fullmatch(r"[A-Za-z]*-?\d+[A-Za-z+]*").mean() > 0.5:
+        return False  # Such as "3+" among 0, 1 and 2, or "C536379" among invoice numbers.
+    is_measured = names_an_amount(name) or (is_bound.any() and numbers.str.len().max() > 1)
+    repeats = total - len(failed) >= 2 * len(numbers)
+    if repeats and not is_measured and len(numbers) <= (30 if is_whole else 10):
+        return few_failed(len(failed), total) and (len(failed) == 1 or not is_whole)  # Levels.
+    words = kinds[~is_bound]
+    are_remarks = len(words) <= 5 and not words.str.contains(r"\d").any() and len(numbers) > 1
+    unbounded = failed.isin(words).sum()
+    return few_failed(len(failed), total) or bool(are_remarks and unbounded <= total / 2)

@@ -2,12 +2,13 @@
 
 import math
 import unicodedata
+from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from nbpilot_client.intake.chunks.spool import in_chunks
+from nbpilot_client.intake.chunks.spool import Spool, in_chunks
 from nbpilot_client.intake.errors import abridged, cut, listed
 from nbpilot_client.intake.load import Loaded
 from nbpilot_client.intake.profiling.kinds import judge
@@ -17,24 +18,33 @@ from nbpilot_protocols.profile import ColumnKind, ColumnProfile, FileProfile, Sp
 _MAX_TEXT = 200
 _MAX_LABEL = 100
 _FIRST_ROWS = 3
+_NOT_COUNTED = ("spelt", "instants", "description", "codes", "is_origin")
 _STAND_INS = (-99, -999, -9999, -99999)
 
 
 def describe(loaded: Loaded, path: str) -> FileProfile:
     table = loaded.table
-    columns: list[ColumnProfile] = []
+    found: dict[str, ColumnProfile] = {}
     doubts = []
-    for (name, spelling), found in zip(loaded.spellings.items(), tallies(table), strict=True):
-        kind = judge(name, found, is_first=not columns)
-        columns.append(_column(name, kind, spelling, found, len(table)))
-        if doubt := _doubt(columns[-1], found.values):
+    for name, counted in tallies(table):
+        spelling = loaded.spellings.get(name)  # A companion has none.
+        kind = judge(name, counted, is_first=not found)
+        found[name] = _column(name, kind, spelling, counted, len(table))
+        if spelling and (doubt := _doubt(found[name], counted.values)):
             doubts.append(doubt)
+    columns = []
+    for name, companions in loaded.companions.items():
+        column = found[name].replace(**loaded.known[name])
+        if companions.written:
+            column = _with_written(column, found[companions.written], table)
+        columns.append(column)
     return FileProfile(
         path=path,
         rows=len(loaded.table),
         columns=columns,
-        first_rows=_first_rows(next(in_chunks(table))),
+        first_rows=_first_rows(next(in_chunks(table)), list(loaded.spellings)),
         quartiles=quartiles(table) if isinstance(table, pd.DataFrame) else {},
+        read_with=loaded.read_with if loaded.read_with.wire() else None,
         read_options={key: _safe(value) for key, value in loaded.options.items()},
         warnings=abridged(loaded.warnings + doubts),
         load_code=loaded.code,
@@ -43,7 +53,25 @@ def describe(loaded: Loaded, path: str) -> FileProfile:
 
 def describe_sample(sample: pd.DataFrame, whole: list[ColumnProfile]) -> list[ColumnProfile]:
     """Kinds stay the whole table's: a key that repeats there can look unique in a sample."""
-    return [_column(c.name, c.kind, c.spelling, tally(sample[c.name]), len(sample)) for c in whole]
+
+    def described(column: ColumnProfile) -> ColumnProfile:
+        name = column.name
+        counted = _column(name, column.kind, column.spelling, tally(sample[name]), len(sample))
+        found = counted.replace(**{field: getattr(column, field) for field in _NOT_COUNTED})
+        return _with_written(found, described(column.written), sample) if column.written else found
+
+    return [described(column) for column in whole]
+
+
+def _with_written(
+    column: ColumnProfile, written: ColumnProfile, table: pd.DataFrame | Spool
+) -> ColumnProfile:
+    names = [column.name, written.name]
+    words: Counter[str] = Counter()
+    for chunk in table.chunks(names) if isinstance(table, Spool) else [table]:
+        words.update(chunk[written.name][chunk[column.name].isna()].dropna())
+    commonest = [(_safe(word), count) for word, count in words.most_common(ALL_COUNTS)]
+    return column.replace(written=written.replace(kind="category", labels=()), words=commonest)
 
 
 def quartiles(table: pd.DataFrame) -> dict[str, list[float]]:
@@ -56,8 +84,8 @@ def quartiles(table: pd.DataFrame) -> dict[str, list[float]]:
     return found
 
 
-def _first_rows(table: pd.DataFrame) -> list[list[Any]]:
-    start = table.head(_FIRST_ROWS).astype(object)
+def _first_rows(table: pd.DataFrame, names: list[str]) -> list[list[Any]]:
+    start = table.head(_FIRST_ROWS)[names].astype(object)
     is_shown = start.notna() & ~start.isin([math.inf, -math.inf])
     rows: list[list[Any]] = _safe(np.where(is_shown, start, np.array(None)).tolist())
     return rows
@@ -70,7 +98,7 @@ def _column(
     return ColumnProfile(
         name=name,
         kind=kind,
-        dtype=str(found.values.dtype),
+        dtype=found.dtype,
         missing=rows - found.count,
         distinct=found.distinct,
         examples=_safe(found.examples),

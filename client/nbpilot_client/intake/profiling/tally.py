@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nbpilot_client.intake.chunks.spool import Spool
+from nbpilot_client.intake.dtypes import dtype_name, with_dtype
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -21,6 +22,7 @@ _FIRST_VALUES = 50_000
 
 @dataclass
 class Tally:
+    dtype: str
     values: pd.Series
     """Without the missing ones, in order. Of a big table, only the first."""
     count: int
@@ -38,25 +40,27 @@ class Tally:
         return self.ranked if self.distinct <= ALL_COUNTS else self.ranked[:_TOP_COUNTS]
 
 
-def _rank_depth(values: pd.Series, distinct: int) -> int:
-    most = _ALL_LABELS if values.dtype == "str" else ALL_COUNTS
+def _rank_depth(dtype: str, distinct: int) -> int:
+    most = _ALL_LABELS if dtype == "str" else ALL_COUNTS
     return distinct if distinct <= most else _TOP_COUNTS
 
 
-def tallies(table: pd.DataFrame | Spool) -> Iterator[Tally]:
+def tallies(table: pd.DataFrame | Spool) -> Iterator[tuple[str, Tally]]:
     """Exact, for each column in turn."""
     if isinstance(table, Spool):
-        return (_tally_in_sql(*column) for column in table.columns_in_sql())
-    return (tally(column) for _, column in table.items())
+        found = (_tally_in_sql(*column) for column in table.columns_in_sql())
+        return zip(table.dtypes, found, strict=True)
+    return ((str(name), tally(column)) for name, column in table.items())
 
 
 def tally(column: pd.Series) -> Tally:
+    dtype = dtype_name(column)
     values = column.dropna() if column.hasnans else column
     codes, uniques = values.array.factorize()  # In order of appearance.
     counts = np.bincount(codes, minlength=len(uniques))
-    top = np.argsort(-counts, kind="stable")[: _rank_depth(values, len(uniques))]
+    top = np.argsort(-counts, kind="stable")[: _rank_depth(dtype, len(uniques))]
     ranked = list(zip(uniques[top], counts[top].tolist(), strict=True))
-    found = Tally(values, len(values), len(uniques), list(uniques[:_EXAMPLES]), ranked)
+    found = Tally(dtype, values, len(values), len(uniques), list(uniques[:_EXAMPLES]), ranked)
     if values.dtype.kind in "if":
         numbers = values.to_numpy()
         total = float(numbers.sum(dtype="float64"))
@@ -71,7 +75,7 @@ def tally(column: pd.Series) -> Tally:
 def _tally_in_sql(database: "DuckDBPyConnection", column: str, dtype: str) -> Tally:
     def fetch(query: str) -> pd.DataFrame:
         found: pd.DataFrame = database.sql(query).to_arrow_table().to_pandas()
-        return found if found["value"].dtype == dtype else found.astype({"value": dtype})
+        return found.assign(value=with_dtype(found["value"], dtype))
 
     present = f"SELECT {column} AS value FROM cells WHERE {column} IS NOT NULL"
     database.execute(
@@ -80,10 +84,10 @@ def _tally_in_sql(database: "DuckDBPyConnection", column: str, dtype: str) -> Ta
     )
     [(count, distinct)] = database.sql("SELECT sum(n), count(*) FROM counts").fetchall()
     values = fetch(f"{present} LIMIT {_FIRST_VALUES}")["value"]
-    top = fetch(f"FROM counts ORDER BY n DESC, value LIMIT {_rank_depth(values, distinct)}")
+    top = fetch(f"FROM counts ORDER BY n DESC, value LIMIT {_rank_depth(dtype, distinct)}")
     examples = pd.concat([values, top["value"]]).drop_duplicates().head(_EXAMPLES).tolist()
     ranked = list(zip(top["value"], top["n"].tolist(), strict=True))
-    found = Tally(values, count or 0, distinct, examples, ranked)
+    found = Tally(dtype, values, count or 0, distinct, examples, ranked)
     if values.dtype.kind in "if":
         total = "sum(value::HUGEINT * n)" if values.dtype.kind == "i" else "fsum(value * n)"
         [(found.sum, found.whole)] = database.sql(
