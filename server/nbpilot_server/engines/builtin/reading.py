@@ -1,13 +1,15 @@
 """Reads a problem, or a later message, into specs, or into the question to ask about it."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from nbpilot_protocols.request import Answer, Run
-from nbpilot_protocols.specs import MOST_SPECS, Explore, Predict, Reading, Spec
+from nbpilot_protocols.specs import MOST_SPECS, Explore, Predict, Reading, Spec, read_specs
+from nbpilot_protocols.wire import ProtocolError
 from nbpilot_server.analyses import registry
-from nbpilot_server.engines.builtin import questions
+from nbpilot_server.engines.builtin import glossary, questions
 from nbpilot_server.engines.builtin.clauses import read_text
 from nbpilot_server.engines.builtin.notebook import in_words
 from nbpilot_server.errors import Unanswerable, Undecided
@@ -20,6 +22,7 @@ _ABOUT_THE_WORK = re.compile(
     r"(?i)\s*(?:why|explain|define|what (?:is|are) an? |what does .* mean\W*$|what is meant"
     r"|how (?:good|accurate|reliable|important)\b)"
 )
+_SPECS = re.compile(r'\s*(\[\s*)?\{\s*"')
 _ORDER = re.compile(
     r"(?is)\s*(?:(?:can|could|would) you |(?![^?]*\?))(?:(?:please|now) )*"
     r"(?:add|change|delete|drop|exclude|leave out|plot|re(?:do|fit|move|name|place|run|train)|use) "
@@ -52,11 +55,14 @@ def read_run(run: Run, table: Table) -> Reading:
     specs = _with_or_without_a_model(text.specs, target, bool(run.goals or run.options.metric))
     for index, spec in enumerate(specs):
         if spec.kind == "predict" and (not spec.target or (target and spec is _first_model(specs))):
-            name = target or questions.withheld(table)
+            said = (
+                problem[text.described[0].start : text.described[-1].end] if text.described else ""
+            )
+            name = target or questions.withheld(table) or glossary.column_for(said, table)
             if name not in table.columns:
                 return questions.which_target(text, name, table)
             specs[index] = spec.replace(target=name)
-            text.notes += [f'"{token.text}" was read as {name}.' for token in text.described[:1]]
+            text.notes += [f'"{said}" was read as {name}.'] * bool(said)
     return _complete(_flagged(specs, run, table), text.notes, table, run.answers)
 
 
@@ -64,6 +70,8 @@ def read_message(
     message: str, earlier: Sequence[Spec], table: Table, replaces: bool = False
 ) -> Message:
     """With `replaces`, a question of the same kind changes the last, unless it says "also"."""
+    if _SPECS.match(message):
+        return Message(_given(message, table), None, True)
     if len(message) > LONGEST_PROBLEM:
         return Message(Reading(question=questions.too_long(LONGEST_PROBLEM)))
     if _ABOUT_THE_WORK.match(message):
@@ -93,6 +101,18 @@ def read_message(
     if changes is not None and reading.specs == [earlier[changes]]:
         return Message(Reading(question="That is how it was done already."), None, asks_for_work)
     return Message(reading, changes, True)
+
+
+def _given(message: str, table: Table) -> Reading:
+    """A message of specs in JSON, which add sections."""
+    try:
+        reading = _complete(read_specs(json.loads(message)), [], table)
+    except json.JSONDecodeError as error:
+        return Reading(question=f"That is not valid JSON ({error}).")
+    except (ProtocolError, Unanswerable) as reason:
+        return Reading(question=str(reason))
+    options = f" Say which in the spec: {', '.join(reading.options)}." * bool(reading.options)
+    return reading.replace(question=reading.question and reading.question + options)
 
 
 def _answered(
