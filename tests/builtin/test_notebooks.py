@@ -116,7 +116,7 @@ def test_rare_classes_text_and_many_valued_categories(tmp_path):
 
 
 def test_a_tiny_table_with_a_two_row_class_where_lightgbm_does_not_load(tmp_path, monkeypatch):
-    monkeypatch.setattr("nbpilot_client.runner.connections.lightgbm_loads", lambda: False)
+    monkeypatch.setattr("nbpilot_client.kernels.probe_source.lightgbm_loads", lambda _: False)
     table = amounts(20).assign(y=[1, 1] + [0] * 18, once=[2.5] + [np.nan] * 19)
 
     result = completed(tmp_path, table)

@@ -131,7 +131,7 @@ def test_order_lines_are_summed_up_by_customer(tmp_path, hasty):
     assert summed["recency_days"] == (table["date"].max() - own["date"].max()).days
     assert summed["frequency"] == len(own) / 2
     assert summed["value"] == pytest.approx(own["UnitPrice"].sum() * 1.5)
-    assert "Rows with no customer_id have no segment: 1." in outcome.answer
+    assert "rows has no customer_id and is left out" in outcome.answer
     assert outcome.rows_used == len(table) - 1
 
 
@@ -237,5 +237,6 @@ def test_new_transactions_are_summed_up_over_the_whole_file(tmp_path, hasty, mon
     monkeypatch.setattr(predicting, "BLOCK_ROWS", 7)
     for file, expected in ((tmp_path / "table.csv", own), (lapsed, own[truth == 2])):
         with (tmp_path / "out.csv").open("w") as output:
-            predicting.write_predictions(tmp_path / "model.pkl", bench.run.files[0], file, output)
+            model = predicting.load(tmp_path / "model.pkl")
+            predicting.write_predictions(model, bench.run.files[0], file, output)
         assert pd.read_csv(tmp_path / "out.csv")["prediction"].tolist() == expected.tolist()

@@ -140,16 +140,6 @@ def test_resume_and_verify_keep_the_sandbox(tmp_path):
     assert nbpilot("verify", tmp_path / "run").returncode == 0
 
 
-def test_a_library_that_the_kernel_lacks_is_named_before_work_starts(table, tmp_path, monkeypatch):
-    hiding = "import sys; sys.modules['lightgbm'] = None; import runpy; runpy.run_module('ipykernel_launcher', run_name='__main__')"  # noqa: E501
-    spec = {"argv": [sys.executable, "-c", hiding, "-f", "{connection_file}"], "language": "python"}
-    (tmp_path / "kernels" / "bare").mkdir(parents=True)
-    (tmp_path / "kernels" / "bare" / "kernel.json").write_text(json.dumps(spec))
-    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
-    with pytest.raises(InputError, match="the kernel lacks lightgbm"):
-        nbpilot_client.run("Predict price", table, out=tmp_path / "run", kernel="bare")
-
-
 @pytest.mark.parametrize("command", ["--help", "apply-transition"])
 def test_light_commands_load_nothing_heavy(tmp_path, command):
     examples = ROOT / "examples" / "states"

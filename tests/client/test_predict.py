@@ -1,8 +1,11 @@
 import csv
+import json
 import shutil
+import sys
 from pathlib import Path
 
 import cloudpickle
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,6 +13,7 @@ from nbpilot_client import InputError
 from nbpilot_client.intake import size
 from nbpilot_client.kernels import sandbox
 from nbpilot_client.predict import predict, rows
+from nbpilot_client.predict.apart import model_process
 from support.scripted import Script, prose, step
 from support.serving import nbpilot
 
@@ -125,6 +129,42 @@ def test_unusable_models_are_refused(run, new, tmp_path):
     model.write_text("not a pickle")
     with pytest.raises(InputError, match=r"does not load.*requirements\.txt"):
         predict(run, new, output)
+
+
+def saved_with(run, versions):
+    journal = run / "journal.jsonl"
+    ended = {"record": "ended", "status": "completed", "environment": versions}
+    journal.write_text(journal.read_text() + json.dumps(ended) + "\n")
+
+
+def test_a_model_of_another_python_is_refused_and_one_of_other_libraries_is_doubted(
+    run, new, tmp_path
+):
+    save_model(run, lambda table: table["size"])
+    saved_with(run, {"scikit-learn": "1.0.2"})
+    assert "saved with scikit-learn 1.0.2 (here" in predict(run, new, tmp_path / "out.csv")[1][0]
+    saved_with(run, {"Python": "3.9.18"})
+    with pytest.raises(InputError, match=r"saved by Python 3\.9\.18 .*requirements\.txt"):
+        predict(run, new, tmp_path / "out.csv")
+
+
+def test_a_model_in_a_process_of_its_own_gets_the_same_table(tmp_path):
+    table = pd.DataFrame(
+        {
+            "amount": [0.1 + 0.2, None],
+            "count": pd.array([2**60 + 1, None], "Int64"),
+            "flag": pd.array([True, None], "boolean"),
+            "label": ["é", np.nan],
+            "level": pd.Categorical(["low", None]),
+            "day": pd.to_datetime(["2024-03-01 10:00:00.000001", None]),
+            "zoned": pd.to_datetime(["2024-03-01 10:00", None]).tz_localize("Europe/Paris"),
+        }
+    )
+    save_model(tmp_path, lambda given: [given.equals(table), pd.NA], classes_=np.array([1, 2]))
+    with model_process(sys.executable, tmp_path / "model.pkl", None) as process:
+        model = process.load()
+        assert model.predict(table) == [True, pd.NA]
+    assert model.classes_ == [1, 2] and not hasattr(model, "predict_proba")
 
 
 @needs_sandbox

@@ -33,9 +33,12 @@ class Server:
 
 
 @contextmanager
-def jupyter_server(folder: Path, base_path: str = "/user/ada") -> Iterator[Server]:
+def jupyter_server(
+    folder: Path, base_path: str = "/user/ada", is_open: bool = False
+) -> Iterator[Server]:
     """A real `jupyter server`, under a base path as JupyterHub would put it."""
     root, own, token = folder / "root", folder / "jupyter", secrets.token_hex(16)
+    token = "" if is_open else token
     root.mkdir(parents=True)
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     with listen("127.0.0.1", 0) as listener:
@@ -45,6 +48,7 @@ def jupyter_server(folder: Path, base_path: str = "/user/ada") -> Iterator[Serve
         *("--ip=127.0.0.1", f"--port={port}", f"--ServerApp.root_dir={root}"),
         *(f"--ServerApp.base_url={base_path}", "--KernelRestarter.time_to_dead=0.3"),
         "--KernelRestarter.stable_start_time=0",
+        *["--IdentityProvider.token="] * is_open,
     ]
     variables = environment() | dict.fromkeys(places, str(own)) | {"JUPYTER_TOKEN": token}
     with (

@@ -10,7 +10,7 @@ import httpx2
 import pytest
 
 from kernels.driving import failure, printed, run, started, text, until
-from kernels.servers import Relay, Server, nothing_listening, relay_to
+from kernels.servers import Relay, Server, jupyter_server, nothing_listening, relay_to
 from nbpilot_client.errors import InputError
 from nbpilot_client.kernels import channel
 from nbpilot_client.kernels import jupyter as jupyter_module
@@ -53,6 +53,15 @@ async def test_it_works_in_a_folder_of_its_own_without_the_token(
 ) -> None:
     assert await printed(relayed, "print(os.getcwd())") == str(id_and_folder(relayed, jupyter)[1])
     assert str(jupyter.token) not in await printed(relayed, "print(dict(os.environ))")
+
+
+async def test_a_server_with_authentication_off(tmp_path: Path) -> None:
+    with jupyter_server(tmp_path, "/", is_open=True) as server:
+        async with started(JupyterKernel(server.url, None)) as kernel:
+            assert await printed(kernel, "6 * 7") == "42"
+        async with started(JupyterKernel(server.url, "meant for another server")) as kernel:
+            assert await printed(kernel, "6 * 7") == "42"
+        assert httpx2.get(f"{server.url}/api/kernels", trust_env=False).json() == []
 
 
 async def test_a_socket_dropped_between_cells_is_opened_again(

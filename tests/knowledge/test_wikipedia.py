@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from nbpilot_server.knowledge import SearchFailed, search_wikipedia, wikipedia
+from nbpilot_server.lookups import look_up
 from support.serving import serving
 
 ARTICLES = [
@@ -68,6 +69,20 @@ def test_the_request_names_us_and_caps_the_query(url, requests):
     assert requests[-1].headers["user-agent"].startswith("nbpilot/")
     assert requests[-1].query_params["gsrsearch"] == "é&" * 150
     assert requests[-1].query_params["explaintext"] == "1"
+
+
+def test_the_user_s_contact_is_sent(url, requests, tmp_path, monkeypatch):
+    def looked_up():
+        return asyncio.run(look_up("search_wikipedia", "found", [], wikipedia=True))
+
+    monkeypatch.setenv("NBPILOT_WIKIPEDIA_URL", f"{url}/w/api.php")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text("NBPILOT_WIKIPEDIA_CONTACT=data@example.org\nOTHER=1")
+    assert looked_up().status == "ok"
+    assert " (data@example.org) " in requests[-1].headers["user-agent"]
+
+    monkeypatch.setenv("NBPILOT_WIKIPEDIA_CONTACT", "two\nlines")
+    assert "NBPILOT_WIKIPEDIA_CONTACT must be one line" in looked_up().text
 
 
 @pytest.mark.parametrize("query", ["nothing", "  "])

@@ -8,12 +8,14 @@ from typing import TextIO
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.export.folder import output_path
-from nbpilot_client.predict.confined import write_confined
 from nbpilot_client.store.journal import read_ledger
+from nbpilot_protocols.profile import ReadAs
 from nbpilot_protocols.result import MODEL_FILE
 
 
-def predict(folder: Path, file: Path, output: Path) -> tuple[int, list[str]]:
+def predict(
+    folder: Path, file: Path, output: Path, read_as: ReadAs | None = None
+) -> tuple[int, list[str]]:
     """Writes one row for each of `file`'s. Returns their number, and warnings about the file."""
     ledger, model_file = read_ledger(folder), output_path(folder, MODEL_FILE)
     trained_on = next((profile for profile in ledger.run.files if profile.role == "main"), None)
@@ -23,16 +25,17 @@ def predict(folder: Path, file: Path, output: Path) -> tuple[int, list[str]]:
         raise InputError(f"the run in {folder} saved no model ({MODEL_FILE})")
     if trained_on is None:
         raise InputError(f"the run in {folder} had no data file to say how new rows are read")
+    trained_on = trained_on.replace(read_as=(trained_on.read_as or ReadAs()).overruled_by(read_as))
     if not file.is_file():
         raise InputError(f"{file}: {'expected a file' if file.exists() else 'no such file'}")
     if output.exists() and output.samefile(file):
         raise InputError(f"--output: {output} is the input file")
-    with _replacing(output) as stream:
-        if ledger.setup.sandbox:
-            return write_confined(folder, model_file, trained_on, file, stream)
-        from nbpilot_client.predict.rows import write_predictions  # pandas is slow to import
+    from nbpilot_client.predict.models import opened  # pandas is slow to import
+    from nbpilot_client.predict.rows import write_predictions
 
-        return write_predictions(model_file, trained_on, file, stream)
+    with _replacing(output) as stream, opened(ledger, folder, model_file) as (model, cautions):
+        rows, warnings = write_predictions(model, trained_on, file, stream)
+    return rows, [*cautions, *warnings]
 
 
 @contextmanager

@@ -17,10 +17,13 @@ BLOCK_ROWS = 50_000  # A model's encoding of the rows can be many times their si
 FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*(?:[^-+\d.,%\s]|\d.*[-+].)))"
 
 
+class ModelFailed(Exception):
+    """In another process. The message is that of what it raised."""
+
+
 def write_predictions(
-    model_file: Path, trained_on: FileProfile, file: Path, output: TextIO
+    model: Any, trained_on: FileProfile, file: Path, output: TextIO
 ) -> tuple[int, list[str]]:
-    model = _load(model_file)
     required = [name for name in getattr(model, "feature_names_in_", []) if trained_on.column(name)]
     try:
         chunks, warnings = intake.chunks_like(file, trained_on, required)
@@ -33,8 +36,10 @@ def write_predictions(
     for block in _whole(inputs) if hasattr(model, "sums_by") else _blocks(inputs):
         try:
             predictions = _predictions(model, block)
+        except InputError:
+            raise
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
+            cause = error if isinstance(error, ModelFailed) else f"{type(error).__name__}: {error}"
             raise InputError(f"the model cannot take {file}: {cause}") from None
         predictions.to_csv(output, index=False, header=not rows, lineterminator="\n")
         rows += len(block)
@@ -52,15 +57,18 @@ def _whole(chunks: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         yield pd.concat(filled, ignore_index=True)
 
 
-def _load(model_file: Path) -> Any:
+def load(model_file: Path) -> Any:
     try:
         with model_file.open("rb") as stream:
             return pickle.load(stream)
     except Exception as error:
-        raise InputError(
-            f"{model_file} does not load ({type(error).__name__}: {error}); "
-            f"it needs the versions in the run's {REQUIREMENTS}"
-        ) from None
+        raise not_loaded(model_file, f"{type(error).__name__}: {error}") from None
+
+
+def not_loaded(model_file: Path, cause: str) -> InputError:
+    return InputError(
+        f"{model_file} does not load ({cause}); it needs the versions in the run's {REQUIREMENTS}"
+    )
 
 
 def _predictions(model: Any, table: pd.DataFrame) -> pd.DataFrame:

@@ -1,34 +1,19 @@
 """Brings up a run's planner and kernel. What is opened here closes with the stack."""
 
 import asyncio
-import ctypes
-import re
 from contextlib import AsyncExitStack
-from importlib.metadata import requires
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from nbpilot_client.errors import InputError
-from nbpilot_client.kernels import probe_source, sandbox
-from nbpilot_client.kernels.kernel import Kernel, KernelDied
+from nbpilot_client.kernels import sandbox
+from nbpilot_client.kernels.kernel import Kernel
 from nbpilot_client.kernels.local import LocalKernel
-from nbpilot_client.kernels.probe import Probe, ProbeFailed
 from nbpilot_client.planner import Planner
 from nbpilot_client.settings import Settings
 from nbpilot_client.store.records import Setup
 from nbpilot_protocols.request import EngineName
-
-# The module behind each distribution that the built-in engine's cells import.
-BUILT_IN_NEEDS = ["pandas", "numpy", "scipy", "matplotlib", "sklearn", "lightgbm", "cloudpickle"]
-_OPTIONAL = ["lightgbm", "duckdb", "statsmodels"]  # each is a field of `RunOptions`
-# What a model may reach for, and is told of if the kernel has it.
-_WELL_KNOWN = [
-    *dict.fromkeys([*BUILT_IN_NEEDS, *_OPTIONAL]),
-    *("pyarrow", "polars", "openpyxl", "seaborn", "plotly", "xgboost", "catboost", "torch", "shap"),
-    *("lifelines", "prophet", "pymc", "networkx", "sympy", "geopandas", "nltk", "spacy"),
-]
 
 
 class Server(NamedTuple):
@@ -113,53 +98,6 @@ def launch_kernel(
 
     stack.push_async_callback(close)
     return Launch(kernel, started)
-
-
-async def require_libraries(launch: Launch, setup: Setup, modules: list[str]) -> dict[str, Any]:
-    """Before any work is paid for. Returns the options that say what else the kernel has."""
-    if not (setup.is_remote or setup.kernel):
-        here = probe_source.environment({}, _WELL_KNOWN)
-        return _as_options(
-            here["versions"], here["missing"] + ["lightgbm"] * (not lightgbm_loads())
-        )
-    await launch.started
-    probe = Probe(launch.kernel, setup.cell_timeout)
-    try:
-        await probe.install()
-        found, known = await probe.calls(["environment", modules], ["environment", _WELL_KNOWN])
-    except (KernelDied, ProbeFailed) as error:
-        raise InputError(f"the kernel does not run Python: {error}") from None
-    least = dict(re.findall(r"^([\w-]+)>=([\d.]+)$", "\n".join(requires("nbpilot") or []), re.M))
-    lacking = found["missing"] + [
-        f"{name}>={least[name]} (it has {version})"
-        for name, version in found["versions"].items()
-        if name in least and _numbers(version) < _numbers(least[name])
-    ]
-    if lacking:
-        raise InputError(f"the kernel lacks {', '.join(lacking)}: install that there first")
-    return _as_options(known["versions"], known["missing"])
-
-
-def _as_options(versions: dict[str, str], missing: list[str]) -> dict[str, Any]:
-    usable = {name: version for name, version in versions.items() if name not in missing}
-    return {name: name not in missing for name in _OPTIONAL} | {"libraries": usable}
-
-
-def lightgbm_loads() -> bool:
-    """Its wheel needs an OpenMP library of the system's, which a bare machine may not have."""
-    spec = find_spec("lightgbm")
-    if not (spec and spec.origin):
-        return False
-    try:
-        for library in Path(spec.origin).parent.glob("*/lib_lightgbm.*"):
-            ctypes.CDLL(str(library))
-    except OSError:
-        return False
-    return True
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in re.findall(r"\d+", version)[:3]]
 
 
 def _kernel(folder: Path, setup: Setup, settings: Settings, address: str | None) -> Kernel:

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from nbpilot_protocols.libraries import imported_modules as imported_modules
-
 # Types whose methods are known well enough: all that change the object are listed below.
 _WELL_KNOWN = {"pandas", "numpy", "module", "simple", "imported"}
 _MUTATING = {

@@ -52,7 +52,8 @@ def _inputs(activity: Activity) -> dict[str, Source]:
 
 def _agrees(ours: str, table: str, query: str) -> str:
     text = " ".join(query.split())
-    theirs = f'__import__("duckdb").connect().register("t", {table}).sql("{text}").df()'
+    # Before DuckDB 1.5, a connection that has no name closes before its result is read.
+    theirs = f'(db := __import__("duckdb").connect()).register("t", {table}).sql("{text}").df()'
     return (
         f"np.testing.assert_allclose({ours}.to_numpy(float), {theirs}.to_numpy(float), "
         "rtol=1e-11, atol=1e-9 * max(1, cohorts.iloc[:, 4:-1].abs().max().max())) is None"

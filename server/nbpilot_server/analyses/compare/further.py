@@ -16,6 +16,13 @@ _ENOUGH_UNITS = 10
 _COCHRAN = 25
 """Times the squared skew, the rows that a mean needs to be near normal."""
 _MOST_CELLS = 3e7
+_WELCH = (
+    "(lambda n, m, v, k=len(groups): "
+    "(n / v) @ (m - (n / v) @ m / (n / v).sum()) ** 2 / (k - 1) "
+    "/ (1 + 2 * (k - 2) / (k**2 - 1) * ((1 - n / v / (n / v).sum()) ** 2 / (n - 1)).sum()))"
+    "(*values.iloc[:, 0].groupby(group, observed=True)"
+    '.agg(["count", "mean", "var"]).to_numpy().T)'
+)
 _NAMES = {
     "welch": "Welch's ANOVA",
     "kruskal": "Kruskal-Wallis test",
@@ -80,9 +87,8 @@ class Omnibus(AfterContrasts):
     def acceptance(self) -> list[str]:
         if "described" not in self.facts.kept:
             return []
-        samples = "*(values.iloc[:, 0][group == each].dropna() for each in groups)"
         expected = {
-            "welch": f"stats.f_oneway({samples}, equal_var=False).statistic",
+            "welch": _WELCH,
             "chi_squared": "table.sum() * ((table / table.sum(0) * table / table.sum(1)[:, None])"
             ".sum() - 1)",
         }.get(self.test)

@@ -57,6 +57,7 @@ class Describe(StudyStep):
         yield from cell(
             "compare/describe",
             *(detailed if spec.trials or any(extras) else ["plain"]),
+            has_amounts and not spec.trials and "skew",
             statistics=["count", "sum", "mean", *spread, "min", "max"],
         )
         if study.first.order:

@@ -51,7 +51,9 @@ class Overlap(Part):
             "A logistic regression gives each row's chance of being in each group. A row is "
             "comparable if it could well have been in any."
         )
-        yield from cell("effect/overlap", treatment=self.spec.treatment)
+        # Before scikit-learn 1.6, the quicker one fits each of several groups against the rest.
+        solver = "newton-cholesky" if len(self.study.arms) == 2 else "newton-cg"
+        yield from cell("effect/overlap", treatment=self.spec.treatment, solver=solver)
 
     def follow_ups(self) -> list[Work]:
         return [self._balance, self._conclude]

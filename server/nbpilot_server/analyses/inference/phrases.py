@@ -19,4 +19,5 @@ def at(table: str, row: object, column: str) -> str:
 
 def places_for(margin: float) -> int:
     """The decimals that give a margin of error two digits."""
-    return 1 - math.floor(math.log10(margin)) if margin > 0 else 1
+    # A margin of 0.1 may come as 0.0999…, by how a library happens to sum.
+    return 1 - math.floor(math.log10(margin) + 1e-9) if margin > 0 else 1

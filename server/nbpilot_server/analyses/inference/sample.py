@@ -10,10 +10,11 @@ from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.spelling import Merged
+from nbpilot_server.analyses.omissions import Need
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Step, Work, cell, say, value, warn
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, holds_numbers
 
@@ -35,7 +36,11 @@ class Sample(Step):
     is_essential = True
 
     def __init__(
-        self, facts: Facts[Any], needed: Sequence[str], optional: Sequence[str] = ()
+        self,
+        facts: Facts[Any],
+        needed: Sequence[str],
+        optional: Sequence[str] = (),
+        needs: Sequence[Need] = (),
     ) -> None:
         super().__init__(facts)
         cluster = [facts.spec.cluster] if facts.spec.cluster else []
@@ -46,7 +51,9 @@ class Sample(Step):
         self.strata = candidates.strata(facts.loaded, self.columns)
         assert isinstance(facts.loaded, Merged)
         looked_at = [*self.columns, *self.units, *self.strata]
-        self.selection = Selection(facts, looked_at, spellings=facts.loaded.spellings)
+        self.selection = Selection(
+            facts, looked_at, spellings=facts.loaded.spellings, needs=[Need(self.needed), *needs]
+        )
 
     @property
     def size(self) -> int:
@@ -95,12 +102,7 @@ class Sample(Step):
         used, selected = value('sample["used"]'), value('sample["selected"]')
         if self.size == self.facts["sample"]["selected"]:
             return f"It rests on {used} rows."
-        lacking = [
-            f"{markdown.code(name)} in {value(f'{_GAPS}[{literal(name)}]')}"
-            for name, count in self.facts["sample"]["gaps"].items()
-            if count
-        ]
-        return f"It rests on {used} of {selected} rows. The rest lack a value: {listing(lacking)}."
+        return f"It rests on {used} of {selected} rows."
 
     @property
     def _of_the_file(self) -> list[str]:
@@ -126,9 +128,6 @@ class Sample(Step):
                     f"In {markdown.code(name)}, {names(alike)} differ only in letter case. They "
                     "may be codes for different things, and are kept apart."
                 )
-
-
-_GAPS = 'sample["gaps"]'
 
 
 def _counted(facts: Facts[Any], needed: Sequence[str]) -> list[str]:

@@ -5,6 +5,7 @@ from nbpilot_protocols.specs import Predict
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.omissions import Need
 from nbpilot_server.analyses.predict.assessment import Calibration, Intervals, Residuals, Score
 from nbpilot_server.analyses.predict.delivery import ModelSummary, Save, TestFile
 from nbpilot_server.analyses.predict.explanation import Effects, Importance, Segments, Stability
@@ -20,6 +21,11 @@ from nbpilot_server.analyses.step import Chapter, Step
 from nbpilot_server.analyses.wording import plain
 
 
+class Labelled(Selection):
+    def __init__(self, facts: Facts[Predict]) -> None:
+        super().__init__(facts, needs=[Need([facts.spec.target])])
+
+
 def title(facts: Facts[Predict]) -> str:
     scope = markdown.fill(plain(conditions.scope(facts.spec.where)), {}, plain=True)
     return f"Predicting {facts.spec.target}{scope}"
@@ -33,7 +39,7 @@ def chapters(facts: Facts[Predict]) -> list[Chapter]:
         return Chapter(id, title, [step(facts) for step in steps if isinstance(step, type)])
 
     first = "Integrity" if facts.place.is_alone else title(facts)
-    checks = Selection, Rows, classes and Classes, Structure, Split, Screen, Exclude
+    checks = Labelled, Rows, classes and Classes, Structure, Split, Screen, Exclude
     errors = (Residuals, Intervals) if amounts else (Calibration,)
     return [
         chapter("integrity", first, *checks),

@@ -28,7 +28,8 @@ class Save(ModelStep):
 
     def work(self) -> Iterator[Action]:
         study, table, where = self.study, self.facts.table, self.study.spec.where
-        keys = [file.join.main_column for file in table.having("lookup") if file.join]
+        joins = [file.join for file in table.having("lookup") if file.join]
+        keys = [key for j in joins if not j.through for key in (j.main_column, *j.also)]
         inputs = [c.name for c in table.main.columns if c.name in {*study.features, *keys}]
         yield section("The saved model")
         yield say(
@@ -116,7 +117,12 @@ class ModelSummary(ModelStep, Summary):
             [finding, explanation.effects(study, 3) if shows_effects else ""],
             self._trust(),
             self._advice(),
+            assessment.headline(study),
         )
+
+    @property
+    def reads_every_column(self) -> bool:
+        return not self.study.spec.features
 
     def _card(self) -> dict[str, str]:
         study, output = self.study, "a number"

@@ -32,6 +32,8 @@ class Simple(ModelStep):
         yield say(
             f"The baseline always answers the {guess}. A tree of at most six rules shows how far a",
             "model gets that can be read at a glance.",
+            "A missing number counts as its column's median, unless a rule asks for it."
+            * any(study.table.columns[name].missing for name in study.typed["numbers"]),
         )
         yield from cell("predict/candidate", study.kind, study.is_regression and study.scale)
         yield from cell("predict/cross_validation", cores=study.sizes.cores)

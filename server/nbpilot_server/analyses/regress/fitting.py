@@ -71,7 +71,11 @@ class Fit(ModelStep):
         else:
             yield from cell(
                 "regress/fit",
-                *(["linear"] if model.is_linear else ["glm", model.is_large and "large"]),
+                *(
+                    ["linear"]
+                    if model.is_linear
+                    else ["glm", model.family, model.is_large and "large"]
+                ),
                 fit=model.fitting(),
                 family=model.glm_family,
                 offset=Source("offset") if self.spec.exposure else 0,

@@ -65,7 +65,8 @@ class Inputs:
         """Those of the look-ups, if a needed column comes from one."""
         if all(self.table.main.column(name) for name in self.needed):
             return []
-        return [file.join.main_column for file in self.table.having("lookup") if file.join]
+        joins = [file.join for file in self.table.having("lookup") if file.join]
+        return [key for j in joins if not j.through for key in (j.main_column, *j.also)]
 
     @cached_property
     def _clocks(self) -> list[str]:

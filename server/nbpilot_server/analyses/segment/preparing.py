@@ -9,6 +9,7 @@ from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.specs import Segment
 from nbpilot_server.analyses import transactions
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.omissions import PARTLY, Need
 from nbpilot_server.analyses.render import Source, lines, literal
 from nbpilot_server.analyses.segment.inputs import FEWEST_ROWS, Inputs
 from nbpilot_server.analyses.selection import Selection
@@ -21,6 +22,13 @@ MOST_SEARCHED = 2000
 _MOST_LEVELS = 20
 
 
+def _needs(inputs: Inputs) -> list[Need]:
+    if not (entity := inputs.spec.entity):
+        return [Need(inputs.columns, one_will_do=True)]
+    summed = [name for name in inputs.roles if name != entity]
+    return [Need([entity]), Need(summed, PARTLY)]
+
+
 class SegmentStep(Step):
     is_essential = True
 
@@ -29,7 +37,9 @@ class SegmentStep(Step):
         self.spec, self.inputs = facts.spec, Inputs(facts.spec, facts.table)
         on_load = Inputs(facts.spec, facts.loaded)
         keys = [name for name, reason in on_load.left_out.items() if reason == "identifier"]
-        self.selection = Selection(facts, [*keys, *on_load.needed, *on_load.join_keys])
+        self.selection = Selection(
+            facts, [*keys, *on_load.needed, *on_load.join_keys], needs=_needs(on_load)
+        )
         self.rows = self.selection.variable
         self.noun = transactions.plural(self.spec.entity) if self.spec.entity else "rows"
         self.has_categories = bool(self.inputs.categories) and "categories"

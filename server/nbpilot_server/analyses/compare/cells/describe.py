@@ -11,7 +11,8 @@ def describe(y):
     table = by_group.agg(slot[statistics])
     # %% changes
     change = y - y.where(group == groups[0]).groupby(unit, observed=True).transform("first")
-    table["skew of changes"] = change.groupby(group, observed=False).skew()
+    changes = change.groupby(group, observed=False)
+    table["skew of changes"] = changes.skew().where(changes.nunique() > 1)
     # %% trials
     table = by_group.agg(["min", "max"]).assign(rows=by_group.count())
     table["count"] = trials.where(y.notna()).groupby(group, observed=False).sum()
@@ -29,6 +30,8 @@ def describe(y):
 
 
 described = pd.concat({name: describe(y) for name, y in values.items()})
+# %% skew
+described["skew"] = described["skew"].where(described["min"] < described["max"])
 # %%
 described.index.names = ["outcome", "group"]
 described

@@ -1,7 +1,7 @@
 from sklearn.linear_model import LogisticRegression
 
 # The slight penalty keeps the fit finite where some rows could have been in only one group.
-chooser = LogisticRegression(C=100, solver="newton-cholesky", tol=1e-8, max_iter=200)
+chooser = LogisticRegression(C=100, solver=slot[solver], tol=1e-8, max_iter=200)
 covariates = Z.to_numpy()[:, 1:]
 chances = pd.DataFrame(chooser.fit(covariates, arms).predict_proba(covariates), Z.index)
 # A row is comparable if, for every group, its chance is over a tenth of the average row's.

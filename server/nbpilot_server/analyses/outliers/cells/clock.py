@@ -1,7 +1,7 @@
 placed = pd.DataFrame({"series": slot[groups], "when": when})
 point = placed.groupby(["series", "when"]).ngroup()
 timeline = placed.groupby(point).first()
-waits = timeline.groupby("series")["when"].diff()
+waits = timeline.groupby("series")["when"].diff().dropna()
 # %% dates
 wait = waits.median() / pd.Timedelta(days=1)
 # %% numbers

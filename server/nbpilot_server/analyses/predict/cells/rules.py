@@ -25,10 +25,10 @@ def rules(node, conditions):
     if kind.startswith("word"):
         name = f"the text has {name!r}"
     # %%
-    if kind != "number":
+    if kind == "gap":
+        low, high = (name.partition("_")[2] + state for state in (" is known", " is missing"))
+    elif kind != "number":
         low, high = f"not ({name})", name
-    elif np.isinf(cut):
-        low, high = f"{name} is known", f"{name} is missing"
     else:
         low, high = f"{name} ≤ {cut:.6g}", f"{name} > {cut:.6g}"
     left, right = tree.children_left[node], tree.children_right[node]

@@ -1,6 +1,7 @@
 from sklearn.compose import ColumnTransformer
 from sklearn.dummy import DummyRegressor
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -17,7 +18,8 @@ words = CountVectorizer(binary=True, max_features=300, token_pattern=slot[word_p
 as_written = ColumnTransformer(
     [
         # %% numeric
-        ("number", "passthrough", numeric),
+        ("number", SimpleImputer(strategy="median", keep_empty_features=True), numeric),
+        ("gap", MissingIndicator(error_on_new=False), numeric),
         # %% categories
         ("flag", one_hot, CATEGORIES),
         # %% texts

@@ -21,7 +21,7 @@ def explained(column, outcome, groups=slot[groups]):
     # %%
     if column.dtype.kind not in "iufM":
         return between_groups(column, outcome)
-    ranks = column.rank(pct=True).to_numpy(float, na_value=np.nan)[:, None]
+    ranks = column.rank(pct=True).to_numpy(float, na_value=-1)[:, None]
     # A tree finds the exact cut of a leak, but flatters a weak column; equal bands do not.
     by_tree = between_groups(tree.fit(ranks, outcome).apply(ranks), outcome)
     return by_tree if by_tree > 0.8 else between_groups(np.ceil(ranks[:, 0] * groups), outcome)

@@ -11,7 +11,11 @@ fit = slot[fit]
 # %% glm
 with np.errstate(over="ignore"):  # a far-out row's fitted value is simply 0
     fit = slot[fit]
-    deviance, aic = fit.deviance, fit.aic
+    deviance = fit.deviance
+    # %% logistic
+    aic = deviance + 2 * X.shape[1]
+    # %% poisson
+    aic = fit.aic
 # %% large
 fit.model.weights = family.weights(fit.mu)  # which only the default sets
 # %%
