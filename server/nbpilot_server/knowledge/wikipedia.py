@@ -1,4 +1,4 @@
-"""Wikipedia, through the MediaWiki Action API. Only the query is sent."""
+"""Wikipedia, through the MediaWiki Action API. Only the query and the user's contact are sent."""
 
 from urllib.parse import quote, urljoin
 
