@@ -14,7 +14,7 @@ class Picture(NamedTuple):
     note: str
 
 
-def fitted(encoded: str) -> Picture:
+def fitted(encoded: str, side: int = MAX_SIDE, characters: int = MAX_CHARACTERS) -> Picture:
     """Raises ValueError if it is no image, or too large to open."""
     from PIL import Image  # it comes with matplotlib, and few runs need it
 
@@ -23,11 +23,11 @@ def fitted(encoded: str) -> Picture:
             image = opened.convert("RGBA")
     except (OSError, Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise ValueError(str(error)) from None
-    (width, height), side = image.size, MAX_SIDE
+    width, height = image.size
     while True:
         image.thumbnail((side, side))
         image.save(file := io.BytesIO(), "PNG")
-        if len(png := base64.b64encode(file.getvalue()).decode()) <= MAX_CHARACTERS:
+        if len(png := base64.b64encode(file.getvalue()).decode()) <= characters:
             break
         side = max(image.size) * 2 // 3
     note = (
