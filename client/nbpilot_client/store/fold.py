@@ -276,6 +276,9 @@ def _resume(ledger: Ledger, record: r.Resumed) -> None:
     ledger.setup, ledger.sent_back = record.setup, set()
     if not ledger.is_finished:
         ledger.ended = None
+    if record.libraries is not None:
+        options = ledger.run.options.replace(libraries=record.libraries)
+        ledger.run = ledger.run.replace(options=options)
     if record.max_cost is not None:
         ledger.run = ledger.run.replace(
             options=ledger.run.options.replace(max_cost=record.max_cost)
