@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from nbpilot_client.cli import batch, conversation, files, reading, runs, servers, studio
+from nbpilot_client.cli import batch, conversation, files, mcp, reading, runs, servers, studio
 from nbpilot_client.errors import InputError
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (runs, reading, conversation, batch, files, studio, servers):
+for module in (mcp, runs, reading, conversation, batch, files, studio, servers):
     app.add_typer(module.commands)
 
 
