@@ -10,7 +10,7 @@ from typing_extensions import Unpack
 from nbpilot_client import service
 from nbpilot_client.arguments import PlanArguments, RunArguments
 from nbpilot_client.errors import InputError, Stopped
-from nbpilot_client.runner.inputs import Data
+from nbpilot_client.given import Data
 from nbpilot_client.runner.session import Session
 from nbpilot_protocols.result import Result
 from nbpilot_protocols.specs import Reading
@@ -21,8 +21,9 @@ T = TypeVar("T")
 def run(
     problem: str = "", data: "Data | Sequence[Data]" = (), **arguments: Unpack[RunArguments]
 ) -> Result:
-    """Answers `problem`, or carries out `spec`, from `data` (paths or DataFrames), in a run folder.
+    """Answers `problem`, or carries out `spec`, from `data` in a run folder.
 
+    `data` is files, databases' URLs or DataFrames.
     How the run ended is in the result's `status`. Bad arguments and input raise InputError.
     """
     return blocking(run_async(problem, data, **arguments))

@@ -8,7 +8,9 @@ from typing import Any, Literal, TypedDict
 
 from pydantic import ByteSize, TypeAdapter, ValidationError
 
+from nbpilot_client.databases.address import without_url_passwords
 from nbpilot_client.errors import InputError
+from nbpilot_client.given import Given, item_of
 from nbpilot_client.kernels.remote import split_token
 from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.settings import Settings
@@ -49,6 +51,8 @@ class PlanArguments(TypedDict, total=False):
     positive_class: str | None
     seed: int | None
     server: str | None
+    table: str | Sequence[str] | None
+    query: str | None
     separator: str | None
     encoding: str | None
     header_row: int | None
@@ -80,7 +84,7 @@ def checked_text(text: str, name: str) -> str:
         raise InputError(f"the {name} is empty: say what you want to know")
     if len(text) > MAX_TEXT_CHARACTERS:
         raise InputError(f"the {name} is longer than {MAX_TEXT_CHARACTERS:,} characters")
-    return text.encode(errors="replace").decode()
+    return without_url_passwords(text.encode(errors="replace").decode())
 
 
 def new_run(problem: str, arguments: Mapping[str, Any]) -> Run:
@@ -128,6 +132,31 @@ def run_options(arguments: Mapping[str, Any]) -> RunOptions:
         forms = "expected random, grouped:COLUMN or temporal:COLUMN"
         message = forms if fault["field"] == "split" else fault["message"]
         raise InputError(f"--{fault['field'].replace('_', '-')}: {message}") from None
+
+
+def given_data(data: Any, arguments: Mapping[str, Any]) -> Given:
+    """From one file, database or DataFrame, or several."""
+    tables, query = tables_or_query(arguments)
+    listed = data if isinstance(data, list | tuple) else [data]
+    given = Given([item_of(each, tables, query) for each in listed], read_as(arguments))
+    if listed and (tables or query) and not given.selections:
+        flag = "--table" if tables else "--query"
+        raise InputError(f"{flag} is for a database, and --data names none")
+    return given
+
+
+def tables_or_query(arguments: Mapping[str, Any]) -> tuple[tuple[str, ...], str | None]:
+    tables, query = arguments.get("table") or (), arguments.get("query")
+    tables = (tables,) if isinstance(tables, str) else tuple(tables)
+    if not all(isinstance(text, str) for text in (*tables, query or "")):
+        raise InputError("--table and --query: expected text")
+    if query is None:
+        return tables, None
+    if tables:
+        raise InputError("give --table or --query, not both")
+    if not query.strip("; \t\r\n") or "\0" in query:
+        raise InputError("--query: expected a SELECT statement")
+    return (), checked_text(query, "query")
 
 
 def read_as(arguments: Mapping[str, Any]) -> ReadAs | None:

@@ -1,10 +1,18 @@
-"""The two ways in which work ends early."""
+"""The ways in which work ends early."""
 
 from typing import Literal
 
 
 class InputError(ValueError):
     """Bad usage or input. The message names the cause; nothing was changed."""
+
+
+class Unchosen(InputError):
+    """Only the user can say which of a database's tables are meant."""
+
+    def __init__(self, question: str, options: list[str]) -> None:
+        super().__init__(f"{question} Use --table, or --query.")
+        self.question, self.options = question, options
 
 
 class Stopped(Exception):

@@ -29,3 +29,12 @@ def sha256(path: Path) -> str:
         while block := file.read(2**20):
             digest.update(block)
     return digest.hexdigest()
+
+
+def free_name(folder: Path, name: str) -> Path:
+    stem, dot, suffixes = name.partition(".")
+    path, number = folder / name, 1
+    while path.exists():
+        number += 1
+        path = folder / f"{stem}-{number}{dot}{suffixes}"
+    return path

@@ -4,21 +4,24 @@ Specs are planned afresh, so that the new data gets its own decisions, wording a
 notebook that specs cannot write again, such as Claude's or one edited by hand, is replayed.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from nbpilot_client import replay
+from nbpilot_client.databases.address import Selection
 from nbpilot_client.errors import InputError, Stopped
+from nbpilot_client.given import Given, Item, item_of, named_in_specs, wanted
 from nbpilot_client.runner.events import Event
-from nbpilot_client.runner.inputs import Given, named_in_specs
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store import records as r
 from nbpilot_client.store.changes import of_the_data
 from nbpilot_client.store.journal import finished_ledger
 from nbpilot_client.store.ledger import Ledger
-from nbpilot_protocols.profile import ReadAs
+from nbpilot_protocols.profile import Origin, ReadAs
 from nbpilot_protocols.request import Run, RunOptions
 from nbpilot_protocols.result import Result, Usage
 from nbpilot_protocols.specs import MOST_SPECS, Spec
@@ -28,13 +31,21 @@ _IN_SPECS = {"target", "metric", "split", "exclude", "positive_class"}
 
 
 async def rerun(
-    session: Session, source: Path, given: Given, out: Path, changes: dict[str, Any]
+    session: Session,
+    source: Path,
+    given: Given,
+    out: Path,
+    changes: dict[str, Any],
+    tables: tuple[str, ...] = (),
+    query: str | None = None,
 ) -> Result:
+    """Without data, the first run's databases are read again, as `tables` or `query` say."""
     first = finished_ledger(source)
-    if len(given.data) != len(first.started.inputs):
-        names = ", ".join(first.started.inputs)
-        raise InputError(f"--data: give one file for each of {names}, in that order")
-    given = replace(given, read_as=(first.started.read_as or ReadAs()).overruled_by(given.read_as))
+    given = Given(
+        _in_place_of(first, given.data or _databases(first, tables, query)),
+        (first.started.read_as or ReadAs()).overruled_by(given.read_as),
+        wanted(first.started.run),
+    )
     setup = first.setup.elsewhere().replace(planning_url=None, generating_url=None).changed(changes)
     run = first.run.replace(spent=Usage(), behaviors=0, engine_state=None)
     earlier = r.Earlier(
@@ -60,6 +71,34 @@ async def rerun(
         vet=lambda new: _require_columns(first.run, new),
         earlier=earlier,
     )
+
+
+def _databases(first: Ledger, tables: tuple[str, ...], query: str | None) -> list[Item]:
+    databases = dict.fromkeys(file.origin.database for file in first.run.files if file.origin)
+    return [item_of(database, tables, query) for database in databases]
+
+
+def _in_place_of(first: Ledger, data: Sequence[Item]) -> list[Item]:
+    """A database takes the place of all that came from one, and is asked for the same."""
+    origins = {file.path: file.origin for file in first.run.files}
+    paths, items, taken = list(first.started.inputs), [], 0
+    for item in data:
+        were = _of_one_database([origins.get(path) for path in paths[taken:]])
+        if isinstance(item, Selection) and were and not (item.tables or item.query):
+            tables = tuple(origin.table for origin in were if origin.table)
+            item = replace(item, tables=tables, query=None if tables else were[0].query)
+        items.append(item)
+        taken += (isinstance(item, Selection) and len(item.tables)) or 1
+    if taken != len(paths):
+        raise InputError(f"--data: give one file for each of {', '.join(paths)}, in that order")
+    return items
+
+
+def _of_one_database(origins: list[Origin | None]) -> list[Origin]:
+    """Those at the start."""
+    first = origins[0] if origins else None
+    alike = takewhile(lambda each: each and first and each.database == first.database, origins)
+    return [each for each in alike if each]
 
 
 def _obstacle(first: Ledger) -> str | None:

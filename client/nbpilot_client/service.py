@@ -10,13 +10,16 @@ from nbpilot_client import verify as verification
 from nbpilot_client.arguments import (
     checked_specs,
     checked_text,
+    given_data,
     new_run,
     new_setup,
-    read_as,
     setup_changes,
+    tables_or_query,
 )
+from nbpilot_client.databases.address import address_of
+from nbpilot_client.errors import Unchosen
+from nbpilot_client.given import Data
 from nbpilot_client.runner import inputs
-from nbpilot_client.runner.inputs import Data, Given, require_readable
 from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.runner.placement import default_folder
 from nbpilot_client.runner.session import Session
@@ -39,16 +42,25 @@ class Plan(NamedTuple):
 
 def check(problem: str, data: "Data | Sequence[Data]", arguments: Arguments) -> Run:
     """The run that `start` would begin. Raises InputError for what it would refuse at once."""
-    _given(data, arguments)
+    given_data(data, arguments)
     setup_changes(arguments, Settings.model_construct())
     return new_run(problem, arguments)
+
+
+def tables(data: Data) -> list[str]:
+    """Those of a database, and none for anything else."""
+    if (address := address_of(data)) is None:
+        return []
+    from nbpilot_client.databases.fetching import table_names  # Arrow is slow to import
+
+    return table_names(address)
 
 
 async def profile(
     data: "Data | Sequence[Data]", arguments: Arguments, run: Run | None = None
 ) -> list[FileProfile]:
     """The data as a run would take it in. Nothing is left behind."""
-    given = _given(data, arguments)
+    given = given_data(data, arguments)
     with TemporaryDirectory(prefix="nbpilot-") as scratch:
         files, _ = await inputs.take_in(given, Path(scratch), run or Run(problem=""))
     return files
@@ -59,7 +71,10 @@ async def plan(
 ) -> Plan:
     """How the built-in engine reads the problem. Raises Stopped if it refuses it."""
     run = check(problem, data, {**arguments, "engine": "builtin"})
-    files = await profile(data, arguments, run)
+    try:
+        files = await profile(data, arguments, run)
+    except Unchosen as matter:
+        return Plan(Reading(question=matter.question, options=matter.options), [])
     options, answers = inputs.resolved(run.options, files), arguments.get("answers") or []
     run = run.replace(files=files, options=options, answers=answers)
     reading = await session.read(run, new_setup(arguments, session.settings))
@@ -77,7 +92,7 @@ async def start(
         interactive=session.pilot is not None if interactive is None else interactive
     )
     folder = Path(out) if out else default_folder(run)
-    return await session.start(run, _given(data, arguments), folder, setup)
+    return await session.start(run, given_data(data, arguments), folder, setup)
 
 
 async def resume(
@@ -119,14 +134,9 @@ async def rerun(
     session: Session, folder: Path, data: Sequence[Data], out: Path, arguments: Arguments
 ) -> Result:
     changes = setup_changes(arguments, session.settings)
-    return await reruns.rerun(session, folder, _given(data, arguments), out, changes)
+    given, (names, query) = given_data(data, arguments), tables_or_query(arguments)
+    return await reruns.rerun(session, folder, given, out, changes, names, query)
 
 
 async def verify(session: Session, folder: Path, arguments: Arguments) -> r.Verified:
     return await verification.verify(session, folder, setup_changes(arguments, session.settings))
-
-
-def _given(data: Any, arguments: Arguments) -> Given:
-    listed = list(data) if isinstance(data, list | tuple) else [data]
-    require_readable(listed)
-    return Given(listed, read_as(arguments))

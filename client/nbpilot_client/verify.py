@@ -14,6 +14,7 @@ import orjson
 
 from nbpilot_client.export.folder import NOTEBOOK, RESULT, RunFolder, is_own_file, output_path
 from nbpilot_client.export.ipynb import notebook_of
+from nbpilot_client.given import Given
 from nbpilot_client.kernels.outputs import text_of
 from nbpilot_client.runner import inputs
 from nbpilot_client.runner.claims import broken_criteria
@@ -75,7 +76,7 @@ async def _run_again(
     cells = [cell.cleared() for cell in ledger.draft.cells.values()]
     await session.start(
         ledger.run.replace(spent=Usage()),
-        inputs.Given([path / name for name in ledger.started.inputs], ledger.started.read_as),
+        Given([path / name for name in ledger.started.inputs], ledger.started.read_as),
         scratch,
         ledger.setup.elsewhere().changed(changes),
         adopt=lambda _: Adopted(title=ledger.draft.title, cells=cells),

@@ -1,7 +1,7 @@
 """The driver's side of one job: it gives each attempt its orders, and takes in its files."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from nbpilot_client.batch.line import HungUp
 from nbpilot_client.batch.mirror import Original
 from nbpilot_client.batch.work import Orders
 from nbpilot_client.export.folder import LOCK, RunFolder, as_typed
+from nbpilot_client.given import wanted
 from nbpilot_client.kernels.reserved import INPUTS
 from nbpilot_client.runner import inputs, placement
 
@@ -30,24 +31,32 @@ class Dispatcher:
         self._job, self._folder, self._is_shipped = job, folder, is_shipped
         self._held = ExitStack()
         self._original: Original | None = None
+        self._data: list[str] = []
+
+    @asynccontextmanager
+    async def prepared(self, tell: inputs.Tell) -> AsyncIterator[None]:
+        """The driver takes the snapshots of databases, so that no worker needs a password."""
+        job, folder = self._job, self._folder
+        with placement.made(folder):
+            if not placement.holds_run(folder):
+                placement.require_unused(folder)
+                placed = await inputs.gather(job.data, folder, wanted(job.run), tell)
+                self._data = [f"{INPUTS}/{file.copy.name}" for file in placed]
+            yield
 
     def orders(self, max_cost: float, neighbours: int) -> Orders:
         """Starts the job, or resumes whatever an earlier attempt left."""
         job, folder = self._job, self._folder
         self.close()
-        self._held.enter_context(placement.made(folder))
         _await_release(folder)
-        arguments, data = job.arguments | {"max_cost": max_cost}, []
+        arguments = job.arguments | {"max_cost": max_cost}
         if resumes := placement.holds_run(folder):
             arguments = {name: arguments[name] for name in _FLAGS_OF_RESUME if name in arguments}
-        else:
-            placement.require_unused(folder)
-            data = [f"{INPUTS}/{inputs.place(file, folder / INPUTS).name}" for file in job.data]
         orders = Orders(
             command=["resume" if resumes else "run", "--no-interactive", *_flags(arguments)],
             problem=None if resumes else job.run.problem,
             specs=[spec.wire() for spec in job.run.specs],
-            data=data,
+            data=self._data,
             folder=str(folder),
             shown=as_typed(folder),
             knowledge=str(job.knowledge) if job.knowledge else None,

@@ -114,7 +114,10 @@ class Batch:
         attempts = Attempts(client, dispatcher, limit, partial(self._tell, job.name))
         said, before = None, self._ledger(job)
         try:
-            said = await attempts.run(job.name)
+            async with dispatcher.prepared(partial(self._tell, job.name, "activity")):
+                said = await attempts.run(job.name)
+        except InputError as error:
+            said = str(error)
         finally:
             self.results[job.name] = result = self._result(
                 job, before.length if before else 0, said

@@ -1,6 +1,7 @@
 """Reads and checks a jobs file."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,10 @@ import orjson
 from pydantic import ConfigDict, ValidationError, create_model
 
 from nbpilot_client import service
-from nbpilot_client.arguments import RunArguments
+from nbpilot_client.arguments import RunArguments, given_data
+from nbpilot_client.databases.address import is_url
 from nbpilot_client.errors import InputError
+from nbpilot_client.given import Item
 from nbpilot_protocols.request import Run
 from nbpilot_protocols.wire import explain
 
@@ -25,6 +28,7 @@ _FIELDS: dict[str, Any] = {
     "spec": (dict[str, Any] | list[Any] | str | None, None),
     "data": (list[str], []),
     "kernel": (str | None, None),
+    "table": (list[str] | None, None),
     "sheet": (list[str] | None, None),
     "knowledge": (str | None, None),
     "positive_class": (str | bool | int | float | None, None),
@@ -36,7 +40,7 @@ _Line = create_model("Job", __config__=ConfigDict(extra="forbid", strict=True), 
 class Job:
     name: str
     run: Run
-    data: list[Path]
+    data: Sequence[Item]
     knowledge: Path | None
     arguments: dict[str, Any]
     """The other keyword arguments of `run`."""
@@ -76,7 +80,7 @@ def _job(line: bytes, beside: Path, place: str) -> Job:
             f"the name {name[:80]!r} cannot name a folder: use up to 60 letters, digits, "
             "'_', '-' and '.', with a letter or digit at each end"
         )
-    data = [beside / path for path in arguments.pop("data")]
+    data = [path if is_url(path) else beside / path for path in arguments.pop("data")]
     knowledge = beside / given if (given := arguments.pop("knowledge", None)) else None
     spec = beside / given if isinstance(given := arguments.pop("spec", None), str) else given
     for key in ("server", "jupyter_url", "backend_url"):
@@ -85,7 +89,9 @@ def _job(line: bytes, beside: Path, place: str) -> Job:
     if arguments.get("max_steps", 0) < 0:
         raise InputError("max_steps: expected 0 or more")
     run = service.check(problem, data, arguments | {"knowledge": knowledge, "spec": spec})
-    return Job(name, run, data, knowledge, arguments, place)
+    items = given_data(data, arguments).data
+    arguments = {key: value for key, value in arguments.items() if key not in ("table", "query")}
+    return Job(name, run, items, knowledge, arguments, place)
 
 
 def _fields(line: bytes) -> dict[str, Any]:
@@ -97,7 +103,7 @@ def _fields(line: bytes) -> dict[str, Any]:
         raise InputError('expected an object, such as {"name": ..., "problem": ..., "data": ...}')
     if "out" in fields:
         raise InputError("out: a job's folder is its name, under --out")
-    for key in ("data", "exclude", "sheet"):
+    for key in ("data", "exclude", "sheet", "table"):
         if isinstance(fields.get(key), str):
             fields[key] = [fields[key]]
     try:

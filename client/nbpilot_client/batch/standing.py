@@ -1,9 +1,11 @@
 """Where a job stands, as its folder tells."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from nbpilot_client.arguments import read_as
 from nbpilot_client.batch.jobs import Job
+from nbpilot_client.databases.address import Selection
 from nbpilot_client.errors import InputError
 from nbpilot_client.export.folder import RESULT
 from nbpilot_client.files import sha256
@@ -11,6 +13,7 @@ from nbpilot_client.runner import inputs, placement
 from nbpilot_client.store.journal import read_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.records import Started
+from nbpilot_protocols.profile import Origin
 
 
 def ledger_in(folder: Path) -> Ledger | None:
@@ -31,12 +34,36 @@ def require_same(job: Job, started: Started, folder: Path) -> None:
         )
 
 
+def _has_the_data(job: Job, started: Started) -> bool:
+    """A database may have changed since: it is the same data if the same was asked of it."""
+    origins = {file.path: file.origin for file in started.run.files if file.origin}
+    files = {digest for path, digest in started.inputs.items() if path not in origins}
+    selections = [item for item in job.data if isinstance(item, Selection)]
+    return (
+        {sha256(item) for item in job.data if isinstance(item, Path)} == files
+        and {s.address.stored for s in selections} == {o.database for o in origins.values()}
+        and all(_gave(selection, list(origins.values())) for selection in selections)
+    )
+
+
+def _gave(selection: Selection, origins: list[Origin]) -> bool:
+    ours = [origin for origin in origins if origin.database == selection.address.stored]
+    if selection.query or not ours[0].table:
+        return [selection.query] == [origin.query for origin in ours]
+    asked, fetched = map(_bare, (selection.tables, [origin.table or "" for origin in ours]))
+    return not asked or asked == fetched
+
+
+def _bare(tables: Sequence[str]) -> set[str]:
+    return {name.replace('"', "").rpartition(".")[2].casefold() for name in tables}
+
+
 def _difference(job: Job, started: Started) -> str | None:
     if job.run.problem != started.run.problem:
         return "problem"
     if job.run.specs != started.run.specs:
         return "spec"
-    if set(map(sha256, job.data)) != set(started.inputs.values()):
+    if not _has_the_data(job, started):
         return "data"
     if read_as(job.arguments) != started.read_as:
         return "way of reading the data"

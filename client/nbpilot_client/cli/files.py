@@ -1,7 +1,7 @@
 """Commands that work on single files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -12,7 +12,7 @@ from nbpilot_client.errors import InputError
 from nbpilot_protocols.backports.enum import StrEnum
 
 if TYPE_CHECKING:
-    from nbpilot_protocols.profile import FileProfile
+    from nbpilot_protocols.profile import FileProfile, ReadAs
 
 commands = typer.Typer()
 
@@ -24,7 +24,9 @@ class Format(StrEnum):
 
 @commands.command()
 def profile(
-    file: Annotated[Path, Argument(help="A table.")],
+    file: Annotated[str, Argument(metavar="FILE|URL", help="A table, or a database.")],
+    table: f.Table = None,
+    query: f.Query = None,
     separator: f.Separator = None,
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
@@ -37,17 +39,16 @@ def profile(
 ) -> None:
     """Show how a file is read, and what each column holds."""
     arguments = f.given(locals())
-    from nbpilot_client import intake
-    from nbpilot_client.arguments import read_as
+    from nbpilot_client.arguments import given_data
 
-    try:
-        found = intake.profile_file(file, read_as=read_as(arguments))
-    except intake.IntakeError as error:
-        raise InputError(str(error)) from None
+    given = given_data(file, arguments)
+    found = _snapshots(file, arguments) if given.selections else [_file(Path(file), given.read_as)]
     if json:
-        print_json(found.wire())
-    else:
-        _print_profile(found)
+        print_json([each.wire() for each in found] if found[1:] else found[0].wire())
+        return
+    for number, each in enumerate(found):
+        print("\n" * bool(number), end="")
+        _print_profile(each)
 
 
 @commands.command()
@@ -62,6 +63,22 @@ def apply_transition(
 
     before, after = apply(state_file, transition_file, output, indent=format is Format.PRETTY)
     print(f"{before} -> {after}")
+
+
+def _file(file: Path, read_as: "ReadAs | None") -> "FileProfile":
+    from nbpilot_client import intake
+
+    try:
+        return intake.profile_file(file, read_as=read_as)
+    except intake.IntakeError as error:
+        raise InputError(str(error)) from None
+
+
+def _snapshots(database: str, arguments: dict[str, Any]) -> list["FileProfile"]:
+    from nbpilot_client import service
+    from nbpilot_client.cli.terminal import cancelled, until_signalled
+
+    return until_signalled(service.profile(database, arguments)) or cancelled()
 
 
 def _print_profile(found: "FileProfile") -> None:
@@ -86,6 +103,7 @@ def _print_profile(found: "FileProfile") -> None:
             *[(column.description or "")[:60]] * is_labelled,
         )
         table.add_row(*(Text(harmless(cell)) for cell in cells))
-    print(f"{found.rows:,} rows, {len(found.columns):,} columns\n")
+    name = f"{found.origin.table}: " if found.origin and found.origin.table else ""
+    print(f"{harmless(name)}{found.rows:,} rows, {len(found.columns):,} columns\n")
     Console(highlight=False).print(table)
     print(harmless("\n".join(["", found.load_code, *(f"Warning: {w}" for w in found.warnings)])))

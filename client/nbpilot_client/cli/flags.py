@@ -31,7 +31,11 @@ Interactive = Annotated[
 Problem = Annotated[
     str, Argument(help="What you want to know or predict, with any goals.", show_default=False)
 ]
-Data = Annotated[list[Path] | None, flag("FILE", "A table. Repeat it for several.")]
+Data = Annotated[
+    list[str] | None, flag("FILE|URL", "A table, or a database. Repeat it for several.")
+]
+Table = Annotated[list[str] | None, flag("NAME", "A table of the database. Repeatable.")]
+Query = Annotated[str | None, flag("SQL", "A SELECT statement, in place of tables.")]
 SpecFile = Annotated[Path | None, flag("FILE", "JSON that says exactly what to do; see analyses.")]
 Target = Annotated[str | None, flag("COLUMN", "The column to predict.")]
 Metric = Annotated[str | None, flag("M", "The metric that chooses the model.")]

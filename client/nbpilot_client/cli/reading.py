@@ -17,6 +17,8 @@ commands = typer.Typer()
 def plan(
     problem: f.Problem = "",
     data: f.Data = None,
+    table: f.Table = None,
+    query: f.Query = None,
     spec: f.SpecFile = None,
     target: f.Target = None,
     metric: f.Metric = None,

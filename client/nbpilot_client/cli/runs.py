@@ -24,6 +24,8 @@ class Share(StrEnum):
 def run(
     problem: f.Problem = "",
     data: f.Data = None,
+    table: f.Table = None,
+    query: f.Query = None,
     spec: f.SpecFile = None,
     out: Annotated[Path | None, flag("DIR", "The run folder.", "a new one in runs/")] = None,
     engine: f.EngineFlag = f.Engine.AUTO,
@@ -100,8 +102,13 @@ def resume(
 @commands.command()
 def rerun(
     folder: f.Folder,
-    data: Annotated[list[Path], flag("FILE", "New data: one for each of the run's files.")],
     out: Annotated[Path, flag("DIR", "The new run's folder.")],
+    data: Annotated[
+        list[str] | None,
+        flag("FILE|URL", "New data: one for each of the run's files.", "its database, afresh"),
+    ] = None,
+    table: f.Table = None,
+    query: f.Query = None,
     separator: f.Separator = None,
     encoding: f.Encoding = None,
     header_row: f.HeaderRow = None,
@@ -122,7 +129,7 @@ def rerun(
     from nbpilot_client import service
     from nbpilot_client.cli.terminal import conclude, run_session
 
-    session, _ = run_session(lambda s: service.rerun(s, folder, data, out, arguments))
+    session, _ = run_session(lambda s: service.rerun(s, folder, data or [], out, arguments))
     conclude(session, json)
 
 
@@ -156,11 +163,20 @@ def predict(
     folder: f.Folder,
     file: Annotated[Path, Argument(help="New rows.")],
     output: Annotated[Path, flag("CSV", "Where to write one prediction for each row.")],
+    separator: f.Separator = None,
+    encoding: f.Encoding = None,
+    header_row: f.HeaderRow = None,
+    layout: f.Layout = None,
+    decimal: f.Decimal = None,
+    sheet: f.Sheet = None,
+    date_format: f.DateFormat = None,
 ) -> None:
     """Apply a run's model to new rows."""
+    arguments = f.given(locals())
+    from nbpilot_client.arguments import read_as
     from nbpilot_client.predict import predict as write_predictions
 
-    rows, warnings = write_predictions(folder, file, output)
+    rows, warnings = write_predictions(folder, file, output, read_as(arguments))
     for warning in warnings:
         print(f"Warning: {harmless(warning)}", file=sys.stderr)
     print(f"Wrote {rows:,} predictions to {output}")

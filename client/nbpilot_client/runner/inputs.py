@@ -4,16 +4,18 @@ import asyncio
 import filecmp
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from nbpilot_client.databases.address import Selection
 from nbpilot_client.errors import InputError
-from nbpilot_client.files import sha256
+from nbpilot_client.files import free_name, sha256
+from nbpilot_client.given import Data, Given, Item, wanted
 from nbpilot_protocols.goals import METRICS, metrics_named
 from nbpilot_protocols.profile import FileProfile, ReadAs
 from nbpilot_protocols.request import Run, RunOptions
@@ -21,37 +23,60 @@ from nbpilot_protocols.request import Run, RunOptions
 if TYPE_CHECKING:
     import pandas as pd
 
-Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+T = TypeVar("T")
+Tell = Callable[[str], None]
 
 FOLDER = "data"
 LINK_FROM_BYTES = 100 * 2**20
 
-_KEYWORDS = ("kind", "op", "aggregate", "period", "part", "order", "show", "metric")
 
-
-@dataclass(frozen=True)
-class Given:
-    """The user's data, and what they said of how to read it."""
-
-    data: Sequence[Data]
-    read_as: ReadAs | None = None
-
-
-def require_readable(data: Sequence[Data]) -> None:
-    for item in data:
-        if not isinstance(item, str | os.PathLike):
-            if not hasattr(item, "to_parquet"):
-                raise InputError(f"data must be paths or DataFrames, not {type(item).__name__}")
-        elif not Path(item).exists():
-            raise InputError(f"{item}: no such file")
-        elif not Path(item).is_file():
-            raise InputError(f"{item}: expected a file, and this is not one")
-
-
-async def take_in(given: Given, folder: Path, run: Run) -> tuple[list[FileProfile], dict[str, str]]:
+async def take_in(
+    given: Given, folder: Path, run: Run, tell: Tell = lambda _: None
+) -> tuple[list[FileProfile], dict[str, str]]:
     """The profile and the SHA-256 of each input, now under `data/`."""
+    if not given.data:
+        return [], {}
+    words = wanted(run) if given.wanted is None else given.wanted
+    placed = await gather(given.data, folder, words, tell)
+    for file in placed:
+        if (size := file.copy.stat().st_size) >= LINK_FROM_BYTES:  # long enough to wonder
+            tell(f"Reading {file.copy.name} ({size / 1e6:,.0f} MB)")
+    return await _stoppable(partial(_profile, placed, folder, run, given.read_as, words))
+
+
+class Placed(NamedTuple):
+    copy: Path
+    shown: str
+    """The user's name for it, since our copy is removed if it cannot be read."""
+    is_ours: bool
+    """Whether it was made in the run folder. Only such a file is believed to be a snapshot."""
+
+
+async def gather(data: Sequence[Item], folder: Path, words: str, tell: Tell) -> list[Placed]:
+    """Puts files, frames and snapshots of databases under `data/`."""
+    inputs, loop = folder / FOLDER, asyncio.get_running_loop()
+
+    def tell_there(text: str) -> None:
+        loop.call_soon_threadsafe(tell, text)
+
+    def placed(item: Item, stop: Event) -> list[Placed]:
+        if isinstance(item, Selection):
+            from nbpilot_client.databases.fetching import fetch  # Arrow is slow to import
+
+            inputs.mkdir(exist_ok=True)
+            return [Placed(f, f.name, True) for f in fetch(item, inputs, words, stop, tell_there)]
+        copy = place(item, inputs)
+        if not isinstance(item, str | os.PathLike):
+            return [Placed(copy, copy.name, False)]
+        is_ours = Path(item).resolve().parent == inputs.resolve()  # as in a batch
+        return [Placed(copy, copy.name if is_ours else str(item), is_ours)]
+
+    return [file for item in data for file in await _stoppable(partial(placed, item))]
+
+
+async def _stoppable(work: Callable[[Event], T]) -> T:
     stop = Event()
-    working = asyncio.ensure_future(asyncio.to_thread(_take_in, given, folder, run, stop))
+    working = asyncio.ensure_future(asyncio.to_thread(work, stop))
     try:
         return await asyncio.shield(working)
     except asyncio.CancelledError:
@@ -60,65 +85,27 @@ async def take_in(given: Given, folder: Path, run: Run) -> tuple[list[FileProfil
         raise
 
 
-def _take_in(
-    given: Given, folder: Path, run: Run, stop: Event
+def _profile(
+    placed: list[Placed], folder: Path, run: Run, read_as: ReadAs | None, words: str, stop: Event
 ) -> tuple[list[FileProfile], dict[str, str]]:
-    if not (data := given.data):
-        return [], {}
-    paths = [place(item, folder / FOLDER).relative_to(folder).as_posix() for item in data]
+    paths = [file.copy.relative_to(folder).as_posix() for file in placed]
     with ThreadPoolExecutor(1) as thread:
-        hashes = thread.map(sha256, [folder / path for path in paths])
+        hashes = thread.map(sha256, [file.copy for file in placed])
         from nbpilot_client import intake  # pandas takes a while: this runs beside other work
+        from nbpilot_client.databases.profiling import profile_tables
+        from nbpilot_client.databases.snapshot import origin_of
 
+        found = ((p, origin_of(f.copy)) for p, f in zip(paths, placed, strict=True) if f.is_ours)
+        origins = {path: origin for path, origin in found if origin}
         intake.STOP.set(stop)
         try:
-            profiles = intake.profile_files(
-                folder, paths, run.options.seed, read_as=given.read_as, wanted=wanted(run)
-            )
+            profiles = profile_tables(folder, paths, origins, run.options.seed, read_as, words)
         except intake.IntakeError as error:
-            raise InputError(_as_given(str(error), data, [folder / p for p in paths])) from None
+            message = str(error)
+            for file in placed:
+                message = message.replace(f"{file.copy}:", f"{file.shown}:")
+            raise InputError(message) from None
         return profiles, dict(zip(paths, hashes, strict=True))
-
-
-def wanted(run: Run) -> str:
-    """All the words by which the user may have named a column."""
-    answers = [each.answer for each in run.answers]
-    named = [run.options.target or "", *named_in_specs(run)]
-    return "\n".join(filter(None, [run.problem, *answers, *named]))
-
-
-def named_in_specs(run: Run) -> list[str]:
-    """Columns, and the values that they are compared with."""
-    return list(_texts([spec.model_dump(exclude_defaults=True) for spec in run.specs]))
-
-
-def _texts(data: Any) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict):
-        yield from _texts([part for field, part in data.items() if field not in _KEYWORDS])
-    elif isinstance(data, list | tuple):
-        for part in data:
-            yield from _texts(part)
-
-
-def _as_given(message: str, data: Sequence[Data], copies: list[Path]) -> str:
-    """Names the user's file rather than our copy, which is about to be removed."""
-    for item, copy in zip(data, copies, strict=True):
-        if isinstance(item, str | os.PathLike):
-            is_ours = Path(item).resolve().parent == copy.parent.resolve()  # as in a batch
-            message = message.replace(f"{copy}:", f"{copy.name if is_ours else item}:")
-    return message
-
-
-def slow_reads(data: Sequence[Data]) -> list[str]:
-    """A notice for each file that takes long enough to read for the user to wonder."""
-    files = (Path(item) for item in data if isinstance(item, str | os.PathLike))
-    return [
-        f"Reading {file.name} ({size / 1e6:,.0f} MB)"
-        for file in files
-        if (size := file.stat().st_size) >= LINK_FROM_BYTES
-    ]
 
 
 def changed(folder: Path, hashes: dict[str, str]) -> list[str]:
@@ -170,14 +157,14 @@ def _metric(name: str) -> str:
 def place(item: Data, folder: Path) -> Path:
     folder.mkdir(exist_ok=True)
     if not isinstance(item, str | os.PathLike):
-        return _save_frame(item, _free_name(folder, "table.parquet"))
+        return _save_frame(item, free_name(folder, "table.parquet"))
     source = Path(item).resolve()
     if source.parent == folder.resolve():
         return folder / source.name
     target = folder / Path(item).name
     if target.is_file() and filecmp.cmp(source, target, shallow=False):
         return target  # from a start that was killed
-    target = _free_name(folder, target.name)
+    target = free_name(folder, target.name)
     try:
         if source.stat().st_size < LINK_FROM_BYTES:
             shutil.copyfile(source, target)
@@ -213,15 +200,6 @@ def _save_frame(frame: "pd.DataFrame", target: Path) -> Path:
         table.to_parquet(target, index=False)
     except (ValueError, TypeError, NotImplementedError):  # mixed types, or repeated names
         target.unlink(missing_ok=True)
-        target = _free_name(target.parent, "table.csv")
+        target = free_name(target.parent, "table.csv")
         table.to_csv(target, index=False)
     return target
-
-
-def _free_name(folder: Path, name: str) -> Path:
-    stem, dot, suffixes = name.partition(".")
-    path, number = folder / name, 1
-    while path.exists():
-        number += 1
-        path = folder / f"{stem}-{number}{dot}{suffixes}"
-    return path

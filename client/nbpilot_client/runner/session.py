@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nbpilot_client.errors import InputError, Stopped
+from nbpilot_client.errors import InputError, Stopped, Unchosen
 from nbpilot_client.export.folder import RunFolder
-from nbpilot_client.runner import connections, inputs, placement, requirements
+from nbpilot_client.given import Given
+from nbpilot_client.runner import awaiting, connections, inputs, placement, requirements
 from nbpilot_client.runner.connections import Launch, Server
 from nbpilot_client.runner.decisions import Pilot, decision_of, refusal
 from nbpilot_client.runner.driver import drive
@@ -17,6 +18,7 @@ from nbpilot_client.runner.events import Event, Listener
 from nbpilot_client.runner.recorder import Recorder
 from nbpilot_client.settings import Settings, load_settings
 from nbpilot_client.store import records as r
+from nbpilot_client.store.cells import Cell
 from nbpilot_client.store.journal import read_journal, read_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
@@ -63,7 +65,7 @@ class Session:
     async def start(
         self,
         run: Run,
-        given: inputs.Given,
+        given: Given,
         path: Path,
         setup: r.Setup,
         *,
@@ -88,32 +90,42 @@ class Session:
             folder = stack.enter_context(RunFolder(path))
             placement.require_unused(path)  # another process may have come first
             launch = connections.launch_kernel(stack, folder.path, setup, self.settings, None)
-            for notice in inputs.slow_reads(given.data):
-                self.listener(Event("note", notice))
-            files, hashes = await inputs.take_in(given, folder.path, run)
-            options = inputs.resolved(run.options, files)
-            if engine in _ENGINES:
-                options = options.replace(engine=engine)  # so that `resume` keeps to it
-            run = run.replace(files=files, options=options)
-            vet(run)
-            adopted = adopt and adopt(run)
-            written = adopted.cells if adopted else []
-            run = run.replace(
-                options=await requirements.fitted(launch, setup, engine, run, written)
-            )
+            if engine in _ENGINES:  # so that `resume` keeps to it
+                run = run.replace(options=run.options.replace(engine=engine))
             started = r.Started(
                 run=run,
                 engine=engine,
                 setup=setup,
-                inputs=hashes,
+                inputs={},
                 earlier=earlier,
                 read_as=given.read_as,
             )
-            self.recorder = stack.enter_context(Recorder(Ledger(started), folder, self.listener))
-            self.recorder.begin()
+            try:
+                started = await self._with_data(started, given, folder.path)
+            except Unchosen as matter:
+                if earlier or not (sources := awaiting.sources(given)):
+                    raise
+                recorder = self._begin(stack, started.replace(awaiting=sources), folder)
+                return awaiting.ask(recorder, matter, given)
+            vet(started.run)
+            adopted = adopt and adopt(started.run)
+            started = await _fitted(started, launch, adopted.cells if adopted else [])
+            recorder = self._begin(stack, started, folder)
             if adopted:
-                self.recorder.record(adopted)
+                recorder.record(adopted)
             return await self._drive(server, launch, notices)
+
+    async def _with_data(self, started: r.Started, given: Given, folder: Path) -> r.Started:
+        files, hashes = await inputs.take_in(
+            given, folder, started.run, lambda text: self.listener(Event("note", text))
+        )
+        run = started.run.replace(files=files, options=inputs.resolved(started.run.options, files))
+        return started.replace(run=run, inputs=hashes, awaiting=[])
+
+    def _begin(self, stack: AsyncExitStack, started: r.Started, folder: RunFolder) -> Recorder:
+        self.recorder = stack.enter_context(Recorder(Ledger(started), folder, self.listener))
+        self.recorder.begin()
+        return self.recorder
 
     async def resume(
         self,
@@ -143,6 +155,8 @@ class Session:
             if ledger.is_finished:
                 recorder.save()
                 return result_of(ledger, recorder.folder.path)
+            if ledger.started.awaiting:
+                return await self._with_tables(stack, changes, max_cost, answer, specs)
             plans = ledger.state.state is not State.WORKFLOW_COMPLETED
             engine = ledger.run.options.engine if plans else None
             server, launch, notices = await self._reconnect(stack, changes, engine, max_cost)
@@ -153,6 +167,27 @@ class Session:
                     r.Answered(answer=Answer(question=question.question, answer=answer))
                 )
             return await self._drive(server, launch, notices)
+
+    async def _with_tables(
+        self,
+        stack: AsyncExitStack,
+        changes: dict[str, Any],
+        max_cost: float | None,
+        answer: str | None,
+        specs: Sequence[Spec],
+    ) -> Result:
+        """Begins a run that has asked which tables are meant."""
+        assert self.recorder
+        ledger, folder = self.recorder.ledger, self.recorder.folder.path
+        if answer is None and not specs:
+            return result_of(ledger, folder)
+        given = awaiting.answered(ledger, answer)
+        run = ledger.run.replace(specs=list(specs) or ledger.run.specs)
+        started = await self._with_data(ledger.started.replace(run=run), given, folder)
+        self.recorder.record(started)
+        return await self._drive(
+            *await self._reconnect(stack, changes, run.options.engine, max_cost)
+        )
 
     async def follow_up(
         self,
@@ -238,6 +273,11 @@ def _settled(
     setup, confinement = connections.with_sandbox(setup, engine)
     sharing = server and connections.sharing_notice(server, share)
     return setup, [notice for notice in (sharing, confinement) if notice]
+
+
+async def _fitted(started: r.Started, launch: Launch, cells: Sequence[Cell]) -> r.Started:
+    options = await requirements.fitted(launch, started.setup, started.engine, started.run, cells)
+    return started.replace(run=started.run.replace(options=options))
 
 
 def _require_data(engine: str, data: Sequence[object]) -> None:

@@ -84,6 +84,11 @@ class Started(Wire):
     inputs: dict[str, str] = Field(description="The SHA-256 of each input file.")
     earlier: Earlier | None = None
     read_as: ReadAs | None = Field(None, description="As given, for all the files together.")
+    awaiting: Sparse[list[str]] = Field(
+        [],
+        description="The files and databases of a run that must first ask which tables are meant. "
+        "A second record of this kind follows, once they have been fetched.",
+    )
 
 
 class Resumed(Wire):

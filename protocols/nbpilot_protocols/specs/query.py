@@ -123,6 +123,9 @@ class Query(BaseSpec):
     )
     sort: Maybe[str] = Field(None, description="The column that ranks rows.")
     columns: Sparse[list[str]] = Field([], description="The columns of the rows, if not all.")
+    with_repeats: Sparse[bool] = Field(
+        False, description="A sum may count a look-up's value once for each row that it joins."
+    )
 
     @model_validator(mode="after")
     def _parts_suit_each_other(self) -> Self:

@@ -14,6 +14,7 @@ from nbpilot_server.analyses import (
     predict,
     query,
     regress,
+    repeats,
     segment,
     survival,
 )
@@ -39,6 +40,7 @@ def resolve(spec: Spec, table: Table) -> Spec:
     """The spec as the steps will see it. Raises `Unanswerable` if it does not fit the table."""
     spec = spec.replace(where=conditions.resolve(spec.where, table))
     resolved: Spec = ANALYSES[spec.kind].resolve(spec, table)
+    repeats.require_leave(resolved, table)
     return resolved
 
 

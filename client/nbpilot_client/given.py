@@ -1,0 +1,67 @@
+"""The user's data, and what they said of how to read it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from nbpilot_client.databases.address import Selection, address_of, masked
+from nbpilot_client.errors import InputError
+from nbpilot_protocols.profile import ReadAs
+from nbpilot_protocols.request import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+Item: TypeAlias = "Data | Selection"
+
+_KEYWORDS = ("kind", "op", "aggregate", "period", "part", "order", "show", "metric")
+
+
+@dataclass(frozen=True)
+class Given:
+    data: Sequence[Item]
+    read_as: ReadAs | None = None
+    wanted: str | None = None
+    """The words that pick sheets and tables, if they are not the run's own."""
+
+    @property
+    def selections(self) -> list[Selection]:
+        return [item for item in self.data if isinstance(item, Selection)]
+
+
+def item_of(data: Data, tables: Sequence[str] = (), query: str | None = None) -> Item:
+    """`tables` and `query` apply if it is a database."""
+    if address := address_of(data):
+        return Selection(address, tuple(tables), query)
+    if not isinstance(data, str | os.PathLike):
+        if not hasattr(data, "to_parquet"):
+            raise InputError(f"data must be paths, URLs or DataFrames, not {type(data).__name__}")
+    elif not os.path.exists(data):  # noqa: PTH110 (`Path` raises for a name that is too long)
+        raise InputError(f"{masked(os.fspath(data))}: no such file")
+    elif not Path(data).is_file():
+        raise InputError(f"{data}: expected a file, and this is not one")
+    return data
+
+
+def wanted(run: Run) -> str:
+    """All the words by which the user may have named a column."""
+    target = f"predict {run.options.target}" if run.options.target else ""
+    return "\n".join(filter(None, [run.problem, target, *named_in_specs(run)]))
+
+
+def named_in_specs(run: Run) -> list[str]:
+    """Columns, and the values that they are compared with."""
+    return list(_texts([spec.model_dump(exclude_defaults=True) for spec in run.specs]))
+
+
+def _texts(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict):
+        yield from _texts([part for field, part in data.items() if field not in _KEYWORDS])
+    elif isinstance(data, list | tuple):
+        for part in data:
+            yield from _texts(part)
