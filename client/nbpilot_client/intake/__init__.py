@@ -9,7 +9,16 @@ runs in `chunks`, into a spool on disk, and `profiling.sampling` makes that code
 
 from nbpilot_client.intake.chunks.ahead import STOP
 from nbpilot_client.intake.errors import IntakeError
+from nbpilot_client.intake.formats.workbook import sheet_names
 from nbpilot_client.intake.like import chunks_like, read_like
 from nbpilot_client.intake.profiling.profiles import profile_file, profile_files
 
-__all__ = ["STOP", "IntakeError", "chunks_like", "profile_file", "profile_files", "read_like"]
+__all__ = [
+    "STOP",
+    "IntakeError",
+    "chunks_like",
+    "profile_file",
+    "profile_files",
+    "read_like",
+    "sheet_names",
+]

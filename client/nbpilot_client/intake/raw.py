@@ -62,6 +62,8 @@ class RawTable:
     steps: list[str] = field(default_factory=list)
     """Statements that make what `reader` gives into `cells`, once its columns have their names."""
     read_with: ReadAs = field(default_factory=ReadAs)
+    origin: str | None = None
+    """The column that was added to say which sheet a row is from."""
     variables: dict[str, Variable] = field(default_factory=dict)
 
     def column(self, name: str) -> pd.Series:

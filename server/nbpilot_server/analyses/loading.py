@@ -14,6 +14,7 @@ from nbpilot_server.analyses.step import Chapter, Step, cell, say, section, valu
 from nbpilot_server.analyses.wording import bullets, count, listing, names
 from nbpilot_server.table import Table, file_name, labels
 
+_MAX_DESCRIBED = 40
 _KINDS = {
     "number": "numeric",
     "category": "categorical",
@@ -63,6 +64,9 @@ class Load(Step):
             f"{count(len(main.columns), 'column')}:",
             listing(f"{number:,} {_KINDS[kind]}" for kind, number in kinds.most_common()) + ".",
         )
+        if origins := [column.name for column in main.columns if column.is_origin]:
+            yield say(f"Where each row is from is in {names(origins)}.")
+        yield from _descriptions(main)
         if main.sample:
             yield from warn(
                 f"The statistics of `whole_table` are exact, from all {rows} rows. The rest uses a "
@@ -77,7 +81,8 @@ class Load(Step):
 
     def acceptance(self) -> list[str]:
         table = self.facts.loaded
-        criteria = [f"df.shape == {(table.rows, len(table.main.columns))}"]
+        columns = sum(1 + len(column.companions) for column in table.main.columns)
+        criteria = [f"df.shape == {(table.rows, columns)}"]
         if table.main.sample:
             criteria.append(f'whole_table["rows"].max() == {Table(self.facts.run.files).rows}')
         return criteria
@@ -99,7 +104,7 @@ class Join(Step):
         table = self.facts.loaded
         return [
             *(f"{file.variable}.index.is_unique" for file in self._files),
-            f"df.shape == {(table.rows, len(table.columns))}",
+            f"df.shape == {(table.rows, len(table.columns) + len(table.companions))}",
         ]
 
     @property
@@ -125,6 +130,21 @@ class Join(Step):
             f'.join({file.variable}, on={key}, validate="many_to_one")',
             f"{markdown.code(file_name(file))} adds {names(added.values())} by "
             f"{markdown.code(file.join.main_column)}; {matched} of rows find a match.",
+        )
+
+
+def _descriptions(file: FileProfile) -> Iterator[Action]:
+    described = [
+        f"{markdown.code(column.name)}: {markdown.text(column.description)}"
+        for column in file.columns
+        if column.description
+    ]
+    if described:
+        more = f" (the first {_MAX_DESCRIBED} of {len(described):,})" * (
+            len(described) > _MAX_DESCRIBED
+        )
+        yield say(
+            f"The file describes its columns{more}:\n\n" + bullets(described[:_MAX_DESCRIBED])
         )
 
 

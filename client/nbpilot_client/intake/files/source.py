@@ -75,6 +75,10 @@ class Source:
     unpacked: Callable[[], Any] = io.BytesIO
     """Opens the bytes of a text file."""
 
+    @property
+    def is_workbook(self) -> bool:
+        return self.format in ("xlsx", "ods", "workbook")
+
     def blocks(self) -> Iterator[bytes]:
         with self.unpacked() as file:
             size = 0

@@ -12,32 +12,53 @@ from typing import Any
 
 from nbpilot_client.intake.cells import MARKERS, is_figure
 from nbpilot_client.intake.errors import Refusal
-
-Rows = list[list[str]]
+from nbpilot_client.intake.formats.grid import Rows
+from nbpilot_client.intake.raw import MAX_COLUMNS, check_size
 
 SPACES = r"\s+"
 # In order of preference: a comma inside a cell is likelier than a tab or a semicolon.
 _USUAL = ["\t", ";", "|", ","]
 _UNUSUAL = ["#", "\x1f", "\x01", "~", "^", ":", SPACES]
 _SAMPLE_ROWS = 300
-_COMMA_NUMBER = r"[-$€£]?[\d.]+(,[\d.]+)*( ?[%€])?"
+_COMMA_NUMBER = r"[-$€£]?((\d+|\d{1,3}(\.\d{3})+),\d+|\d{1,3}(,\d\d)*(,\d{3})+(\.\d+)?)( ?[%€])?"
+_QUOTED = re.compile(r'(?<![^,;\t| \r\n])"([^"]*(?:""[^"]*)*)"(?![^,;\t| \r\n])')
+_HARMLESS = str.maketrans({",": "."} | dict.fromkeys('\t;|#~^"\r\n', "_"))
+_NAMED = {"tab": "\t", r"\t": "\t", "space": SPACES, " ": SPACES, SPACES: SPACES}
+_ONE_COLUMN = "none"
 
 
-def detect_dialect(text: str) -> dict[str, Any]:
-    """Options for `read_csv`; empty for a plain CSV."""
-    if declared := re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', text):
-        options = _best_quoting(text, declared[1])
+def detect_dialect(text: str, chosen: str | None) -> tuple[dict[str, Any], list[str]]:
+    """Options for `read_csv`, empty for a plain CSV; and a warning, if they are a guess."""
+    masked = _QUOTED.sub(lambda field: f'"{field[1].translate(_HARMLESS)}"', text)
+    _refuse_too_wide(masked)
+    warnings: list[str] = []
+    if chosen:
+        separator = _checked(chosen, masked)
+    elif declared := re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', text):
+        separator = declared[1]
     else:
-        options = _best_separator(text)
-    separator = options["sep"]
+        separator, warnings = _best_separator(masked)
+    options = _best_quoting(text, separator)
     if separator != SPACES and _is_spaced(text, separator):
         options["skipinitialspace"] = True
     if "\r" in text and "\n" not in text:
         options["lineterminator"] = "\r"  # Else pandas miscounts skipped rows.
-    return {key: value for key, value in options.items() if (key, value) != ("sep", ",")}
+    return {key: value for key, value in options.items() if (key, value) != ("sep", ",")}, warnings
 
 
-def sample_rows(text: str, options: dict[str, Any]) -> Rows:
+def separator_name(options: dict[str, Any], width: int) -> str:
+    """As `--separator` takes it."""
+    separator: str = options.get("sep", ",")
+    return _ONE_COLUMN if width == 1 else {"\t": "tab", SPACES: "space"}.get(separator, separator)
+
+
+def line_ending(rows: Rows) -> str:
+    """A mark that closes nearly every line, though it is not the separator; or none."""
+    ends = [row[-1][-1:] for row in rows if len(row) > 1]
+    return next((mark for mark in ";|" if ends.count(mark) >= 0.9 * len(ends) > 1), "")
+
+
+def sample_rows(text: str, options: dict[str, Any], skipped: int = 0) -> Rows:
     separator = options.get("sep", ",")
     if separator == SPACES:
         text, separator = re.sub(r"[ \t]+(?![^ \t\r\n])", "", text).replace("\t", " "), " "
@@ -52,20 +73,55 @@ def sample_rows(text: str, options: dict[str, Any]) -> Rows:
         skipinitialspace=separator == " " or options.get("skipinitialspace", False),
     )
     try:
-        return [[cell.strip() for cell in row] for row in itertools.islice(reader, _SAMPLE_ROWS)]
+        rows = itertools.islice(reader, min(skipped, len(text)) + _SAMPLE_ROWS)
+        return [[cell.strip() for cell in row] for row in rows]
     except csv.Error as error:
         raise Refusal(f"it is not delimited text ({error})") from error
 
 
-def _best_separator(text: str) -> dict[str, Any]:
+def _refuse_too_wide(text: str) -> None:
+    """Trying each separator on such lines would take long."""
+    for line in text.split("\n", 5)[:5]:
+        fewer, most = sorted(map(line.count, _USUAL))[-2:]
+        if most >= MAX_COLUMNS and not fewer and "\r" not in line[:-1]:
+            check_size(1, most + 1)
+
+
+def _checked(chosen: str, text: str) -> str:
+    if chosen.lower() == _ONE_COLUMN:
+        return _splitting_nothing(text)
+    separator = _NAMED.get(chosen.lower(), chosen)
+    if separator != SPACES and (len(separator) != 1 or separator in '"\r\n\0'):
+        raise Refusal(f"--separator is one character, 'tab', 'space' or 'none', not {chosen!r}")
+    if _evenness(_filled(text, {"sep": separator}))[0] == 1:
+        found = {"sep": _best_separator(text)[0]}
+        likely = separator_name(found, _evenness(_filled(text, found))[0])
+        raise Refusal(f"--separator {chosen!r} splits none of its lines; try {likely!r}")
+    return separator
+
+
+def _best_separator(text: str) -> tuple[str, list[str]]:
     present = [sep for sep in _USUAL + _UNUSUAL if sep == SPACES or sep in text]
-    candidates = [_best_quoting(text, separator) for separator in present]
-    scores = [_score(_filled(text, options), options["sep"]) for options in candidates]
-    if max(scores) > 0:
-        return candidates[scores.index(max(scores))]
-    # A single column: any separator that splits nothing will do.
+    # A separator that only ends lines divides nothing.
+    inner = re.sub(r"(?m)^([^;\n]*);+ *(?=\r?$)", r"\1", text)
+    if ";" in inner:
+        inner = text
+    splits = {sep: _filled(inner, _best_quoting(inner, sep)) for sep in present}
+    scores = {sep: _score(rows, sep) for sep, rows in splits.items()}
+    best, *others = sorted(present, key=lambda sep: -scores[sep])
+    if not scores[best]:
+        even = [sep for sep in present if sep in _USUAL and _evenness(splits[sep])[1] >= 0.8]
+        doubt = "It was read as one column. To split its lines at {!r}, give --separator."
+        whole = _splitting_nothing(text) if inner == text else ";"
+        return whole, [doubt.format(sep) for sep in even[:1]]
+    rivals = [sep for sep in others if sep in _USUAL and scores[sep] > scores[best] - 0.02]
+    doubt = "Its lines were split at {!r}, but {!r} fits too. To change that, give --separator."
+    return best, [doubt.format(best, sep) for sep in rivals[:1]]
+
+
+def _splitting_nothing(text: str) -> str:
     whole = (s for s in reversed(_USUAL) if all(len(r) < 2 for r in _filled(text, {"sep": s})))
-    return {"sep": next(whole, "\x1f")}
+    return next(whole, "\x1f")
 
 
 def _filled(text: str, options: dict[str, Any]) -> Rows:
@@ -117,14 +173,23 @@ def _score(rows: Rows, separator: str) -> float:
         named = named or len(rows[0]) == width - 1 > 1  # R names every column but the first.
         return 0.8 * share if has_figures and named and share >= 0.5 else 0
     if separator == "," and not first_splits:
-        if all(re.fullmatch(_COMMA_NUMBER, ",".join(row)) for row in even) and width <= 3:
+        is_titled = share >= 0.75 and re.fullmatch(r"(19|20)\d\d", rows[0][0])
+        if not is_titled and all(re.fullmatch(_COMMA_NUMBER, ",".join(row)) for row in even):
             return 0
         if not has_figures and (share < 0.7 or _reads_as_prose(even)):
             return 0
     if not first_splits and sum(len(row) > 1 for row in rows) < max(2, len(rows) / 5):
         return 0
     # Rows may be ragged, but those of a table all split.
-    return (share + sum(len(row) > 1 for row in rows) / len(rows)) / 2
+    return (share + sum(len(row) > 1 for row in rows) / len(rows)) / 2 + _purity(even) / 10
+
+
+def _purity(rows: Rows) -> float:
+    """The share of cells that do not look as if they should have been split."""
+    cells = [cell for row in rows[:20] for cell in row[:50]]
+    if any("\t" in cell for cell in cells):
+        return 0
+    return sum(is_figure(c) or not re.search(r"[;|]|,\S", c) for c in cells) / len(cells)
 
 
 def _reads_as_prose(rows: Rows) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from nbpilot_client.intake.cells import MARKERS, is_figure, is_word, name_key
-
-Rows = list[list[str]]
+from nbpilot_client.intake.errors import Refusal
+from nbpilot_client.intake.formats.grid import Rows
 
 _MAX_TITLE_ROWS = 100
 
@@ -17,6 +17,27 @@ _MAX_TITLE_ROWS = 100
 class Start:
     row: int
     has_names: bool
+    levels: int = 1
+    """How many rows the header has, of which `row` is the last."""
+    names: tuple[str, ...] = ()
+    """If they are not those of `row` alone."""
+
+
+def chosen_start(rows: Rows, header_row: int) -> Start:
+    if header_row == 0:
+        usual = Counter(map(len, filter(any, rows))).most_common(1)[0][0]
+        first = (
+            at for at, row in enumerate(rows) if len(row) >= usual and _filled(row) >= min(2, usual)
+        )
+        return Start(next(first, 0), has_names=False)
+    if header_row >= len(rows):
+        raise Refusal(f"--header-row {header_row} leaves no data: it has {len(rows):,} rows")
+    row, below = rows[header_row - 1], _body(rows, header_row - 1)
+    if not any(row):
+        raise Refusal(f"--header-row {header_row} is an empty row")
+    if below and _filled(row) == 1 < min(map(_filled, below[:20])) - (row[0] == ""):
+        raise Refusal(f"--header-row {header_row} has one name for several columns")
+    return Start(header_row - 1, has_names=True)
 
 
 def find_start(rows: Rows, known: Collection[str]) -> Start:

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from nbpilot_client.intake.formats.evidence import Evidence
-from nbpilot_client.intake.formats.layout import Mask, all_equal
+from nbpilot_client.intake.formats.grid import Mask, all_equal
+from nbpilot_client.intake.formats.report.glance import END_ROWS, worded_rows
 from nbpilot_client.intake.raw import Expected, final_names
 from nbpilot_client.intake.size import Irregular
 
@@ -20,14 +21,25 @@ _ROWS_AFTER_BLANK = 5  # Enough to tell a second table.
 
 
 @dataclass(frozen=True)
+class Skim:
+    rows: pd.DataFrame
+    """Those that may not be data, under their own numbers."""
+    evidence: Evidence
+    """From the others."""
+    glance: list[pd.DataFrame]
+    """The first rows, some that say "Total", and the last."""
+
+
+@dataclass(frozen=True)
 class TextSkimmer:
     header: list[str]
     """Empty if the file has none."""
     expected: Expected
     chunk_rows: int
 
-    def skim(self, chunks: Iterable[pd.DataFrame]) -> tuple[pd.DataFrame, Evidence]:
-        """The rows that may not be data, under their own numbers; and evidence from the rest."""
+    def skim(self, chunks: Iterable[pd.DataFrame]) -> Skim:
+        head = tail = pd.DataFrame()
+        worded = []
         kept, evidence, odd_rows = [], Evidence(self.expected), 0
         for chunk in chunks:
             blank = all_equal(chunk, [""] * chunk.shape[1])
@@ -42,7 +54,10 @@ class TextSkimmer:
                     odd[_filled(chunk[position]).argmax()] = True
             kept.append(chunk[odd])
             evidence.add(chunk[~odd], self._names(chunk.shape[1]))
-        return pd.concat(kept), evidence
+            head = head if len(head) >= END_ROWS else pd.concat([head, chunk.head(END_ROWS)])
+            tail = pd.concat([tail, chunk.tail(END_ROWS)]).tail(END_ROWS)
+            worded.append(worded_rows(chunk.rename(columns=str)).rename(columns=int))
+        return Skim(pd.concat(kept), evidence, [head, pd.concat(worded), tail])
 
     def _strays(self, chunk: pd.DataFrame) -> Mask:
         if not self.header:

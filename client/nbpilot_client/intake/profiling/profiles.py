@@ -4,9 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from nbpilot_client.intake.cells import name_key
-from nbpilot_client.intake.errors import IntakeError, blaming
+from nbpilot_client.intake.columns.given import check_names
+from nbpilot_client.intake.errors import IntakeError, blaming, listed
 from nbpilot_client.intake.files.source import Source, identify
+from nbpilot_client.intake.formats.origins import with_origins
+from nbpilot_client.intake.formats.workbook import sheet_names
 from nbpilot_client.intake.load import load
+from nbpilot_client.intake.profiling.agreement import may_differ
 from nbpilot_client.intake.profiling.describe import describe
 from nbpilot_client.intake.profiling.labels import with_labels_capped
 from nbpilot_client.intake.profiling.roles import Described, agree, are_alike, assign, choose_main
@@ -32,11 +36,14 @@ def profile_files(
     catalogs = tuple(source for source in sources if source.format == "sas7bcat")
     paths = [p for p, source in zip(paths, sources, strict=True) if source not in catalogs] or paths
     expected = Expected(read_as=read_as or ReadAs(), wanted=wanted, catalogs=catalogs)
+    _check_sheets(expected.read_as.sheets, [folder / path for path in paths])
     files = [described(folder / path, path, expected) for path in paths]
+    check_names(expected.read_as, (c.name for file in files for c in file.profile.columns))
+    _check_used(expected.read_as, files, folder / paths[0])
     if len(files) == 1:
         return finished(files, seed)
     with blaming(folder / paths[0]):
-        main = choose_main(files)
+        main = choose_main(files, wanted)
         family = [file for file in files if file is not main and are_alike(main, file)]
         rest = [file for file in files if not are_alike(main, file)]
         agreed = agree(main, family, rest)
@@ -53,7 +60,24 @@ def profile_files(
 
 
 def finished(files: list[Described], seed: int) -> list[FileProfile]:
-    return with_labels_capped(with_samples(files, seed))
+    return with_labels_capped(with_origins(with_samples(files, seed)))
+
+
+def _check_sheets(chosen: list[str], files: list[Path]) -> None:
+    """Each must be in some workbook. One that has none of them is read as if none were chosen."""
+    present = [name for file in files for name in sheet_names(file)] if chosen else []
+    if absent := [name for name in chosen if name_key(name) not in map(name_key, present)]:
+        cause = f"the sheets are {listed(present, 20)}" if present else "it is not a workbook"
+        raise IntakeError(f"Cannot read {files[0]}: there is no --sheet {absent[0]!r}; {cause}.")
+
+
+def _check_used(read_as: ReadAs, files: list[Described], first: Path) -> None:
+    """A choice that fits no file would be ignored in silence."""
+    used = [file.profile.read_with or ReadAs() for file in files]
+    for name, needs in [("separator", "delimited text"), ("header_row", "text or a workbook")]:
+        if getattr(read_as, name) is not None and all(getattr(u, name) is None for u in used):
+            flag = name.replace("_", "-")
+            raise IntakeError(f"Cannot read {first}: --{flag} is for {needs}, which it is not.")
 
 
 def _identified(file: Path, shown: str) -> Source:
@@ -80,11 +104,7 @@ def _conformed(
         ours = column.spelling
         if spelling is None or ours is None or (name, spelling) == (column.name, ours):
             continue
-        if name != column.name or spelling.holds != ours.holds or _may_differ(ours, spelling):
+        if name != column.name or spelling.holds != ours.holds or may_differ(ours, spelling):
             path = file.profile.path
             return described(folder / path, path, replace(expected, spellings=agreed))
     return file
-
-
-def _may_differ(ours: Spelling, agreed: Spelling) -> bool:
-    return bool(ours.guessed) or {ours.na_is_value, agreed.na_is_value} == {True, False}

@@ -4,11 +4,15 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 
 from nbpilot_client.intake.cells import name_key, name_words
 from nbpilot_client.intake.chunks.spool import Spool
 from nbpilot_client.intake.code import with_variable
+from nbpilot_client.intake.errors import IntakeError
+from nbpilot_client.intake.formats.mentions import mentions
+from nbpilot_client.intake.profiling.agreement import for_all
 from nbpilot_client.intake.profiling.joins import find_join
 from nbpilot_client.intake.size import Portions
 from nbpilot_protocols.profile import FileProfile, Spelling
@@ -25,24 +29,29 @@ class Described:
 
     @property
     def keys(self) -> set[str]:
-        return {name_key(column.name) for column in self.profile.columns}
+        return {name_key(column.name) for column in self.profile.columns if not column.is_origin}
 
     def is_named(self, words: set[str]) -> bool:
         return bool(words.intersection(name_words(PurePath(self.profile.path).name)))
 
 
-def choose_main(files: list[Described]) -> Described:
-    """The file to which most others attach; then the fullest; then the first."""
+def choose_main(files: list[Described], wanted: str = "") -> Described:
+    """The file that, with those that attach to it, has the columns that are asked for.
 
-    def merit(main: Described) -> tuple[bool, int, bool, bool, int]:
+    Then the one to which most others attach; then the fullest; then the first.
+    """
+
+    def merit(main: Described) -> tuple[bool, int, int, bool, bool, int]:
         others = [file for file in files if file is not main]
         family = [file for file in others if are_alike(main, file)]
-        joined = sum(_attachment(main, file) for file in others if not are_alike(main, file))
+        links = [(_attachment(main, file), file) for file in others if not are_alike(main, file)]
+        reached = [main, *(file for strength, file in links if strength)]
         lacks_target = any(main.keys < file.keys for file in family)
         rows = sum(file.profile.rows for file in [main, *family])
         return (
             not lacks_target and not (family and _is_unlabelled(main, family)),
-            joined + 2 * len(family),
+            mentions(wanted, {column.name for file in reached for column in file.profile.columns}),
+            sum(strength for strength, _ in links) + 2 * len(family),
             not (family and main.is_named(_TEST_WORDS)),
             main.is_named(_TRAIN_WORDS),
             rows * len(main.keys),
@@ -91,7 +100,11 @@ def agree(main: Described, family: list[Described], rest: list[Described]) -> di
             knows = knows and (theirs.decimal, theirs.day_first) != (None, None)
             if has_zeros or (is_kin and (knows or ours.holds == "nothing")):
                 agreed[key] = name, theirs
-    return dict(agreed.values())
+    kin = [{name_key(c.name): c for c in file.profile.columns} for file in [main, *family]]
+    return {
+        name: for_all(found, [own[key] for own in kin if key in own])
+        for key, (name, found) in agreed.items()
+    }
 
 
 def assign(main: Described, files: list[Described]) -> list[FileProfile]:
@@ -103,7 +116,29 @@ def assign(main: Described, files: list[Described]) -> list[FileProfile]:
         variables.add(variable := variable_for(file.profile.path, variables))
         code = with_variable(file.profile.load_code, variable)
         profiles.append(related(main, file).replace(variable=variable, load_code=code))
+    _refuse_summary(profiles)
     return profiles
+
+
+def _refuse_summary(profiles: list[FileProfile]) -> None:
+    """Stacking a year's file on those of its months would count everything twice."""
+    stacked = [file for file in profiles if file.role in ("main", "part")]
+    for file in stacked if len(stacked) > 2 else []:
+        others = [other for other in stacked if other is not file]
+        amounts = [c for c in file.columns if c.kind == "number" and c.sum]
+        totals = [
+            sum(c.sum or 0 for other in others for c in other.columns if c.name == amount.name)
+            for amount in amounts
+        ]
+        if (
+            amounts
+            and file.rows > 1
+            and np.allclose([c.sum or 0 for c in amounts], totals, rtol=1e-9)
+        ):
+            raise IntakeError(
+                f"The figures in {PurePath(file.path).name} add up to those of the other files "
+                "with its columns, so together they would count twice. Give it alone, or the others."
+            )
 
 
 def related(main: Described, file: Described) -> FileProfile:

@@ -1,0 +1,21 @@
+"""Which names a problem speaks of."""
+
+import re
+from collections.abc import Iterable
+
+from nbpilot_client.intake.cells import tidy_name
+
+_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
+
+
+def mentions(problem: str, names: Iterable[str]) -> int:
+    """How many of `names` it has, whatever their case, spacing, number or unit."""
+    words = f" {_plain(problem)} "
+    plain = {_plain(re.sub(r"\(.*\)$", "", name)) for name in names} if problem else set()
+    return sum(f" {name} " in words for name in plain - {""})
+
+
+def _plain(text: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy_name(text)).casefold()
+    words = re.findall(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+", spaced)
+    return " ".join(re.sub(r"(?<=\w\w)(ies|y|s)$", "", word) for word in words)
