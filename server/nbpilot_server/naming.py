@@ -88,6 +88,8 @@ def is_label(column: ColumnProfile) -> bool:
 
 def identifier_evidence(column: ColumnProfile, rows: int) -> str | None:
     """Why the column names rows rather than describes them, if it does."""
+    if column.is_origin:
+        return "it only says which file or sheet a row is from"
     present = rows - column.missing
     # Copied rows repeat an identifier, so that intake may have taken it for a category.
     is_named = is_named_as_id(column.name) or is_named_as_individual(column.name)

@@ -9,8 +9,9 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, code
 from nbpilot_protocols.profile import FileProfile
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.analyses.render import Source, lines, literal, render
-from nbpilot_server.analyses.step import Chapter, Step, cell, say, section, value, warn
+from nbpilot_server.analyses.joining import Join
+from nbpilot_server.analyses.render import Source, lines
+from nbpilot_server.analyses.step import Chapter, Step, cell, say, value, warn
 from nbpilot_server.analyses.wording import bullets, count, listing, names
 from nbpilot_server.table import Table, file_name, labels
 
@@ -86,51 +87,6 @@ class Load(Step):
         if table.main.sample:
             criteria.append(f'whole_table["rows"].max() == {Table(self.facts.run.files).rows}')
         return criteria
-
-
-class Join(Step):
-    id = "join"
-    title = "Join the look-up tables"
-    why = "A join on a key that repeats would silently multiply rows, so the key is checked."
-    is_essential = True
-
-    def work(self) -> Iterator[Action]:
-        lookups, joins, findings = zip(*map(self._parts, self._files), strict=True)
-        yield section("Look-up tables")
-        yield from cell("join", lookups=lines(lookups), joins=Source("table" + "".join(joins)))
-        yield say(*findings, "Each key is unique in its look-up, so no row was repeated or lost.")
-
-    def acceptance(self) -> list[str]:
-        table = self.facts.loaded
-        return [
-            *(f"{file.variable}.index.is_unique" for file in self._files),
-            f"df.shape == {(table.rows, len(table.columns) + len(table.companions))}",
-        ]
-
-    @property
-    def _files(self) -> list[FileProfile]:
-        return self.facts.loaded.having("lookup")
-
-    def _parts(self, file: FileProfile) -> tuple[str, str, str]:
-        """The code that reads a look-up, the call that joins it, and what that did."""
-        assert file.join
-        added, key = self.facts.loaded.joined_names[file.path], literal(file.join.main_column)
-        renamed = {old: new for old, new in added.items() if old != new}
-        reading = render(
-            "lookup",
-            renamed and "renamed",
-            reading=Source(file.load_code.strip()),
-            variable=Source(file.variable),
-            key=file.join.lookup_column,
-            renamed=renamed,
-        )
-        matched = value(f"df[{key}].isin({file.variable}.index).mean()", ".1%")
-        return (
-            reading,
-            f'.join({file.variable}, on={key}, validate="many_to_one")',
-            f"{markdown.code(file_name(file))} adds {names(added.values())} by "
-            f"{markdown.code(file.join.main_column)}; {matched} of rows find a match.",
-        )
 
 
 def _descriptions(file: FileProfile) -> Iterator[Action]:

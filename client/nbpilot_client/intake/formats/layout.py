@@ -1,6 +1,6 @@
 """Cuts the table out of a grid of text, from a delimited file or a sheet.
 
-`skiprows`, `nrows` and `usecols` mean the same to `read_csv` and `read_excel`.
+`skiprows`, `nrows` and `usecols` are given as `read_csv` takes them.
 """
 
 import bisect

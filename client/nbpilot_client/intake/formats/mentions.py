@@ -1,10 +1,11 @@
-"""Which names a problem speaks of."""
+"""Compares names of columns, sheets and files: with a problem's words, and with each other."""
 
 import re
 from collections.abc import Iterable
 
 from nbpilot_client.intake.cells import tidy_name
 
+_MONTHS = "jan|ene|feb|fév|m[aä]r|a[pvb]r|ma[yi]|ju[nli]|aug|aoû|ago|sep|o[ck]t|nov|d[eéi][cz]"
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 
 
@@ -13,6 +14,11 @@ def mentions(problem: str, names: Iterable[str]) -> int:
     words = f" {_plain(problem)} "
     plain = {_plain(re.sub(r"\(.*\)$", "", name)) for name in names} if problem else set()
     return sum(f" {name} " in words for name in plain - {""})
+
+
+def stem_of(name: str) -> str:
+    """Equal for the names of a run, such as 'Sales Jan' and 'Sales Feb', or H1 and H2."""
+    return re.sub(rf"(?<![^\W\d_])({_MONTHS})[^\W\d_]*|[\d\W_]", "", name.lower())
 
 
 def _plain(text: str) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from nbpilot_client.intake.cells import name_key
 from nbpilot_client.intake.errors import Refusal, listed
 from nbpilot_client.intake.formats.layout import Layout
-from nbpilot_client.intake.formats.mentions import mentions
+from nbpilot_client.intake.formats.mentions import mentions, stem_of
 from nbpilot_client.intake.formats.report.figures import figures_of, roles_of, texts
 from nbpilot_client.intake.formats.report.words import Wording, wording
 from nbpilot_client.intake.raw import Expected
@@ -119,14 +119,9 @@ def _continues(sheet: Sheet, best: Sheet) -> bool:
         return sheet is best
     is_headed = not sheet.names or not sheet.names[0].startswith("column_")
     shared, either = len(sheet.keys & best.keys), len(sheet.keys | best.keys)
-    shapes = {_shape(one.name) for one in (sheet, best)}
+    shapes = {stem_of(one.name) for one in (sheet, best)}
     is_run = len(shapes) == 1 and not re.fullmatch(r"sheet|tabelle|feuil|hoja", *shapes)
     return is_headed and (shared == either or (is_run and shared >= max(2, either * 2 / 3)))
-
-
-def _shape(name: str) -> str:
-    months = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-    return re.sub(rf"{months}|[\d\W_]", "", name.lower())
 
 
 def _repeats(sheet: Sheet, others: list[Sheet]) -> str | None:
@@ -142,8 +137,17 @@ def _repeats(sheet: Sheet, others: list[Sheet]) -> str | None:
         for key, total in sheet.sums.items()
         if total
     ]
-    # One half of a year may equal the other by chance, but hardly in fewer rows and all columns.
-    is_shorter = len(sheet.grid) < len(others[0].grid) / 2
-    is_sum = adds_up and all(adds_up) and (len(others) > 1 or is_shorter)
-    is_named_so = sheet.is_summary and not all(other.is_summary for other in others)
-    return "a summary of the others" if is_sum or is_named_so else None
+    if sheet.is_summary and not all(other.is_summary for other in others):
+        return "a summary"
+    # March may equal January and February by chance.
+    is_of_run = any(stem_of(other.name) == stem_of(sheet.name) for other in others)
+    if not adds_up or not all(adds_up) or is_of_run:
+        return None
+    if len(sheet.grid) <= min(len(other.grid) for other in others) / 2:
+        return "a summary"
+    if len(others) > 1:
+        raise Refusal(
+            f"the figures in the sheet {sheet.name!r} add up to those in "
+            f"{listed([other.name for other in others])}; choose with --sheet"
+        )
+    return None

@@ -85,6 +85,9 @@ def _sheet(
         layout = cut_out(grid.iloc[start.row :], rows[: start.row], start, expected, merges=merges)
     except Refusal as refusal:
         return replace(sheet, layout=refusal)
+    skipped = layout.options.get("skiprows")
+    if isinstance(skipped, list) and layout.options.pop("nrows", None):
+        skipped += range(layout.numbers[-1] + 1, len(grid))  # `nrows` would count skipped rows.
     return replace(sheet, layout=layout, names=list(layout.cells.columns))
 
 

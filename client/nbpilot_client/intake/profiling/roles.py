@@ -11,7 +11,7 @@ from nbpilot_client.intake.cells import name_key, name_words
 from nbpilot_client.intake.chunks.spool import Spool
 from nbpilot_client.intake.code import with_variable
 from nbpilot_client.intake.errors import IntakeError
-from nbpilot_client.intake.formats.mentions import mentions
+from nbpilot_client.intake.formats.mentions import mentions, stem_of
 from nbpilot_client.intake.profiling.agreement import for_all
 from nbpilot_client.intake.profiling.joins import find_join
 from nbpilot_client.intake.size import Portions
@@ -130,14 +130,13 @@ def _refuse_summary(profiles: list[FileProfile]) -> None:
             sum(c.sum or 0 for other in others for c in other.columns if c.name == amount.name)
             for amount in amounts
         ]
-        if (
-            amounts
-            and file.rows > 1
-            and np.allclose([c.sum or 0 for c in amounts], totals, rtol=1e-9)
-        ):
+        # In a run of files, March may equal January and February by chance.
+        names = [stem_of(PurePath(one.path).stem) for one in (file, *others)]
+        is_apart = names[0] not in names[1:] and file.rows > 1
+        if amounts and is_apart and np.allclose([c.sum or 0 for c in amounts], totals, rtol=1e-9):
             raise IntakeError(
                 f"The figures in {PurePath(file.path).name} add up to those of the other files "
-                "with its columns, so together they would count twice. Give it alone, or the others."
+                "with its columns, and would count twice. Give it alone, or only the others."
             )
 
 
