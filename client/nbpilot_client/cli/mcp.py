@@ -55,10 +55,12 @@ def mcp(
 
 def _named_url(given: str) -> tuple[str, str]:
     """What was given is never repeated, as it may hold a password."""
+    from nbpilot_client.databases.address import is_url
+
     name, has_url, url = given.partition("=")
     if not re.fullmatch(r"\w[\w-]*", name):
         raise InputError("--database: expected NAME=URL, such as shop=postgresql://host/shop")
     url = url if has_url else os.environ.pop(name, "")  # so that no kernel inherits it
-    if "://" not in url:
+    if not is_url(url):
         raise InputError(f"--database {name}: expected a URL after `=`, or in the variable {name}")
     return name, url

@@ -1,17 +1,15 @@
 """What an agent may name: files and runs under the server's folders, and the user's databases."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from nbpilot_client.databases.address import is_url, masked
 from nbpilot_client.errors import InputError
 from nbpilot_client.kernels.reserved import INPUTS
 from nbpilot_client.runner.placement import default_folder
 from nbpilot_client.store import journal
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.request import Run
-
-_URL = re.compile(r"[A-Za-z][\w+.-]+://")
 
 
 class Folders:
@@ -32,15 +30,24 @@ class Folders:
         """A file, or the URL of a database."""
         if name in self.databases:
             return self.databases[name]
-        if _URL.match(name):  # It is not repeated, as it may hold a password.
+        if is_url(name):  # It is not repeated, as it may hold a password.
             known = f" Here there are: {', '.join(self.databases)}." * bool(self.databases)
             raise InputError(
                 "A URL is not read. Give a file, or the name of a database that the user chose "
                 f"with `nbpilot mcp --database NAME=URL`.{known}"
             )
         path = self._path(name)
-        self._inside(path, name)
+        self._inside(path, masked(name))
         return path
+
+    def require_sources(self, sources: Sequence[str]) -> None:
+        """Of a run that has asked for its tables, and has yet to read them."""
+        for source in sources:
+            if is_url(source):  # Its password was not kept, and anyone may have written it.
+                raise InputError(
+                    "Start anew, with your choice of tables in `table`."
+                )
+            self._inside(Path(source).absolute())
 
     def new_run(self, run: Run) -> Path:
         """The folder is made at once, so that no other call takes its name."""

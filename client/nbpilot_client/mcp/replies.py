@@ -24,6 +24,7 @@ FIRST_ROWS = 12
 _GO_ON = "Call `run_analysis` with this `run`"
 _NEXT = {
     "needs_input": f"{_GO_ON} and an `answer` or a `spec`. If only the user can know, ask them.",
+    "tables": "Call `run_analysis` as before, with your choice in `table`.",
     "failed": "Change the spec or the data and start anew, or resume once the cause is gone.",
     "unfinished": f"It is at work, or was killed. {_GO_ON} to go on with it.",
 }
@@ -80,7 +81,7 @@ def of_run(folder: Path, ledger: Ledger) -> Reply:
     if result.clarification:
         nearest = ledger.reading.specs if ledger.reading else []
         content |= result.clarification.wire() | filled(nearest_specs=[s.wire() for s in nearest])
-        return Reply(content | {"next": _NEXT[status]})
+        return Reply(content | {"next": _NEXT["tables" if ledger.started.awaiting else status]})
     if not ledger.is_finished:
         # The advice after the cause is for the command line.
         lines = result.message.splitlines()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nbpilot_client import service
-from nbpilot_client.errors import InputError
+from nbpilot_client.errors import InputError, Unchosen
 from nbpilot_client.mcp import calls, parts, replies, trust
 from nbpilot_client.mcp.folders import Folders
 from nbpilot_client.mcp.replies import Reply
@@ -34,7 +34,10 @@ class Tools:
 
     async def profile(self, call: calls.Profile, progress: Progress) -> Reply:
         data = list(map(self.folders.data, call.data))
-        files = await self.work.do(lambda _: service.profile(data, call.reading()), progress)
+        try:
+            files = await self.work.do(lambda _: service.profile(data, call.reading()), progress)
+        except Unchosen as matter:
+            return Reply({"tables": matter.options, "next": "Call it again with `table`."})
         return replies.of_profiles(files, call.columns)
 
     async def list_analyses(self, call: calls.ListAnalyses, _: Progress) -> Reply:
@@ -122,6 +125,7 @@ class Tools:
                         "This run is not the built-in engine's, and this server calls no model. "
                         "The user can go on with `nbpilot resume`."
                     )
+                self.folders.require_sources(ledger.started.awaiting)
                 arguments |= {"answer": call.answer or None, "spec": specs, "interactive": False}
                 await service.resume(session, folder, arguments)
 
