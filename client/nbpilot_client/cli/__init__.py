@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (mcp, runs, reading, conversation, batch, files, studio, servers):
+for module in (runs, reading, conversation, batch, files, studio, mcp, servers):
     app.add_typer(module.commands)
 
 
