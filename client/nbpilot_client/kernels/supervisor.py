@@ -11,6 +11,7 @@ import shutil
 import signal
 import sys
 import time
+from typing import Any
 
 OUT_OF_MEMORY = 250  # otherwise it exits as a shell does: the kernel's code, or 128 + the signal
 TICK_SECONDS = 0.03
@@ -75,7 +76,7 @@ class Supervisor:
         total = 0
         for process in self._family:
             with contextlib.suppress(self._gone):
-                info = process.memory_info()
+                info: Any = process.memory_info()
                 with contextlib.suppress(self._gone):  # macOS denies it to all but root
                     info = process.memory_full_info() if exact else info
                 # Mapped files do not count, and pages that forked workers share count once.

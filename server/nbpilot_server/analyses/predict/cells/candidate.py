@@ -1,5 +1,17 @@
+import warnings
+
 from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
+from sklearn.exceptions import ConvergenceWarning
+
+
+def quietly(method, *arguments):
+    with warnings.catch_warnings():
+        # Solvers get a fixed number of passes; cross-validation judges whether that was enough.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        # LightGBM 4.6 makes up names for columns that have none, and then misses them.
+        warnings.filterwarnings("ignore", "X does not have valid feature names")
+        return method(*arguments)
 
 
 class Candidate(BaseEstimator):
@@ -18,11 +30,11 @@ class Candidate(BaseEstimator):
         self.low_, self.high_ = max(y.min() - room, y[y > 0].min() / 2), y.max() + room
         learned = np.log(y.clip(self.low_)) if self.log else y
         self.mean_, self.spread_ = learned.mean(), learned.std() or 1
-        self.fitted_ = clone(self.pipeline).fit(X, self.scaled(y))
+        self.fitted_ = quietly(clone(self.pipeline).fit, X, self.scaled(y))
         return self
 
     def predict(self, X):
-        learned = self.fitted_.predict(X) * self.spread_ + self.mean_
+        learned = quietly(self.fitted_.predict, X) * self.spread_ + self.mean_
         return (np.exp(learned.clip(max=700)) if self.log else learned).clip(self.low_, self.high_)
 
     # %% unskewed
@@ -33,11 +45,12 @@ class Candidate(BaseEstimator):
         self.low_ = max(y.min() - np.ptp(y) / 2, 0 if y.min() >= 0 else -np.inf)
         self.high_ = y.max() + np.ptp(y) / 2
         self.mean_, self.spread_ = y.mean(), y.std() or 1
-        self.fitted_ = clone(self.pipeline).fit(X, (y - self.mean_) / self.spread_)
+        self.fitted_ = quietly(clone(self.pipeline).fit, X, (y - self.mean_) / self.spread_)
         return self
 
     def predict(self, X):
-        return (self.fitted_.predict(X) * self.spread_ + self.mean_).clip(self.low_, self.high_)
+        learned = quietly(self.fitted_.predict, X) * self.spread_ + self.mean_
+        return learned.clip(self.low_, self.high_)
 
     # %% classification
     """A pipeline that gives every class a probability, even one that its rows lacked."""
@@ -46,10 +59,11 @@ class Candidate(BaseEstimator):
         self.pipeline = pipeline
 
     def fit(self, X, y):
-        self.fitted_ = (clone(self.pipeline) if np.ptp(y) else DummyClassifier()).fit(X, y)
+        learner = clone(self.pipeline) if np.ptp(y) else DummyClassifier()
+        self.fitted_ = quietly(learner.fit, X, y)
         return self
 
     def predict(self, X):
         proba = np.full((len(X), len(CLASSES)), 1e-4)
-        proba[:, self.fitted_.classes_] += self.fitted_.predict_proba(X)
+        proba[:, self.fitted_.classes_] += quietly(self.fitted_.predict_proba, X)
         return proba / proba.sum(axis=1, keepdims=True)

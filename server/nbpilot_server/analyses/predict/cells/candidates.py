@@ -1,5 +1,3 @@
-import warnings
-
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.ensemble import (
     ExtraTreesClassifier,
@@ -7,12 +5,8 @@ from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     HistGradientBoostingRegressor,
 )
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, RidgeCV
-
-# Solvers get a fixed number of passes; cross-validation judges whether that was enough.
-warnings.simplefilter("ignore", ConvergenceWarning)
 
 
 def boosted(**settings):
