@@ -14,7 +14,7 @@ from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.predict import leaks, sizing
 from nbpilot_server.analyses.predict.resolve import usual_positive
 from nbpilot_server.analyses.predict.splits import Design, choose_design
-from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.table import holds_numbers
 
@@ -41,9 +41,12 @@ class Study:
     @property
     def source(self) -> Source:
         """All the rows that the study starts from."""
+        rows: str = self.selected
         if file := self.holdout_file:
-            return Source(f"pd.concat([{self.selected}, {file.variable}], ignore_index=True)")
-        return self.selected
+            rows = f"pd.concat([{rows}, {file.variable}], ignore_index=True)"
+        if companions := self.table.companions:  # the target's would give it away
+            rows += f".drop(columns={literal(companions)})"
+        return Source(rows)
 
     def test_has(self, name: str) -> bool:
         return bool(self.table.test and self.table.test.column(name)) or name in self.looked_up

@@ -1,6 +1,10 @@
 # %% copies
 copies = table.loc[rows.index].duplicated()
 rows = rows[~copies]
+# %% hours
+# Where the offset changes, a clock skips or repeats an hour. So all times get the latest offset.
+rows = rows.assign(time=slot[hours].loc[rows.index])
+stamps = rows.dropna(subset="value")["time"].drop_duplicates().sort_values()
 # %% dated
 rows = rows.assign(period=rows["time"].dt.to_period(slot[frequency]))
 # %% numbered
