@@ -49,7 +49,8 @@ def read_delimited(
     start = start_of(rows, [], expected)
     header, body = rows[start.row], [row for row in rows[start.row + 1 :] if any(row)]
     check_size(1, len(header))
-    _refuse_quoted_lines([header, *body])
+    if not expected.read_as.separator:
+        _refuse_quoted_lines([header, *body])
 
     reader = Reader("read_csv", dialect | options)
     width = max(map(len, [header, *body]))

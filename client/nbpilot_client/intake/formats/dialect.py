@@ -110,7 +110,7 @@ def _best_separator(text: str) -> tuple[str, list[str]]:
     scores = {sep: _score(rows, sep) for sep, rows in splits.items()}
     best, *others = sorted(present, key=lambda sep: -scores[sep])
     if not scores[best]:
-        even = [sep for sep in present if sep in _USUAL and _evenness(splits[sep])[1] >= 0.8]
+        even = [sep for sep in present if sep in _USUAL and _evenness(splits[sep][1:])[1] >= 0.8]
         doubt = "It was read as one column. To split its lines at {!r}, give --separator."
         whole = _splitting_nothing(text) if inner == text else ";"
         return whole, [doubt.format(sep) for sep in even[:1]]

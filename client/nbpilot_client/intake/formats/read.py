@@ -6,9 +6,10 @@ from itertools import islice
 
 from nbpilot_client.intake.errors import Refusal, listed
 from nbpilot_client.intake.files.encoding import detect_encoding
-from nbpilot_client.intake.files.source import Source
+from nbpilot_client.intake.files.source import STATISTICS, Source
 from nbpilot_client.intake.formats.delimited import read_delimited
 from nbpilot_client.intake.formats.records import looks_like_json, read_json
+from nbpilot_client.intake.formats.statistics import read_statistics
 from nbpilot_client.intake.formats.typed import read_columnar
 from nbpilot_client.intake.formats.workbook import read_workbook
 from nbpilot_client.intake.raw import Expected, RawTable
@@ -21,6 +22,8 @@ _CONTROLS = re.compile(r"[\x00\x02-\x08\x0e-\x1a]")
 def read_raw(source: Source, expected: Expected, may_skim: bool) -> RawTable:
     if source.is_workbook:
         return read_workbook(source, expected)
+    if source.format in STATISTICS:
+        return read_statistics(source, expected)
     if source.format in ("parquet", "feather"):
         return read_columnar(source, expected, may_skim)
 

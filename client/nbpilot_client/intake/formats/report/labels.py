@@ -88,7 +88,7 @@ def _judged(
 ) -> str | None:
     rows = np.flatnonzero(column != "")
     names, wider = column[rows], np.cumsum(is_new)[rows]
-    if not covered.any() or sum(name in TEXT_MARKERS for name in names) > len(names) / 2:
+    if not covered.any() or sum(name in TEXT_MARKERS - {"NA"} for name in names) > len(names) / 2:
         return None
     if ((names[1:] == names[:-1]) & (wider[1:] == wider[:-1])).any() and not has_sums:
         return None
