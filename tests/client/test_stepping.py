@@ -271,7 +271,7 @@ def test_a_model_that_no_cell_saves_any_more_is_shelved_and_comes_back_with_its_
     stepped(saving(), tmp_path, "accept", "accept", back, "skip", "continue")
     assert not (tmp_path / "model.pkl").exists()
     assert (tmp_path / "versions" / "1-model.pkl").read_text() == "0.2"
-    assert "“save” was skipped" in sources(tmp_path, "markdown")[1]
+    assert "you skipped “save”" in sources(tmp_path, "markdown")[1]
     assert nbpilot("versions", tmp_path).stdout.splitlines() == [
         "  1  At step 3, before going back to “save” (unfinished)",
         "  2  Finished, after going back to “save”",

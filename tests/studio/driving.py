@@ -38,6 +38,11 @@ class Studio:
     def __init__(self, url, root, http):
         self.url, self.root, self.http = url, root, http
 
+    def link(self, id=""):
+        """As the command prints it, or to one run."""
+        token = self.http.headers["Authorization"].removeprefix("Bearer ")
+        return f"{self.url}/#token={token}" + f"&run={id}" * bool(id)
+
     def post_run(self, **body):
         return self.http.post("/api/sessions", json={"problem": "Go", "files": [TABLE]} | body)
 
@@ -88,9 +93,9 @@ def studio_on(root, **options):
 
 
 @contextmanager
-def studio_command(root):
+def studio_command(root, port=0):
     """The real command, with the token that it made up."""
-    with started("studio", "--port", 0, "--runs", root) as process:
+    with started("studio", "--port", port, "--runs", root) as process:
         line = process.stderr.readline()
         link = re.search(r"(http://\S+)/#token=(\S+)", line)
         assert link, line

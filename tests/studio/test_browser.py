@@ -1,51 +1,20 @@
 """The page in a real Chromium."""
 
+import io
 import json
 import random
 import re
-import shutil
-from contextlib import contextmanager
+import zipfile
 
 import nbformat
 import pandas as pd
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from studio.browsing import browsing, button, decide, exported, file, needs_chromium
 from studio.driving import HOSTILE, TOKEN, planned_by, studio_on, three_steps
 from support.runs import journal_of
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-PATIENCE_MS = 180_000
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on the PATH")
-
-
-@contextmanager
-def browsing(address):
-    """Within one test: while Playwright lives, no other event loop can run in its thread."""
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        faults = []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "console", lambda said: "Content Security" in said.text and faults.append(said.text)
-        )
-        page.goto(address)
-        yield page
-    assert faults == []
-
-
-def decide(page, choose):
-    """Makes a choice, and waits for the next decision."""
-    id = page.locator(".awaited").get_attribute("data-decision")
-    choose()
-    expect(page.locator(f"fieldset:enabled .awaited:not([data-decision='{id}'])")).to_be_visible()
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
+pytestmark = needs_chromium
 
 
 def sales():
@@ -74,6 +43,13 @@ def test_from_an_upload_to_a_downloaded_notebook(tmp_path):
         editor = page.get_by_label("Cell source")
         editor.fill(editor.input_value() + "\nprint('edited', 6 * 7)")
         decide(page, lambda: editor.press("Control+Enter"))
+        while "test_size=0.2" not in "".join(page.locator(".pending").all_inner_texts()):
+            decide(page, lambda: page.keyboard.press("a"))
+        button(page, "Edit").click()
+        editor.fill(editor.input_value().replace("test_size=0.2", "test_size=0.4"))
+        decide(page, button(page, "Save").click)
+        decide(page, button(page, "Accept and run").click)
+        expect(page.locator(".outdated", has_text="random fifth")).to_contain_text("out of date")
         while not page.locator(".option").count():
             decide(page, lambda: page.keyboard.press("a"))
         other = page.locator(".option[aria-pressed=false]").first
@@ -96,15 +72,28 @@ def test_from_an_upload_to_a_downloaded_notebook(tmp_path):
         expect(page.locator(".cell.stale")).to_have_count(0)
         expect(page.locator("img.plot").first).to_be_attached()
 
+        expect(page.locator(".outdated", has_text="Tested on")).to_contain_text("(48 rows)")
+        expect(page.locator(".findings")).to_contain_text("test_size=0.4")
+        assert not re.search(r"(?<!\w)--[a-z]|nbpilot predict|/runs/", page.inner_text("body"))
+
+        button(page, "Apply the model").click()
+        page.get_by_label("New rows").set_input_files(file("other.csv", "a,b\n1,2\n"))
+        button(page, "Predict").click()
+        expect(page.locator("#apply .error")).to_contain_text(re.compile(r"^other\.csv"))
+        page.get_by_label("New rows").set_input_files(file("new.csv", sales()))
+        button(page, "Predict").click()
+        with page.expect_download() as download:
+            button(page, "Download the predictions").click()
+        predicted = pd.read_csv(download.value.path())["prediction"]
+        assert predicted.corr(pd.read_csv(io.BytesIO(sales()))["price"]) > 0.8
+        page.keyboard.press("Escape")
+
         page.locator("#notebook .term", has_text="RMSE").first.click()
         expect(page.locator("#pages")).to_contain_text("root mean squared error")
         page.keyboard.press("Escape")
 
-        for name, saved in (("Notebook", "notebook.ipynb"), ("Report", "report.html")):
-            button(page, "Export").click()
-            with page.expect_download() as download:
-                page.locator("#exports").get_by_text(name).click()
-            download.value.save_as(tmp_path / saved)
+        zipfile.ZipFile(exported(page, "Notebook")).extractall(tmp_path)
+        (tmp_path / "report.html").write_bytes(exported(page, "Report").read_bytes())
         expect(page.locator("#outline")).to_contain_text(HOSTILE)
         shows_the_column_as_text(page)
         page.goto((tmp_path / "report.html").as_uri())
@@ -116,6 +105,7 @@ def test_from_an_upload_to_a_downloaded_notebook(tmp_path):
     assert any("print('edited', 6 * 7)" in cell.source for cell in notebook.cells)
     actions = [record["action"] for record in journal_of(run, "decided")]
     assert [a for a in actions if a != "accept"] == [
+        "edit",
         "edit",
         "select_candidate",
         "reset",
@@ -213,7 +203,7 @@ def test_a_narrow_window_with_no_token_and_no_event_stream(tmp_path):
             expect(page.locator("#dock .buttons button")).to_have_text(
                 [
                     re.compile(f"^{n}")
-                    for n in ("Acc", "Edit", "Reg", "Skip", "Var", "Cont", "Pause")
+                    for n in ("Acc", "Edit", "Reg", "Skip", "Var", "Cont", "Pause", "Cancel")
                 ]
             )
             assert page.evaluate("() => document.documentElement.scrollWidth") == 390

@@ -49,7 +49,7 @@ def test_a_run_made_elsewhere_is_listed_and_shown(studio):
     assert list(view) == ["task", "messages", "state", "virtual_files"]
     assert (task["status"], task["completed_stages"]) == ("completed", ["stage"])
     assert [step["status"] for step in task["stages"][0]["steps"]] == ["done"] * 3
-    assert view["state"]["actions"] == ["ask", "restore", "edit", "reset"]
+    assert view["state"]["actions"] == ["ask", "edit", "reset"]
     assert "1 of 1 checks passed" in [message["text"] for message in view["messages"]]
     assert studio.get("made", "?after=2").json()["messages"] == view["messages"][2:]
 
@@ -133,7 +133,7 @@ def test_a_bad_start_is_explained_and_leaves_nothing(studio, body, cause):
         ("POST", "/made/actions", b'{"action": "dance"}', 422),
         ("POST", "/made/actions", b'{"action": "accept"}', 409),
         ("POST", "/made/actions", b'{"action": "reset", "step_id": "none"}', 422),
-        ("POST", "/made/actions", b'{"action": "restore", "version": 7}', 422),
+        ("POST", "/made/actions", b'{"action": "restore", "version": 7}', 409),
         ("PUT", "/made/files", b'{"files": [{"name": "../x.py", "content": "1"}]}', 422),
         ("POST", "/made/tools", b'{"tool": "shell", "query": "ls"}', 422),
         ("POST", "/made/tools", b'{"tool": "search_knowledge_base", "query": " "}', 422),

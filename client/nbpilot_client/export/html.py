@@ -40,9 +40,8 @@ def code_html(source: str) -> Markup:
 
 def output_html(output: dict[str, Any]) -> Markup:
     data = {mime: "".join(map(str, value)) for mime, value in output.get("data", {}).items()}
-    for mime in ("image/png", "image/jpeg", "image/svg+xml"):
-        if mime in data:
-            return _image(mime, data[mime])
+    if address := image_address(data):
+        return Markup(f'<img class="plot" alt="Plot" src="{address}">')
     # An estimator's diagram is nothing without its styles and scripts; its text is clear.
     if "text/html" in data and not ("<script" in data["text/html"] and "text/plain" in data):
         cleaned = nh3.clean(data["text/html"], tags=_TAGS, attributes={"td": _SPANS, "th": _SPANS})
@@ -55,8 +54,11 @@ def output_html(output: dict[str, Any]) -> Markup:
     )
 
 
-def _image(mime: str, content: str) -> Markup:
-    if mime == "image/svg+xml":  # as an <img>, its scripts do not run
-        content = base64.b64encode(content.encode()).decode()
-    source = f"data:{mime};base64,{re.sub(r'[^A-Za-z0-9+/=]', '', content)}"
-    return Markup(f'<img class="plot" alt="Plot" src="{source}">')
+def image_address(data: dict[str, str]) -> str | None:
+    """The `data:` URL of an output's picture. Through one, an SVG's scripts do not run."""
+    for mime in ("image/png", "image/jpeg", "image/svg+xml"):
+        if (content := data.get(mime)) is not None:
+            if mime == "image/svg+xml":
+                content = base64.b64encode(content.encode()).decode()
+            return f"data:{mime};base64,{re.sub(r'[^A-Za-z0-9+/=]', '', content)}"
+    return None

@@ -53,7 +53,21 @@ class Runner:
             except StepFailed as failed:
                 if self._ledger.turn or not edited_in_step(self._ledger):
                     raise
-                self._stepper.hand_back(Failure(name="StepFailed", message=str(failed)))
+                self._stepper.hand_back(self._cause_of(failed))
+
+    def _cause_of(self, failed: StepFailed) -> Failure:
+        feedback = self._ledger.step.feedback
+        if feedback and feedback.error:  # of a cell that came after the edited one
+            return feedback.error
+        unmet = [
+            check.expression + (f" ({check.error})" if check.error else "")
+            for check in (feedback.criteria if feedback else [])
+            if not check.passed
+        ]
+        message = (
+            "\n".join(["with this edit, these do not hold:", *unmet]) if unmet else str(failed)
+        )
+        return Failure(name="ChecksFailed", message=message)
 
     async def _advance(self) -> None:
         state, progress = self._ledger.state.state, self._ledger.state.location.progress

@@ -48,16 +48,21 @@ def marked_prose(ledger: Ledger) -> dict[str, str]:
     edited = list(dict.fromkeys(cell.step for cell in edited_cells(ledger)))
     skipped = [cell.step for cell in cells if cell.id.startswith(SKIPPED)]
     causes = [
-        *(f"the code of “{title_of_step(ledger, step)}” was edited by hand" for step in edited),
-        *(f"“{title_of_step(ledger, step)}” was skipped" for step in skipped),
+        wording.format(", ".join(f"“{title_of_step(ledger, step)}”" for step in steps))
+        for wording, steps in (
+            ("the code of {} was edited by hand", edited),
+            ("you skipped {}", skipped),
+        )
+        if steps
     ]
     notes = dict.fromkeys(edited, "this step's code was edited by hand")
     if causes:
         notes |= {summary.step: "; ".join(causes) for summary in ledger.draft.summaries}
     return {
-        cell.id: _with_mark(cell.source, notes[cell.step])
+        cell.id: marked
         for cell in cells
         if cell.kind == "markdown" and cell.step in notes and cell.original is None
+        if (marked := _with_mark(cell.source, notes[cell.step])) != cell.source
     }
 
 

@@ -97,20 +97,23 @@ def _error_name(error: str) -> str:
 
 
 def private_file(file: FileProfile) -> FileProfile:
-    columns = [
-        ColumnProfile(name=column.name, kind=column.kind, dtype=column.dtype, missing=0, distinct=0)
-        for column in file.columns
-    ]
     return FileProfile(
         path=file.path,
         rows=file.rows,
-        columns=columns,
+        columns=list(map(_private_column, file.columns)),
         variable=file.variable,
         load_code=_load_mark(file),
         role=file.role,
         sample=file.sample and Sample(**file.sample.model_dump(include={"rows", "seed", "chunks"})),
         join=file.join and file.join.replace(matched=0),
     )
+
+
+def _private_column(column: ColumnProfile) -> ColumnProfile:
+    """With the names of its companions, which the loaded table has too."""
+    shape = column.model_dump(include={"name", "kind", "dtype", "instants", "is_origin"})
+    written = column.written and _private_column(column.written)
+    return ColumnProfile(**shape, missing=0, distinct=0, written=written)
 
 
 def _load_mark(file: FileProfile) -> str:

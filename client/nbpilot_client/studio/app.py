@@ -4,6 +4,7 @@ import asyncio
 import errno
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -19,6 +20,8 @@ from nbpilot_client.studio.job import UNEXPECTED
 from nbpilot_client.studio.page import page_routes, with_policy
 from nbpilot_client.studio.routes import Api
 from nbpilot_client.studio.runs import MAX_AT_WORK, Runs
+from nbpilot_client.studio.uploads import Uploads
+from nbpilot_client.studio.wording import on_the_page
 from nbpilot_protocols.request import EngineName
 from nbpilot_protocols.wire import explain, faults
 
@@ -28,7 +31,7 @@ MAX_BODY_BYTES = 4 * 2**20  # but for a new run's files
 def create_app(
     root: Path, engine: EngineName = "auto", wikipedia: bool = False, max_at_work: int = MAX_AT_WORK
 ) -> Starlette:
-    runs = Runs(root, engine, max_at_work)
+    runs, uploads = Runs(root, engine, max_at_work), Uploads()
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -38,6 +41,7 @@ def create_app(
         finally:
             watching.cancel()
             await runs.close()
+            uploads.close()
 
     handled = (
         HTTPException,
@@ -49,9 +53,9 @@ def create_app(
         Exception,
     )
     return Starlette(
-        routes=[*Api(runs, wikipedia).routes, *page_routes()],
+        routes=[*Api(runs, uploads, wikipedia).routes, *page_routes()],
         middleware=[Middleware(with_policy)],
-        exception_handlers=dict.fromkeys(handled, _refusal),
+        exception_handlers=dict.fromkeys(handled, partial(_refusal, runs.root)),
         lifespan=lifespan,
         max_body_size=MAX_BODY_BYTES,
     )
@@ -64,16 +68,17 @@ async def _close_on_signal(runs: Runs) -> None:
     await runs.close()
 
 
-async def _refusal(_: Request, error: Exception) -> Response:
+async def _refusal(root: Path, _: Request, error: Exception) -> Response:
     match error:
         case HTTPException():
-            return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+            cause = on_the_page(error.detail, root)
+            return JSONResponse({"error": cause}, error.status_code, error.headers)
         case ValidationError() if any(fault["loc"][:1] == ("spec",) for fault in error.errors()):
             return JSONResponse({"error": explain(error), "fields": faults(error)}, 422)
         case ValidationError():
             status, cause = 422, explain(error)
         case InputError() | Stopped():
-            status, cause = 422, str(error)
+            status, cause = 422, on_the_page(str(error), root)
         case OSError():
             status = 507 if error.errno in (errno.ENOSPC, errno.EDQUOT) else 422
             cause = f"the folder of runs cannot be used: {error.strerror}"

@@ -12,7 +12,9 @@ from nbpilot_protocols.request import Answer
 from nbpilot_protocols.specs import Spec
 
 MAX_FILES = 50
+MAX_NAME_CHARACTERS = 200
 MAX_SOURCE_CHARACTERS = 200_000
+REPEATED = ("exclude", "sheet", "table", "uploads")  # the fields that a form may give many times
 
 
 class Body(BaseModel):
@@ -34,6 +36,8 @@ def _as_list(given: Any) -> Any:
 
 
 _Listed = BeforeValidator(_as_list)
+_Parsed = BeforeValidator(lambda given: orjson.loads(given) if isinstance(given, str) else given)
+_Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
 class NewSession(Body):
@@ -41,6 +45,17 @@ class NewSession(Body):
     spec: Annotated[list[Spec], Field(min_length=1), _Listed] | None = None
     answers: Annotated[list[Answer], _Listed] = Field([], description="For a reading.")
     files: list[File] = Field([], max_length=MAX_FILES)
+    uploads: list[str] = Field([], max_length=MAX_FILES, description="Of files sent before.")
+    separator: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    layout: str | None = None
+    sheet: _Names | None = None
+    column_kind: Annotated[dict[str, str], _Parsed] | None = None
+    date_format: Annotated[dict[str, str], _Parsed] | None = None
+    table: _Names | None = None
+    query: str | None = None
     hitl_enabled: bool = False
     time_budget: float | None = Field(None, gt=0, le=1e6)
     target: str | None = None
@@ -66,6 +81,7 @@ class Action(Body):
     source: str = Field("", max_length=MAX_SOURCE_CHARACTERS)
     version: int = 0
     hitl_enabled: bool | None = None
+    max_cost: float | None = Field(None, ge=0, description="For `resume`.")
 
     @model_validator(mode="before")
     @classmethod
@@ -73,8 +89,16 @@ class Action(Body):
         return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
+class Edit(File):
+    was: str | None = Field(None, description="The content that the edit began from.")
+
+
+class Naming(Body):
+    name: str = Field(max_length=MAX_NAME_CHARACTERS)
+
+
 class Edits(Body):
-    files: list[File]
+    files: list[Edit]
     decision_id: str | None = None
 
 

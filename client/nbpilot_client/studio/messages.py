@@ -36,6 +36,8 @@ def applied(record: r.Record, ledger: Ledger) -> Iterator[Json]:
     fold.apply(ledger, record)
     for event in narrate(record, ledger, was):
         match event.kind, record:
+            case "decision", r.Decided(action="edit", source=source):
+                yield _message("decision", chosen, action="edit", source=source)
             case "decision", r.Decided(action=action):
                 yield _message("decision", chosen, action=action)
             case "failure", r.Failed(failure=failure, cell=cell):
@@ -59,7 +61,8 @@ def applied(record: r.Record, ledger: Ledger) -> Iterator[Json]:
 
 def prompt(decision: Decision) -> Json:
     text = f"Step {decision.position}: {decision.title}" if decision.kind == "code" else ""
-    offer = decision.model_dump(include={"actions", "candidates", "options"})
+    offer = decision.model_dump(include={"candidates", "options"})
+    offer["actions"] = [*decision.actions, "cancel"]
     return _message("prompt", text or decision.why, decision_id=decision.id, **offer)
 
 
@@ -80,6 +83,8 @@ def _worded(choice: r.Decided, ledger: Ledger) -> str:
         case "reset":
             step = ledger.step_starts()[choice.step_id].state.location.progress.steps.current
             return f"Go back to: {step.label if step else choice.step_id}"
+        case "restore":
+            return f"Restore version {choice.version}"
         case "regenerate":
             return f"Regenerate: {choice.feedback}"
         case "answer":

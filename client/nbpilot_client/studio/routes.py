@@ -1,8 +1,7 @@
 """The API."""
 
 import asyncio
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from functools import partial
 
 from pydantic import TypeAdapter
 from starlette.exceptions import HTTPException
@@ -13,31 +12,41 @@ from starlette.routing import Route
 from nbpilot_client import service, startup
 from nbpilot_client.arguments import checked_text
 from nbpilot_client.errors import InputError
-from nbpilot_client.kernels.reserved import INPUTS
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.work import Talk
-from nbpilot_client.studio import bodies, exports, streams, uploads, views
+from nbpilot_client.studio import bodies, exports, listing, streams, uploads, views
+from nbpilot_client.studio.beginning import choices_made, files_given
 from nbpilot_client.studio.cells import prose_html
 from nbpilot_client.studio.job import Job
 from nbpilot_client.studio.messages import talk_details, tool_details
+from nbpilot_client.studio.predictions import predictions
+from nbpilot_client.studio.preview import preview
 from nbpilot_client.studio.run import OpenRun, raise_fault
 from nbpilot_client.studio.runs import Runs
+from nbpilot_client.studio.wording import on_the_page
 from nbpilot_protocols.specs import Spec
 
 _SESSION = "/api/sessions/{id}"
 
 
 class Api:
-    def __init__(self, runs: Runs, wikipedia: bool) -> None:
-        self._runs, self._wikipedia = runs, wikipedia
-        upload_limit = uploads.MAX_UPLOAD_BYTES
+    def __init__(self, runs: Runs, kept: uploads.Uploads, wikipedia: bool) -> None:
+        self._runs, self._uploads, self._wikipedia = runs, kept, wikipedia
+        taking_files = partial(Route, methods=["POST"], max_body_size=uploads.MAX_UPLOAD_BYTES)
         self.routes = [
             Route("/health", self.health),
             Route("/api/studio", self.describe),
-            Route("/api/plan", self.plan, methods=["POST"], max_body_size=upload_limit),
+            taking_files("/api/uploads", self.upload),
+            taking_files("/api/profile", self.profile),
+            taking_files("/api/plan", self.plan),
             Route("/api/sessions", self.list_sessions),
-            Route("/api/sessions", self.start, methods=["POST"], max_body_size=upload_limit),
+            taking_files("/api/sessions", self.start),
             Route(_SESSION, self.show),
+            Route(_SESSION, self.rename, methods=["PATCH"]),
+            Route(_SESSION, self.delete, methods=["DELETE"]),
+            Route(f"{_SESSION}/uploads", self.upload_again, methods=["POST"]),
+            taking_files(f"{_SESSION}/predict", self.predict),
+            taking_files(f"{_SESSION}/rerun", self.rerun),
             Route(f"{_SESSION}/actions", self.act, methods=["POST"]),
             Route(f"{_SESSION}/files", self.edit, methods=["PUT"]),
             Route(f"{_SESSION}/events", self.events),
@@ -46,6 +55,7 @@ class Api:
             Route(f"{_SESSION}/tools", self.search, methods=["POST"]),
             Route(f"{_SESSION}/export/{{form}}", self.export),
             Route(f"{_SESSION}/versions/{{number:int}}", self.version),
+            Route(f"{_SESSION}/versions/{{number:int}}/{{form}}", self.version),
             Route(f"{_SESSION}/artifacts/{{name:path}}", self.artifact),
             Route("/api/conversation", self.converse, methods=["POST"]),
             Route("/api/conversation/stream", self.converse_streaming, methods=["POST"]),
@@ -60,19 +70,60 @@ class Api:
         offered = {"wikipedia": self._wikipedia, "terms": terms, "spec_schema": schema}
         return JSONResponse(await self._runs.planner() | offered)
 
+    async def upload(self, request: Request) -> Response:
+        async with self._uploads.received(request) as (_, files):
+            return JSONResponse({"uploads": await self._uploads.keep(files)})
+
+    async def upload_again(self, request: Request) -> Response:
+        run = self._run(request)
+        started = run.transcript.ledger.started
+        files = [uploads.Upload(path.name, path) for path in files_given(started, run.folder)]
+        kept = await self._uploads.keep(files)
+        return JSONResponse({"uploads": kept, "asked": choices_made(started, run.folder)})
+
+    async def profile(self, request: Request) -> Response:
+        async with self._uploads.on_disk(request) as (asked, paths):
+            return JSONResponse(await preview(paths, asked.arguments()))
+
     async def plan(self, request: Request) -> Response:
-        async with uploads.received(request) as (asked, files):
-            with TemporaryDirectory(prefix="nbpilot-") as scratch:
-                paths = await asyncio.to_thread(uploads.save, files, Path(scratch, INPUTS))
-                plan = await service.plan(Session(), asked.problem, paths, asked.arguments())
-        return JSONResponse(plan.reading.model_dump(mode="json") | {"columns": plan.columns})
+        async with self._uploads.on_disk(request) as (asked, paths):
+            reading, columns = await service.plan(
+                Session(), asked.problem, paths, asked.arguments()
+            )
+        # An answer names its question, so that has to go back as it came.
+        shown = {
+            "question": reading.question and on_the_page(reading.question),
+            "notes": [on_the_page(note) for note in reading.notes],
+        }
+        return JSONResponse(reading.model_dump(mode="json") | {"columns": columns, "shown": shown})
 
     async def list_sessions(self, _: Request) -> Response:
         return JSONResponse({"sessions": self._runs.listing()})
 
     async def start(self, request: Request) -> Response:
-        async with uploads.received(request) as (asked, files):
+        async with self._uploads.received(request) as (asked, files):
             return JSONResponse(views.session_view(await self._runs.start(asked, files)))
+
+    async def rerun(self, request: Request) -> Response:
+        async with self._uploads.received(request) as (asked, files):
+            run = await self._runs.rerun(self._run(request), asked, files)
+        return JSONResponse(views.session_view(run))
+
+    async def predict(self, request: Request) -> Response:
+        async with self._uploads.on_disk(request) as (asked, paths):
+            run = self._run(request)
+            if not run.transcript.committed.is_finished:
+                raise HTTPException(409, "the run is unfinished, so its model may yet change")
+            return JSONResponse(await predictions(run.folder, paths, asked.arguments()))
+
+    async def rename(self, request: Request) -> Response:
+        name = (await bodies.read(request, bodies.Naming)).name
+        listing.rename(self._runs.get(request.path_params["id"]).folder, name)
+        return JSONResponse({"name": name})
+
+    async def delete(self, request: Request) -> Response:
+        await self._runs.delete(request.path_params["id"])
+        return JSONResponse({"deleted": request.path_params["id"]})
 
     async def show(self, request: Request) -> Response:
         after = bodies.Bookmark.model_validate(request.query_params).after
@@ -91,6 +142,8 @@ class Api:
         if unknown := [file.name for file in asked.files if file.name not in cells]:
             raise InputError(f"{unknown[0][:100]!r} is not one of the virtual files")
         changed = [file for file in asked.files if file.content != cells[file.name].source]
+        if any(file.was not in (None, cells[file.name].source) for file in changed):
+            raise HTTPException(409, "the cell has changed since you began; nothing was saved")
         if len(changed) > 1:
             raise InputError("change one file at a time: an edit redoes the cells after it")
         for file in changed:
@@ -123,13 +176,12 @@ class Api:
 
     async def export(self, request: Request) -> Response:
         run, form = self._run(request), request.path_params["form"]
-        content = exports.exported(run.transcript.committed, run.folder, form)
-        return _download(content, "report" if form == "html" else "notebook", form)
+        return await exports.exported(run.transcript.committed, run.folder, form)
 
     async def version(self, request: Request) -> Response:
-        number = request.path_params["number"]
-        content = exports.exported_version(self._run(request).transcript.committed, number)
-        return _download(content, f"version-{number}", "ipynb")
+        run, given = self._run(request), request.path_params
+        number, form = given["number"], given.get("form", "ipynb")
+        return await exports.exported_version(run.transcript.committed, run.folder, number, form)
 
     async def artifact(self, request: Request) -> Response:
         name = request.path_params["name"]
@@ -162,8 +214,3 @@ class Api:
         run = self._runs.get(request.path_params["id"])
         run.transcript.catch_up()
         return run
-
-
-def _download(content: bytes, stem: str, form: str) -> Response:
-    disposition = {"Content-Disposition": f'attachment; filename="{stem}.{form}"'}
-    return Response(content, headers=disposition, media_type=exports.MEDIA_TYPES[form])

@@ -9,13 +9,16 @@ from starlette.exceptions import HTTPException
 
 from nbpilot_client import service
 from nbpilot_client.errors import InputError
-from nbpilot_client.export.folder import LOCK
+from nbpilot_client.export.folder import LOCK, RunFolder
 from nbpilot_client.runner.decisions import Decision, decision_of, refusal
+from nbpilot_client.runner.recorder import Recorder
 from nbpilot_client.store import records as r
+from nbpilot_client.store.journal import read_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.studio.bodies import Action
 from nbpilot_client.studio.job import UNEXPECTED, Job, Work
 from nbpilot_client.studio.transcript import Transcript
+from nbpilot_client.studio.wording import on_the_page
 
 
 class Standing(NamedTuple):
@@ -39,35 +42,37 @@ class OpenRun:
     @property
     def fault(self) -> str:
         """Why the last work here broke off without an end in the journal, if it did."""
-        return self._job.fault if self._job else ""
+        return on_the_page(self._job.fault, self.folder.parent) if self._job else ""
 
     def standing(self) -> Standing:
         self.transcript.catch_up()
         ledger = self.transcript.ledger
         if job := self.job:
             return _at_work(job)
-        if ledger.ended is None and _is_locked(self.folder):
+        if ledger.ended is None and is_locked(self.folder):
             return Standing("active", [], note="Another nbpilot process is working on this run.")
         if decision := self.transcript.awaited():
-            return Standing("waiting", [*decision.actions], decision)
+            return Standing("waiting", [*decision.actions, "cancel"], decision)
         ledger = self.transcript.committed
         if ledger.ended is None:
             return Standing("paused", ["resume"], note="It was interrupted. Nothing was lost.")
         decision = decision_of(ledger)
         assert decision
-        actions = ["ask"] if ledger.is_finished else ["resume"]
+        actions = ["ask"] if ledger.is_finished else ["resume"] * (not ledger.started.awaiting)
         return Standing(ledger.ended.status, [*actions, *decision.actions], decision)
 
     async def act(self, asked: Action) -> None:
         """Returns once the action is in the journal."""
         now = self.require(asked.action, asked.decision_id)
         match asked.action, self.job:
+            case "cancel", _ if now.status == "waiting":
+                await self._dismiss()
             case "cancel", Job() as job:
                 await job.stop()
             case "step_in", Job() as job:
                 job.step_in()
             case "resume", _:
-                await self._resume(asked.hitl_enabled)
+                await self._resume(asked.hitl_enabled, max_cost=asked.max_cost)
             case "restore", None if _is_between_finished(self.transcript.committed, asked.version):
                 job = self._begin(lambda s: service.restore(s, self.folder, asked.version))
                 await self._journalled(job)
@@ -106,7 +111,7 @@ class OpenRun:
             if stepping is None and choice.action == "reset":
                 stepping = True
             return await self._resume(stepping, choice=choice)
-        if not ledger.setup.interactive:
+        if not ledger.setup.interactive or ledger.started.awaiting:
             return await self._resume(asked.hitl_enabled, answer=choice.feedback)
         job = self.job or await self._wake()
         if job.decision != decision:
@@ -118,6 +123,17 @@ class OpenRun:
             await job.until(lambda: False)
         return None
 
+    async def _dismiss(self) -> None:
+        """A run that only loses its process goes on waiting, so this has a record of its own."""
+        if job := self.job:
+            await job.stop()
+        with (
+            RunFolder(self.folder) as folder,
+            Recorder(read_ledger(self.folder), folder, lambda _: None) as recorder,
+        ):
+            recorder.record(r.Ended(status="cancelled", message="Cancelled.", is_dismissed=True))
+            recorder.save()
+
     async def _wake(self) -> Job:
         job = self._begin(lambda session: service.resume(session, self.folder, {}))
         await job.until(lambda: job.decision)
@@ -125,9 +141,9 @@ class OpenRun:
         return job
 
     async def _resume(
-        self, stepping: bool | None, choice: r.Decided | None = None, answer: str | None = None
+        self, stepping: bool | None, choice: r.Decided | None = None, **more: object
     ) -> None:
-        arguments = {"interactive": stepping, "answer": answer}
+        arguments = {"interactive": stepping, **more}
         job = self._begin(lambda session: service.resume(session, self.folder, arguments, choice))
         await self._journalled(job)
 
@@ -156,13 +172,13 @@ def _at_work(job: Job) -> Standing:
     if job.is_closing:
         return Standing("active", [], note="Saving.")
     if job.decision:
-        return Standing("waiting", [*job.decision.actions], job.decision)
+        return Standing("waiting", [*job.decision.actions, "cancel"], job.decision)
     ledger = job.ledger
     is_unattended = ledger and not (ledger.setup.interactive or ledger.turn or ledger.ended)
     return Standing("active", ["step_in", "cancel"] if is_unattended else ["cancel"], note=job.note)
 
 
-def _is_locked(folder: Path) -> bool:
+def is_locked(folder: Path) -> bool:
     try:
         with FileLock(folder / LOCK, blocking=False):
             return False

@@ -12,6 +12,7 @@ from nbpilot_client.store import records as r
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.studio import messages
 from nbpilot_client.studio.messages import Json
+from nbpilot_client.studio.wording import on_the_page
 from nbpilot_protocols.wire import ProtocolError
 
 _RECORD: TypeAdapter[r.Record] = TypeAdapter(r.Record)
@@ -60,7 +61,7 @@ class Transcript:
         is_asking = status == "needs_input" or (
             ledger.setup.interactive and status in (None, "cancelled")
         )
-        if ledger.turn or not is_asking:
+        if ledger.turn or not is_asking or (ledger.ended and ledger.ended.is_dismissed):
             return None
         if status:
             ledger = copy.copy(ledger)
@@ -70,7 +71,8 @@ class Transcript:
             return None
         if decision.kind == "plan" and decision.steps_now == decision.steps_proposed:
             return None
-        if not ledger.setup.interactive:  # nobody is stepping, so answers are not counted
+        # Nobody is stepping yet, so answers are not counted.
+        if not ledger.setup.interactive or ledger.started.awaiting:
             id = f"{decision.id}.{len(ledger.run.answers)}"
             return decision.replace(id=id, actions=["answer"])
         return decision
@@ -89,4 +91,6 @@ class Transcript:
             self._prompted = decision.id
             told.append(messages.prompt(decision))
         for message in told:
+            if message["kind"] not in ("asked", "decision"):  # which are the user's own words
+                message["text"] = on_the_page(message["text"], self._path.parent.parent)
             self.messages.append({"id": len(self.messages) + 1, **message})

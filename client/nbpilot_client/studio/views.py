@@ -1,5 +1,7 @@
 """A run as JSON."""
 
+import zlib
+from functools import partial
 from pathlib import Path
 
 import nbpilot_fsm as fsm
@@ -9,9 +11,12 @@ from nbpilot_client.runner.events import step_count
 from nbpilot_client.store import journal
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
+from nbpilot_client.studio.beginning import can_fetch_afresh, files_given
 from nbpilot_client.studio.cells import Shown, shown_cells
+from nbpilot_client.studio.listing import name_of
 from nbpilot_client.studio.messages import Json
 from nbpilot_client.studio.run import OpenRun, Standing
+from nbpilot_client.studio.wording import CONTROLS, on_the_page
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.markdown import number
 from nbpilot_protocols.plan import Stage
@@ -39,6 +44,7 @@ def task_view(run: OpenRun, now: Standing) -> Json:
     stages = fsm.plan_of(ledger.state)
     return {
         "session_id": run.folder.name,
+        "name": name_of(run.folder),
         "problem": ledger.question,
         "title": title_of(ledger),
         "engine": ledger.started.engine,
@@ -54,7 +60,8 @@ def task_view(run: OpenRun, now: Standing) -> Json:
 def revision_of(run: OpenRun, now: Standing) -> str:
     """Differs whenever the view does."""
     progress = run.job.changes if run.job else len(run.fault)
-    return f"{run.transcript.offset}.{progress}.{now.status}.{len(now.actions)}"
+    name = zlib.crc32(name_of(run.folder).encode())
+    return f"{run.transcript.offset}.{progress}.{now.status}.{len(now.actions)}.{name}"
 
 
 def cells_of(run: OpenRun, now: Standing) -> list[Shown]:
@@ -73,16 +80,19 @@ def artifacts_in(run: OpenRun) -> dict[str, Path]:
 
 def _state(run: OpenRun, now: Standing, cells: list[Shown]) -> Json:
     ledger, step = run.transcript.committed, run.transcript.committed.current_step
+    said = partial(on_the_page, root=run.folder.parent)
     has_ended = ledger.ended and (now.status == ledger.ended.status or ledger.is_finished)
     return {
         "name": ledger.state.state,
         "step": step and {"id": step.id, "title": step.label, "position": step_count(ledger)},
         "actions": now.actions,
-        "decision": now.decision and now.decision.model_dump(),
-        "note": now.note,
+        "decision": now.decision and now.decision.model_dump() | {"why": said(now.decision.why)},
+        "note": said(now.note),
         "fault": run.fault,
         "cells": [shown.outline() for shown in cells],
         "inputs": [_input(file) for file in ledger.run.files],
+        "sources": [path.name for path in files_given(ledger.started, run.folder)],
+        "can_fetch_afresh": can_fetch_afresh(ledger.started, run.folder),
         "artifacts": list(artifacts_in(run)),
         "versions": [
             {"version": n, "label": version.label, "complete": version.is_complete}
@@ -95,12 +105,17 @@ def _state(run: OpenRun, now: Standing, cells: list[Shown]) -> Json:
 
 def _result(ledger: Ledger, folder: Path) -> Json:
     result = result_of(ledger, folder)
+    warnings = [on_the_page(warning, folder.parent) for warning in result.warnings]
     figures = {
         METRICS[name].label if name in METRICS else name: number(value)
         for name, value in result.metrics.items()
     }
     return result.model_dump(mode="json") | {
-        "message": result.message,
+        "message": on_the_page(result.message, folder.parent),
+        "warnings": warnings,
+        "names_controls": any(
+            f"“{name}”" in text for text in warnings for name in CONTROLS.values()
+        ),
         "figures": figures,
         "opens_with_summary": bool(ledger.draft.summaries),
         "verdict": ledger.verdict

@@ -3,6 +3,8 @@
 import { $, el } from "./dom.js";
 import { askForToken, token } from "./token.js";
 
+const MAX_UPLOAD_BYTES = 2 ** 30 - 1000;
+
 export const sessionPath = (id) => `/api/sessions/${encodeURIComponent(id)}`;
 
 export async function request(path, { headers, ...options } = {}) {
@@ -34,10 +36,25 @@ export function send(path, body, method = "POST") {
 
 /** A plain link could not carry the token. */
 export async function download(path, name) {
-  const content = await (await request(path)).arrayBuffer();
+  save(await (await request(path)).blob(), name);
+}
+
+export function save(content, name) {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Resolves to the id by which later requests name the file. */
+export async function upload(file) {
+  // A refusal in mid-upload would reach us only as a cut connection.
+  if (file.size > MAX_UPLOAD_BYTES)
+    throw new Error(
+      `${file.name} exceeds 1 GB. A run on it that you start in a terminal can be watched here.`,
+    );
+  const form = new FormData();
+  form.append("files", file);
+  return (await send("/api/uploads", form)).uploads[0].id;
 }
 
 export function showConnection(error) {

@@ -1,6 +1,6 @@
 // What the user is being asked: the step, why it comes now, its checks and the options.
 
-import { el } from "./dom.js";
+import { el, scrollable } from "./dom.js";
 import { linkTerms } from "./knowledge.js";
 
 export function describeDecision(decision, act) {
@@ -16,11 +16,18 @@ export function describeDecision(decision, act) {
     option({ title: feedback }, index, () => act("answer", { feedback }));
   const candidate = (way, index) =>
     option(way, index, () => way.selected || act("select_candidate", { candidate_id: way.id }));
-  return el(
+  const hasFailed = decision.cells.some((cell) => cell.failure);
+  const described = el(
     "div.awaited",
     { data: { decision: decision.id } },
     el("small.label", {}, label),
     heading && el("h2", {}, heading),
+    hasFailed &&
+      el(
+        "p.error",
+        {},
+        "Your edit failed. The error is under its cell: mend the edit, or undo it.",
+      ),
     why && linkTerms(el("p.with-terms", {}, why)),
     kind === "plan" && planChange(decision),
     candidates.map(candidate),
@@ -33,6 +40,7 @@ export function describeDecision(decision, act) {
         acceptance.map((check) => el("code", {}, check)),
       ),
   );
+  return scrollable(described);
 }
 
 function option({ title, rationale, recommended, selected }, index, onclick) {

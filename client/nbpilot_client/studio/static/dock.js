@@ -1,16 +1,16 @@
 // Controls for exactly the actions that are possible now.
 
 import { describeDecision } from "./decision.js";
-import { $, el, fill, sentence, toast, whenChanged } from "./dom.js";
-import { cause } from "./messages.js";
+import { $, el, fill, scrollable, sentence, toast, whenChanged } from "./dom.js";
+import { draftsOf, keepDraft } from "./drafts.js";
 import { editProposedCode } from "./notebook.js";
+import { reword } from "./reuse.js";
 import { openVariables } from "./variables.js";
 
 const dock = $("#dock");
 const activity = el("p.activity");
 const controls = el("fieldset");
 const drawer = el("div.drawer");
-const drafts = new Map(); // what was typed and not yet sent, by run and purpose
 dock.append(activity, controls);
 
 let run;
@@ -26,7 +26,7 @@ export function showDock(changed) {
       ? "Working on your follow-up"
       : "Planning";
   activity.textContent = isActive ? note || doing : "";
-  const ending = result ? cause(result.message) : !isActive && note;
+  const ending = result ? result.message : !isActive && note;
   draw({
     id: run.id,
     status: run.task.status,
@@ -35,10 +35,15 @@ export function showDock(changed) {
     decision,
     fault,
     ending,
+    isBlank: !run.cells.length,
+    engine: run.task.engine,
   });
 }
 
-const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending }) => {
+const draw = whenChanged((shown) => {
+  const { status, isStepped, actions, decision, fault, ending, isBlank, engine } = shown;
+  const isRefused = status === "failed" && isBlank;
+  const isOverBudget = status === "paused" && ending && ending.includes("Most to spend");
   const offered = (action, control) => actions.includes(action) && control;
   const plain = (action, label, key, style) =>
     offered(
@@ -55,8 +60,9 @@ const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending 
     isWaiting && describeDecision(decision, act),
     offered(
       "resume",
-      ending && el(status === "failed" ? "p.ending.error" : "p.ending", {}, ending),
+      ending && scrollable(el(status === "failed" ? "p.ending.error" : "p.ending", {}, ending)),
     ),
+    isOverBudget && spendingMore(),
     offered(
       "answer",
       writing("answer", "Your answer", "Answer", (feedback) => run.act("answer", { feedback })),
@@ -70,7 +76,17 @@ const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending 
       {},
       plain("accept", isPlan ? "Accept the change" : "Accept and run", "a", "primary"),
       plain("reject", isPlan ? "Keep the plan" : "Do not run it", "k"),
-      plain("resume", status === "failed" ? "Try again" : "Resume", "a", "primary"),
+      (isRefused || (isBlank && decision?.kind === "clarification")) &&
+        button("Reword the question", "w", () => reword(run), isRefused ? "primary" : ""),
+      // The built-in engine would refuse the same words again.
+      !(isRefused && engine === "builtin") &&
+        !isOverBudget &&
+        plain(
+          "resume",
+          status === "failed" ? "Try again" : "Resume",
+          "a",
+          isRefused ? "" : "primary",
+        ),
       isWaiting && offered("edit", button("Edit", "e", editProposedCode)),
       offered(
         "regenerate",
@@ -85,7 +101,7 @@ const draw = whenChanged(({ status, isStepped, actions, decision, fault, ending 
       plain("continue", "Continue unattended", "c"),
       plain("step_in", "Step in", "i"),
       plain("quit", "Pause", "q"),
-      plain("cancel", "Stop"),
+      plain("cancel", isWaiting ? "Cancel the run" : "Stop"),
     ),
     drawer,
   );
@@ -136,14 +152,14 @@ async function ask(message) {
   isTalking = true;
   asked.ask(message).catch((error) => {
     toast(error);
-    drafts.set(`${asked.id} ask`, message);
+    keepDraft(asked.id, "ask", message);
     if (asked === run && $("textarea", controls)) $("textarea", controls).value = message;
   });
 }
 
 function writing(purpose, placeholder, label, submit, key) {
-  const draft = `${run.id} ${purpose}`;
-  const value = drafts.get(draft) ?? "";
+  const { id } = run;
+  const value = draftsOf(id)[purpose] ?? "";
   const text = el("textarea", {
     value,
     placeholder,
@@ -153,7 +169,7 @@ function writing(purpose, placeholder, label, submit, key) {
     data: { key },
   });
   const form = el("form.writing", {}, text, el("button.primary", {}, label));
-  text.oninput = () => drafts.set(draft, text.value);
+  text.oninput = () => keepDraft(id, purpose, text.value);
   text.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
@@ -164,7 +180,7 @@ function writing(purpose, placeholder, label, submit, key) {
     event.preventDefault();
     busy(async () => {
       await submit(text.value);
-      drafts.delete(draft);
+      keepDraft(id, purpose, null);
       text.value = "";
     });
   };
@@ -176,6 +192,16 @@ const regenerating = () =>
     run.act("regenerate", { feedback }),
   );
 
+function spendingMore() {
+  const amount = el("input", { type: "number", min: 0, step: "any", required: true });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    act("resume", { max_cost: amount.valueAsNumber });
+  };
+  const label = el("label", {}, "Most to spend, US$ ", amount);
+  return el("form.writing", { onsubmit }, label, el("button.primary", {}, "Resume"));
+}
+
 function goingBack({ earlier_steps }) {
   const options = Object.entries(earlier_steps).map(([value, title]) =>
     el("option", { value }, title),
@@ -186,5 +212,16 @@ function goingBack({ earlier_steps }) {
     event.preventDefault();
     act("reset", { step_id: steps.value });
   };
-  return el("form.writing", { onsubmit }, steps, el("button.primary", {}, "Redo from there"));
+  const advice = el(
+    "small.muted",
+    {},
+    "The notebook as it is now, with any edits, is kept as a version.",
+  );
+  return el(
+    "form.writing",
+    { onsubmit },
+    steps,
+    advice,
+    el("button.primary", {}, "Redo from there"),
+  );
 }

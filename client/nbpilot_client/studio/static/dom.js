@@ -24,8 +24,39 @@ export function rendered(tagAndClasses, html) {
   for (const link of element.querySelectorAll("a")) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
   }
+  [element, ...element.querySelectorAll("pre, .table")].forEach(scrollable);
   return element;
 }
+
+const overflows = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    const isCut =
+      target.scrollWidth > target.clientWidth || target.scrollHeight > target.clientHeight + 1;
+    if (isCut) target.tabIndex = 0;
+    else target.removeAttribute("tabindex");
+  }
+});
+
+/** It takes the focus while it has more than it shows, so that the keyboard can scroll it. */
+export function scrollable(element) {
+  overflows.observe(element);
+  return element;
+}
+
+/** Makes `work` what the form does. Its fields are still meanwhile, and its `.error` says why it failed. */
+export function submitting(form, work) {
+  const [fields, problem] = [$("fieldset", form), $(".error", form)];
+  problem.textContent = "";
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    [fields.disabled, problem.textContent] = [true, ""];
+    await work().catch((error) => (problem.textContent = sentence(error.message)));
+    fields.disabled = false;
+  };
+}
+
+export const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", {}, part) : part));
 
 /** Runs `draw` only when its data has changed, so that focus and typed text survive updates. */
 export function whenChanged(draw) {
@@ -56,7 +87,9 @@ export function followEnd(pane) {
   };
 }
 
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** A file's name keeps its case. */
+export const sentence = (text) =>
+  /^\S+\.\w/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -8,7 +8,7 @@ export const STATUSES = {
   failed: "Failed",
   needs_input: "Needs an answer",
   paused: "Paused",
-  cancelled: "Stopped",
+  cancelled: "Cancelled",
   damaged: "Unreadable",
 };
 
@@ -17,5 +17,24 @@ export const ENGINES = {
   claude: "Claude",
   external: "a planning server",
 };
+
+export const KINDS = {
+  number: "number",
+  datetime: "date",
+  category: "category",
+  boolean: "yes or no",
+  text: "text",
+  identifier: "identifier",
+};
+
+export const ROLES = {
+  main: "the main table",
+  part: "more rows of the main table",
+  test: "rows set aside as a test",
+  lookup: "joined to the main table",
+  other: "not used",
+};
+
+export const SEPARATORS = { ",": "comma", ";": "semicolon", "\t": "tab", " ": "space" };
 
 export const TOOL_STATUSES = { ok: "done", no_result: "nothing found", error: "failed" };

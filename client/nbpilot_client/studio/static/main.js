@@ -12,7 +12,7 @@ import { showOutline } from "./outline.js";
 import { showPane } from "./panes.js";
 import { Run } from "./run.js";
 import { refreshRuns } from "./runs.js";
-import { showEngine } from "./start.js";
+import { restoreStart, showEngine } from "./start.js";
 import { showSummary } from "./summary.js";
 import { takeTokenFromAddress } from "./token.js";
 
@@ -22,7 +22,8 @@ let run = null;
 let isDescribed = false;
 
 function show(changed) {
-  const { status, title } = changed.task;
+  const { status } = changed.task;
+  const title = changed.task.name || changed.task.title;
   const badge = $("#status");
   if (badge.textContent !== STATUSES[status]) refreshRuns(changed.id);
   Object.assign(badge, { textContent: STATUSES[status], className: `badge of-run ${status}` });
@@ -34,7 +35,7 @@ function show(changed) {
 }
 
 function lose(error) {
-  toast(error);
+  toast(error.status === 404 ? new Error("That run is gone. It may have been deleted.") : error);
   location.hash = "";
 }
 
@@ -47,7 +48,7 @@ function route() {
   document.body.dataset.view = run ? "loading" : "start";
   document.title = "nbpilot studio";
   showPane("notebook");
-  if (!run) $("#start").problem.focus();
+  if (!run) $("#start").problem.focus({ preventScroll: true });
   refreshRuns(id);
   describe();
 }
@@ -64,15 +65,16 @@ for (const button of document.querySelectorAll("[data-export]")) {
   const form = button.dataset.export;
   button.onclick = () => {
     $("#exports").hidePopover();
-    run.download(`export/${form}`, `${run.id}.${form}`).catch(toast);
+    run.download(`export/${form}`, `${run.id}${button.dataset.ending}`).catch(toast);
   };
 }
 
 addEventListener("hashchange", route);
-addEventListener("unlocked", () => {
+addEventListener("outdated", () => {
   run?.refresh();
-  refreshRuns(run?.id);
+  refreshRuns();
   describe();
 });
-setInterval(() => document.hidden || refreshRuns(run?.id), LIST_MS);
+setInterval(() => document.hidden || refreshRuns(), LIST_MS);
 route();
+restoreStart();

@@ -1,6 +1,6 @@
 // The message pane.
 
-import { $, el, followEnd, rendered } from "./dom.js";
+import { $, el, followEnd, rendered, scrollable } from "./dom.js";
 import { linkTerms, lookUp } from "./knowledge.js";
 import { TOOL_STATUSES } from "./labels.js";
 import { reveal } from "./notebook.js";
@@ -63,25 +63,22 @@ function build(message) {
       return el(`div.message.check.${/^(\d+) of \1 /.test(text) ? "ok" : "error"}`, {}, text);
     case "failure":
       return line(text, message.source && attempt(message));
-    case "ended":
-      return line(cause(text));
+    case "decision":
+      return line(text, message.source && attempt(message, "As you wrote it"));
     default:
       return line(text);
   }
 }
 
-/** Without its last line, which says how to go on in a terminal. */
-export const cause = (ending) => ending.replace(/\n(Go on|Answer) with: nbpilot .*$/, "");
-
 /** A failed cell is taken out of the notebook, so this is the one place to see it. */
-function attempt({ source, traceback }) {
-  const summary = el("summary", {}, "The cell and its traceback");
+function attempt({ source, traceback }, label = "The cell and its traceback") {
+  const summary = el("summary", {}, label);
   return el(
     "details.diff",
     {},
     summary,
-    el("pre", {}, source),
-    traceback && el("pre", {}, traceback),
+    scrollable(el("pre", {}, source)),
+    traceback && scrollable(el("pre", {}, traceback)),
   );
 }
 
@@ -101,7 +98,7 @@ function sources(message) {
 function change({ version, diff }) {
   const line = (text) =>
     el(`span.${{ "+": "added", "-": "removed", "@": "muted" }[text[0]] ?? ""}`, {}, `${text}\n`);
-  const lines = el("pre", {}, diff.split("\n").map(line));
+  const lines = scrollable(el("pre", {}, diff.split("\n").map(line)));
   return (
     version &&
     el("details.diff", { open: true }, el("summary", {}, `Now version ${version}`), lines)

@@ -13,10 +13,11 @@ let run;
 export function showOutline(changed) {
   if (changed !== run) unfolded.clear();
   run = changed;
-  const { inputs, artifacts, actions } = run.state;
+  const { inputs, artifacts, actions, decision } = run.state;
   drawStages(run.task.stages);
   drawFiles({ inputs, artifacts });
-  drawVersions({ all: run.state.versions, canRestore: actions.includes("restore") });
+  const restorable = actions.includes("restore") ? Object.keys(decision.versions) : [];
+  drawVersions({ all: run.state.versions, restorable });
 }
 
 const drawStages = whenChanged((all) => {
@@ -64,7 +65,11 @@ const drawFiles = whenChanged(({ inputs, artifacts }) => {
     );
   };
   const artifact = (name) =>
-    el("div.file", {}, downloading(name, `artifacts/${encodeURIComponent(name)}`, name.split("/").at(-1)));
+    el(
+      "div.file",
+      {},
+      downloading(name, `artifacts/${encodeURIComponent(name)}`, name.split("/").at(-1)),
+    );
   fill(
     files,
     inputs.length + artifacts.length && el("h2", {}, "Files"),
@@ -73,21 +78,24 @@ const drawFiles = whenChanged(({ inputs, artifacts }) => {
   );
 });
 
-const drawVersions = whenChanged(({ all, canRestore }) => {
-  const item = ({ version, label, complete }) => {
+const drawVersions = whenChanged(({ all, restorable }) => {
+  const item = ({ version, label }) => {
     const onclick = () => run.act("restore", { version }).catch(toast);
-    const isOffered = canRestore && complete && version < all.length;
     const restore =
-      isOffered &&
+      restorable.includes(String(version)) &&
       el("button.link", { onclick, ariaLabel: `Restore version ${version}` }, "Restore");
     return el(
-      "div.file",
+      "div.file.version",
       {},
-      downloading(`${version}. ${label}`, `versions/${version}`, `version-${version}.ipynb`),
+      downloading(
+        `${version}. ${label}`,
+        `versions/${version}/ipynb.zip`,
+        `version-${version}.zip`,
+      ),
       restore,
     );
   };
-  const isOnlyTheNotebook = all.length === 1 && all[0].complete;
+  const isOnlyTheNotebook = all.length === 1 && all[0].complete && !restorable.length;
   fill(versions, all.length && !isOnlyTheNotebook && [el("h2", {}, "Versions"), all.map(item)]);
 });
 

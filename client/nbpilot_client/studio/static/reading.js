@@ -14,7 +14,8 @@ export function hideReading() {
 
 /** `onEdit` gets the specs whenever they change, and `onAnswer` an option that is picked. */
 export function showReading(reading, schema, { onEdit, onAnswer }) {
-  const { specs, descriptions, notes, unread, question, options, columns } = reading;
+  const { specs, descriptions, unread, options, columns } = reading;
+  const { question, notes } = reading.shown;
   const lines = (tag, texts) => texts.map((text) => el(tag, {}, text));
   const option = (text) => el("button", { type: "button", onclick: () => onAnswer(text) }, text);
   const marked = lines("mark", unread).flatMap((words) => [" ", words]);

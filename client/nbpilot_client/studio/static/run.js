@@ -31,10 +31,8 @@ export class Run {
     return this.#change(send(`${this.path}/actions`, { action, decision_id, ...details }));
   }
 
-  edit(name, content, decision_id) {
-    return this.#change(
-      send(`${this.path}/files`, { files: [{ name, content }], decision_id }, "PUT"),
-    );
+  edit(file, decision_id) {
+    return this.#change(send(`${this.path}/files`, { files: [file], decision_id }, "PUT"));
   }
 
   /** Resolves when the turn has ended. Its progress and its reply come as messages. */

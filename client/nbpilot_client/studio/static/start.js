@@ -1,19 +1,21 @@
-// The form that starts a run.
+// The form that starts a run. What it holds is kept for the tab, so a reload loses none of it.
 
 import { get, send } from "./api.js";
-import { $, el, fill, sentence } from "./dom.js";
+import { $, sentence } from "./dom.js";
 import { ENGINES } from "./labels.js";
+import * as preview from "./preview.js";
 import { hideReading, showFaults, showReading } from "./reading.js";
+import { hasFiles, sentFiles, setFiles, watchFiles, withFiles } from "./uploads.js";
 
 const form = $("#start");
-const chosen = new Map();
-const MAX_UPLOAD_BYTES = 2 ** 30; // a refusal in mid-upload would reach us only as a cut connection
+const KEPT = "nbpilot-start";
 
-const IN_SPECS = ["target", "metric", "split"]; // a reading has taken these options in
+const IN_SPECS = ["target", "metric", "split", "exclude", "positive_class"]; // a reading takes these in
 
 let studio;
 let specs = null; // what the user made of the reading, if they changed it
 let isRead = false; // the reading on show is complete, and is of the form as it stands
+let previews = 0;
 
 export function showEngine(described) {
   const { engine, notice } = (studio = described);
@@ -24,45 +26,70 @@ export function showEngine(described) {
   $("#engine").textContent = `${who ?? ""} ${sentence(notice ?? privacy)}`;
 }
 
-function choose(files) {
-  for (const file of files) chosen.set(file.name, file);
-  const chip = (file) => {
-    const onclick = () => chosen.delete(file.name) && choose([]);
-    const remove = el(
-      "button.quiet",
-      { type: "button", ariaLabel: `Remove ${file.name}`, onclick },
-      "×",
-    );
-    return el("li", {}, el("span", {}, file.name), el("small", {}, sizeOf(file.size)), remove);
-  };
-  fill($("#chosen"), [...chosen.values()].map(chip));
-  forgetReading();
-  if (files.length) form.problem.focus();
+/** Fills the form in, as a run was started or as the tab left it. */
+export function fillStart({ uploads = [], asked = {} }) {
+  form.reset();
+  for (const field of form.querySelectorAll("[name]")) {
+    const value = asked[field.name] ?? "";
+    if (field.type === "checkbox") field.checked = Boolean(value);
+    else field.value = Array.isArray(value) ? value.join(", ") : value;
+  }
+  $("#options").open = [...$("#options").querySelectorAll("[name]")].some(({ value }) => value);
+  $("#start-error").textContent = "";
+  preview.setChoices(asked);
+  setFiles(uploads);
 }
 
-const sizeOf = (bytes) =>
-  bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+export const restoreStart = () => fillStart(JSON.parse(sessionStorage.getItem(KEPT) ?? "{}"));
 
-$("#files").onchange = ({ target }) => {
-  choose([...target.files]);
-  target.value = "";
+const keep = () =>
+  sessionStorage.setItem(KEPT, JSON.stringify({ uploads: sentFiles(), asked: given() }));
+
+function given() {
+  const fields = Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
+  const exclude = fields.exclude
+    ?.split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
+  return { ...fields, exclude, ...preview.choices() };
+}
+
+function post(path, more = {}) {
+  const body = { ...given(), ...more };
+  if (specs) body.spec = specs;
+  if (specs) IN_SPECS.forEach((name) => delete body[name]);
+  return withFiles((uploads) => send(path, { ...body, uploads }));
+}
+
+async function showFiles() {
+  const mine = ++previews;
+  keep();
+  if (!hasFiles()) return preview.hidePreview();
+  preview.awaitPreview();
+  const found = await withFiles((uploads) =>
+    send("/api/profile", { ...given(), time_budget: null, max_cost: null, uploads }),
+  ).catch((error) => ({ files: [], sources: [], refusal: sentence(error.message) }));
+  if (mine !== previews) return;
+  preview.showPreview(found);
+  keep();
+}
+
+function readAnew() {
+  forgetReading();
+  $("#start-error").textContent = "";
+  showFiles();
+}
+
+watchFiles(() => {
+  if (!hasFiles()) preview.forgetChoices();
+  readAnew();
+});
+preview.watchChoices(readAnew);
+form.problem.onchange = () => preview.isOpenToWords() && showFiles();
+form.oninput = ({ target }) => {
+  if (["problem", ...IN_SPECS].includes(target.name)) forgetReading();
+  keep();
 };
-
-// Anywhere on the page: a file dropped beside the target would otherwise replace the studio.
-const holdsFiles = (event) => event.dataTransfer.types.includes("Files");
-addEventListener("dragover", (event) => {
-  if (!holdsFiles(event)) return;
-  event.preventDefault();
-  $("#drop").classList.add("over");
-});
-addEventListener("dragleave", () => $("#drop").classList.remove("over"));
-addEventListener("drop", (event) => {
-  if (!holdsFiles(event)) return;
-  event.preventDefault();
-  $("#drop").classList.remove("over");
-  location.hash = "";
-  choose([...event.dataTransfer.files]);
-});
 
 function forgetReading() {
   hideReading();
@@ -74,42 +101,25 @@ function expect(newSpecs, isReadNow, label) {
   $("#begin").textContent = label;
 }
 
-form.oninput = ({ target }) => ["problem", ...IN_SPECS].includes(target.name) && forgetReading();
-
-function body() {
-  if ([...chosen.values()].reduce((sum, file) => sum + file.size, 0) > MAX_UPLOAD_BYTES) {
-    throw new Error(
-      "The files exceed 1 GB. Use nbpilot run for those; its run can be watched here.",
-    );
-  }
-  const data = new FormData(form);
-  for (const file of chosen.values()) data.append("files", file);
-  if (specs) data.set("spec", JSON.stringify(specs));
-  if (specs) IN_SPECS.forEach((name) => data.delete(name));
-  return data;
-}
-
 /** An answer is to a question about the words, or else about the specs that were `sent`. */
 async function read(answers = [], sent = specs) {
   specs = sent;
-  const data = body();
-  data.set("answers", JSON.stringify(answers));
-  const reading = await send("/api/plan", data);
+  const reading = await post("/api/plan", { answers });
   const { question } = reading;
   showReading(reading, studio.spec_schema, {
     onEdit: (edited) => expect(edited, false, "Check the changes"),
-    onAnswer: (answer) => busy(() => read([...answers, { question, answer }], sent)),
+    onAnswer: (answer) =>
+      preview.pickTable(answer) || busy(() => read([...answers, { question, answer }], sent)),
   });
   if (!question) expect(specs || answers.length ? reading.specs : null, true, "Run");
   else if (specs) expect(specs, false, "Check the changes");
-  else if (reading.specs.length && reading.unread.length) expect(reading.specs, false, "Use the nearest reading");
+  else if (reading.specs.length && reading.unread.length)
+    expect(reading.specs, false, "Use the nearest reading");
 }
 
 async function start() {
-  const { task } = await send("/api/sessions", body());
-  form.reset();
-  chosen.clear();
-  choose([]);
+  const { task } = await post("/api/sessions");
+  fillStart({});
   location.hash = new URLSearchParams({ run: task.session_id });
 }
 
@@ -122,7 +132,9 @@ async function busy(work) {
     await work();
   } catch (error) {
     const isShown = showFaults(error.fields);
-    $("#start-error").textContent = isShown ? "Correct the marked fields." : sentence(error.message);
+    $("#start-error").textContent = isShown
+      ? "Correct the marked fields."
+      : sentence(error.message);
   }
   form.inert = false;
   $("#begin").focus();

@@ -1,14 +1,24 @@
 // The head of the notebook: the question, and once the run has ended, what it found.
 
-import { $, counted, el, fill, whenChanged } from "./dom.js";
+import { $, counted, el, fill, whenChanged, withCode } from "./dom.js";
 import { linkTerms } from "./knowledge.js";
 import { ENGINES } from "./labels.js";
+import { openApply, openRerun, reword } from "./reuse.js";
+import { openDelete, openRename } from "./runs.js";
 
-export function showSummary({ task: { title, problem, engine }, state: { result, usage } }) {
-  draw({ title, problem, engine, result, usage });
+let run;
+
+export function showSummary(changed) {
+  run = changed;
+  const { name, title, problem, engine } = run.task;
+  const { result, usage, artifacts, sources } = run.state;
+  const can = { apply: artifacts.includes("model.pkl"), rerun: sources.length > 0 };
+  draw({ title: name || title, problem, engine, result, usage, can });
 }
 
-const draw = whenChanged(({ title, problem, engine, result, usage }) => {
+const draw = whenChanged(({ title, problem, engine, result, usage, can }) => {
+  const offer = (label, open) => el("button", { onclick: () => open(run) }, label);
+  const named = (open) => () => open({ id: run.id, name: run.task.name, title });
   const cost = usage.model_calls
     ? `: ${counted(usage.model_calls, "call")}, US$ ${usage.cost_usd.toFixed(2)}`
     : "";
@@ -19,12 +29,18 @@ const draw = whenChanged(({ title, problem, engine, result, usage }) => {
     el("h1", {}, title),
     el("p.question", {}, problem),
     byline,
+    el(
+      "div.buttons",
+      {},
+      isFinished && can.apply && offer("Apply the model", openApply),
+      isFinished && can.rerun && offer("Rerun on new data", openRerun),
+      can.rerun && offer("Start again with this data", reword),
+      offer("Rename", named(openRename)),
+      offer("Delete", named(openDelete)),
+    ),
     isFinished && findings(result),
   );
 });
-
-const withCode = (text) =>
-  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", {}, part) : part));
 
 function findings({
   answer,
@@ -32,6 +48,7 @@ function findings({
   goals,
   criteria,
   warnings,
+  names_controls,
   changes,
   opens_with_summary,
   verdict: verified,
@@ -62,8 +79,15 @@ function findings({
     !opens_with_summary && answer && el("p.answer", {}, answer),
     numbers.length && el("dl.figures", {}, numbers),
     verdicts,
+    names_controls &&
+      el("p.muted.small", {}, "“Start again with this data” has the controls that these name."),
     changes && el("h2.label", {}, "Changed since the first run"),
-    changes && el("ul", {}, changes.map((change) => el("li", {}, withCode(change)))),
+    changes &&
+      el(
+        "ul",
+        {},
+        changes.map((change) => el("li", {}, withCode(change))),
+      ),
   ];
   return linkTerms(el("section.findings.with-terms", { ariaLabel: "Findings" }, parts));
 }

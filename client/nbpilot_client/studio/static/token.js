@@ -25,5 +25,5 @@ $("form", dialog).onsubmit = (event) => {
   sessionStorage.setItem(NAME, given.replace(/[^ -~]/g, "")); // a header takes no other characters
   event.target.reset();
   dialog.close();
-  dispatchEvent(new Event("unlocked"));
+  dispatchEvent(new Event("outdated"));
 };
