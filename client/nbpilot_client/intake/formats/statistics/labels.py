@@ -22,6 +22,7 @@ _NO_ANSWER = re.compile(
     r"|不知道|拒绝回答|不适用|わからない|無回答)(\W.*)?"
 )
 _SHOWN = 8
+_FEW = 2  # columns, which read better without a loop
 
 
 @dataclass(frozen=True)
@@ -65,29 +66,38 @@ def apply_labels(
     script: Script, codebook: Codebook, expected: Expected
 ) -> tuple[dict[str, dict[str, int | float]], list[str]]:
     """Gives the number of each label, by column, and warnings."""
-    codes, warnings, plain = {}, [], {}
+    codes, warnings, plain, partial = {}, [], {}, {}
     for name, key in codebook.label_sets.items():
-        if script.table[name].dtype.kind == "M":
+        if script.table[name].dtype.kind == "M" or not script.table[name].count():
             continue
         column = _labelled(name, script.table[name], codebook)
         if not _takes_labels(column, expected):
             warnings += _keep_numbers(script, column)
             continue
         if column.unlabelled:
-            rest = {code: written(code) for code in column.unlabelled}
-            mapping = f".map(value_labels[{literal(key)}] | {wrapped(rest)})"
-            script.convert({name: Conversion(mapping)})
+            partial[name] = key, {code: written(code) for code in column.unlabelled}
         else:
             plain[name] = key
         warnings += _doubts(column)
         codes[name] = _codes(column)
-    if plain and list(plain) == list(plain.values()):
-        loop, key = f"for column in {wrapped(list(plain))}", "column"
-    else:
-        loop, key = f"for column, labels in {wrapped(plain)}.items()", "labels"
-    if plain:
-        script.run(f"{loop}:\n    df[column] = df[column].map(value_labels[{key}])")
+    for name, (key, rest) in partial.items():
+        script.run(f"labels = value_labels[{literal(key)}] | {wrapped(rest)}")
+        script.convert({name: Conversion(".map(labels)")})
+    _map_labels(script, plain)
     return codes, warnings
+
+
+def _map_labels(script: Script, keys: dict[str, str]) -> None:
+    if len(keys) <= _FEW:
+        script.convert(
+            {n: Conversion(f".map(value_labels[{literal(k)}])") for n, k in keys.items()}
+        )
+        return
+    if list(keys) == list(keys.values()):
+        loop, key = f"for column in {wrapped(list(keys))}", "column"
+    else:
+        loop, key = f"for column, labels in {wrapped(keys)}.items()", "labels"
+    script.run(f"{loop}:\n    df[column] = df[column].map(value_labels[{key}])")
 
 
 def _labelled(name: str, values: pd.Series, codebook: Codebook) -> _Labelled:

@@ -1,6 +1,9 @@
 """Calls of the ReadStat library, with its failures put in plain words."""
 
+import json
 import re
+import subprocess
+import sys
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,14 @@ _ICONV = {"mac_roman": "macintosh", "mac-roman": "macintosh", "latin-1": "latin1
 _XPORT_RECORD = 80
 _XPORT_TABLE = rb"HEADER RECORD\*{7}MEMB"
 
+_TRIAL = """
+import contextlib, json, sys, pyreadstat
+function, path, options = json.load(sys.stdin)
+with contextlib.suppress(Exception):
+    getattr(pyreadstat, function)(path, output_format="dict", **options)
+"""
+_TRIAL_ROWS = 1000
+
 
 class WrongEncoding(Refusal):
     pass
@@ -27,6 +38,8 @@ def read(source: Source, **options: Any) -> tuple[pd.DataFrame, Any]:
     if source.format == "xport":
         _check_transport(source)
     program = _NAMES.get(source.format, "SAS")
+    if not survives(source, options):
+        raise Refusal(f"this {program} file is damaged (it crashes the library that reads it)")
     try:
         table, meta = getattr(pyreadstat, f"read_{source.format}")(source.path, **options)
     except (UnicodeDecodeError, pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
@@ -35,6 +48,17 @@ def read(source: Source, **options: Any) -> tuple[pd.DataFrame, Any]:
             raise WrongEncoding(f"its text is not in {encoding}") from None
         raise Refusal(f"this {program} file is damaged or cut short ({error})") from None
     return table, meta
+
+
+def survives(source: Source, options: dict[str, Any]) -> bool:
+    """A damaged codebook can crash the library, so the file's start is tried in another process."""
+    limit = {} if source.format == "sas7bcat" else {"row_limit": _TRIAL_ROWS}
+    call = json.dumps([f"read_{source.format}", source.path, options | limit]).encode()
+    # Not with the current folder on its path: a `json.py` there would be run.
+    trial = subprocess.run(
+        [sys.executable, "-c", _TRIAL], input=call, capture_output=True, cwd=Path(__file__).parent
+    )
+    return trial.returncode in (0, 1)  # A crash gives a signal, or on Windows a larger code.
 
 
 def encoding_name(python_name: str) -> str:

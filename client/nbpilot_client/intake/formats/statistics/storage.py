@@ -58,7 +58,9 @@ def restore_dates(script: Script, codebook: Codebook) -> list[str]:
         if dates := [name for name in shown_as(pattern) if script.table[name].dtype.kind == "f"]:
             script.run(f"# {codebook.program} counts {unit}, and pandas from 1970.")
             script.convert(dict.fromkeys(dates, conversion))
-    script.convert(dict.fromkeys(shown_as("%ty.*"), Conversion('.astype("datetime64[us]").dt.year')))
+    script.convert(
+        dict.fromkeys(shown_as("%ty.*"), Conversion('.astype("datetime64[us]").dt.year'))
+    )
     if times := shown_as(_TIMES):
         warnings.append(f"Times of day and durations are in seconds: {listed(times, 20)}.")
     return warnings
