@@ -250,7 +250,7 @@ class Texts(Surveying):
         return [column.name for column in columns if column.kind == "text" and column.distinct][:8]
 
     def is_needed(self) -> bool:
-        return self.survey.has_patterns and bool(self.names)
+        return self.survey.has_patterns and self.survey.has_sklearn and bool(self.names)
 
     def work(self) -> Iterator[Action]:
         yield section("Text")

@@ -18,7 +18,7 @@ _CRAMER = "Cramér's V"
 
 def chi_squared(least_expected: float, repeats: Repeats) -> list[Action]:
     """Tests `x` against `y`, and makes `test`."""
-    parts = "sparse" if least_expected < _FEWEST_EXPECTED else "dense", repeats.unit and "clustered"
+    parts = least_expected < _FEWEST_EXPECTED and "sparse", repeats.unit and "clustered"
     return cell("explore/counts_test", *parts, inflation=repeats.inflation)
 
 

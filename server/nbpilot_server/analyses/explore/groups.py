@@ -85,7 +85,10 @@ class Groups(Answer):
         yield from self.save("groups", [by.name])
 
     def acceptance(self) -> list[str]:
-        figure, parts = f'groups["{self.statistic}"]', f"{self.y}.groupby({self.labels})"
+        figure, parts = (
+            f'groups["{self.statistic}"]',
+            f"{self.y}.groupby({self.labels}, observed=True)",
+        )
         return [
             f'groups["rows"].to_dict() == {parts}.size().to_dict()',
             f'groups["rows"].sum() == len({self.rows.variable})',

@@ -35,9 +35,9 @@ class Segments(Surveying):
         return chosen[:_MOST_COLUMNS]
 
     def is_needed(self) -> bool:
-        return (
-            self.survey.has_patterns and self.survey.rows >= _FEWEST_ROWS and len(self.columns) > 1
-        )
+        survey = self.survey
+        is_possible = survey.has_patterns and survey.has_sklearn
+        return is_possible and survey.rows >= _FEWEST_ROWS and len(self.columns) > 1
 
     def work(self) -> Iterator[Action]:
         yield section("Segments")

@@ -139,6 +139,8 @@ class ExploreSummary(Summary):
             return sorted(found, key=lambda finding: -finding.weight)
         if any(step.is_needed() for step in steps):
             return [Finding(f"The step that looks at {TOPICS[topic]} was skipped.")]
+        if topic == "segments" and self.survey and not self.survey.has_sklearn:
+            return []  # the survey's cuts say why
         if topic == "missing":
             return [Finding("No value is missing in these rows and columns.")]
         return [

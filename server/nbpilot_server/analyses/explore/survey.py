@@ -6,6 +6,7 @@ from functools import cached_property
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server import roles
+from nbpilot_server.analyses import needs
 from nbpilot_server.analyses.explore.finding import Finder, Finding
 from nbpilot_server.analyses.explore.question import MOST_LEVELS
 from nbpilot_server.analyses.explore.resolve import focus
@@ -123,6 +124,10 @@ class Survey:
         return self.rows >= FEWEST_ROWS and bool(self._overview)
 
     @property
+    def has_sklearn(self) -> bool:
+        return needs.has(self.facts.run.options, "scikit-learn")
+
+    @property
     def has_trends(self) -> bool:
         has_time = self.clock and self.columns[self.clock].distinct >= FEWEST_PERIODS
         return self.has_patterns and bool(has_time and self.screen.numbers)
@@ -180,10 +185,11 @@ class Survey:
         return screen
 
     def cuts(self) -> list[str]:
-        """What the time budget left out."""
+        """What the time budget, or the kernel's libraries, left out."""
         screened = {*self.screen.numbers, *self.screen.categories}
         cut = [name for name in self.numbers + self.categories if name not in screened]
-        return [
+        lacking = "The kernel lacks scikit-learn, so segments and common words were not sought."
+        return [lacking] * (self.has_patterns and not self.has_sklearn) + [
             f"To fit the time budget, {names(cut, 3)} were examined only for gaps. A larger "
             "`--time-budget` covers more."
         ] * bool(cut and self.has_patterns)

@@ -76,7 +76,7 @@ class Aggregation:
             return f"{self._input(statistic.weight, weights + known)}.sum()"
         if base.role == "pooled":
             outer = literal([key(layout, layout.keys[name]) for name in layout.within])
-            pooled = f'groupby({outer}, dropna=False).transform("nunique")'
+            pooled = f'groupby({outer}, dropna=False, observed=True).transform("nunique")'
             pooled = pooled if layout.within else "nunique()"
             return f"{self._input(f'all {title}', f'{values}.{pooled}')}.max()"
         taken = self._input(title, values)

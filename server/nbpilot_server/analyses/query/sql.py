@@ -65,7 +65,7 @@ def measured_agrees(layout: Layout) -> str:
         seconds = {name: Source(since.format(column_of("measured", name))) for name in dates}
         ours += f".assign(**{literal(seconds)})"
     if labelled := [key for key, group in layout.keys.items() if _is_label(group)]:
-        ours += f".astype({literal(dict.fromkeys(labelled, Source('str')))})"
+        ours += f".astype({literal(dict.fromkeys(labelled, 'string'))})"
         ours += f".sort_values({literal(keys)}, ignore_index=True)"
     return (
         f"pd.testing.assert_frame_equal({ours}.convert_dtypes(), "
@@ -80,7 +80,7 @@ def derived_agrees(layout: Layout, name: str, derived: Derived) -> str:
 
     def window(keys: list[str], order: str = "") -> str:
         labels = [
-            view.column(key, f"{column_of('figures', key)}.astype(str)")
+            view.column(key, f"{column_of('figures', key)}.astype('string')")
             if _is_label(layout.keys[key])
             else view.column(key)
             for key in keys

@@ -132,4 +132,5 @@ def one_or_all(items: list[Any]) -> Any:
 
 
 def grouped(frame: str, keys: list[Any]) -> str:
-    return f"{frame}.groupby({literal(one_or_all(keys))}, dropna=False)" if keys else frame
+    grouping = f".groupby({literal(one_or_all(keys))}, dropna=False, observed=True)"
+    return frame + grouping * bool(keys)

@@ -41,7 +41,7 @@ def association(x, y):
         # %% categories
         return np.sqrt(max(0, statistic - free) / (n * (min(table.shape) - 1))), n, p
     # %%
-    statistic, p = stats.kruskal(*(part.to_numpy() for _, part in y.groupby(x)))
+    statistic, p = stats.kruskal(*(part.to_numpy() for _, part in y.groupby(x, observed=True)))
     # %% clustered
     p = allowed(statistic, x.nunique() - 1, x, y)
     # %%

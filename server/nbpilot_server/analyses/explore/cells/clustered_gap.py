@@ -1,5 +1,5 @@
 def gap(x, y):
-    means = y.groupby(x).mean()
+    means = y.groupby(x, observed=True).mean()
     return means.iloc[1] - means.iloc[0] if len(means) == 2 else np.nan
 
 

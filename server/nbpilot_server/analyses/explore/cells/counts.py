@@ -1,5 +1,5 @@
 y = slot[y]
-counts = y.value_counts().to_frame("rows")
+counts = y.value_counts(sort=False).sort_values(ascending=False, kind="stable").to_frame("rows")
 counts["share"] = counts["rows"] / len(y)
 commonest = counts.head(slot[shown])
 

@@ -1,17 +1,16 @@
 from scipy import stats
 
 observed = pd.crosstab(x, y)
+statistic, p, free, expected = stats.chi2_contingency(observed, correction=False)
 # %% sparse
 # Some expected counts are too small for the chi-squared curve, so tables are simulated.
-simulated = stats.MonteCarloMethod(n_resamples=4999, rng=np.random.default_rng(SEED))
-result = stats.chi2_contingency(observed, correction=False, method=simulated)
-# %% dense
-result = stats.chi2_contingency(observed, correction=False)
+draws = stats.random_table(observed.sum(axis=1), observed.sum(), seed=SEED).rvs(4999)
+by_chance = ((draws - expected) ** 2 / expected).sum(axis=(1, 2))
+p = (1 + (by_chance >= statistic - 1e-9).sum()) / 5000
 # %%
 cramer = stats.contingency.association(observed)
-test = pd.Series({"p": result.pvalue, "Cramér's V": cramer})
+test = pd.Series({"p": p, "Cramér's V": cramer})
 # %% clustered
-free = (observed.shape[0] - 1) * (observed.shape[1] - 1)
-test["p"] = max(test["p"], stats.chi2.sf(result.statistic / slot[inflation], free))  # Rao and Scott
+test["p"] = max(test["p"], stats.chi2.sf(statistic / slot[inflation], free))  # Rao and Scott
 # %%
 test.to_frame("value").T

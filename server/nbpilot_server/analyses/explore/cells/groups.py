@@ -4,20 +4,20 @@ x, y = slot[x], slot[y]
 # %% banded
 x = pd.cut(x, [-np.inf, *x.quantile([0.2, 0.4, 0.6, 0.8]).unique(), np.inf])
 # %% share
-groups = y.groupby(x).agg(rows="size", hits="sum", share="mean")
+groups = y.groupby(x, observed=True).agg(rows="size", hits="sum", share="mean")
 groups[["low", "high"]] = [
     stats.binomtest(hits, size).proportion_ci(method="wilson")
     for hits, size in zip(groups["hits"], groups["rows"], strict=True)
 ]
 # %% mean
-groups = y.groupby(x).agg(rows="size", median="median", std="std", mean="mean")
+groups = y.groupby(x, observed=True).agg(rows="size", median="median", std="std", mean="mean")
 margin = stats.t.ppf(0.975, groups["rows"] - 1) * groups["std"] / groups["rows"] ** 0.5
 groups["low"], groups["high"] = groups["mean"] - margin, groups["mean"] + margin
 # %% clustered
 # Rows of one unit are alike, so the intervals are widened by leaving out each unit in turn.
-own = y.groupby([x, units]).agg(["sum", "size"])
-rest = own.groupby(level=0).transform("sum") - own
-left_out = (rest["sum"] / rest["size"]).groupby(level=0)
+own = y.groupby([x, units], observed=True).agg(["sum", "size"])
+rest = own.groupby(level=0, observed=True).transform("sum") - own
+left_out = (rest["sum"] / rest["size"]).groupby(level=0, observed=True)
 spare = left_out.size() - 1
 margin = stats.t.ppf(0.975, spare) * left_out.std(ddof=0) * spare**0.5
 groups["low"] = np.minimum(groups["low"], groups[slot[statistic]] - margin)

@@ -3,7 +3,8 @@ is_twin = clear["strength"].abs() >= slot[twin_strength]  # one all but determin
 # %% bands
 for index, a, b in clear.loc[clear["strength"] > 0.8, ["a", "b"]].itertuples():
     if a in categories and b in numbers:  # the category may be just the number, cut into bands
-        spans = sample[b].groupby(sample[a]).agg(["min", "max"]).dropna().sort_values("min")
+        spans = sample[b].groupby(sample[a], observed=True).agg(["min", "max"])
+        spans = spans.dropna().sort_values("min")
         is_twin[index] |= len(spans) > 2 and spans["min"].gt(spans["max"].shift())[1:].all()
 # %%
 twins = clear[is_twin].head(20)

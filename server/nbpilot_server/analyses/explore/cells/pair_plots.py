@@ -11,12 +11,13 @@ for ax, pair in zip(axes.flat, leading.itertuples(), strict=False):
         ax.set(xlabel=f"{pair.a:.28}", ylabel=f"{pair.b:.28}")
     # %% mixed
     if x.dtype == "category" and y.dtype != "category":
-        medians = y.groupby(x).median()
+        medians = y.groupby(x, observed=True).median()
         groups = medians[medians.index.isin(x.value_counts().index[:8])].sort_values().index
         parts, labels = [y[x == g] for g in groups], [brief(g) for g in groups]
-        ax.boxplot(parts, tick_labels=labels, orientation="horizontal", showfliers=False)
+        ax.boxplot(parts, showfliers=False)
+        ax.set_xticks(range(1, len(parts) + 1), labels, rotation=45, ha="right")
         ax.set(
-            xlabel=f"{pair.b:.28}", ylabel=f"{pair.a:.28}" + "\n(commonest)" * (len(medians) > 8)
+            xlabel=f"{pair.a:.28}" + "\n(commonest)" * (len(medians) > 8), ylabel=f"{pair.b:.28}"
         )
     # %% categories
     if y.dtype == "category":

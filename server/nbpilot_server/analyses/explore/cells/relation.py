@@ -1,7 +1,7 @@
 x, y = slot[x], slot[y]
 spread = min(len(v) - v.value_counts().max() for v in (x, y))  # rows off the commonest value
 bands = pd.cut(x.rank(pct=True), np.linspace(0, 1, slot[edges]))
-middles = pd.DataFrame({"x": x, "y": y}).groupby(bands).median()
+middles = pd.DataFrame({"x": x, "y": y}).groupby(bands, observed=True).median()
 
 fig, ax = plt.subplots()
 # %% crowded

@@ -14,7 +14,7 @@ low, high = max(low, -1), min(high, 1)
 # %%
 fit = stats.linregress(x, y)
 # Bands of x also catch a curve that rises and falls, which a correlation misses.
-within = y.rank() - y.rank().groupby(bands).transform("mean")
+within = y.rank() - y.rank().groupby(bands, observed=True).transform("mean")
 unexplained = (within**2).sum() / (len(y) - bands.nunique()) / y.rank().var()
 correlation = pd.Series({"Spearman": rho, "low": low, "high": high, "p": p, "Pearson": fit.rvalue})
 correlation["by bands"] = np.sqrt(max(0, 1 - unexplained))

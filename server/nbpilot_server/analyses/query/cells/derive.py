@@ -3,11 +3,12 @@ figures[slot[name]] = figures[slot[of]] / figures[slot[divisor]].replace(0, np.n
 # %% share
 figures[slot[name]] = figures[slot[of]] / (figures[slot[of]].sum() or np.nan)
 # %% share_within
-whole_group = figures.groupby(slot[within], dropna=False)[slot[of]].transform("sum")
+outer = figures.groupby(slot[within], dropna=False, observed=True)
+whole_group = outer[slot[of]].transform("sum")
 figures[slot[name]] = figures[slot[of]] / whole_group.replace(0, np.nan)
 # %% before
 # The earlier figure is found by its period, since the row above may be from further back.
-earlier = figures.dropna(subset=slot[time])
+earlier = figures.dropna(subset=slot[time]).copy()
 earlier[slot[time]] += slot[lag]
 before = figures[slot[keys]].merge(earlier, how="left")[slot[of]]
 # %% change

@@ -1,11 +1,11 @@
 slot[labels]
 
 
-dated = answer.dropna(subset=slot[time])
+dated = answer.dropna(subset=slot[time]).copy()
 # %% periods
 dated[slot[time]] = dated[slot[time]].dt.start_time
 # %% series
-series = [part for _, part in dated.groupby(slot[series], dropna=False)]
+series = [part for _, part in dated.groupby(slot[series], dropna=False, observed=True)]
 # %% largest
 series = sorted(series, key=lambda part: -part[slot[size]].abs().sum())[: slot[most]]
 # %% single
