@@ -10,9 +10,11 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Condition, Value
 from nbpilot_server import roles
+from nbpilot_server.analyses import companions
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.wording import listing
 from nbpilot_server.errors import Unanswerable
+from nbpilot_server.language.codes import has_rival, spellings_of
 from nbpilot_server.table import Table, holds_numbers, labels
 
 _WORDS = {
@@ -43,11 +45,20 @@ def resolve(conditions: Sequence[Condition], table: Table) -> list[Condition]:
 
 def mask(conditions: Sequence[Condition], frame: str, table: Table) -> Source:
     """An expression that is true for the rows of `frame` that pass all the conditions."""
-    tests = [_test(each, frame, table.columns[each.column]) for each in conditions]
+    tests = [_test(each, frame, subject_of(each, table)) for each in conditions]
     needs_brackets = [len(tests) > 1 and not test.endswith(")") for test in tests]
     return Source(
         " & ".join(f"({t})" if b else t for t, b in zip(tests, needs_brackets, strict=True))
     )
+
+
+def subject_of(condition: Condition, table: Table) -> ColumnProfile:
+    """The column that is tested: a companion, for a word among numbers or for an instant."""
+    column = table.columns[condition.column]
+    if column.written and _is_of_words(condition, column):
+        return column.written
+    has_offset = any(re.search(r"\d:\d\d.*(Z|[+-]\d\d:?\d\d)$", str(v)) for v in condition.values)
+    return companions.instants(column) if has_offset else column
 
 
 def date_part(dates: str, part: str) -> str:
@@ -68,6 +79,39 @@ def is_day(value: object) -> bool:
     return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)))
 
 
+def _is_of_words(condition: Condition, column: ColumnProfile) -> bool:
+    """Of a resolved condition on a column that has its cells as text too."""
+    if condition.op in ("missing", "not_missing", "contains"):
+        return True
+    texts = [value for value in condition.values if isinstance(value, str)]
+    return any(holds_numbers(column) or not re.match(r"\d{4}-\d", text) for text in texts)
+
+
+def _as_written(condition: Condition, column: ColumnProfile) -> Condition | None:
+    """If it names a word among numbers or dates, or one of a number's spellings."""
+    if not column.written or condition.part or condition.op not in ("==", "!=", "in", "not_in"):
+        return None
+    words = [word for word, _ in column.words]
+    known = list(dict.fromkeys([*words, *labels(column.written)]))
+
+    def spelt(value: Value) -> list[str]:
+        if not isinstance(value, str):
+            return spellings_of(value, column) or [str(value)]
+        alike = [text for text in known if text.casefold() == value.strip().casefold()]
+        return [value] if value in known else alike[:1]
+
+    found = [spelt(value) for value in condition.values]
+    named = [
+        texts[0]
+        for texts, v in zip(found, condition.values, strict=True)
+        if texts and isinstance(v, str)
+    ]
+    if not all(found) or not any(t in words or has_rival(t, column) for t in named):
+        return None
+    values: list[Value] = [text for texts in found for text in texts]
+    return condition.replace(value=values if isinstance(condition.value, list) else values[0])
+
+
 def _resolved(condition: Condition, table: Table) -> Condition:
     column = table.column(condition.column, "`where`")
     condition = condition.replace(column=column.name)
@@ -76,8 +120,10 @@ def _resolved(condition: Condition, table: Table) -> Condition:
         return condition
     if condition.part and not is_date:
         raise Unanswerable(f"`part` needs dates, which {column.name!r} does not hold.")
+    if as_written := _as_written(condition, column):
+        return as_written
     if op == "contains":
-        if is_date or holds_numbers(column) or column.kind == "boolean":
+        if (is_date or holds_numbers(column) or column.kind == "boolean") and not column.written:
             raise Unanswerable(f"`contains` needs text, which {column.name!r} does not hold.")
         return condition.replace(value=str(condition.value))
     if is_date and not condition.part:

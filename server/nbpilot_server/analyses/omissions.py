@@ -12,7 +12,7 @@ from typing import Any
 from nbpilot_protocols import markdown
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
-from nbpilot_server.analyses.wording import names
+from nbpilot_server.analyses.wording import listing, names
 from nbpilot_server.table import Table
 
 LEFT_OUT = "left out"
@@ -22,7 +22,7 @@ INCLUDED = "let through by the filter"
 UNTESTED = "left out by the filter"
 UNWANTED = "left out as asked"
 
-_MOST_NAMED = 4
+_MOST_NAMED, _MOST_WORDS = 4, 3
 _OUTSIDE = (UNTESTED, UNWANTED)
 """The fates of rows that are not among the selected ones."""
 
@@ -61,13 +61,24 @@ def by_filter(ops: Collection[str]) -> str:
 def clauses(omitted: Mapping[str, Any]) -> list[str]:
     """Such as "12 of the 240 rows have no `sales` and are left out"."""
     return [
-        f"{lacking(omitted, fate)} and {'is' if found['lacking'] == 1 else 'are'} {fate}"
+        f"{_lacking(omitted, fate)} and {'is' if found['lacking'] == 1 else 'are'} {fate}"
+        + _words(found.get("words", []), f'omitted[{literal(fate)}]["words"]')
         for fate, found in omitted.items()
         if found["lacking"] and not fate.startswith("without ")
     ]
 
 
-def lacking(omitted: Mapping[str, Any], key: str) -> str:
+def _words(words: Sequence[tuple[str, int]], at: str) -> str:
+    """What stood in the place of a number or a date."""
+    said = [
+        f"{value(f'{at}[{place}][1]')} say{'s' * (count == 1)} {value(f'{at}[{place}][0]', 'code')}"
+        for place, (_, count) in enumerate(words[:_MOST_WORDS])
+    ]
+    said += ["others have other words"] * (len(words) > _MOST_WORDS)
+    return f" ({listing(said)})" * bool(said)
+
+
+def _lacking(omitted: Mapping[str, Any], key: str) -> str:
     found, at = omitted[key], f"omitted[{literal(key)}]"
     number, rows = (value(f'{at}["{name}"]') for name in ("lacking", "rows"))
     is_one = found["lacking"] == 1
@@ -78,8 +89,9 @@ def lacking(omitted: Mapping[str, Any], key: str) -> str:
 
 def _what(found: Mapping[str, Any], at: str) -> str:
     counts = {name: count for name, count in found["by column"].items() if count}
+    no = "no usable" if found.get("words") else "no"
     if len(counts) == 1:
-        return f"no {names(counts)}"
+        return f"{no} {names(counts)}"
     if min(counts.values()) >= found["lacking"]:
         is_few = len(counts) <= _MOST_NAMED
         return (
@@ -90,7 +102,7 @@ def _what(found: Mapping[str, Any], at: str) -> str:
     ranked, each = sorted(counts, key=lambda name: -counts[name]), f'{at}["by column"]'
     said = [f"{markdown.code(n)} ({value(f'{each}[{literal(n)}]')})" for n in ranked[:_MOST_NAMED]]
     said += ["value in another column"] * (len(ranked) > _MOST_NAMED)
-    return f"no {' or no '.join(said)}"
+    return f"{no} {' or no '.join(said)}"
 
 
 def most_are_lost(omitted: Mapping[str, Any], needs: Sequence[Need]) -> str:
@@ -113,6 +125,8 @@ def _in_full(found: Mapping[str, Any]) -> str:
     each = [f"{name!r}" + f" ({count:,})" * (len(counts) > 1) for name, count in counts.items()]
     verb = "has" if found["lacking"] == 1 else "have"
     what = " or no ".join(each[:_MOST_NAMED]) + " or another value" * (len(each) > _MOST_NAMED)
+    words = listing(f"{word!r:.40}" for word, _ in found.get("words", [])[:_MOST_WORDS])
+    what = f"usable {what}, where some say {words}" if words else what
     return f"{found['lacking']:,} of the {found['rows']:,} rows {verb} no {what}"
 
 

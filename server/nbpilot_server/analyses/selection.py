@@ -8,6 +8,7 @@ from typing import Any
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.specs import Condition
 from nbpilot_server.analyses import conditions, omissions
+from nbpilot_server.analyses.companions import Accompanied
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.omissions import Need, may_miss
 from nbpilot_server.analyses.render import Source, literal
@@ -40,11 +41,17 @@ class Selection(Step):
     ) -> None:
         super().__init__(facts)
         self.where, self.columns, self.may_be_empty = facts.spec.where, columns, may_be_empty
-        self.used = list(dict.fromkeys([*columns, *(each.column for each in self.where)]))
+        used = [facts.loaded.columns[n] for n in (*columns, *(each.column for each in self.where))]
+        self.used = list(dict.fromkeys(n for each in used for n in (each.name, *each.companions)))
+        self.as_text = {
+            name: each.written.name
+            for name, each in facts.loaded.columns.items()
+            if each.written and each.dtype == "str"
+        }
         self.spellings = {n: usual for n, usual in (spellings or {}).items() if n in self.used}
         self.reads_whole = bool(columns and facts.loaded.main.sample)
-        self.source = Source("whole" if self.reads_whole else "df")
-        self.selects = bool(self.where or self.spellings) or self.reads_whole
+        self.source = Source("whole" if self.reads_whole else "labelled" if self.as_text else "df")
+        self.selects = bool(self.where or self.spellings or self.as_text) or self.reads_whole
         self.variable = Source("selected" if self.selects else "df")
         self.needs = [need for each in needs if (need := self._in_doubt(each)).columns]
 
@@ -68,11 +75,20 @@ class Selection(Step):
             yield from self._select()
         if self._counts:
             calls = {key: self._call(*each) for key, each in self._counts.items()}
-            yield from cell("omitted", omitted=calls)
+            columns = (
+                self._table.columns[n] for _, need in self._counts.values() for n in need.columns
+            )
+            written = {
+                each.name: each.written.name for each in columns if each.written and each.words
+            }
+            yield from cell("omitted", written and "words", written=written, omitted=calls)
 
     def _select(self) -> Iterator[Action]:
         table = self.facts.loaded
         files = [table.main, *table.having("part")]
+        chunk = "add_lookups(chunk)" if table.having("lookup") else "chunk"
+        if self.source == "labelled":
+            yield from cell("labelled", labelled=self._labelled("df"))
         yield from cell(
             "select",
             self.reads_whole and "whole",
@@ -80,10 +96,14 @@ class Selection(Step):
             needed=self.used,
             spellings=self.spellings,
             files=[Source(file.sample.chunks) for file in files if file.sample],
-            chunk=Source("add_lookups(chunk)" if table.having("lookup") else "chunk"),
+            chunk=self._labelled(chunk),
             source=self.source,
             selected=self._selected,
         )
+
+    def _labelled(self, rows: str) -> Source:
+        texts = {name: Source(f"{rows}[{literal(text)}]") for name, text in self.as_text.items()}
+        return Source(rows + f".assign(**{literal(texts)})" * bool(texts))
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
@@ -99,7 +119,18 @@ class Selection(Step):
 
     @cached_property
     def _table(self) -> Table:
-        return Table(self.facts.run.files) if self.reads_whole else self.facts.loaded
+        return Accompanied(self.facts.run.files if self.reads_whole else self.facts.loaded.files)
+
+    @cached_property
+    def _tested(self) -> dict[str, list[Condition]]:
+        """By the column whose gaps bear on them."""
+        found: dict[str, list[Condition]] = {}
+        for each in self.where:
+            column = self.facts.loaded.columns[each.column]
+            as_words = conditions.subject_of(each, self.facts.loaded) == column.written
+            name = column.written.name if column.written and as_words else each.column
+            found.setdefault(each.column if each.column in self.as_text else name, []).append(each)
+        return found
 
     @property
     def _selected(self) -> Source:
@@ -112,7 +143,11 @@ class Selection(Step):
 
     def _in_doubt(self, need: Need) -> Need:
         """With the columns that may have gaps. A filter leaves none in those that it tests."""
-        tested = {each.column for each in self.where if each.op not in ("!=", "not_in")}
+        tested = {
+            name
+            for name, tests in self._tested.items()
+            if any(each.op not in ("!=", "not_in") for each in tests)
+        }
         named = list(dict.fromkeys(need.columns))
         columns = [name for name in named if name not in tested and may_miss(self._table, name)]
         return replace(need, columns=[] if need.one_will_do and columns != named else columns)
@@ -123,12 +158,13 @@ class Selection(Step):
         counts = {need.key: (self.variable, need) for need in self.needs}
         told = {name for need in self.needs if need.fate for name in need.columns}
         fates: dict[str, list[str]] = {}
-        for name in dict.fromkeys(each.column for each in self.where):
-            fate = omissions.by_filter({each.op for each in self.where if each.column == name})
+        for name, tests in self._tested.items():
+            fate = omissions.by_filter({each.op for each in tests})
             if fate and name not in told and may_miss(self._table, name):
                 fates.setdefault(fate, []).append(name)
         for fate, columns in fates.items():
-            others = self._passing([each for each in self.where if each.column not in columns])
+            own = [each for name in columns for each in self._tested[name]]
+            others = self._passing([each for each in self.where if each not in own])
             rows = self.variable if fate == omissions.INCLUDED else others
             counts[fate] = rows, Need(columns, fate)
         return counts

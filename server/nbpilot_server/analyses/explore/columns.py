@@ -42,8 +42,9 @@ class Overview(Surveying):
         spec, survey, data = self.facts.spec, self.survey, self.survey.frame
         if spec.columns and not survey.is_for_one_column:
             data += f"[{literal(list(survey.columns))}]"
-        elif spec.exclude:
-            data += f".drop(columns={literal(spec.exclude)})"
+        elif dropped := [*spec.exclude, *self.facts.loaded.companions]:
+            data += f".drop(columns={literal(dropped)})"
+        if spec.exclude and (survey.is_for_one_column or not spec.columns):
             yield say(f"As asked, this leaves out {names(spec.exclude)}.")
         yield from cell(
             "explore/overview",

@@ -50,7 +50,8 @@ class ExploreSummary(Summary):
         return self.survey is not None
 
     def acceptance(self) -> list[str]:
-        return [f"df.shape == {(self.facts.loaded.rows, len(self.facts.loaded.columns))}"]
+        table = self.facts.loaded
+        return [f"df.shape == {(table.rows, len(table.columns) + len(table.companions))}"]
 
     def work(self) -> Iterator[Action]:
         yield say("The summary on top quotes the cells above, which must have left `df` whole.")

@@ -80,7 +80,8 @@ class Answer(QueryStep):
         layout = self.layout
         if layout.figures:
             return [*layout.keys, *layout.bases, *layout.derived]
-        return [] if layout.selection.reads_whole else [*layout.loaded.columns, *layout.made_keys]
+        is_as_loaded = not (layout.selection.reads_whole or layout.loaded.companions)
+        return [*layout.loaded.columns, *layout.made_keys] if is_as_loaded else []
 
     @property
     def _picked(self) -> str:

@@ -8,7 +8,6 @@ from nbpilot_protocols.markdown import code
 from nbpilot_protocols.specs import Group, Measure
 from nbpilot_server.analyses.query import expressions
 from nbpilot_server.analyses.query.figures import is_proportion, number_format
-from nbpilot_server.analyses.query.inputs import inputs_of
 from nbpilot_server.analyses.query.quoting import quoted_rows
 from nbpilot_server.analyses.query.steps import QueryStep
 from nbpilot_server.analyses.render import Source, literal
@@ -77,7 +76,7 @@ class Caveats(QueryStep):
 
     def _usable(self, measure: Measure) -> str:
         layout = self.layout
-        needed = list(filter(layout.may_miss, inputs_of(measure) + layout.tested(measure)))
+        needed = list(filter(layout.may_miss, layout.inputs(measure) + layout.tested(measure)))
         tests = [f"{layout.source}[{literal(needed)}].notna().all(axis=1)"] * bool(needed)
         if measure.combine and measure.combine.op == "/":
             tests.append(f"{expressions.number(layout, measure.combine.column)}.ne(0)")

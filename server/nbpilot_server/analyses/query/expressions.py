@@ -3,6 +3,7 @@
 from nbpilot_protocols.specs import Condition, Group, Period, Statistic
 from nbpilot_server import roles
 from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.companions import instants
 from nbpilot_server.analyses.query.layout import Base, Layout, subject_of, unused
 from nbpilot_server.analyses.query.resolve import gives_date
 from nbpilot_server.analyses.render import Source, literal
@@ -29,7 +30,11 @@ def local_time(layout: Layout, name: str, frame: str = "") -> Source:
 
 
 def key(layout: Layout, group: Group) -> Source:
-    values, column = column_of(layout.source, group.column), layout.loaded.columns[group.column]
+    column = layout.loaded.columns[layout.labels(group)]
+    values = column_of(layout.source, column.name)
+    if spelt := layout.spelt(group):
+        numbers = f"pd.Categorical({values}, {literal(list(spelt))}, ordered=True)"
+        return Source(f"{numbers}.rename_categories({literal(list(spelt.values()))})")
     if group.period:
         return _period(layout, group.column, group.period)
     if group.bands:
@@ -41,7 +46,7 @@ def key(layout: Layout, group: Group) -> Source:
         values = Source(conditions.date_part(values, group.part))
     is_whole = group.part or column.whole or column.dtype == "bool"
     # Gaps would turn the label 2024 into 2024.0.
-    return Source(values + ".convert_dtypes()" * bool(is_whole and layout.may_miss(group.column)))
+    return Source(values + ".convert_dtypes()" * bool(is_whole and layout.may_miss(column.name)))
 
 
 class Aggregation:
@@ -105,9 +110,7 @@ def values_of(layout: Layout, statistic: Statistic) -> Source:
     name, combine = statistic.column or "", statistic.combine
     values: str
     if combine and layout.loaded.columns[name].kind == "datetime":
-        both = (name, combine.column)
-        are_zoned = all(has_zone(layout, each) for each in both)
-        ends = [column_of(layout.source, n) if are_zoned else local_time(layout, n) for n in both]
+        ends = ends_of(layout, name, combine.column)
         values = f"({ends[0]} - {ends[1]}).div(pd.Timedelta(days=1))"
     elif combine:
         left, right = number(layout, name), number(layout, combine.column)
@@ -122,13 +125,34 @@ def values_of(layout: Layout, statistic: Statistic) -> Source:
     elif statistic.period:
         values = _period(layout, name, statistic.period)
     elif statistic.aggregate in ("count", "distinct"):
-        values = column_of(layout.source, name)
+        values = column_of(layout.source, layout.inputs(statistic)[0])
+    elif statistic.aggregate in ("min", "max") and layout.loaded.columns[name].instants:
+        return _at_the_end(layout, statistic)
     else:
         is_date = gives_date(statistic, layout.loaded)
         values = local_time(layout, name) if is_date else number(layout, name)
     return Source(
         f"{values}.where({_mask(layout, statistic.where)})" if statistic.where else values
     )
+
+
+def ends_of(layout: Layout, *names: str) -> list[str]:
+    """For a duration: the instants, unless one of the columns has only a clock."""
+    columns = [instants(layout.loaded.columns[name]).name for name in names]
+    if all(has_zone(layout, each) for each in columns):
+        return [f'{column_of(layout.source, each)}.dt.tz_convert("UTC")' for each in columns]
+    return [local_time(layout, name) for name in names]
+
+
+def _at_the_end(layout: Layout, statistic: Statistic) -> Source:
+    """The clock, as it was written, of the rows that came first or last in their group."""
+    column, end = layout.loaded.columns[statistic.column or ""], statistic.aggregate
+    moments: str = column_of(layout.source, instants(column).name)
+    moments += f".where({_mask(layout, statistic.where)})" if statistic.where else ""
+    keys = literal([key(layout, group) for group in layout.keys.values()])
+    ends = f'groupby({keys}, dropna=False, observed=True).transform("{end}")'
+    is_at_end = f"{moments}.eq({moments}.{ends if layout.keys else f'{end}()'})"
+    return Source(f"{column_of(layout.source, column.name)}.where({is_at_end})")
 
 
 def number(layout: Layout, name: str) -> str:
@@ -158,6 +182,6 @@ def _period(layout: Layout, name: str, period: Period) -> Source:
 
 def _mask(layout: Layout, where: list[Condition]) -> str:
     mask = conditions.mask(where, layout.source, layout.loaded)
-    types = [layout.loaded.columns[each.column].dtype for each in where]
+    types = [conditions.subject_of(each, layout.loaded).dtype for each in where]
     is_nullable = any(dtype == "boolean" or dtype[0].isupper() for dtype in types)
     return f"({mask}).fillna(False).astype(bool)" if is_nullable else mask

@@ -1,22 +1,27 @@
 """The columns that a row must have to count towards a query's figures."""
 
-from nbpilot_protocols.specs import Measure, Query, Statistic
+from collections.abc import Callable
+
+from nbpilot_protocols.specs import Group, Measure, Query, Statistic
 from nbpilot_server.analyses.omissions import APART, LEFT_OUT, PARTLY, Need
 from nbpilot_server.analyses.query.resolve import groups_of
 
 _UNRANKED = "left out of the ranking"
 
 
-def needs(spec: Query) -> list[Need]:
+def needs(
+    spec: Query, labels: Callable[[Group], str], inputs: Callable[[Statistic], list[str]]
+) -> list[Need]:
+    """`labels` and `inputs` give the columns that a group and a statistic are read from."""
     if not spec.measures:
         return [
             Need([spec.sort] if spec.sort else [], _UNRANKED),
             Need([group.column for group in spec.within], APART, is_vital=False),
         ]
-    groups = [group.column for group in groups_of(spec)]
-    ranked = [group.column for group in spec.by] if spec.limit else []
+    groups = list(map(labels, groups_of(spec)))
+    ranked = list(map(labels, spec.by)) if spec.limit else []
     statistics = [each for measure in spec.measures for each in (measure, measure.per) if each]
-    used = [name for each in statistics for name in (*inputs_of(each), *_tested(each))]
+    used = [name for each in statistics for name in (*inputs(each), *_tested(each))]
     is_lone = len(statistics) == 1 and (statistics[0].column or spec.measures[0].show)
     fate = LEFT_OUT if is_lone else PARTLY if len(statistics) > 1 else "not counted"
     return [

@@ -14,6 +14,7 @@ from typing import Literal
 
 from nbpilot_protocols.specs import Condition, Group, Measure, Query, Statistic
 from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.companions import Accompanied, instants
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.omissions import may_miss
 from nbpilot_server.analyses.query.describe import AGGREGATES, having_words, percentile
@@ -66,9 +67,8 @@ class Figure:
 
 class Layout:
     def __init__(self, facts: Facts[Query]) -> None:
-        self.spec, self.table, self.loaded = facts.spec, facts.table, facts.loaded
-        spec = self.spec
-        self.selection = Selection(facts, self._needed(), may_be_empty=True, needs=needs(spec))
+        spec = self.spec = facts.spec
+        self.table, self.loaded = Accompanied.like(facts.table), Accompanied.like(facts.loaded)
         self.keys: dict[str, Group] = {}
         self.bases: dict[str, Base] = {}
         self.derived: dict[str, Derived] = {}
@@ -79,6 +79,10 @@ class Layout:
         clock = time_group(spec, self.loaded) if spec.measures else None
         self.time = next((key for key, group in self.keys.items() if group == clock), None)
         self.series = [key for key in self.keys if key != self.time]
+        needed = [name for name in self._needed() if name in facts.loaded.columns]
+        self.selection = Selection(
+            facts, needed, may_be_empty=True, needs=needs(spec, self.labels, self.inputs)
+        )
         self.figures = [self._figure(measure) for measure in spec.measures]
         self.support = self._support()
 
@@ -122,12 +126,14 @@ class Layout:
 
     @property
     def ranked_by(self) -> str | None:
-        return self.figures[0].name if self.figures else self.spec.sort
+        if self.figures:
+            return self.figures[0].name
+        return self.spec.sort and instants(self.loaded.columns[self.spec.sort]).name
 
     @property
     def needed_to_rank(self) -> list[str]:
         """A group wins no place without its labels and its figure."""
-        gappy = [key for key in self.inner if self.may_miss(self.keys[key].column)]
+        gappy = [key for key in self.inner if self.may_miss(self.labels(self.keys[key]))]
         return [*gappy, self.ranked_by or ""]
 
     @property
@@ -170,6 +176,29 @@ class Layout:
         has_dates = self.table.columns[group.column].distinct > 0
         return is_wanted and has_dates and not is_ruled_out and self._grid() <= MOST_FILLED_ROWS
 
+    def labels(self, group: Group) -> str:
+        """The column whose values are the groups. Numbers that are grouped by stay as written."""
+        written = self.loaded.columns[group.column].written
+        return written.name if written and self._is_spelt(group) else group.column
+
+    def spelt(self, group: Group) -> dict[float, str]:
+        """How its numbers were written, where printing them would change that."""
+        column = self.loaded.columns[group.column]
+        return dict(column.spelt) if self._is_spelt(group) and not column.written else {}
+
+    def _is_spelt(self, group: Group) -> bool:
+        is_time = group == self.keys.get(self.time or "") and (
+            self.follows_time or is_clock(group.column, self.loaded)
+        )
+        return bool(self.spec.measures) and not (_way(group) or is_time)
+
+    def inputs(self, statistic: Statistic) -> list[str]:
+        """The columns that a row needs to count towards it. A word is a value to be counted."""
+        names = inputs_of(statistic)
+        counts = statistic.aggregate in ("count", "distinct") and not statistic.period
+        written = self.loaded.columns[names[0]].written if counts and len(names) == 1 else None
+        return [written.name] if written else names
+
     def may_miss(self, *columns: str) -> bool:
         return self.table.rows > 0 and any(may_miss(self.table, name) for name in columns)
 
@@ -190,7 +219,7 @@ class Layout:
         return is_picked or statistic.aggregate in ("count", "distinct") or self.is_date(name)
 
     def has_own_order(self, key: str) -> bool:
-        column = self.loaded.columns[self.keys[key].column]
+        column = self.loaded.columns[self.labels(self.keys[key])]
         return bool(_way(self.keys[key])) or (holds_numbers(column) and column.kind == "number")
 
     def window(self, column: str) -> tuple[datetime | None, datetime | None]:
@@ -222,7 +251,9 @@ class Layout:
     def _listed(self) -> list[str]:
         """The columns of the rows, when the answer is rows."""
         spec = self.spec
-        return [*(spec.columns or self.loaded.columns), *filter(None, [spec.sort])]
+        named = [self.loaded.columns[n] for n in (*spec.columns, *filter(None, [spec.sort]))]
+        added = [name for each in named for name in each.companions]
+        return [*(spec.columns or self.loaded.columns), *filter(None, [spec.sort]), *added]
 
     def _needed(self) -> list[str]:
         statistics = [each for m in self.spec.measures for each in (m, m.per) if each]

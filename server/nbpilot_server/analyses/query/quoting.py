@@ -31,7 +31,10 @@ class Quote(QueryStep):
         tables, ranks = {"first": f"listed.head({most})"}, bool(layout.inner)
         columns = [*layout.columns, *filter(None, [layout.support])]
         if not layout.figures:
-            columns = [*layout.within, *filter(None, [name_column(layout), spec.sort])]
+            columns = [
+                *layout.within,
+                *filter(None, [name_column(layout), spec.sort, layout.ranked_by]),
+            ]
         if ranks:
             tables["highest"] = f"known.nlargest({FEW + 1}, {name})"
             tables["lowest"] = f"known.nsmallest({FEW + 1}, {name})"
@@ -110,7 +113,7 @@ class Row:
     def item(self, keys: Sequence[str] = ()) -> str:
         """Such as "`North` (1,234)"."""
         if not self.layout.figures:
-            return f"{self.name()} ({self.cell(self.layout.ranked_by or '')})"
+            return f"{self.name()} ({self.cell(self.layout.spec.sort or '')})"
         return f"{self.label(keys)} ({self.figures()})"
 
     def figures(self) -> str:
@@ -165,7 +168,8 @@ def quoted_rows(facts: Facts[Any], layout: Layout, table: str) -> list[Row]:
 
 def name_column(layout: Layout) -> str | None:
     """The column that says best which row is which."""
-    columns = [layout.loaded.columns[n] for n in layout.columns if n not in layout.made_keys]
+    added = {*layout.made_keys, *layout.loaded.companions}
+    columns = [layout.loaded.columns[n] for n in layout.columns if n not in added]
     varied = [c for c in columns if c.dtype == "str" and c.distinct > layout.loaded.rows / 2]
     named = [column for column in varied if _NAME.fullmatch(column.name)]
     keys = [column for column in columns if column.kind == "identifier"]

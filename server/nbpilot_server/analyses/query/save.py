@@ -51,12 +51,13 @@ class Save(QueryStep):
     def _texts(self) -> list[str]:
         """The answer's columns that may hold a formula, as far as the profile can tell."""
         layout = self.layout
+        sources = {key: layout.labels(group) for key, group in layout.keys.items()}
         names = [*layout.keys] if layout.figures else layout.columns
-        columns = [layout.loaded.columns[name] for name in names if name not in layout.made_keys]
         return [
-            column.name
-            for column in columns
-            if column.dtype == "str"
+            name
+            for name in names
+            if name not in layout.made_keys
+            and (column := layout.loaded.columns[sources.get(name, name)]).dtype == "str"
             and (
                 layout.selection.reads_whole
                 or has_unseen_labels(column)

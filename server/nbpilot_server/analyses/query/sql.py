@@ -5,7 +5,7 @@ from datetime import datetime
 
 from nbpilot_protocols.specs import Condition, Group, Period, Statistic, Value
 from nbpilot_server.analyses import conditions
-from nbpilot_server.analyses.query.expressions import column_of, has_zone, local_time, yes_and_no
+from nbpilot_server.analyses.query.expressions import column_of, ends_of, local_time, yes_and_no
 from nbpilot_server.analyses.query.inputs import inputs_of
 from nbpilot_server.analyses.query.layout import Base, Derived, Layout
 from nbpilot_server.analyses.render import Source, literal
@@ -64,7 +64,7 @@ def measured_agrees(layout: Layout) -> str:
         since = "(pd.to_datetime({}) - pd.Timestamp(0)).dt.total_seconds()"
         seconds = {name: Source(since.format(column_of("measured", name))) for name in dates}
         ours += f".assign(**{literal(seconds)})"
-    if labelled := [key for key, group in layout.keys.items() if _is_label(group)]:
+    if labelled := [key for key, group in layout.keys.items() if _is_label(layout, group)]:
         ours += f".astype({literal(dict.fromkeys(labelled, 'string'))})"
         ours += f".sort_values({literal(keys)}, ignore_index=True)"
     return (
@@ -81,7 +81,7 @@ def derived_agrees(layout: Layout, name: str, derived: Derived) -> str:
     def window(keys: list[str], order: str = "") -> str:
         labels = [
             view.column(key, f"{column_of('figures', key)}.astype('string')")
-            if _is_label(layout.keys[key])
+            if _is_label(layout, layout.keys[key])
             else view.column(key)
             for key in keys
         ]
@@ -119,7 +119,10 @@ class _Rows:
         self.layout, self.view, self.table = layout, View(layout.source), "t"
 
     def key(self, group: Group) -> str:
-        values = self._column(group.column)
+        values = self._column(self.layout.labels(group))
+        if spelt := self.layout.spelt(group):
+            cases = (f"WHEN {_literal(number)} THEN {_literal(spelt[number])}" for number in spelt)
+            return f"CASE {values} {' '.join(cases)} END"
         if group.period:
             return _period(values, group.period)
         if group.part:
@@ -150,6 +153,11 @@ class _Rows:
             return f"max({self._added('pooled', f'count(DISTINCT {values}) {window}')})"
         if aggregate == "distinct":
             return f"count(DISTINCT {values}){only}"
+        column = self.layout.loaded.columns.get(statistic.column or "")
+        if column and column.instants and aggregate in ("min", "max") and not statistic.combine:
+            way = "ASC" if aggregate == "min" else "DESC"
+            order = f"{self._instants(column.instants)} {way} NULLS LAST, {values} {way}"
+            return f"first({values} ORDER BY {order}){only}"
         if aggregate != "sum":
             at = "" if statistic.quantile is None else f", {statistic.quantile}"
             return f"{_FUNCTIONS.get(aggregate, aggregate)}({values}{at}){only}"
@@ -167,6 +175,10 @@ class _Rows:
     def _column(self, name: str) -> str:
         return self.view.column(name, local_time(self.layout, name))
 
+    def _instants(self, name: str) -> str:
+        """In UTC, as DuckDB does not know every name that pandas has for a zone."""
+        return self.view.column(name, f'{column_of(self.layout.source, name)}.dt.tz_convert("UTC")')
+
     def _number(self, name: str) -> str:
         values, column = self._column(name), self.layout.loaded.columns[name]
         if column.kind == "datetime":
@@ -181,9 +193,7 @@ class _Rows:
         if name is None:
             return "*"
         if combine and self.layout.loaded.columns[name].kind == "datetime":
-            both = (name, combine.column)
-            are_zoned = all(has_zone(self.layout, each) for each in both)
-            ends = [self.view.column(each) if are_zoned else self._column(each) for each in both]
+            ends = [self.view.column("end", e) for e in ends_of(self.layout, name, combine.column)]
             return f"((epoch_us({ends[0]}) - epoch_us({ends[1]})) / 86400e6)"
         if combine:
             right = self._number(combine.column)
@@ -192,17 +202,18 @@ class _Rows:
         if statistic.period:
             return f"date_trunc('{statistic.period}', {self._column(name)})"
         counts = statistic.aggregate in ("count", "distinct")
-        return self._column(name) if counts else self._number(name)
+        return self._column(self.layout.inputs(statistic)[0]) if counts else self._number(name)
 
     def _test(self, condition: Condition) -> str:
-        subject, values = self._column(condition.column), list(map(_literal, condition.values))
+        column = conditions.subject_of(condition, self.layout.loaded)
+        subject, values = self._column(column.name), list(map(_literal, condition.values))
         if condition.part:
             subject = f"{'isodow' if condition.part == 'weekday' else condition.part}({subject})"
-        elif values and self.layout.loaded.columns[condition.column].kind == "datetime":
+        elif values and column.kind == "datetime":
             moments = [datetime.fromisoformat(str(value)) for value in condition.values]
             values = [f"TIMESTAMP{'TZ' * bool(each.tzinfo)} '{each}'" for each in moments]
             if any(each.tzinfo for each in moments):
-                subject = self.view.column(condition.column)
+                subject = self._instants(column.name)
             elif all(map(conditions.is_day, condition.values)):
                 subject += "::DATE"
         match condition.op:
@@ -234,9 +245,9 @@ def _slack(layout: Layout) -> str:
     return f", atol={slack:.0e}" if slack > 1e-8 else ""
 
 
-def _is_label(group: Group) -> bool:
+def _is_label(layout: Layout, group: Group) -> bool:
     """Whether pandas gives its keys a type of its own, which SQL knows only as text."""
-    return bool(group.period or group.bands or group.part in _PART_NAMES)
+    return bool(group.period or group.bands or group.part in _PART_NAMES or layout.spelt(group))
 
 
 def _period(dates: str, period: Period) -> str:

@@ -1,0 +1,2 @@
+# These numbers are labels here, so they are taken as they were written.
+labelled = slot[labelled]
