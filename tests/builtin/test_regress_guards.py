@@ -151,7 +151,7 @@ def test_names_and_types_change_no_figure(bench, tmp_path, outcome):
     )
     plain = analyse(bench, outcome, terms)
     assert [e.high for e in found.estimates] == pytest.approx([e.high for e in plain.estimates])
-    assert "It rests on 72 of 80 rows. The rest lack a value: self in 8." in found.answer
+    assert "; 8 of the 80 rows have no self and are left out." in found.answer
     assert "'=A1" in found.table("coefficients")["term"].tolist()
     assert not re.search(r"\bcause|-0\.0+\b", " ".join(found.prose))
 

@@ -87,7 +87,7 @@ def test_with_no_group_the_median_leads(tmp_path):
     assert [each.measure for each in terms.estimates] == ["median", *["hazard_ratio"] * 3]
     coefficients = terms.table("hazard_ratios")["coefficient"]
     assert tuple(coefficients) == printed(0.011067, -0.552612, 0.463728, digits=6)
-    assert terms.rows_used == 227 and "uses 227 rows, and leaves out 1" in terms.answer
+    assert terms.rows_used == 227 and "; 1 of the 228 rows has no" in terms.answer
 
 
 def test_gehan_as_in_venables_and_ripley(tmp_path):

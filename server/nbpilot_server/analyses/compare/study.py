@@ -14,6 +14,7 @@ from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.inference.units import Units
+from nbpilot_server.analyses.omissions import PARTLY, Need
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Step
 from nbpilot_server.errors import Unanswerable
@@ -34,9 +35,14 @@ class Study:
         self.ordered = [each.name for each in self.outcomes if each.scale == "ordered"]
         measured = [each.name for each in self.outcomes]
         # One outcome's gaps must not cost another its rows.
-        needed, optional = ([], measured) if spec.more_outcomes else (measured, [])
+        needed, optional = ([], measured) if spec.more_outcomes else ([*measured], [])
         others = [spec.against, spec.group, spec.trials, spec.frequency, spec.baseline, spec.pair]
-        self.sample = Sample(facts, [*needed, *filter(None, others)], optional)
+        needed += filter(None, others)
+        needs = [
+            Need(optional, PARTLY, is_vital=False),
+            *(Need([n, *needed], "") for n in optional),
+        ]
+        self.sample = Sample(facts, needed, optional, needs)
         self.units = Units(facts, self.sample, spec.outcome, [spec.group] if spec.group else [])
         settled = [self.pair]
         if self.crossed and not self.overlap[self.crossed]["repeats in a group"]:

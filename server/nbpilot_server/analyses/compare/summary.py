@@ -86,11 +86,7 @@ class Summary(summary.Summary):
 
     def _rests_on(self) -> str:
         study, spec, sample = self.study, self.spec, self.facts["sample"]
-        lost = (
-            {'sample["selected"] - sample["used"]': "with a gap"}
-            if sample["used"] < sample["selected"]
-            else {}
-        )
+        lost = {}
         if study.pair and (row := study.overlap[study.pair]):
             matched = row["in all groups"] * row["groups"]
             if row["in all groups"] < row["units"] or (
@@ -101,8 +97,9 @@ class Summary(summary.Summary):
             lost["crossed.sum()"] = "of units that are in several groups"
         if study.thin:
             lost["thin.sum()"] = "in groups that are too small"
+        is_short = bool(lost) or sample["used"] < sample["selected"]
         said = f"It rests on {value(self._used)}"
-        said += f" of {value(_SELECTED)} rows" if lost else " rows"
+        said += f" of {value(_SELECTED)} rows" if is_short else " rows"
         if counted := spec.trials or spec.frequency:
             total = value(f"data[{literal(counted)}].sum()", ",d")
             said += f" ({total} {'attempts' if spec.trials else 'cases'})"

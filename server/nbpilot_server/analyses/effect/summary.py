@@ -38,13 +38,12 @@ class Summary(summary.Summary):
     ) -> summary.Conclusion:
         """`unused` tells of the complete rows that the estimate could not use."""
         study = self.study
-        is_short = study.sample.size < self.facts["sample"]["selected"]
         rows = "len(data)" + " - unused" * bool(unused)
         held = f"with {names(study.covariates, 5)} held equal" * bool(study.covariates)
         first = ", ".join(filter(None, [conditions.scope(self.spec.where)[2:], held, finding]))
         paragraphs = [
             first[0].upper() + first[1:],
-            _joined([*beside, study.sample.rests_on() * is_short, unused]),
+            _joined([*beside, unused]),
         ]
         fixed = (
             f"What is held equal must have been fixed before the treatment. A column that "
@@ -53,9 +52,7 @@ class Summary(summary.Summary):
         warnings = [fixed] * bool(study.covariates)
         report = self.report(self.spec.outcome, rows, self.save.paths, self._estimates(), warnings)
         earlier = [each for each in self.facts.warnings if not each.startswith(REVERSES)]
-        rests = _joined(
-            [study.sample.rests_on() * (not is_short and not unused), study.units.rests_on()]
-        )
+        rests = _joined([study.sample.rests_on() * (not unused), study.units.rests_on()])
         trust = [*map(as_markdown, earlier), *trust, *warnings, rests]
         return summary.Conclusion(_joined(paragraphs), report, paragraphs, trust)
 

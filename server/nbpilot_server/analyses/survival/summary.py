@@ -191,12 +191,9 @@ class Answer(Summary):
         )
 
     def _left_out(self) -> str:
-        study, sample = self.study, self.facts["sample"]
-        lost = 'sample["selected"] - sample["used"]'
-        if study.durations.set_aside():
-            lost += " + sum(set_aside.values())"
-        elif sample["selected"] == sample["used"]:
+        if not self.study.durations.set_aside():
             return ""
+        lost = 'sample["selected"] - sample["used"] + sum(set_aside.values())'
         return f"This uses {value('len(followed)')} rows, and leaves out {value(lost)}."
 
     def _details(self) -> list[str]:
