@@ -41,6 +41,8 @@ class Clock:
     """If not, times are plain numbers."""
     unit: Period | None = None
     """What the form itself says: the finest period of dates, or what 1 is among numbers."""
+    hours: Source | None = None
+    """If the offset changes, a clock skips and repeats hours. These times keep the latest one."""
 
 
 def clock(time: ColumnProfile, parts: Sequence[ColumnProfile] = ()) -> Clock | None:
@@ -50,7 +52,11 @@ def clock(time: ColumnProfile, parts: Sequence[ColumnProfile] = ()) -> Clock | N
         return _in_parts(time, parts)
     if time.kind == "datetime":
         local = ".dt.tz_localize(None)" * ("," in time.dtype)
-        return Clock(Source(column + local), {time.name: Source("when")})
+        utc = f"table[{literal(time.instants or time.name)}].dt.tz_convert(None)"
+        hours = Source(f"{utc}.pipe(lambda utc: utc + ({column + local} - utc)[utc.idxmax()])")
+        may_change = time.instants or (local and "UTC" not in time.dtype)
+        written = {time.name: Source("when")}
+        return Clock(Source(column + local), written, hours=hours if may_change else None)
     if holds_numbers(time):
         return _in_numbers(time, f"{column}.astype(float)")
     texts = [str(each) for each in _values(time)]

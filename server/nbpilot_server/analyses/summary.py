@@ -11,7 +11,7 @@ import orjson
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, MoveCell, Report
 from nbpilot_protocols.result import Task
-from nbpilot_server.analyses import omissions
+from nbpilot_server.analyses import omissions, repeats
 from nbpilot_server.analyses.step import Step, say
 from nbpilot_server.analyses.wording import bullets, count, plain
 from nbpilot_server.table import file_name
@@ -78,7 +78,8 @@ class Summary(Step):
 
     def work(self) -> Iterator[Action]:
         found, place = self._with_omissions(self.conclusion()), self.facts.place
-        trust = [*self._noted_while_reading(), *found.trust]
+        repeated = repeats.caveats(self.facts.spec, self.facts.loaded)
+        trust = [*repeated, *self._noted_while_reading(), *found.trust]
         lists = {"How far to trust it": trust, "What to do next": found.advice}
         paragraphs = [
             "## Summary" if place.opens_summary else "---",
@@ -89,7 +90,8 @@ class Summary(Step):
         yield say("\n\n".join(filter(None, paragraphs)), store_id=place.summary_id)
         if place.opens_summary or place.summary_after:
             yield MoveCell(cell_id=place.summary_id, after=place.summary_after)
-        yield found.report.replace(answer=plain(found.answer))
+        warnings = [*found.report.warnings, *map(plain, repeated)]
+        yield found.report.replace(answer=plain(found.answer), warnings=warnings)
 
     def _with_omissions(self, found: Conclusion) -> Conclusion:
         """A figure gets quoted with its sentence, and without what follows it."""

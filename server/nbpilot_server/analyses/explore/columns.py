@@ -34,12 +34,14 @@ class Overview(Surveying):
     @property
     def _looks_for_repeats(self) -> bool:
         """Rows cannot repeat if one of the columns never does."""
-        table, names = self.facts.table, list(self.survey.columns)
+        table = self.facts.table
+        names = [name for name, column in self.survey.columns.items() if not column.is_origin]
         may_repeat = all(table.columns[name].distinct < table.rows for name in names)
         return len(names) > 1 and bool(may_repeat or table.having("part") or self.is_asked)
 
     def work(self) -> Iterator[Action]:
         spec, survey, data = self.facts.spec, self.survey, self.survey.frame
+        origins = [name for name, column in survey.columns.items() if column.is_origin]
         if spec.columns and not survey.is_for_one_column:
             data += f"[{literal(list(survey.columns))}]"
         elif dropped := [*spec.exclude, *self.facts.loaded.companions]:
@@ -51,6 +53,7 @@ class Overview(Surveying):
             self._looks_for_repeats and "repeats",
             "wide" if len(survey.columns) > _WIDE else "narrow",
             data=Source(data),
+            compared=Source("data" + f".drop(columns={literal(origins)})" * bool(origins)),
         )
 
     def further_work(self) -> Iterator[Action]:

@@ -86,7 +86,7 @@ class Search:
         assert self.clock
         if self.spec.time and self.spec.interval and not self.clock.is_dated:
             return transactions.moments("table", self.facts.loaded.columns[self.spec.time])
-        return self.clock.read
+        return (self.spec.interval == "hour" and self.clock.hours) or self.clock.read
 
 
 class SearchStep(Step):

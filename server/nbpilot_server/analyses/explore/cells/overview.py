@@ -6,8 +6,9 @@ overview = pd.DataFrame(
 
 # Rows can be equal by chance. Shuffling each column on its own shows how often.
 rng = np.random.default_rng(SEED)
-shuffled = data.apply(lambda column: rng.permutation(column.factorize()[0]))
-repeats = {"found": data.duplicated().sum(), "by chance": shuffled.duplicated().sum()}
+compared = slot[compared]
+shuffled = compared.apply(lambda column: rng.permutation(column.factorize()[0]))
+repeats = {"found": compared.duplicated().sum(), "by chance": shuffled.duplicated().sum()}
 # %% wide
 overview.sort_values("missing", ascending=False, kind="stable").head(15)
 # %% narrow
