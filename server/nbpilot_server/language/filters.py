@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from nbpilot_protocols.specs import Condition, Op
 from nbpilot_server import roles
-from nbpilot_server.language import comparisons, tidying, times, values
+from nbpilot_server.language import codes, comparisons, tidying, times, values
 from nbpilot_server.language.conditions import become, flag
 from nbpilot_server.language.sentence import Match, Sentence, Unread
 from nbpilot_server.language.tokens import Token
@@ -22,6 +22,7 @@ _OPPOSITES |= {opposite: op for op, opposite in _OPPOSITES.items()}
 
 def read(sentence: Sentence) -> None:
     tidying.read(sentence)
+    codes.read(sentence)
     times.read(sentence)
     comparisons.read_tests(sentence)
     values.read(sentence)

@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server import roles
 from nbpilot_server.language import meanings, vocabulary
 from nbpilot_server.language.words import Word, singular, stem, stem_set, stems, words
@@ -15,6 +16,8 @@ from nbpilot_server.table import Table, file_name, labels
 _LONGEST_NAME = 9  # words
 _JOINER = re.compile(r"[\s_.()'’&/:-]{0,3}")
 _SYMBOL = re.compile(r"[+<>=#%$*]|-$")  # "A+" is not "A"
+_SUFFIX = re.compile(r"(?i)(?<=.)(\.(csv|tsv|txt|xlsx?|ods|jsonl?|parquet|gz|zip))+$")
+_ORIGINS = {"sheet": ("tab", "worksheet"), "file": ("workbook", "filename")}
 _SAYS_NOTHING = stem_set("data dataset table file train test export sample raw clean final")
 
 
@@ -184,20 +187,25 @@ class Names:
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for name in self.table.columns:
+        for name, column in self.table.columns.items():
             found[_spelling([word.text for word in words(name)])].append(name)
+            for other in _ORIGINS.get(name, ()) if column.is_origin else ():
+                found[other] = found[other] or [name]
         return found
 
     @cached_property
     def _labels(self) -> dict[str, list[tuple[str, str]]]:
         """By spelling. Those with symbols, which only their exact text can name, are under ""."""
         found = defaultdict(list)
-        for name in self.table.named("category", "identifier", "text"):
-            for label in labels(self.table.columns[name]):
+        for name, column in self.table.columns.items():
+            for label in _sayable(column):
                 is_word = isinstance(label, str) and re.search(r"[^\d\s.,]", label)
                 if is_word and roles.truth(label) is None:
                     spelling = _spelling([word.text for word in words(label)])
                     found["" if _SYMBOL.search(label) else spelling].append((name, label))
+                if column.is_origin and _SUFFIX.search(label):
+                    stem_words = words(_SUFFIX.sub("", label))
+                    found[_spelling([word.text for word in stem_words])].append((name, label))
         return found
 
     @cached_property
@@ -208,6 +216,13 @@ class Names:
             if re.fullmatch(r"(?i)[a-z]+ed", label):
                 found[stem(label)].append((column, label))
         return found
+
+
+def _sayable(column: ColumnProfile) -> list[Any]:
+    """Its labels, or the words among its numbers. Unless it is quoted, "<5" is a comparison."""
+    if column.kind in ("category", "identifier", "text"):
+        return labels(column)
+    return [word for word, _ in column.words if not re.match(r"[<>≤≥=]", word)]
 
 
 def _is_verb(word: str) -> bool:

@@ -192,7 +192,10 @@ class Sentences:
             return [found, "" if size else f"none has a value of {code(spec.sort)}.", self.saved]
         shown = rows if self._is_short else self._start(rows)
         subject = "the row with" if len(shown) == 1 else "the rows with"
-        lead = f"{subject} the {end_word(spec)} {code(spec.sort)}{within_words(spec)}"
+        end = end_word(spec)
+        if self.layout.loaded.columns[spec.sort].kind == "datetime":
+            end = "latest" if spec.order == "descending" else "earliest"
+        lead = f"{subject} the {end} {code(spec.sort)}{within_words(spec)}"
         listed = f"{lead} {'is' if len(shown) == 1 else 'are'}: {self._listing(shown)}."
         rest = "" if self._is_short else self._rest
         return [found * bool(self.where), listed, self._ties(), rest]

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from nbpilot_protocols.specs import Condition, Spec
 from nbpilot_server.analyses.predict.read import NoTarget
 from nbpilot_server.analyses.registry import ANALYSES
-from nbpilot_server.language import filters, meanings
+from nbpilot_server.language import filters, meanings, sources
 from nbpilot_server.language.sentence import Sentence, Unread, sentences
 from nbpilot_server.language.tokens import Token
 from nbpilot_server.language.words import stem_set
@@ -58,7 +58,7 @@ def read_text(
         rest = text.replace(allowing[0], " " * len(allowing[0]))  # the words keep their places
         return _allowing_gaps(read_text(rest, table, earlier, is_message), len(earlier))
     found, waiting = Text([*earlier], is_message), []
-    wholes = sentences(text, table)
+    wholes = sentences(sources.without_places(text, table), table)
     if any(len(each.tokens) > _LONGEST_SENTENCE for each in wholes):
         reason = f"A sentence may have at most {_LONGEST_SENTENCE} words and commas."
         return Text([*earlier], unread=[Unread([], reason)])
