@@ -12,6 +12,7 @@ import nbpilot_fsm as fsm
 from nbpilot_client.errors import InputError
 from nbpilot_client.files import write_atomically
 from nbpilot_protocols.documents import Document
+from nbpilot_protocols.observation import Observation
 from nbpilot_protocols.shapes import read_state_file, rewrite_state_file
 from nbpilot_protocols.states import State
 from nbpilot_protocols.wire import ProtocolError, explain
@@ -33,7 +34,7 @@ def apply_transition(
     except ProtocolError as error:
         raise InputError(f"{state_file}: {error}") from None
     try:
-        after = fsm.apply(before, _transition(_text(transition_file)))
+        after = _applied(before, _transition(_text(transition_file)))
     except ProtocolError as error:
         raise InputError(f"{transition_file}: {error}") from None
     rewritten = rewrite_state_file(original, after)
@@ -44,6 +45,24 @@ def apply_transition(
     except OSError as error:
         raise InputError(f"cannot write {output}: {error.strerror}") from None
     return before.state, after.state
+
+
+def _applied(before: Observation, document: "Document | PlanningReply") -> Observation:
+    """With no loop around it, a reply whose `transition` is not achieved starts what is next."""
+    after = fsm.apply(before, document)
+    if isinstance(document, Document) or not document.transition or document.achieved:
+        return after
+    progress = after.location.progress
+    match before.state if after.state is before.state else None:
+        case State.STAGE_RUNNING if progress.steps.current or progress.steps.remaining:
+            return fsm.fire(after, fsm.Event.START_STEP)
+        case State.STEP_RUNNING if document.transition.continue_behaviors:
+            return fsm.fire(after, fsm.Event.START_BEHAVIOR)
+        case State.STEP_COMPLETED if progress.steps.remaining:
+            return fsm.fire(after, fsm.Event.NEXT_STEP)
+        case State.STAGE_COMPLETED if progress.stages.remaining:
+            return fsm.fire(after, fsm.Event.NEXT_STAGE)
+    return after
 
 
 def _transition(text: str) -> "Document | PlanningReply":

@@ -8,11 +8,12 @@ from nbpilot_protocols import actions
 from nbpilot_protocols.actions import Done, Line, StreamError
 from nbpilot_protocols.documents import Reflection
 from nbpilot_protocols.feedback import Feedback
-from nbpilot_protocols.planning import PlanningReply
+from nbpilot_protocols.planning import PlanningReply, Transition
 from nbpilot_protocols.request import Capability, Request
 from nbpilot_protocols.states import State
 from nbpilot_protocols.xml_writer import write_reflection
 from nbpilot_server.engines.engine import Engine
+from nbpilot_server.engines.foreign.memory import STOPPED
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,8 @@ async def plan(engine: Engine, request: Request) -> PlanningReply:
         raise EngineStopped(reply.stop.message)
     unknown = [part for part, needed in _REPLY_NEEDS.items() if not request.understands(needed)]
     strict = reply.strict and request.understands(Capability.ACCEPTANCE)
-    return reply.replace(**dict.fromkeys(unknown), strict=strict)
+    transition = reply.transition or _transition(reply, request.observation.state)
+    return reply.replace(**dict.fromkeys(unknown), strict=strict, transition=transition)
 
 
 async def reflect(engine: Engine, request: Request) -> str:
@@ -82,37 +84,34 @@ def engine_fault(error: Exception) -> str:
 
 async def _judged(engine: Engine, request: Request) -> PlanningReply:
     progress = request.observation.location.progress
-    # Between steps and stages `targetAchieved` speaks of the level above: only the plan decides.
+    is_sound = not request.observation.context.variables.get(STOPPED)
+    # Between steps and stages `targetAchieved` speaks of the level above: no engine is asked.
     match request.observation.state:
         case State.STEP_COMPLETED:
-            return PlanningReply(target_achieved=not progress.steps.remaining)
+            return PlanningReply(target_achieved=is_sound and not progress.steps.remaining)
         case State.STAGE_COMPLETED | State.WORKFLOW_COMPLETED:
-            return PlanningReply(target_achieved=not progress.stages.remaining)
+            return PlanningReply(target_achieved=is_sound and not progress.stages.remaining)
     feedback = _feedback(request)
-    reply = await engine.plan(request.replace(behavior_feedback=_doubted(feedback, request)))
+    reply = await engine.plan(request.replace(behavior_feedback=feedback))
     if feedback is None or reply.stop or reply.clarification or reply.tool_calls or reply.reply:
         return reply
     reply = reply.concluding(reply.achieved and feedback.passed)
     return reply.replace(reflection=_reflection(reply, feedback))
 
 
+def _transition(reply: PlanningReply, state: State) -> Transition:
+    is_held_up = reply.stop or reply.clarification or reply.tool_calls
+    goes_on = state is State.STEP_RUNNING and not (reply.achieved or is_held_up)
+    return Transition(continue_behaviors=goes_on, target_achieved=reply.achieved)
+
+
 def _reflection(reply: PlanningReply, feedback: Feedback) -> str:
-    reasoning = reply.explanation or ""
-    return write_reflection(Reflection.of(feedback, achieved=reply.achieved, reasoning=reasoning))
+    """It is all of the reply of `/reflecting`, so it has the variables too."""
+    variables = (reply.context_update and reply.context_update.variables) or {}
+    reflection = Reflection.of(feedback, achieved=reply.achieved, reasoning=reply.explanation or "")
+    return write_reflection(reflection.replace(variables={n: str(v) for n, v in variables.items()}))
 
 
 def _feedback(request: Request) -> Feedback | None:
     has_acted = request.observation.state in (State.ACTION_COMPLETED, State.BEHAVIOR_COMPLETED)
     return request.behavior_feedback or (Feedback() if has_acted else None)
-
-
-def _doubted(feedback: Feedback | None, request: Request) -> Feedback | None:
-    """The reference client reports success whatever happened, so its last cell has to tell.
-
-    That cell may be older than the behavior, so this is for the engine to weigh, and no veto.
-    """
-    cells = [cell for cell in request.observation.context.notebook.cells if cell.type == "code"]
-    raised = cells and any(output.output_type == "error" for output in cells[-1].outputs)
-    if feedback and raised and not request.understands(Capability.ACCEPTANCE):
-        return feedback.replace(last_action_result="error")
-    return feedback

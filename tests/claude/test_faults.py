@@ -154,7 +154,8 @@ def test_a_client_with_no_capabilities_gets_plain_actions():
         response = client.post("/generating", json=body)
         failed = client.post("/generating", json=body)
     kinds = [json.loads(line)["action"]["action"] for line in response.text.splitlines()]
-    assert (kinds, response.content.isascii()) == (["new_chapter", "add", "exec", "add"], True)
+    assert (set(kinds), response.content.isascii()) == ({"new_chapter", "add", "exec"}, True)
+    assert "{{" not in response.text and "Careful." in response.text
     assert "均值" in script.prompt(0)
     assert failed.status_code == 409
 

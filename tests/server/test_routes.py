@@ -97,28 +97,45 @@ def test_between_steps_target_achieved_speaks_of_the_stage(client):
     assert (achieved(steps_left=["next"]), achieved()) == (False, True)
 
 
-def test_with_no_profile_the_files_are_loaded_and_described(client, tmp_path, capsys):
-    path = tmp_path / "房价's.csv"
-    path.write_text("rooms;price\n2;100\n3;\n")
-    request = body("BEHAVIOR_RUNNING", [str(path)], stream=True)
+def test_a_base_client_gets_the_same_actions_whole_or_as_ascii_lines(client):
+    request = body("BEHAVIOR_RUNNING", ["房价's.csv"], stream=True)
     streamed = client.post("/generating", json=request)
     actions = [json.loads(line)["action"] for line in streamed.text.splitlines()]
     assert streamed.headers["content-type"] == "application/x-ndjson"
     assert streamed.content.isascii() and streamed.content.endswith(b"\n")
     assert client.post("/generating", json=request | {"options": {}}).json() == {"actions": actions}
-    exec("\n".join(a["content"] for a in actions if a.get("shot_type") == "action"), {})
-    assert "2 rows, 2 columns" in capsys.readouterr().out
+    assert "房价's.csv" in actions[0]["content"]
 
 
-def test_an_error_in_the_last_cell_counts_only_if_the_cell_can_be_ours(client):
-    def reply(files):
-        request = body("behavior_completed", files, feedback={"last_action_result": "success"})
-        failed = {"type": "code", "outputs": [{"output_type": "error", "content": "…"}]}
-        request["observation"]["context"]["notebook"] = {"cells": [failed]}
-        return client.post("/planning", json=request).json()
+@pytest.mark.parametrize("files", [None, ["gone.csv"]])
+@pytest.mark.parametrize(
+    "shown",
+    [
+        {"notebook": {"cells": [{"type": "code", "outputs": [{"output_type": "error"}]}]}},
+        {"effects": {"current": ["42", "NameError: name 'df' is not defined"]}},
+    ],
+)
+def test_a_step_whose_cells_raised_is_not_achieved(client, files, shown):
+    request = body("behavior_completed", files, feedback={"last_action_result": "success"})
+    request["observation"]["context"] |= shown
+    reply = client.post("/planning", json=request).json()
+    assert reply["targetAchieved"] is reply["transition"]["target_achieved"] is False
+    assert "A cell raised" in reply["context_update"]["variables"]["nbpilot_stopped"]
 
-    assert reply(None)["targetAchieved"] is True
-    assert reply(["gone.csv"]) == {"error": "The files could not be loaded: gone.csv"}
+
+@pytest.mark.parametrize("state", ["IDLE", "stage_running", "step_running", "step_completed"])
+def test_a_reply_to_no_feedback_has_a_transition_too(client, state):
+    reply = client.post("/planning", json=body(state, ["a.csv"])).json()
+    assert reply["transition"] == {
+        "continue_behaviors": state == "step_running",
+        "target_achieved": reply["targetAchieved"],
+    }
+
+
+def test_variables_of_ours_that_were_damaged_stop_the_run(client):
+    request = body("BEHAVIOR_RUNNING", ["a.csv"])
+    request["observation"]["context"]["variables"]["nbpilot_1"] = "eNoL"
+    assert "were changed" in client.post("/generating", json=request).text
 
 
 def test_reflecting_claims_nothing_before_a_behavior_has_run(client):

@@ -9,7 +9,6 @@ from pydantic_settings import SettingsError
 from nbpilot_protocols.request import Capability, EngineName, Request
 from nbpilot_protocols.wire import faults
 from nbpilot_server.engines.claude.config import ClaudeConfig
-from nbpilot_server.engines.describe import DescribeEngine
 from nbpilot_server.engines.engine import Engine
 from nbpilot_server.metrics import Metrics
 
@@ -38,12 +37,12 @@ class Engines:
         if wanted == "claude" and self._config is None:
             raise EngineUnavailable("this server does not offer the Claude engine")
         if wanted != "builtin" and self._config:
-            return "claude", self._claude
+            return "claude", self._claude if request.run else self._foreign_claude
         if request.run and request.run.conversation:
             return "builtin", self._builtin
         if request.run and request.run.files and all(map(request.understands, _ANALYSES_NEED)):
             return "builtin", self._builtin
-        return "builtin", DescribeEngine()
+        return "builtin", self._foreign_builtin
 
     def describe(self) -> dict[str, Any]:
         if self._config is None:
@@ -60,6 +59,20 @@ class Engines:
         from nbpilot_server.engines.builtin import BuiltinEngine
 
         return BuiltinEngine()
+
+    @cached_property
+    def _foreign_builtin(self) -> Engine:
+        from nbpilot_server.engines.foreign.engine import ForeignEngine
+        from nbpilot_server.engines.foreign.short.author import BuiltinAuthor
+
+        return ForeignEngine(BuiltinAuthor())
+
+    @cached_property
+    def _foreign_claude(self) -> Engine:
+        from nbpilot_server.engines.foreign.claude import ClaudeAuthor
+        from nbpilot_server.engines.foreign.engine import ForeignEngine
+
+        return ForeignEngine(ClaudeAuthor(self._claude))
 
     @cached_property
     def _claude(self) -> "ClaudeEngine":

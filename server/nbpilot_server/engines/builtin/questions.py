@@ -17,7 +17,7 @@ from nbpilot_server.table import Table, labels
 EXPLORE = "No target: explore the data"
 WHICH_TARGET = "Which column should be predicted?"
 
-_OTHER_WAYS = (
+OTHER_WAYS = (
     "Say it in other words, give a --spec (nbpilot analyses lists them), or use --engine claude."
 )
 _MOST_OPTIONS = 5
@@ -25,7 +25,7 @@ _LIKELY_TARGETS = stem_set("target label outcome class response price result sta
 
 
 def too_long(limit: int) -> str:
-    return f"The built-in engine reads at most {limit:,} characters. {_OTHER_WAYS}"
+    return f"The built-in engine reads at most {limit:,} characters. {OTHER_WAYS}"
 
 
 def is_about_the_words(answer: Answer) -> bool:
@@ -35,7 +35,7 @@ def is_about_the_words(answer: Answer) -> bool:
 
 def about(problem: str, text: Text, table: Table, earlier: Sequence[Spec] = ()) -> Reading:
     if not text.unread:
-        return Reading(question=f"That asks for nothing. {_OTHER_WAYS}")
+        return Reading(question=f"That asks for nothing. {OTHER_WAYS}")
     places = [at for unread in text.unread for at in phrases(problem, unread)]
     words = list(dict.fromkeys(problem[start:end] for start, end in places))
     tries = {
@@ -51,7 +51,7 @@ def about(problem: str, text: Text, table: Table, earlier: Sequence[Spec] = ()) 
         f"The nearest that it can read is “{options[0]}”: {'; '.join(map(in_words, nearest))}."
         if options
         else f"The columns are {listing(table.columns, 20)}.",
-        _OTHER_WAYS,
+        OTHER_WAYS,
     ]
     question = " ".join(filter(None, said))
     descriptions = list(map(in_words, nearest))

@@ -25,8 +25,6 @@ from nbpilot_server.engines.claude.prompt import instructions
 from nbpilot_server.engines.claude.registry import Input
 from nbpilot_server.engines.claude.turn import Turn
 
-# The reference client starts in this stage, whose one step is to get a plan from the server.
-_PLANNING_STAGE = "chapter_0_planning"
 MAX_WHOLE_ROWS = 60
 
 
@@ -37,15 +35,12 @@ class Planner:
     async def reply(self) -> PlanningReply:
         request = self.turn.request
         location, state = request.observation.location, request.observation.state
-        is_placeholder = location.current.stage_id == _PLANNING_STAGE
-        if state is State.IDLE or (state is State.STAGE_RUNNING and is_placeholder):
+        if state is State.IDLE:
             return await self._plan()
         if state is State.STAGE_RUNNING:
             steps = location.progress.steps
             has_steps = steps.current or steps.remaining
             return PlanningReply(target_achieved=False) if has_steps else await self._plan()
-        if is_placeholder:
-            return PlanningReply(target_achieved=True)
         if request.behavior_feedback:
             return await self._judge(request.behavior_feedback)
         return await self._plan() if self.turn.is_concluding else self._start_step()
@@ -63,7 +58,7 @@ class Planner:
             purpose, offered = "plan", [tools.SET_PLAN, *analyses]
             task = ["# Now\nDecide how the notebook is to answer the problem."]
             task += [instructions("analyses")] * len(analyses) + [instructions("plan")]
-        if stage and stage.id != _PLANNING_STAGE:
+        if stage:
             goal = stage.description or location.goals.stage or stage.label
             task.append(f"Plan only this stage: {goal}")
         offered += turn.if_understood(Capability.CLARIFICATION, tools.ASK_USER) + turn.looks
@@ -85,12 +80,11 @@ class Planner:
         past = turn.run.plan if turn.is_concluding else []
         taken = {each.id for one in past for each in (one, *one.steps)} | analyses.ids
         stages = plans.stages(decision.stages, taken)
-        if stage and stage.id != _PLANNING_STAGE:
+        if stage:
             steps = [step for planned in stages for step in planned.steps]
             update = ContextUpdate(stage_steps_update=StepsUpdate(stage_id=stage.id, steps=steps))
         else:
-            own = [stage.replace(steps=[turn.run.step] if turn.run.step else [])] if stage else []
-            workflow = Workflow(name=decision.title, stages=own + stages)
+            workflow = Workflow(name=decision.title, stages=stages)
             update = ContextUpdate(workflow_update=WorkflowUpdate(workflow=workflow))
         memory = memory.replace(
             title=decision.title,

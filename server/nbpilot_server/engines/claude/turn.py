@@ -6,8 +6,7 @@ from functools import cached_property
 
 from nbpilot_protocols.conversation import Page, ToolResult
 from nbpilot_protocols.feedback import Feedback
-from nbpilot_protocols.goals import read_goals
-from nbpilot_protocols.request import Capability, Request, Run
+from nbpilot_protocols.request import Capability, Request
 from nbpilot_protocols.result import Task
 from nbpilot_server.engines.claude import analysis_tool, talk_tools, tools
 from nbpilot_server.engines.claude.briefing import prompt_for
@@ -31,7 +30,8 @@ _ANALYSES_NEED = set(Capability) - {Capability.REFLECTION}
 
 class Turn:
     def __init__(self, request: Request, model: Model) -> None:
-        run = request.run or _run_of_base_client(request)
+        run = request.run
+        assert run
         self.memory = Memory.of(run)
         # The first step is written before the task has been reported.
         planned = self.memory.task
@@ -174,14 +174,3 @@ def _own_feedback(request: Request) -> Feedback | None:
     if feedback and feedback.cells_run and has_load:
         return feedback.replace(cells_run=feedback.cells_run - 1)
     return feedback
-
-
-def _run_of_base_client(request: Request) -> Run:
-    """Such a client keeps the problem among its variables, and sends only the ids of its plan."""
-    location, variables = request.observation.location, request.observation.context.variables
-    stated = (variables.get(name) for name in ("user_problem", "user_goal", "problem_description"))
-    problem = str(next(filter(None, stated), location.goals.innermost))
-    step = location.progress.steps.current
-    if step:
-        step = step.replace(description=step.description or location.goals.innermost, acceptance=[])
-    return Run(problem=problem, goals=read_goals(problem), step=step)
