@@ -132,6 +132,14 @@ def test_a_reply_to_no_feedback_has_a_transition_too(client, state):
     }
 
 
+def test_a_client_that_drops_our_variables_does_not_loop(client):
+    request = body("behavior_completed", ["a.csv"], feedback={"actions_executed": 2})
+    position, statuses = request["observation"]["location"]["current"], []
+    for position["behavior_iteration"] in (1, 4):
+        statuses.append(client.post("/planning", json=request).status_code)
+    assert statuses == [200, 409]
+
+
 def test_variables_of_ours_that_were_damaged_stop_the_run(client):
     request = body("BEHAVIOR_RUNNING", ["a.csv"])
     request["observation"]["context"]["variables"]["nbpilot_1"] = "eNoL"

@@ -1,6 +1,6 @@
 """Tells the model about the user's files, as far as `--share` has let their profiles through."""
 
-from nbpilot_protocols.profile import ColumnProfile, FileProfile
+from nbpilot_protocols.profile import ColumnProfile, FileProfile, Join
 from nbpilot_protocols.request import Run
 from nbpilot_server.engines.claude.budget import tokens_in
 from nbpilot_server.engines.claude.prompt import as_json, fitting, framed
@@ -36,8 +36,7 @@ def _table(file: FileProfile, run: Run, tokens: int) -> str:
             f"{file.sample.chunks}."
         )
     if file.role != "main":
-        join = file.join
-        link = f", key {join.lookup_column!r} for {join.main_column!r} of df" if join else ""
+        link = _link(file.join, run) if file.join else ""
         lines.append(f"It seems to be: {file.role}{link}")
     lines += fitting([f"Warning: {warning}" for warning in file.warnings], tokens // 8)
     named = f"{run.problem} {run.options.target}".casefold()
@@ -55,6 +54,13 @@ def _table(file: FileProfile, run: Run, tokens: int) -> str:
         if unnamed:
             details.append(f"Left out: {unnamed:,} more columns. Use {file.variable}.columns.")
     return "\n".join(lines + details + rows)
+
+
+def _link(join: Join, run: Run) -> str:
+    near = next((other.variable for other in run.files if other.path == join.through), "df")
+    pairs = {join.main_column: join.lookup_column} | join.also
+    keys = " and ".join(f"{ours!r} for {theirs!r}" for theirs, ours in pairs.items())
+    return f", key {keys} of {near}"
 
 
 def _first_rows(file: FileProfile, columns: list[ColumnProfile], tokens: int) -> list[str]:

@@ -17,6 +17,7 @@ from nbpilot_server.engines.foreign import asked, plans, profile, verdict
 from nbpilot_server.engines.foreign.memory import Memory
 from nbpilot_server.errors import Unanswerable
 
+_BEHAVIORS_WITHOUT_MEMORY = 3
 _UNSEEN_PROFILE = (
     "The data's profile did not reach the server. Either the cell above failed, or the client "
     "dropped its output, as it does once its state is long."
@@ -52,6 +53,8 @@ class ForeignEngine:
         memory = self._recall(request)
         if memory.task == "none" and not _is_judged(request, memory):
             return _stop("The analysis is finished, and this step is no part of it.")
+        if _forgets(request):
+            return _stop("This client does not send back the variables that the server has set.")
         update = plans.update(request, memory, self._author.step_title)
         if request.behavior_feedback and not _is_judged(request, memory):
             if memory.task == "explain" and memory.has_failed:
@@ -119,7 +122,8 @@ class ForeignEngine:
             mended = memory.task == "work" and self._author.mending(memory, seen)
             return mended or memory.stopping(f"{memory.stopped} A cell raised {seen.cause}".strip())
         if memory.task == "explain":
-            return memory.replace(task="none", achieved=True)
+            is_anothers = verdict.is_live(request) and not Memory.of(request).stopped
+            return memory if is_anothers else memory.replace(task="none", achieved=True)
         if not was_repeated:
             return memory.replace(is_repeated=True)
         return memory.stopping(_UNSEEN_PROFILE if memory.task == "profile" else _UNCONFIRMED)
@@ -128,6 +132,12 @@ class ForeignEngine:
 def _behavior(request: Request) -> str:
     position = request.observation.location.current
     return f"{position.stage_id} {position.step_id} {position.behavior_id}"
+
+
+def _forgets(request: Request) -> bool:
+    """Such a client would be given its first behavior without end."""
+    iteration = request.observation.location.current.behavior_iteration or 0
+    return iteration > _BEHAVIORS_WITHOUT_MEMORY and Memory.of(request).task == "begin"
 
 
 def _is_judged(request: Request, memory: Memory) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from nbpilot_protocols.goals import read_goals
 from nbpilot_protocols.profile import ColumnKind, ColumnProfile, FileProfile
-from nbpilot_protocols.request import Request, Run, RunOptions
+from nbpilot_protocols.request import Request, Run
 from nbpilot_protocols.shapes import as_state_file
 from nbpilot_server import naming
 from nbpilot_server.analyses.render import Source, literal, render
@@ -65,7 +65,7 @@ def found_in(printed: str) -> str:
 def read(request: Request, profile: str) -> Profiled:
     """The run as our own client would have sent it."""
     problem = asked.problem(request)
-    run = Run(problem=problem, goals=read_goals(problem))
+    run = request.run or Run(problem=problem, goals=read_goals(problem))
     if not (heading := _HEADING.match(profile)):
         return Profiled(run)
     rows, width = int(heading[1]), int(heading[2])
@@ -76,7 +76,7 @@ def read(request: Request, profile: str) -> Profiled:
     file = FileProfile(
         path=path, rows=rows, columns=columns, load_code="", warnings=warnings * bool(others)
     )
-    options = RunOptions(duckdb=heading[3] == "True", lightgbm=False)
+    options = run.options.replace(duckdb=heading[3] == "True", lightgbm=False)
     return Profiled(run.replace(files=[file], options=options), width - len(columns))
 
 

@@ -1,15 +1,7 @@
 import csv
-
-# %% text
 import io
-
-# %%
 import json
-
-# %% text
 import re
-
-# %%
 import sys
 from importlib.util import find_spec
 from pathlib import Path
