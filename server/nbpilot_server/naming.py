@@ -1,6 +1,7 @@
 """What a column's name and profile say about its role, before any cell has looked at it."""
 
 import re
+from functools import lru_cache
 
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.table import holds_numbers
@@ -11,6 +12,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|al|ors?)$|(?<=\w{3})(?:ies|es|e|y|(?<!s)s)$")
 
 
+@lru_cache(maxsize=100_000)
 def stems(name: str) -> list[str]:
     words = re.findall(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+|\d+", _HUMP.sub(" ", name))
     return [_ENDING.sub("", word.casefold()) for word in words]

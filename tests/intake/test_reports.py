@@ -118,7 +118,8 @@ def test_a_report_gives_the_plain_table(save: Save, form: str) -> None:
             id="invoice",
         ),
         pytest.param(
-            "item,n\nFruit,\nApple,12\nPear,9\nTotal Fruit,21\nRoots,\nBeet,4\nYam,7\nTotal Roots,11\n",
+            "item,n\nFruit,\nApple,12\nPear,9\nTotal Fruit,21\n"
+            "Roots,\nBeet,4\nYam,7\nTotal Roots,11\n",
             "n",
             [12, 9, 4, 7],
             id="sections",
@@ -141,6 +142,8 @@ def test_other_reports(save: Save, text: str, column: str, kept: list[object]) -
         "firm,n\nShell,386\nBP,241\nTotal,263\n",
         "firm,n\nTotal,263\nShell,386\nBP,241\nEni,132\n",
         "year,firm,n\n2023,BP,21\n2023,Eni,9\n2023,Total,44\n2024,BP,25\n2024,Eni,8\n2024,Total,41\n",
+        "angle,car\n" + "".join(f"{n // 3}.3,{n % 3 + 1}\n" for n in range(27)),
+        "email,n\n" + "".join(f"u{n * 7 % 61}" * (n % 5 < 2) + ",5\n" for n in range(60)),
         "film,n\nUp,10\nHer,20\nTotal Recall,30\nJaws,5\n",
         "name,n\nA,10\nB,20\nC,30\nD,60\n",
         "name,n\nA,1\nB,2\nC,3\nD,4\nE,5\nF,9\n",
@@ -227,6 +230,7 @@ def test_long_reports(save: Save, monkeypatch, habits: dict, groups: dict, is_bi
         ("region,Sales,,Cost,\n,2023,2024,2023,2024", ["Sales 2023", "Sales 2024", "Cost 2023"]),
         ("Report\n\n,H1,,H2,\nregion,Jan,Feb,Jul,Aug", ["H1 Jan", "H1 Feb", "H2 Jul", "H2 Aug"]),
         (",a,a,b,b\n,x,y,x,y\nregion,,,,", ["a x", "a y", "b x", "b y"]),
+        ("Where,,How much,,\nregion,a,b,c,d", ["a", "b", "c", "d"]),
         ("Sales report,,,,\nregion,a,b,c,d", ["a", "b", "c", "d"]),
     ],
 )

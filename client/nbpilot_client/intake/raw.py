@@ -13,6 +13,7 @@ from nbpilot_client.intake.size import Portions
 from nbpilot_protocols.profile import ReadAs, Spelling
 
 MAX_COLUMNS = 20_000
+DAY_ZERO = "1899-12-30"
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ class RawTable:
     read_with: ReadAs = field(default_factory=ReadAs)
     origin: str | None = None
     """The column that was added to say which sheet a row is from."""
+    day_zero: str = DAY_ZERO
+    """From when a spreadsheet's day numbers count."""
     variables: dict[str, Variable] = field(default_factory=dict)
 
     def column(self, name: str) -> pd.Series:

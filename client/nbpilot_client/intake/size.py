@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow.parquet as pq
 
 from nbpilot_client.intake.files.source import Source
@@ -32,7 +33,9 @@ def of_text(source: Source, columns: int) -> Portions | None:
     """None if the file can be held whole. Lines stand in for rows."""
     lines = size = 0
     for block in source.blocks():
-        lines += block.count(b"\n") or block.count(b"\r")
+        lines += int(np.count_nonzero(np.frombuffer(block, "uint8") == ord("\n"))) or block.count(
+            b"\r"
+        )
         size += len(block)
         if portions := _portions(lines, columns, size):
             return portions

@@ -1,5 +1,7 @@
 """Names a text file's encoding."""
 
+from itertools import islice
+
 from nbpilot_client.intake.files.source import Source
 
 # What spreadsheets and databases save in. Rarer encodings would only add wrong guesses.
@@ -15,7 +17,7 @@ def detect_encoding(source: Source) -> str | None:
     import chardet
 
     lines = next(filter(_is_telling, source.blocks()), b"").splitlines(keepends=True)
-    sample = b"".join(filter(_is_telling, lines))
+    sample = b"".join(islice(filter(_is_telling, lines), 2000))
     return chardet.detect(sample, include_encodings=_USUAL, compat_names=False)["encoding"]
 
 

@@ -1,5 +1,6 @@
 """What pandas does not tell of a workbook: which sheets are hidden, and which cells are merged."""
 
+import re
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from nbpilot_client.intake.files.source import Source
+from nbpilot_client.intake.raw import DAY_ZERO
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -32,6 +34,15 @@ def sheets_of(source: Source) -> dict[str, bool]:
         for sheet in _opened(source).sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet
     }
+
+
+def day_zero(source: Source) -> str:
+    """From when its day numbers count."""
+    if source.format == "xlsx":
+        with zipfile.ZipFile(source.path) as archive:
+            if re.search(rb'date1904="(1|true)"', archive.read("xl/workbook.xml")):
+                return "1904-01-01"
+    return DAY_ZERO
 
 
 def merges_of(source: Source, sheets: list[str]) -> dict[str, list[Merge]]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nbpilot_client.intake.cells import MARKERS, is_figure, is_word
-from nbpilot_client.intake.formats.grid import Mask, Rows, rows_of
+from nbpilot_client.intake.formats.grid import Mask, Rows, rows_at, rows_of
 from nbpilot_client.intake.formats.header import figure_columns
 from nbpilot_client.intake.formats.report.words import Wording, wording
 
@@ -29,7 +29,7 @@ def end_of_table(body: pd.DataFrame, blank: Mask, header: list[str], sample: Row
     if body.shape[1] == 1:
         return int(filled[-1]) + 1
     tail = filled[-_MAX_ROWS - 1 :]
-    rows, earlier = rows_of(body.iloc[tail]), len(filled) - len(tail)
+    rows, earlier = rows_of(rows_at(body, tail)), len(filled) - len(tail)
     gaps = [after for before, after in itertools.pairwise(tail) if after > before + 1]
     # Where blank rows are common, one of them marks nothing.
     is_marked = gaps and blank[: gaps[0] - 3].sum() <= len(filled) / 10

@@ -15,7 +15,7 @@ import pandas as pd
 from nbpilot_client.intake.errors import counted, listed
 from nbpilot_client.intake.formats.book import Merge
 from nbpilot_client.intake.formats.footer import end_of_table
-from nbpilot_client.intake.formats.grid import Rows, all_equal, rows_of
+from nbpilot_client.intake.formats.grid import Rows, all_equal, rows_at, rows_of
 from nbpilot_client.intake.formats.header import Start, chosen_start, find_start
 from nbpilot_client.intake.formats.names import with_all_levels
 from nbpilot_client.intake.formats.report.steps import Edits, edits_for, rows_to_skip
@@ -74,7 +74,7 @@ def cut_out(
 
     blank = all_equal(body, [""] * grid.shape[1]) & (grid.shape[1] > 1)
     check_size(int((~blank).sum()), grid.shape[1])
-    sample = rows_of(body.iloc[np.flatnonzero(~blank)[:50]])
+    sample = rows_of(rows_at(body, np.flatnonzero(~blank)[:50]))
     end = end_of_table(body, blank, header, sample)
     footer = [" ".join(filter(None, row)) for row in rows_of(body.iloc[end:][~blank[end:]])]
     if footer:

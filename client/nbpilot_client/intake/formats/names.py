@@ -73,8 +73,8 @@ def _groups(grid: Rows, upper: int, bottom: int, merges: list[Merge]) -> bool:
         return not (len(written) == 2 and row[first] and is_figure(written[1]) and "" in names)
     spread = _spread(grid, upper, upper, bottom, merges)
     spans = sum(bool(name) and len(list(run)) > 1 for name, run in itertools.groupby(spread))
-    is_explicit = any(merge.top == upper for merge in merges) or len(set(written)) < len(written)
-    return spans > 1 and (is_explicit or not row[first])
+    # Names that are distinct already are kept, unless the table is a grid of groups by members.
+    return not row[first] and spans >= (1 if any(map(_PERIOD.fullmatch, names)) else 2)
 
 
 def _joined(grid: Rows, top: int, bottom: int, merges: list[Merge]) -> list[str]:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from nbpilot_client.intake.formats.evidence import Evidence
 from nbpilot_client.intake.formats.grid import Mask, all_equal
-from nbpilot_client.intake.formats.report.glance import END_ROWS, worded_rows
+from nbpilot_client.intake.formats.report.glance import END_ROWS, telling_rows
 from nbpilot_client.intake.raw import Expected, final_names
 from nbpilot_client.intake.size import Irregular
 
@@ -27,7 +27,7 @@ class Skim:
     evidence: Evidence
     """From the others."""
     glance: list[pd.DataFrame]
-    """The first rows, some that say "Total", and the last."""
+    """The first rows, some from the middle, and the last."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class TextSkimmer:
 
     def skim(self, chunks: Iterable[pd.DataFrame]) -> Skim:
         head = tail = pd.DataFrame()
-        worded = []
+        middle = []
         kept, evidence, odd_rows = [], Evidence(self.expected), 0
         for chunk in chunks:
             blank = all_equal(chunk, [""] * chunk.shape[1])
@@ -56,8 +56,8 @@ class TextSkimmer:
             evidence.add(chunk[~odd], self._names(chunk.shape[1]))
             head = head if len(head) >= END_ROWS else pd.concat([head, chunk.head(END_ROWS)])
             tail = pd.concat([tail, chunk.tail(END_ROWS)]).tail(END_ROWS)
-            worded.append(worded_rows(chunk.rename(columns=str)).rename(columns=int))
-        return Skim(pd.concat(kept), evidence, [head, pd.concat(worded), tail])
+            middle.append(telling_rows(chunk))
+        return Skim(pd.concat(kept), evidence, [head, pd.concat(middle), tail])
 
     def _strays(self, chunk: pd.DataFrame) -> Mask:
         if not self.header:

@@ -9,7 +9,7 @@ import pandas as pd
 from nbpilot_client.intake.code import Reader
 from nbpilot_client.intake.errors import IntakeError, Refusal, blaming, counted, listed
 from nbpilot_client.intake.files.source import Source, identify
-from nbpilot_client.intake.formats.book import Merge, merges_of, sheets_of
+from nbpilot_client.intake.formats.book import Merge, day_zero, merges_of, sheets_of
 from nbpilot_client.intake.formats.grid import rows_of
 from nbpilot_client.intake.formats.layout import Layout, cut_out, start_of
 from nbpilot_client.intake.formats.report.steps import edited
@@ -64,7 +64,7 @@ def read_workbook(source: Source, expected: Expected) -> RawTable:
             layout.cells, Reader("read_excel", options | layout.options), layout.warnings
         )
     raw.cells, raw.steps = edited(layout.cells, layout.edits)
-    raw.decimal = "."
+    raw.decimal, raw.day_zero = ".", day_zero(source)
     raw.read_with = ReadAs(sheets=list(layouts), header_row=layouts[used[0].name].header_row)
     unused = [name for name in (is_hidden if chosen else grids) if name not in layouts]
     raw.warnings[:0] = _about_sheets(list(layouts), unused, reasons, raw.origin)

@@ -18,7 +18,7 @@ Texts = npt.NDArray[np.object_]
 
 # A few columns prove a sum as well as all would.
 _SEARCHED_COLUMNS, _MAX_LABELS, _MAX_MEASURES = 60, 8, 12
-_SAMPLE_ROWS = 60
+_MAX_ROWS, _SAMPLE_ROWS = 3000, 60
 _NUMBER = re.compile(
     rf"[-+−(]?(?:{UNIT})? ?[-−(]?(?P<digits>[.,]?\d[\d.,'’ \xa0\u202f]*?)"
     rf"(?P<power>[eE][-+]?\d\d?)?\s?(?:{UNIT})?[-)]?"
@@ -36,15 +36,15 @@ class Roles:
 
 
 def roles_of(cells: pd.DataFrame) -> Roles:
-    sample = cells.iloc[:: max(1, len(cells) // _SAMPLE_ROWS), :_SEARCHED_COLUMNS]
-    sample = pd.concat([cells.iloc[:5, :_SEARCHED_COLUMNS], sample])
+    start = cells.iloc[:_MAX_ROWS, :_SEARCHED_COLUMNS]
+    sample = start.iloc[np.unique(np.geomspace(1, len(start), _SAMPLE_ROWS).astype(int)) - 1]
     labels, measures = [], []
     for at, (name, column) in enumerate(zip(sample, sample.to_numpy(object).T, strict=True)):
         values = [cell for cell in map(str.strip, column) if cell not in MARKERS]
         numbers = [cell for cell in values if _digits(cell)]
         is_years = bool(numbers) and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers)
         is_whole = all(map(str.isdigit, numbers))
-        is_key = is_years or (is_whole and is_key_name(name)) or _has_zeros(numbers)
+        is_key = is_years or (is_whole and is_key_name(str(name))) or _has_zeros(numbers)
         if values:
             (measures if len(numbers) > len(values) / 2 and not is_key else labels).append(at)
     return Roles(labels[:_MAX_LABELS], measures[:_MAX_MEASURES])
@@ -107,6 +107,8 @@ def _decimal_mark(cells: list[str]) -> str:
 
 
 def _parsed(cell: str, decimal: str) -> tuple[float, float]:
+    if cell.isdecimal() and len(cell) < 40:
+        return float(cell), 1
     if not (number := _digits(cell)):
         return math.nan, math.nan
     parts = number["digits"].partition(decimal)[::2] if decimal else (number["digits"], "")

@@ -1,6 +1,10 @@
-"""Finds labels that are written once for several rows, in merged cells or above blanks."""
+"""Finds labels that are written once for several rows, above blanks.
+
+In a column that merely has gaps, the same label follows itself, and the blanks fall anywhere.
+"""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,15 +13,16 @@ from nbpilot_client.intake.cells import TEXT_MARKERS
 from nbpilot_client.intake.formats.grid import Mask
 from nbpilot_client.intake.formats.report.figures import Roles, Texts, texts
 
-_HEAD_ROWS = 300
+_HEAD_ROWS = 2000
+_FEW_GROUPS = 12
+_GAPS = TEXT_MARKERS - {"NA"}
 
 
 @dataclass
 class Labels:
-    """By the column's position."""
+    """The cells that would take the label above them, by their column's position."""
 
     covered: dict[int, Mask] = field(default_factory=dict)
-    """The cells that take the label above them."""
     undecided: dict[int, Mask] = field(default_factory=dict)
     suspect: dict[int, Mask] = field(default_factory=dict)
 
@@ -26,94 +31,85 @@ def carried(column: Texts, covered: Mask) -> Texts:
     return column[np.maximum.accumulate(np.where(covered, 0, np.arange(len(column))))]
 
 
-def starts_sparse(head: pd.DataFrame, roles: Roles) -> list[int]:
-    """The columns of labels that begin with one, and go on with blanks."""
-    blank = texts(head, roles.labels) == ""
-    return [
-        position
-        for at, position in enumerate(roles.labels)
-        if not blank[: at + 1, at].all()
-        and blank[:, at].mean() >= 0.1
-        and position < max(roles.measures + roles.labels)
-    ]
-
-
-def written_once(
-    cells: pd.DataFrame, roles: Roles, merged: dict[int, Mask], is_total: Mask, after_total: Mask
-) -> Labels:
-    """`cells` has no totals but those above their rows. `after_total` marks rows below the others.
-
-    In a column that only has gaps, the same label comes again, and the blanks fall anywhere.
-    """
-    found = Labels(dict(merged))
-    sparse = [at for at in starts_sparse(cells.head(_HEAD_ROWS), roles) if at not in merged]
-    if not sparse:
-        return found
+def written_once(cells: pd.DataFrame, roles: Roles, opens_group: Mask) -> Labels:
+    """`cells` has no totals but those above their rows. By them, `opens_group` is known."""
+    if len(cells) > _HEAD_ROWS:
+        start = written_once(cells.head(_HEAD_ROWS), roles, opens_group[:_HEAD_ROWS])
+        if not (start.covered or start.undecided or start.suspect):
+            return start
+    found = Labels()
     labels = dict(zip(roles.labels, texts(cells, roles.labels).T, strict=True))
     is_new = np.zeros(len(cells), bool)  # Where a wider group starts.
-    for position, column in labels.items():
-        if position in sparse:
-            is_outer = all(at in found.covered for at in range(position) if at in labels)
-            is_outer &= not any(at < position for at in roles.measures[:1] if at > 0)
-            inner = [labels[at] for at in labels if at > position]
-            covered = _covered(column, is_new)
-            has_sums = _sums_agree(column != "", is_total, after_total)
-            match _judged(column, covered, is_new, inner, is_outer, has_sums):
-                case "filled":
-                    found.covered[position] = covered
-                case "undecided":
-                    found.undecided[position] = covered
-                case "suspect":
-                    found.suspect[position] = covered
-        if position in found.covered:
-            is_new |= ~found.covered[position]
+    for depth, (position, column) in enumerate(labels.items()):
+        if position == cells.shape[1] - 1 or not any(column[: depth + 1]):
+            continue
+        covered = (column == "") & ~is_new & (np.arange(len(column)) > 0)
+        covered &= carried(column, covered) != ""
+        if not _may_be_groups(column, covered, is_new):
+            continue
+        inner = [labels[at] for at in labels if at > position]
+        # A row number may come first.
+        is_outer = depth == len(found.covered) and not any(
+            0 < at < position for at in roles.measures
+        )
+        if is_new.any() and is_outer:
+            outcome = _within_groups(column, covered, is_new, inner)
+        else:
+            outcome = _by_pattern(column, covered, opens_group, inner, is_outer)
+        if outcome:
+            getattr(found, outcome)[position] = covered
+        if outcome == "covered":
+            is_new |= ~covered
     return found
 
 
-def _covered(column: Texts, is_new: Mask) -> Mask:
-    """Blanks below a label, as far as the wider group goes."""
-    blank = column == ""
-    covered: Mask = blank & ~is_new & (np.arange(len(column)) > 0)
-    return covered & (carried(column, covered) != "")
+Outcome = Literal["covered", "undecided", "suspect"] | None
 
 
-def _sums_agree(is_written: Mask, is_total: Mask, after_total: Mask) -> bool:
-    """Whether the labels stand where the subtotals say that groups start."""
-    starts = is_written[1:] & (is_total | after_total)[1:]
-    return bool(starts.any() and starts.sum() >= is_written[1:].sum() / 2)
+def _may_be_groups(column: Texts, covered: Mask, is_new: Mask) -> bool:
+    names, wider = column[column != ""], np.cumsum(is_new)[column != ""]
+    return bool(
+        covered.mean() >= 0.1
+        and not ((names[1:] == names[:-1]) & (wider[1:] == wider[:-1])).any()
+        and sum(name in _GAPS for name in names) <= len(names) / 2
+    )
 
 
-def _judged(
-    column: Texts, covered: Mask, is_new: Mask, inner: list[Texts], is_outer: bool, has_sums: bool
-) -> str | None:
+def _within_groups(column: Texts, covered: Mask, is_new: Mask, inner: list[Texts]) -> Outcome:
+    """An order's date is blank where its number is. A town is blank beside its further shops."""
+    is_alike = (covered == ~is_new).all()
+    has_members = any((labels[covered] != "").mean() > 0.5 for labels in inner)
+    is_written = (column[is_new] != "").all() or not (column[is_new] != "").any()
+    if is_alike or (has_members and is_written and covered.mean() >= 0.2):
+        return "covered"
+    return "suspect" if is_written else None
+
+
+def _by_pattern(
+    column: Texts, covered: Mask, opens_group: Mask, inner: list[Texts], is_outer: bool
+) -> Outcome:
     rows = np.flatnonzero(column != "")
-    names, wider = column[rows], np.cumsum(is_new)[rows]
-    if not covered.any() or sum(name in TEXT_MARKERS - {"NA"} for name in names) > len(names) / 2:
-        return None
-    if ((names[1:] == names[:-1]) & (wider[1:] == wider[:-1])).any() and not has_sums:
-        return None
-    if is_new.any() and is_outer:
-        # A group's own label is written again where a wider group starts.
-        return "filled" if covered.sum() == (column == "").sum() or has_sums else None
-
-    share = covered.mean()
-    sizes = np.diff([*rows, len(column)])
-    is_distinct = len(set(names)) == len(names)
-    is_shared = (sizes > 1).mean() >= 0.5
-    has_members = any(_are_members(labels, carried(column, covered)) for labels in inner[:2])
-    if has_sums or (len(names) > 1 and is_shared and has_members and (is_distinct or is_outer)):
-        return "filled"
-    if not is_outer or len(names) < 2:
+    names, sizes = column[rows].tolist(), np.diff([*rows, len(column)])
+    share, shared = covered.mean(), (sizes > 1).mean()
+    if len(names) < 2:
         return "suspect" if is_outer and share >= 0.5 else None
-    if is_distinct and is_shared and share >= 0.5:
-        return "filled"
-    if is_distinct and share >= 0.25 and (sizes > 1).sum() > 1 and covered.sum() > 2:
-        return "undecided"
-    return "suspect" if share >= 0.25 and (is_distinct or is_shared) else None
+    if opens_group[rows[1:]].all():
+        return "covered"
+    is_distinct = len(set(names)) == len(names)
+    has_members = any(_are_members(labels, np.cumsum(column != "")) for labels in inner[:2])
+    if has_members and shared >= 0.5 and (is_distinct or is_outer):
+        return "covered"
+    if not is_outer or share < 0.25:
+        return None
+    is_sorted = len(names) > 3 and names == sorted(names)
+    if is_distinct and share >= 0.5 and shared >= (0.5 if is_sorted else 0.9):
+        return "covered"
+    if is_distinct and (is_sorted or len(names) <= _FEW_GROUPS) and (sizes > 1).sum() > 1:
+        return "undecided" if covered.sum() > 2 else "suspect"
+    return "suspect" if is_distinct or shared >= 0.5 else None
 
 
-def _are_members(labels: Texts, groups: Texts) -> bool:
+def _are_members(labels: Texts, groups: np.ndarray) -> bool:
     """Whether labels recur from group to group, but never within one."""
-    runs = np.cumsum(np.append(True, groups[1:] != groups[:-1]))
-    pairs = pd.DataFrame({"run": runs, "label": labels})[labels != ""]
+    pairs = pd.DataFrame({"group": groups, "label": labels})[labels != ""]
     return not pairs.duplicated().any() and bool(pairs["label"].duplicated().mean() >= 0.3)

@@ -72,9 +72,12 @@ def _wordings(words: Texts, groups: Texts) -> tuple[Numbers, Numbers]:
         codes, cells = pd.factorize(column)
         found = [wording(cell) for cell in cells]
         here = np.array([one for one, _ in found], np.intp)[codes]
-        for row in np.flatnonzero(here == Wording.PART):
-            if _echoes(found[codes[row]][1], groups, row):
+        for row in np.flatnonzero((here == Wording.PART) | (here == Wording.AVERAGE)):
+            rest = found[codes[row]][1]
+            if here[row] == Wording.PART and _echoes(rest, groups, row):
                 here[row] = Wording.SURE
+            elif here[row] == Wording.AVERAGE and rest and not _echoes(rest, groups, row):
+                here[row] = Wording.NONE
         columns[here > wordings] = at
         wordings = np.maximum(wordings, here)
     return wordings, columns
@@ -90,5 +93,8 @@ def _gaps(blank: Mask) -> Numbers:
     """Blanks to the left of a row's first label are no mark: labels may be written only once."""
     is_leading = np.logical_and.accumulate(blank, axis=1) & ~blank.all(axis=1, keepdims=True)
     is_expected = blank.mean(axis=0) <= 0.6
+    if blank.shape[1] > 3:  # Of many labels, a sum keeps the first few, or hardly any.
+        is_trailing = np.logical_and.accumulate((blank | ~is_expected)[:, ::-1], axis=1)[:, ::-1]
+        blank = blank & (is_trailing | (blank.mean(axis=1, keepdims=True) > 0.5))
     bits: Numbers = (blank & ~is_leading & is_expected) @ (1 << np.arange(blank.shape[1]))
     return bits

@@ -142,9 +142,9 @@ def _judge_family(table: Marked, rows: Numbers, matches: list[Match], verdict: V
         is_odd = is_bare and (len(rows) > 1 or wording == Wording.SURE or has_company)
         is_close = (is_near | (adds_up & is_a_sum)).mean() >= 0.5
         verdict.undecided[rows] = is_odd or is_close or surprise >= _CERTAIN
-    elif surprise >= (_STRIKING if most else _CERTAIN + 1):
+    elif surprise >= (_STRIKING if most else _CERTAIN + hits) and hits >= len(rows) / 10:
         verdict.undecided[rows[adds_up]] = True
-    elif most and is_a_sum and wording != Wording.AVERAGE:
+    elif most and surprise > 0 and wording != Wording.AVERAGE:
         verdict.suspect[rows[adds_up]] = True
 
 
@@ -183,13 +183,14 @@ def _judge_unmarked(table: Marked, verdict: Verdict) -> None:
         is_complete = rows[-1] in data[order][-2:] and all(match.adds_up for match in matches)
         # Rows that share a label may be data that obeys a rule, such as gross = net + tax.
         names = [set(column[rows]) - set(np.delete(column, rows)) for column in table.labels.T]
-        name_groups = not any(len(found) == 1 for found in names)
+        counts = [len(found) for found in names]
+        name_groups = 1 not in counts and max(counts) >= len(rows) / 2
         if is_complete and name_groups and surprise >= _CERTAIN:
             verdict.totals[rows], verdict.above[rows] = True, is_above
             return
         if surprise >= (_STRIKING if is_complete else 2 * _CERTAIN):
             verdict.undecided[rows] = True
-        elif is_complete:
+        elif is_complete and surprise >= _LIKELY:
             verdict.suspect[rows] = True
 
 

@@ -4,6 +4,8 @@ All looks upwards, for rows above their sum. For the other order, the table is t
 """
 
 import bisect
+import itertools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ from nbpilot_client.intake.formats.report.marks import Numbers
 _MAX_ROUNDING = 0.03
 _NEAR = 0.05
 _TRIED_COLUMNS = 3
+_ROUND = 10.0 ** np.arange(2, 8)  # People give round figures, and those often add up.
 
 
 class Match(NamedTuple):
@@ -36,22 +39,27 @@ def _compared(figures: Figures, row: int, sums: Floats, counts: Floats, as_mean:
     rounding = places / 2 + np.minimum(places, figures.grains) * np.sqrt(counts)
     is_exact = error <= 1e-9 * size + figures.grains * 1e-3
     is_rounded = (error <= rounding) & (error <= _MAX_ROUNDING * size) & (counts > 1)
-    window = np.where(is_exact, figures.grains, 2 * rounding)
+    roundness = ((size[:, None] % _ROUND == 0) * _ROUND).max(axis=1)
+    window = np.maximum(np.where(is_exact, figures.grains, 2 * rounding), roundness)
     fits = (is_exact | is_rounded) & (size > 0)
-    if as_mean:
-        is_mean = (np.abs(sums / np.maximum(counts, 1) - values) <= places * 0.51) & (counts > 1)
-        window, fits = np.where(fits, window, 4 * places), fits | is_mean
     odds = np.log10(np.where(fits & (counts > 1), np.maximum(size / window, 1), 1)).sum(axis=1)
     is_present = ~np.isnan(values)
     is_whole = (is_exact | ~is_present).all(axis=1) & is_present.any()
-    # One figure in several that equals the one above it shows nothing.
-    adds_up = (fits & (counts > 1)).any(axis=1) | is_whole
-    adds_up |= fits.sum(axis=1) >= max(1, is_present.sum() / 2)
+    # Among many columns, one of small numbers fits by chance.
+    odds -= np.log10(np.maximum(1, is_present.sum() - fits.sum(axis=1)))
+    share = fits.sum(axis=1) / max(1, is_present.sum())
+    adds_up = is_whole | (odds >= 1) | (share >= np.where(counts.max(axis=1) > 1, 1 / 3, 1 / 2))
+    if as_mean:  # Figures are often near their mean, so this proves less.
+        is_mean = (np.abs(sums / np.maximum(counts, 1) - values) <= places * 0.51) & (counts > 0)
+        are_means = (is_mean.sum(axis=1) > is_present.sum() * 2 / 3) & ~adds_up
+        adds_up, odds = (
+            adds_up | are_means,
+            np.where(are_means, 0.5 * (counts.max(axis=1) > 1), odds),
+        )
     if not adds_up.any():
         return Match(is_near=bool(((error <= _NEAR * size) & (counts > 1) & (size > 0)).any()))
-    best = int(np.argmax(np.where(adds_up, odds + counts.max(axis=1) * 1e-9, -1)))
-    tries = np.log10(max(1, is_present.sum() - fits[best].sum()))
-    return Match(True, int(counts[best].max()), max(0, float(odds[best] - tries)))
+    best = int(np.argmax(np.where(adds_up, odds + counts.max(axis=1) * 1e-9, -np.inf)))
+    return Match(True, int(counts[best].max()), max(0, float(odds[best])))
 
 
 def _running(values: Floats, left_out: Mask) -> Floats:
@@ -119,7 +127,10 @@ def unmarked_sums(figures: Figures, no_data: Mask) -> Numbers:
         for first in (0, 1):  # A grand total may come first.
             for slack in (grain * 1e-3, grain * 1.5):
                 ends = _cuts(values, first, slack)
-                best = ends if len(ends) > len(best) and ends[-1] >= max(best, default=0) else best
+                # A design that repeats 1, 2, 3 is one coincidence, not many.
+                are_varied = len(set(values[ends])) >= min(len(ends) / 2, 10) + 1
+                if are_varied and len(ends) > len(best) and ends[-1] >= max(best, default=0):
+                    best = ends
             if best and best[-1] == len(rows) - 1:
                 return rows[best]
     return rows[best]
@@ -128,12 +139,7 @@ def unmarked_sums(figures: Figures, no_data: Mask) -> Numbers:
 def _cuts(values: Floats, start: int, slack: float) -> list[int]:
     ends: list[int] = []
     open_sums: list[float] = []
-    while options := _ends(values, start, slack):
-        # 10, 20, 30 may be a run and its sum, or the start of a longer run.
-        going_on = (
-            end for end in options if end + 1 == len(values) or _ends(values, end + 1, slack)
-        )
-        end = next(going_on, options[0]) if len(options) > 1 else options[0]
+    while end := _end(values, start, slack):
         ends.append(end)
         open_sums.append(values[end])
         start = end + 1
@@ -144,14 +150,21 @@ def _cuts(values: Floats, start: int, slack: float) -> list[int]:
     return ends
 
 
-def _ends(values: Floats, start: int, slack: float) -> list[int]:
+def _end(values: Floats, start: int, slack: float) -> int | None:
+    """10, 20, 30 may be a run and its sum, or the start of a longer run: what follows decides."""
+    for end in itertools.islice(_ends(values, start, slack), 8):
+        if end + 1 == len(values) or any(_ends(values, end + 1, slack)):
+            return end
+    return next(_ends(values, start, slack), None)
+
+
+def _ends(values: Floats, start: int, slack: float) -> Iterator[int]:
     """Where a value is the sum of those from `start` on. Short runs are tried first, for speed."""
-    for length in (200, len(values)):
-        run = values[start : start + length]
+    for shortest, longest in [(0, 200), (200, len(values))]:
+        run = values[start : start + longest + 1]
         error = np.abs(np.cumsum(run)[:-1] - run[1:])
-        if len(ends := np.flatnonzero(error <= np.minimum(slack, np.abs(run[1:]) / 100))):
-            return [start + 1 + int(end) for end in ends[:3]]
-    return []
+        fits = np.flatnonzero(error <= np.minimum(slack, np.abs(run[1:]) / 100))
+        yield from (start + 1 + fits[fits >= shortest]).tolist()
 
 
 def _covered(sums: list[float], value: float, slack: float) -> int:

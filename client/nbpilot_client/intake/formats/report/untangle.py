@@ -8,12 +8,12 @@ import pandas as pd
 from nbpilot_client.intake.errors import Refusal, counted, listed
 from nbpilot_client.intake.formats.book import Merge
 from nbpilot_client.intake.formats.grid import Mask
-from nbpilot_client.intake.formats.report.figures import Roles, roles_of, texts
+from nbpilot_client.intake.formats.report.figures import roles_of, texts
 from nbpilot_client.intake.formats.report.glance import (
     END_ROWS,
     closing_rows,
     may_have_totals,
-    worded_rows,
+    telling_rows,
 )
 from nbpilot_client.intake.formats.report.labels import written_once
 from nbpilot_client.intake.formats.report.marks import marked
@@ -44,7 +44,6 @@ def untangle(cells: pd.DataFrame, merges: list[Merge], expected: Expected) -> Un
     found = Untangled(cells.index[:0], cells.index[:0])
     if cells.shape[1] < 2:
         return found
-    roles = roles_of(cells)
     cells, merged = _unmerged(cells, merges, found)
     is_total = is_above = np.zeros(len(cells), bool)
     if expected.read_as.layout != "plain" and _is_worth_searching(cells):
@@ -57,11 +56,9 @@ def untangle(cells: pd.DataFrame, merges: list[Merge], expected: Expected) -> Un
     is_read = ~is_total | is_above
     read = cells if is_read.all() else cells[is_read]
     covered = {position: rows[is_read] for position, rows in merged.items()}
-    if expected.read_as.layout != "plain":
-        after_total = np.append(False, (is_total & ~is_above)[:-1])[is_read]
-        covered = _with_blanks(
-            read, roles, covered, is_total[is_read], after_total, expected, found
-        )
+    if expected.read_as.layout != "plain" and not merged:
+        opens_group = (is_above | np.append(False, (is_total & ~is_above)[:-1]))[is_read]
+        covered = _with_blanks(read, opens_group, expected, found)
 
     gives_label = np.zeros(len(read), bool)
     for position, rows in covered.items():
@@ -90,8 +87,8 @@ def without_closing(cells: pd.DataFrame, expected: Expected) -> Untangled:
 def _is_worth_searching(cells: pd.DataFrame) -> bool:
     if len(cells) <= _LONG_ROWS:
         return True
-    worded = worded_rows(cells.iloc[END_ROWS:-END_ROWS])
-    return may_have_totals(cells.head(END_ROWS), worded, cells.tail(END_ROWS))
+    middle = telling_rows(cells.iloc[END_ROWS:-END_ROWS])
+    return may_have_totals(cells.head(END_ROWS), middle, cells.tail(END_ROWS))
 
 
 def _unmerged(
@@ -171,15 +168,11 @@ def _about_totals(verdict: Verdict, cells: pd.DataFrame) -> list[str]:
 
 
 def _with_blanks(
-    cells: pd.DataFrame,
-    roles: Roles,
-    merged: dict[int, Mask],
-    is_total: Mask,
-    after_total: Mask,
-    expected: Expected,
-    found: Untangled,
+    cells: pd.DataFrame, opens_group: Mask, expected: Expected, found: Untangled
 ) -> dict[int, Mask]:
-    labels = written_once(cells, roles, merged, is_total, after_total)
+    if not cells.iloc[:END_ROWS, :END_ROWS].eq("").to_numpy(bool).any():
+        return {}
+    labels = written_once(cells, roles_of(cells), opens_group)
     if expected.read_as.layout == "report":
         labels.covered |= labels.undecided | labels.suspect
     elif labels.undecided and not expected.every_row:
@@ -193,7 +186,7 @@ def _with_blanks(
             f"Blanks in {listed(doubts)} were read as missing. If they stand for the label above "
             "them, give --layout report."
         )
-    if filled := [cells.columns[at] for at in labels.covered if at not in merged]:
+    if filled := [cells.columns[at] for at in labels.covered]:
         found.warnings.append(
             f"Labels in {listed(filled)} are written once for a group, so each was given to the "
             "blanks below it. To keep the blanks, give --layout plain."

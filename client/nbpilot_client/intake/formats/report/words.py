@@ -19,11 +19,8 @@ _SUBTOTALS = (
 )
 # These scripts put no space between a label and its word.
 _UNSPACED = "小计|小計|合计|合計|总计|總計|総計|汇总|集計|소계|합계|총계"
-_AVERAGES = "average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|media|média|среднее|平均"
+_AVERAGES = "average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|média|среднее|平均"
 _ALL = "all|overall|alle|tous|ensemble|todos|tutti|combined"
-
-ANY_WORD = rf"(?i)(?:^|[^a-z])(?:{_SUBTOTALS}|{_TOTALS})(?:[^a-z]|$)|{_UNSPACED}"
-"""For a quick search of many cells: it may find more than `wording` accepts."""
 
 _WORD = re.compile(
     rf"(?<![^\W\d])(?:(?P<sure>{_SUBTOTALS})|(?P<total>{_TOTALS})|(?P<average>{_AVERAGES})"
