@@ -26,6 +26,8 @@ def choices(plan: Plan) -> Iterator[str]:
         yield f"Each {plan.noun}'s figure is the {plan.aggregate} of its rows{over}."
     if plan.has_events and not spec.interval and plan.interval:
         yield f"No `interval` was given, so the rows were taken by {plan.interval}."
+    if plan.interval == "hour" and plan.clock.hours:
+        yield "Hours follow the instant, and are shown at the offset of the latest row."
     if not (spec.horizon or spec.until):
         reason = ", as far as the known columns reach" * bool(spec.known)
         yield f"No horizon was given, so it is {plan.periods(plan.horizon)}{reason}."

@@ -47,6 +47,7 @@ class Rows(ForecastStep):
             amount = f"np.where({column}.notna(), 1, np.nan)" if target else "1.0"
         time = self.facts.loaded.columns.get(spec.time or "")
         is_whole = not time or time.whole is not False
+        kept = [*columns.columns_of(spec), *plan.splitters, time and time.instants]
         yield say("`rows` has the time, the series and the value of each row.")
         yield from cell(
             "forecast/rows",
@@ -56,9 +57,7 @@ class Rows(ForecastStep):
             not plan.clock.is_dated and ("whole" if is_whole else "fractions"),
             plan.splitters and "splitters",
             source=plan.selection.variable,
-            kept=[
-                each for each in [*columns.columns_of(spec), *plan.splitters] if each not in wide
-            ],
+            kept=[each for each in kept if each and each not in wide],
             wide=wide,
             names=columns.names_go_to(spec),
             target=target,
@@ -119,9 +118,11 @@ class Periods(ForecastStep):
         yield from cell(
             "forecast/periods",
             has_repeats and "copies",
+            plan.interval == "hour" and plan.clock.hours and "hours",
             "dated" if plan.clock.is_dated else "numbered",
             is_complete and plan.aggregate != "mean" and "stacked",
             frequency=_FREQUENCIES.get(plan.interval or ""),
+            hours=plan.clock.hours,
         )
 
     def acceptance(self) -> list[str]:

@@ -1,7 +1,7 @@
 """From the table's rows to `followed`: how long each was watched, and how that ended."""
 
 from collections.abc import Iterator
-from datetime import datetime, timezone
+from datetime import datetime, timezone, tzinfo
 from typing import Any
 
 from nbpilot_protocols import markdown
@@ -16,6 +16,7 @@ from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Work, cell, say, value, warn
 from nbpilot_server.analyses.survival.events import FAR_YEAR
+from nbpilot_server.analyses.transactions import zone
 from nbpilot_server.analyses.wording import listing
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers, labels
@@ -141,11 +142,25 @@ class Durations(Selection):
         return Source(" & ".join(filter(None, tests)) or "True")
 
     def _dates(self, rows: str, name: str | None) -> Source:
-        """In UTC if they have a zone, and as days if the other column has only days."""
-        column, both = self.facts.loaded.columns[name or ""], (self.spec.start, self.spec.end)
+        """On one clock if both are instants, and as days if the other column has only days."""
+        table, both = self.facts.loaded, (self.spec.start, self.spec.end)
+        column = table.columns[name or ""]
+        if clock := self._clock:
+            instants = f"{rows}[{literal(table.instants(column.name))}]"
+            moved = f'.dt.tz_convert("{clock}")' * (zone(column) != str(clock))
+            return Source(f"{instants}{moved}.dt.tz_localize(None)")
         is_cut = self._has_hours(name) and not all(map(self._has_hours, both))
-        zone = ".dt.tz_convert(None)" * ("," in column.dtype)
-        return Source(f"{rows}[{literal(name)}]{zone}" + ".dt.normalize()" * is_cut)
+        local = ".dt.tz_localize(None)" * bool(zone(column))
+        return Source(f"{rows}[{literal(name)}]{local}" + ".dt.normalize()" * is_cut)
+
+    @property
+    def _clock(self) -> tzinfo | None:
+        """If start and end are both instants: the offset of the last end, or else UTC."""
+        both = [self.facts.loaded.columns[name or ""] for name in (self.spec.start, self.spec.end)]
+        if not all((zone(each) or each.instants) and self._has_hours(each.name) for each in both):
+            return None
+        last = both[1].max or both[0].max
+        return datetime.fromisoformat(str(last)).tzinfo or timezone.utc
 
     def _has_hours(self, name: str | None) -> bool:
         column = self.facts.loaded.columns[name or ""]
@@ -159,9 +174,9 @@ class Durations(Selection):
         if conditions.is_day(given):
             return given + " 23:59:59" * all(map(self._has_hours, (self.spec.start, self.spec.end)))
         moment = datetime.fromisoformat(given)
-        return str(
-            moment.astimezone(timezone.utc).replace(tzinfo=None) if moment.tzinfo else moment
-        )
+        if moment.tzinfo and self._clock:
+            moment = moment.astimezone(self._clock)
+        return str(moment.replace(tzinfo=None))
 
     def _conclude(self) -> Iterator[Action]:
         if not (sentence := self.set_aside()):
