@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbpilot_client.intake.cells import name_words
+from nbpilot_client.intake.columns.digits import Digits
 from nbpilot_client.intake.columns.finding import Finding, about_twins, to_make_it, twins
 from nbpilot_protocols.profile import Spelling
 
@@ -59,16 +60,26 @@ def is_code(values: pd.Series, has_gaps: bool) -> bool:
     return bool((long >= (EXACT_INTEGERS if has_gaps else 2**63)).any())
 
 
+def in_arrow(cells: pd.Series) -> pa.LargeStringArray:
+    """The cells that are not missing, in one piece."""
+    array = pa.array(cells).drop_null()
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
 def forms_of(text: pa.Array) -> pa.Array:
     """The distinct cells if they are few. Otherwise all, since hashing them would be slow."""
-    if len(pc.unique(text[: 10 * MAX_LABELS])) > MAX_LABELS:
-        return text
-    return pc.unique(text)
+    first = pc.unique(text[: 10 * MAX_LABELS])
+    if len(text) <= 10 * MAX_LABELS:
+        return first
+    return text if len(first) > MAX_LABELS else pc.unique(text)
 
 
-def zero_led(forms: pa.Array) -> pa.Array:
-    """Those that begin with 0 and another digit. A range is far faster than a pattern."""
-    return forms.filter(pc.and_(pc.greater_equal(forms, "00"), pc.less(forms, "0:")))
+def led_by(forms: pa.Array, character: str, pattern: str) -> list[str]:
+    """Those that match `pattern`, which begins with `character` and no point after it."""
+    digits = Digits(forms)
+    if not (begins := digits.have(character, 0)).any():
+        return []
+    return _matching(forms.filter(begins & ~digits.have(".", 1)), pattern)
 
 
 def as_codes(name: str, forms: pa.Array, rows: int) -> Finding | None:
@@ -84,7 +95,7 @@ def _telling_code(name: str, forms: pa.Array, rows: int) -> str | None:
     if names_an_amount(name):
         return None
     is_named = _names_a_code(name)
-    if len(zeroed := zero_led(forms)) and (zeroed := _matching(zeroed, r"0\d+(\.\d+)?")):
+    if zeroed := led_by(forms, "0", r"0\d+(\.\d+)?"):
         is_padding = sum(text.startswith("00") for text in zeroed) > len(forms) / 2
         if is_named or not is_padding:  # Some programs write an amount as 000012.50.
             return min(zeroed)
@@ -115,8 +126,12 @@ def _telling_code(name: str, forms: pa.Array, rows: int) -> str | None:
 
 
 def _matching(forms: pa.Array, pattern: str) -> list[str]:
-    found: list[str] = forms.filter(pc.match_substring_regex(forms, f"^{pattern}$")).to_pylist()
+    found: list[str] = _only(forms, pattern).to_pylist()
     return found
+
+
+def _only(forms: pa.Array, pattern: str) -> pa.Array:
+    return forms.filter(pc.match_substring_regex(forms, f"^{pattern}$"))
 
 
 def note_spellings(name: str, finding: Finding, forms: pa.Array, bare: pa.Array) -> None:
@@ -149,16 +164,14 @@ def _is_uneven(bare: pa.Array, finding: Finding) -> bool:
     """Whether one number could be there twice: padded with zeros, and with fewer places."""
     if finding.spelling.decimal is None:
         return False
-    ends_in_zero = bare.filter(pc.ends_with(bare, "0"))
-    padded = ends_in_zero.filter(pc.match_substring_regex(ends_in_zero, r"\.\d*$"))
+    digits, first = Digits(bare), bare[0].as_py()
+    if "." in first and digits.have(".", first.index(".") - len(first)).all():
+        finding.particulars.add(f"always {len(first.partition('.')[2])} places")
+        return False
+    padded = _only(bare.filter(digits.have("0", -1)), r".*\.\d*")
     if not len(padded):
         return False
-    most, fewest = pc.max(_places(padded)).as_py(), pc.min(_places(bare)).as_py()
-    finding.particulars |= {f"padded to {most}", f"as few as {fewest}"}
-    return bool(fewest < most)
-
-
-def _places(bare: pa.Array) -> pa.Array:
-    point = pc.find_substring(bare, ".")
-    after = pc.subtract(pc.subtract(pc.binary_length(bare), point), 1)
-    return pc.if_else(pc.less(point, 0), 0, after)
+    places = pc.max(pc.subtract(pc.binary_length(padded), pc.find_substring(padded, "."))).as_py() - 1
+    finding.particulars.add(f"padded to {places}")
+    has_fewer = any(digits.have(".", -fewer - 1).any() for fewer in range(min(places, 20)))
+    return has_fewer or not digits.all_have_a_point()

@@ -1,7 +1,7 @@
 """Reads dates and times. The formats are spelled out, so no row is parsed by a guess of its own."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -26,14 +26,14 @@ from nbpilot_client.intake.columns.finding import (
 )
 from nbpilot_client.intake.columns.given import split_format
 from nbpilot_client.intake.columns.months import WORD, Translation, may_name_a_month, translate
-from nbpilot_client.intake.columns.offsets import Offsets, find_offsets
+from nbpilot_client.intake.columns.offsets import Offsets, find_offsets, without_offset
 from nbpilot_client.intake.dtypes import as_text
 from nbpilot_protocols.profile import Spelling
 
 _MAX_FORMATS = 4
 _MAX_FAR_DATES = 20
 _CAST = Conversion(then='.astype("datetime64[us]")')
-_NANOSECOND_YEARS = (1678, 2261)  # All that pandas 2 can parse.
+_NANOSECOND_SPAN = (pd.Timestamp("1678"), pd.Timestamp("2262"))  # All that pandas 2 can parse.
 
 
 @dataclass
@@ -99,27 +99,26 @@ def no_dates(hint: Spelling) -> Finding:
 
 
 def _resembles_dates(name: str, values: pd.Series) -> bool:
-    probe = values.iloc[:: max(1, len(values) // 20)]
-    is_day = probe.str.fullmatch(DAY_NUMBER)
-    if is_day.all():  # The dates among them may be few.
-        probe = values[~values.str.fullmatch(DAY_NUMBER)].head(20)
-    elif not probe.str.contains(r"\d\d").any():
-        return False
-    else:
-        probe = probe[~is_day]
-    clocks = Conversion(find_offsets(probe).removal).apply(probe)
-    if _mostly_dates(clocks):
+    probe: list[str] = values.iloc[:: max(1, len(values) // 20)].tolist()
+    probe = [cell for cell in probe if not re.fullmatch(DAY_NUMBER, cell)]
+    if not probe:  # The dates among day numbers may be few.
+        probe = values[~values.str.fullmatch(DAY_NUMBER)].head(20).tolist()
+    clocks = [without_offset(cell) for cell in probe if len(cell) < 80]
+    if _mostly_dates(clocks, len(probe)):
         return True
-    if sum(map(may_name_a_month, clocks)) <= len(clocks) / 2 or not (found := translate(clocks)):
+    if sum(map(may_name_a_month, clocks)) <= len(probe) / 2:
+        return False
+    cells = as_text(pd.Series(clocks))
+    if not (found := translate(cells)):
         return False
     # One short word may be part of a code, such as 12-SET-24.
     is_word = len(found.words) > 1 or max(map(len, found.words)) > 3 or has_date_name(name)
-    is_word = is_word or bool(clocks.str.contains(r"(?:19|20)\d\d").all())
-    return is_word and _mostly_dates(Conversion(found.methods).apply(clocks))
+    is_word = is_word or all(re.search(r"(?:19|20)\d\d", clock) for clock in clocks)
+    return is_word and _mostly_dates(Conversion(found.methods).apply(cells), len(probe))
 
 
-def _mostly_dates(clocks: pd.Series) -> bool:
-    return sum(format_of(clock, False) is not None for clock in clocks) > len(clocks) / 2
+def _mostly_dates(clocks: Iterable[str], cells: int) -> bool:
+    return sum(format_of(clock, False) is not None for clock in clocks) > cells / 2
 
 
 def _are_asides(failed: pd.Series, total: int) -> bool:
@@ -215,7 +214,7 @@ def _settle_order(name: str, by_day: _Reading, habits: Habits, finding: Finding)
 def _read(clocks: pd.Series, day_first: bool) -> _Reading:
     """Takes formats from the values that are still unread, commonest first."""
     reading, tried = _unread(clocks), set[str]()
-    unread = clocks[~clocks.str.fullmatch(DAY_NUMBER)]
+    unread = clocks[clocks.str.len() != 5]  # Day numbers would hide the few dates among them.
     while len(unread) and len(tried) < _MAX_FORMATS:
         probe = unread.iloc[:: max(1, len(unread) // 50)]
         formats = [f for value in probe if (f := format_of(value, day_first)) and f not in tried]
@@ -254,7 +253,9 @@ def _century(name: str, reading: _Reading, given: Given, finding: Finding) -> st
 
 def _with_far_dates(conversions: list[Conversion], reading: _Reading) -> list[Conversion]:
     """pandas 2 can hold a date such as 31.12.9999, but `to_datetime` cannot give it."""
-    cells = reading.clocks[~reading.parsed.dt.year.between(*_NANOSECOND_YEARS)]
+    cells = reading.clocks[~reading.parsed.between(*_NANOSECOND_SPAN)]
+    if cells.empty:
+        return conversions
     far: dict[Hashable, pd.Timestamp] = {}
     for at, cell in cells[cells.str.contains(r"\d{4}")].head(_MAX_FAR_DATES + 1).items():
         for form in reading.formats or [ISO]:
@@ -277,7 +278,7 @@ def _with_far_dates(conversions: list[Conversion], reading: _Reading) -> list[Co
 def _day_numbers(name: str, reading: _Reading, finding: Finding) -> list[Conversion]:
     """A cell that lost its format in a spreadsheet shows the number of its day."""
     unread = reading.clocks[reading.parsed.isna()]
-    if not reading.formats or not unread.str.fullmatch(DAY_NUMBER).any():
+    if unread.empty or not reading.formats or not unread.str.fullmatch(DAY_NUMBER).any():
         return []
     conversion = from_day_numbers(unread)
     days, dates = conversion.apply(unread).dropna().dt.as_unit("us"), reading.parsed.dropna()

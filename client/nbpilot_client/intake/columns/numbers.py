@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,9 +14,10 @@ from nbpilot_client.intake.columns.codes import (
     PROBE,
     as_codes,
     forms_of,
+    in_arrow,
+    led_by,
     names_an_amount,
     note_spellings,
-    zero_led,
 )
 from nbpilot_client.intake.columns.finding import (
     Decimal,
@@ -53,14 +55,16 @@ _EITHER_WAY = r"[-+]?(?:[1-9]\d{0,2}[.,]\d{3}|\d+)"
 
 def as_clean_numbers(name: str, column: pd.Series, given: Given) -> Finding | None:
     """A short cut for the commonest column: bare numbers and empty cells, and surely no codes."""
-    text = pa.array(column).drop_null()
-    filled = text.filter(pc.not_equal(text, ""))
-    if _parsed(filled[:PROBE]) is None:
+    probe = pa.array(column.array[:PROBE]).drop_null()
+    if _parsed(probe.filter(pc.not_equal(probe, ""))) is None:
         return None
-    numbers = _parsed(forms := forms_of(filled))
-    if numbers is None or not pc.all(pc.less(pc.abs(numbers), EXACT_INTEGERS)).as_py():
+    text = in_arrow(column)
+    lengths = pc.binary_length(text)
+    filled = text if pc.min(lengths).as_py() else text.filter(pc.greater(lengths, 0))
+    numbers = _parsed(forms := forms_of(filled)) if len(filled) else None
+    if numbers is None or not np.abs(numbers.to_numpy()).max() < EXACT_INTEGERS:
         return None  # Nor is NaN less than anything.
-    if len(zero_led(forms)) or pc.any(pc.starts_with(forms, "+")).as_py():
+    if led_by(forms, "0", r"0\d.*") or led_by(forms, "+", r"\+.*"):
         return None
     finding = _as_plain(name, forms, len(filled), given)
     if finding is None or finding.spelling.holds == "text":
@@ -71,7 +75,7 @@ def as_clean_numbers(name: str, column: pd.Series, given: Given) -> Finding | No
 
 def as_plain_numbers(name: str, values: pd.Series, given: Given) -> Finding | None:
     """The usual case, decided without listing many distinct values."""
-    text = pa.array(values).drop_null()
+    text = in_arrow(values)
     if _parsed(text[:PROBE]) is None or _parsed(forms := forms_of(text)) is None:
         return None
     return _as_plain(name, forms, len(values), given)
@@ -127,7 +131,7 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, given: Given) -> Fi
     good = fits[decimal] | bare.str.fullmatch(r"(?i)[-+]?inf(inity)?")
     failed = values[values.isin(written[~good])]
     is_bare = not methods and decimal == "."
-    if not insist and is_bare and (codes := as_codes(name, _array(written), len(values))):
+    if not insist and is_bare and (codes := as_codes(name, in_arrow(written), len(values))):
         return codes
     if not insist and not _are_asides(name, failed, len(values), bare[good]):
         if len(failed) > len(values) / 2 or good.sum() <= 2:
@@ -155,7 +159,8 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, given: Given) -> Fi
     unmarking = _removal(thousands) + '.str.replace(",", ".")' * (decimal == "," and has_decimal)
     finding.conversion = Conversion(methods + unmarking, "pd.to_numeric")
     plain = Conversion(unmarking).apply(bare[good])
-    note_spellings(name, finding, _array(written[good]), _array(plain))
+    if len(plain):
+        note_spellings(name, finding, in_arrow(written[good]), in_arrow(plain))
     if len(failed):
         finding.conversion = replace(finding.conversion, options={"errors": "coerce"})
         finding.failed = failed
@@ -175,10 +180,6 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, given: Given) -> Fi
 
 def _left_as_text(name: str, cause: str) -> Finding:
     return Finding(Spelling(holds="text"), warnings=[f"{cause} {to_make_it(name, 'number')}"])
-
-
-def _array(cells: pd.Series) -> pa.Array:
-    return pa.array(cells)
 
 
 def _resembles_numbers(values: pd.Series) -> bool:

@@ -12,6 +12,7 @@ from nbpilot_client.intake.columns.finding import MIXED, distinct
 _PLAIN = r"Z|[-+]\d\d:\d\d"
 _ANY = r"Z|(?:UTC|GMT)(?:[-+]\d\d?(?::?\d\d)?)?|[-+]\d\d(?::?\d\d)?"
 _TIME_ENDS = r"\d:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?"
+_AFTER_A_TIME = f"({_TIME_ENDS}) ?(?:{_ANY})$"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Offsets:
         return Conversion(f'{offset}.map({wrapped(self.minutes)}).astype("float64").fillna(0)')
 
 
+def without_offset(cell: str) -> str:
+    return re.sub(_AFTER_A_TIME, r"\1", cell)
+
+
 def find_offsets(written: pd.Series) -> Offsets:
     timed = written[written.str.contains(f"{_TIME_ENDS} ?(?:{_ANY})$")]
     if timed.empty:
@@ -46,7 +51,7 @@ def find_offsets(written: pd.Series) -> Offsets:
         return Offsets(f".str.removesuffix({literal(first)})", minutes, pattern)
     if all(re.fullmatch(_PLAIN, offset) for offset in minutes):
         return Offsets(f'.str.replace(r"({_PLAIN})$", "", regex=True)', minutes)
-    removal = f'.str.replace(r"({_TIME_ENDS}) ?(?:{_ANY})$", r"\\1", regex=True)'
+    removal = f'.str.replace(r"{_AFTER_A_TIME}", r"\\1", regex=True)'
     return Offsets(removal, minutes, pattern)
 
 
