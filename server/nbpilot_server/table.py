@@ -23,6 +23,8 @@ class Table:
     """How many rows pass a filter."""
     remaining: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     """Each column's `missing` and `distinct` in those rows."""
+    coded: Sequence[str] = ()
+    """Labelled columns that are described as the numbers behind their labels."""
 
     @classmethod
     def of(cls, run: Run) -> Self:
@@ -31,6 +33,9 @@ class Table:
 
     def narrowed(self, rows: int, remaining: Mapping[str, Mapping[str, int]]) -> Self:
         return replace(self, selected=rows, remaining=remaining)
+
+    def with_codes(self, names: Sequence[str]) -> Self:
+        return self if [*names] == [*self.coded] else replace(self, coded=names)
 
     def having(self, role: str) -> list[FileProfile]:
         return [file for file in self.files if file.role == role]
@@ -61,6 +66,7 @@ class Table:
             for column in lookup.columns:
                 if column.name in (names := self.joined_names[lookup.path]):
                     columns[names[column.name]] = _joined(column, names)
+        columns |= {name: _as_codes(columns[name]) for name in self.coded}
         return columns | {
             name: columns[name].replace(**seen)
             for name, seen in self.remaining.items()
@@ -100,15 +106,18 @@ class Table:
         """For each look-up's path, what its columns are called in `df`."""
         taken = {name for column in self.main.columns for name in (column.name, *column.companions)}
         joined: dict[str, dict[str, str]] = {}
-        for lookup in self.having("lookup"):
+        lookups = self.having("lookup")
+        # In a database, a name that several tables have, or could have, says nothing alone.
+        shared = Counter(name for lookup in lookups if lookup.origin for name in _added(lookup))
+        for lookup in lookups:
             joined[lookup.path] = {}
-            for own in (name for c in lookup.columns for name in (c.name, *c.companions)):
-                if lookup.join and own != lookup.join.lookup_column:
-                    name = own
-                    while name in taken:
-                        name = f"{lookup.variable.removesuffix('_df')}_{name}"
-                    taken.add(name)
-                    joined[lookup.path][own] = name
+            for own in _added(lookup):
+                name = own
+                is_vague = bool(lookup.origin) and (shared[own] > 1 or own.casefold() == "name")
+                while name in taken or (is_vague and name == own):
+                    name = f"{lookup.variable.removesuffix('_df')}_{name}"
+                taken.add(name)
+                joined[lookup.path][own] = name
         return joined
 
     def is_clock(self, name: str) -> bool:
@@ -136,6 +145,32 @@ def labels(column: ColumnProfile) -> list[Any]:
 
 def has_unseen_labels(column: ColumnProfile) -> bool:
     return column.dtype == "str" and column.distinct > len(labels(column))
+
+
+def _added(lookup: FileProfile) -> list[str]:
+    """The columns that a join brings: all but its keys."""
+    if lookup.join is None:
+        return []
+    keys = (lookup.join.lookup_column, *lookup.join.also.values())
+    return [name for c in lookup.columns for name in (c.name, *c.companions) if name not in keys]
+
+
+def _as_codes(column: ColumnProfile) -> ColumnProfile:
+    codes, counted = column.codes, column.counts or []
+    counts = [(codes[label], count) for label, count in counted if label in codes]
+    numbers = [codes[label] for label in labels(column) if label in codes] or [*codes.values()]
+    return column.replace(
+        kind="number",
+        dtype="float64",
+        missing=column.missing + sum(count for label, count in counted if label not in codes),
+        distinct=len(numbers),
+        examples=numbers[:3],
+        counts=counts,
+        labels=(),
+        min=min(numbers),
+        max=max(numbers),
+        whole=not any(number % 1 for number in numbers),
+    )
 
 
 def _joined(column: ColumnProfile, names: Mapping[str, str]) -> ColumnProfile:

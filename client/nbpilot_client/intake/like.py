@@ -39,7 +39,8 @@ def chunks_like(
     loaded = _loaded(file, trained_on, required)
     present, warnings = list(loaded.spellings), loaded.warnings
     with blaming(file):
-        if "header" in loaded.options and len(present) < len(trained_on.columns):
+        own = [column for column in trained_on.columns if not column.is_origin]
+        if "header" in loaded.options and len(present) < len(own):
             warnings.append("With no header, columns were matched by position from the left.")
         watched = {c.name: _Watch(c, c.dtype) for c in trained_on.columns if c.name in present}
         for chunk in in_chunks(loaded.table):

@@ -93,7 +93,7 @@ class Selection(Step):
             "select",
             self.reads_whole and "whole",
             self.spellings and "respelt",
-            needed=[*self.used, *(n for name in self.used for n in table.columns[name].companions)],
+            needed=self.used,
             spellings=self.spellings,
             files=[Source(file.sample.chunks) for file in files if file.sample],
             chunk=self._labelled(chunk),

@@ -62,7 +62,7 @@ def is_code(values: pd.Series, has_gaps: bool) -> bool:
 
 def in_arrow(cells: pd.Series) -> pa.LargeStringArray:
     """The cells that are not missing, in one piece."""
-    array = pa.array(cells).drop_null()
+    array = pa.array(cells, from_pandas=True).cast(pa.large_string()).drop_null()
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
@@ -171,7 +171,9 @@ def _is_uneven(bare: pa.Array, finding: Finding) -> bool:
     padded = _only(bare.filter(digits.have("0", -1)), r".*\.\d*")
     if not len(padded):
         return False
-    places = pc.max(pc.subtract(pc.binary_length(padded), pc.find_substring(padded, "."))).as_py() - 1
+    places = (
+        pc.max(pc.subtract(pc.binary_length(padded), pc.find_substring(padded, "."))).as_py() - 1
+    )
     finding.particulars.add(f"padded to {places}")
     has_fewer = any(digits.have(".", -fewer - 1).any() for fewer in range(min(places, 20)))
     return has_fewer or not digits.all_have_a_point()

@@ -22,4 +22,6 @@ class Digits:
         return np.asarray((found == ord(character)) & is_long_enough)
 
     def all_have_a_point(self) -> bool:
-        return int(np.count_nonzero(self._bytes[self._starts[0] :] == ord("."))) >= len(self._starts)
+        return int(np.count_nonzero(self._bytes[self._starts[0] :] == ord("."))) >= len(
+            self._starts
+        )

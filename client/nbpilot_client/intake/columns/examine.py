@@ -80,10 +80,9 @@ def _examine(name: str, column: pd.Series, habits: Habits, given: Given) -> Find
     wanted = given.hint and given.hint.holds
     holds = {"b": "boolean", "M": "datetime", "i": "number", "f": "number"}.get(column.dtype.kind)
     if holds is None:
-        text = as_text(column)
         may_be_numbers = wanted == "number" or not (wanted or has_date_name(name))
-        numbers = as_clean_numbers(name, text, given) if may_be_numbers else None
-        finding = numbers or _examine_text(name, text, habits, given)
+        numbers = as_clean_numbers(name, column, given) if may_be_numbers else None
+        finding = numbers or _examine_text(name, as_text(column), habits, given)
     else:
         finding = _examine_typed(name, column, holds, given)
     has_words = finding.failed is not None and finding.spelling.holds != "boolean"

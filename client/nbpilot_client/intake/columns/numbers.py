@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -38,6 +39,9 @@ UNIT = (
 )
 _SPACES = " \xa0\u202f\u2009"
 _GROUPING = _SPACES + "'’"
+_NUMBER_LIKE = re.compile(
+    rf"[-+−–(]?(?:{_CURRENCY})? ?[-−(]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?(?:{UNIT})?[-)]?", re.ASCII
+)
 _BOUND = r"[<>≤≥]=? ?-?[.,]?\d.*"  # As in "<5", or ">100 mg".
 
 
@@ -55,10 +59,10 @@ _EITHER_WAY = r"[-+]?(?:[1-9]\d{0,2}[.,]\d{3}|\d+)"
 
 def as_clean_numbers(name: str, column: pd.Series, given: Given) -> Finding | None:
     """A short cut for the commonest column: bare numbers and empty cells, and surely no codes."""
-    probe = pa.array(column.array[:PROBE]).drop_null()
+    probe = in_arrow(column.head(PROBE) if len(column) > PROBE else column)
     if _parsed(probe.filter(pc.not_equal(probe, ""))) is None:
         return None
-    text = in_arrow(column)
+    text = in_arrow(column) if len(column) > PROBE else probe
     lengths = pc.binary_length(text)
     filled = text if pc.min(lengths).as_py() else text.filter(pc.greater(lengths, 0))
     numbers = _parsed(forms := forms_of(filled)) if len(filled) else None
@@ -183,13 +187,10 @@ def _left_as_text(name: str, cause: str) -> Finding:
 
 
 def _resembles_numbers(values: pd.Series) -> bool:
-    probe = values.iloc[:: max(1, len(values) // PROBE)]
-    if not probe.str.contains("[0-9０-９]").any():
-        return False
-    probe = probe.str.normalize("NFKC")
-    pattern = rf"[-+−–(]?(?:{_CURRENCY})? ?[-−(]?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?(?:{UNIT})?[-)]?"
-    is_number = probe.str.fullmatch(pattern)
-    return bool(is_number.any() and (is_number | probe.str.fullmatch(_BOUND)).mean() >= 0.4)
+    probe = [normalize("NFKC", cell) for cell in values.iloc[:: max(1, len(values) // PROBE)]]
+    numbers = sum(len(cell) < 100 and bool(_NUMBER_LIKE.fullmatch(cell)) for cell in probe)
+    bounds = sum(bool(re.fullmatch(_BOUND, cell)) for cell in probe)
+    return numbers > 0 and numbers + bounds >= 0.4 * len(probe)
 
 
 def _bare_number_methods(written: pd.Series) -> tuple[str, list[str]]:

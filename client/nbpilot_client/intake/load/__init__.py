@@ -67,7 +67,7 @@ def _load(source: Source, expected: Expected, may_skim: bool) -> Loaded:
     findings = examine(raw, expected)
     reader, script, warnings, rows = raw.reader, raw.script, raw.warnings, len(raw.cells)
     skimmed = raw.skimmed and replace(raw.skimmed, evidence={})
-    steps, variables, read_with = raw.steps, raw.variables, raw.read_with
+    steps, variables, read_with, origin = raw.steps, raw.variables, raw.read_with, raw.origin
     del raw  # As text, a big table is larger than it will be once loaded.
     pa.default_memory_pool().release_unused()
 
@@ -113,6 +113,11 @@ def _load(source: Source, expected: Expected, may_skim: bool) -> Loaded:
         | ({"kind": kind} if (kind := chosen_kind(name, expected.read_as)) else {})
         for name, finding in findings.items()
     }
+    if origin:
+        is_text = spellings[origin].holds == "text"
+        known[origin] = (
+            {"is_origin": True} | ({"kind": "category"} if is_text else {}) | known[origin]
+        )
     return Loaded(
         table, code, reader.options, spellings, warnings, portions, companions, known, read_with
     )

@@ -145,8 +145,6 @@ def _doubt(column: ColumnProfile, values: pd.Series) -> str | None:
     ):
         return f"Column {column.name!r}: {column.min} was kept, but may stand for a missing value."
     if column.kind == "category" and column.dtype == "str" and column.distinct <= ALL_COUNTS:
-        if totals := [v for v, _ in column.counts or [] if v.lower() in ("total", "subtotal")]:
-            return f"Column {column.name!r}: rows marked {totals[0]!r} were kept, but may be sums."
         spellings: dict[str, list[str]] = {}
         for value, _ in column.counts or []:
             spellings.setdefault(_plain_label(value), []).append(value)
