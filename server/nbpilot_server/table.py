@@ -91,9 +91,11 @@ class Table:
 
     def column(self, name: str, field: str) -> ColumnProfile:
         """The one that a spec's `field` names, in any letter case."""
+        if name in self.columns:
+            return self.columns[name]
         alike = [known for known in self.columns if known.casefold() == name.strip().casefold()]
-        if name in self.columns or len(alike) == 1:
-            return self.columns[name if name in self.columns else alike[0]]
+        if len(alike) == 1:
+            return self.columns[alike[0]]
         near = alike or get_close_matches(name, self.columns)
         hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
         raise Unanswerable(f"{field} names {name!r}, which is not a column of the data.{hint}")
