@@ -3,14 +3,23 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import duckdb
 import pandas as pd
+import pytest
 
+from builtin.stepping import SETUP, Bench
 from nbpilot_client import service
 from nbpilot_client.arguments import given_data
 from nbpilot_client.runner import inputs
+from nbpilot_protocols.actions import Add
 from nbpilot_protocols.request import Run
+from nbpilot_protocols.specs import Explore
+from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.joining import Join
+from nbpilot_server.engines.builtin.reading import read_run
+from nbpilot_server.table import Table
 
 SHOP = """
 CREATE TABLE customers (
@@ -65,3 +74,31 @@ def loaded(folder, data, **arguments):
     names = {"pd": pd}
     exec(file.load_code.replace(f'"{file.path}"', repr(str(folder / file.path))), names)
     return names["df"], file
+
+
+class Joined(Bench):
+    """A bench whose `df` is a database's tables, as the notebook joins them."""
+
+    def __init__(self, folder, data, problem="", **arguments):
+        self.folder = folder
+        self.run = Run(problem=problem, files=taken_in(folder, data, problem, **arguments))
+        self.table, self.loaded = Table.of(self.run), {}
+        step = Join(Facts(self.run, self.table, Explore(), Explore()))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(folder)
+            exec(SETUP + self.table.main.load_code, self.loaded)
+            if self.table.having("lookup"):
+                outcome = SimpleNamespace(kernel=self.loaded, cells=[], prose=[])
+                for action in (each for each in step.work() if isinstance(each, Add)):
+                    self._perform(action, outcome, None)
+                assert all(eval(criterion, self.loaded) for criterion in step.acceptance())
+
+    def reading(self, *answers):
+        return read_run(self.run.replace(answers=list(answers)), self.table)
+
+    def figures(self, *answers):
+        reading = self.reading(*answers)
+        assert reading.question is None
+        self.outcome = self.analyse(**reading.specs[0].wire())
+        table = self.outcome.table("answer")
+        return dict(zip(table.iloc[:, 0], table.iloc[:, -1], strict=True))

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from nbpilot_client.databases.catalog import stems
 from nbpilot_client.intake.cells import name_key
-from nbpilot_client.intake.code import with_variable
+from nbpilot_client.intake.code import literal, with_variable
+from nbpilot_client.intake.columns.given import check_names
 from nbpilot_client.intake.errors import blaming
 from nbpilot_client.intake.profiling.profiles import described, finished, profile_files
 from nbpilot_client.intake.profiling.roles import Described, related, variable_for
 from nbpilot_client.intake.raw import Expected
-from nbpilot_protocols.profile import FileProfile, Join, Origin, ReadAs, Spelling
+from nbpilot_protocols.profile import ColumnProfile, FileProfile, Join, Origin, ReadAs, Spelling
 
 _LEAST_UNDECLARED_MATCH = 0.5
 _CONTROLS = r"[\x00-\x08\x0a-\x1f\x7f-\x9f]"
@@ -62,16 +64,18 @@ class _Tables:
         self._related: dict[str, FileProfile] = {}
 
     def profiles(self, seed: int) -> list[FileProfile]:
+        columns = (column for file in self._files.values() for column in file.profile.columns)
+        check_names(self._expected.read_as, (column.name for column in columns))
         with blaming(self._folder / self._main):
             self._agree_on_keys()
             files, variables = [], {"df"}
             for path, file in self._files.items():
                 if path != self._main:
                     variables.add(variable := variable_for(path, variables))
-                    code = with_variable(file.profile.load_code, variable)
-                    profile = self._relation(path).replace(variable=variable, load_code=code)
-                    file = replace(file, profile=profile)
-                files.append(file)
+                    profile = self._relation(path)
+                    code = with_variable(profile.load_code, variable)
+                    file = replace(file, profile=profile.replace(variable=variable, load_code=code))
+                files.append(self._with_keys_as_labels(file))
             return finished(files, seed)
 
     def _agree_on_keys(self) -> None:
@@ -140,7 +144,41 @@ class _Tables:
                 f"{unmatched:,} of the {len(refs):,} rows of {link.table} find no match in "
                 f"{table} on {by}."
             )
-        return file.profile.replace(role="lookup", join=join, warnings=warnings)
+        return _named_key(
+            file.profile.replace(role="lookup", join=join, warnings=warnings), table or ""
+        )
+
+    def _with_keys_as_labels(self, file: Described) -> Described:
+        """A number that refers to a row of another table is no amount."""
+        profile = file.profile
+        referring = (path for path, near in self._nearer.items() if near == profile.path)
+        keys = {name for pairs in map(self._pairs, referring) if len(pairs) == 1 for name in pairs}
+        columns = [
+            c.replace(kind="category") if c.name in keys and _is_serial(c) else c
+            for c in profile.columns
+        ]
+        return replace(file, profile=profile.replace(columns=columns))
+
+
+def _is_serial(column: ColumnProfile) -> bool:
+    return column.kind == "number" and not re.search(r"(?i)year|month|day|date", column.name)
+
+
+def _named_key(lookup: FileProfile, table: str) -> FileProfile:
+    """Where `buyer` refers to `customers`, a question about customers needs a column of them."""
+    join, table = lookup.join, table.rpartition(".")[2]
+    assert join
+    key, name = lookup.column(join.lookup_column), f"{table}_id"
+    is_named = set(stems(table)[-1:]) <= set(stems(join.main_column))
+    if is_named or join.also or key is None or key.kind == "datetime" or lookup.column(name):
+        return lookup
+    copying = f"df.insert(0, {literal(name)}, df[{literal(key.name)}])"
+    place = lookup.columns.index(key)
+    return lookup.replace(
+        columns=[key.replace(name=name, kind="identifier"), *lookup.columns],
+        first_rows=[[row[place], *row] for row in lookup.first_rows],
+        load_code=f"{lookup.load_code.rstrip()}\n{copying}",
+    )
 
 
 def _as_read(name: str, file: Described) -> str:
