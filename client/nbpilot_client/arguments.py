@@ -156,6 +156,8 @@ def tables_or_query(arguments: Mapping[str, Any]) -> tuple[tuple[str, ...], str 
         raise InputError("give --table or --query, not both")
     if not query.strip("; \t\r\n") or "\0" in query:
         raise InputError("--query: expected a SELECT statement")
+    if without_url_passwords(query) != query:
+        raise InputError("--query: it holds a URL with a password, and a query is stored")
     return (), checked_text(query, "query")
 
 

@@ -84,6 +84,7 @@ def test_a_file_is_told_by_its_bytes_or_named_by_a_url(sqlite_shop, tmp_path):
         ({"query": " ; "}, "expected a SELECT"),
         ({"query": "SELECT 1\0"}, "expected a SELECT"),
         ({"query": "SELECT " + "1" * 20_000}, "longer than 20,000"),
+        ({"query": "SELECT dblink('postgres://ann:pw@db.invalid')"}, "a query is stored"),
         ({"table": [1]}, "expected text"),
     ],
 )

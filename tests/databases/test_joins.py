@@ -1,6 +1,5 @@
 """Which tables a problem picks, how their keys join them, and what a join may not do to a total."""
 
-
 import pytest
 
 from databases.shop import SHOP, Joined, profiles
@@ -155,6 +154,17 @@ def test_without_declared_keys_names_suggest_them_and_the_data_must_agree(create
     assert Joined(tmp_path, create("sqlite", script), problem).figures() == {"Africa": 3, "Asia": 4}
     repeating = profiles(create("sqlite", f"{script} INSERT INTO shops VALUES (5, 1)"), problem)
     assert roles(repeating) == {"sales": "main", "shops": "other", "countries": "other"}
+
+
+def test_a_primary_key_suggests_the_columns_of_its_name(engine, create, tmp_path):
+    script = """
+    CREATE TABLE makers (gln INTEGER PRIMARY KEY, land TEXT);
+    CREATE TABLE goods (sku TEXT PRIMARY KEY, gln INTEGER);
+    CREATE TABLE sales (sku TEXT, amount INT);
+    INSERT INTO makers VALUES (1, 'Peru'), (2, 'Chad'); INSERT INTO goods VALUES ('a', 2), ('b', 1);
+    INSERT INTO sales VALUES ('a', 1), ('a', 2), ('b', 4);"""
+    bench = Joined(tmp_path, create(engine, script), "total amount by land")
+    assert bench.figures() == {"Chad": 3, "Peru": 4}
 
 
 def test_a_role_that_may_only_select_sees_its_tables_and_their_keys(create, server):

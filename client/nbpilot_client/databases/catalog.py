@@ -12,6 +12,9 @@ from nbpilot_client.intake.cells import name_key
 
 MOST_LISTED = 30
 
+_KEY_WORDS = ("id", "key", "code")
+_VAGUE_KEYS = ("name", "no", "number", "index", "uuid", "pk", "rowid", "version", "value", "type")
+
 _UNSPACED = r"\u3040-\u30ff\u4e00-\u9fff"  # in Chinese and Japanese, each sign is taken as a word
 _WORD = re.compile(rf"[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
 
@@ -23,6 +26,7 @@ class Table:
     is_in_default_schema: bool
     columns: dict[str, str] = field(default_factory=dict)
     """Each with its declared type."""
+    primary: list[str] = field(default_factory=list)
     keys: list["Key"] = field(default_factory=list)
 
     @property
@@ -41,12 +45,14 @@ class Key:
 
 
 def catalog(columns: Iterable[Sequence[Any]], references: Iterable[Sequence[Any]]) -> list[Table]:
-    """From rows of schema, table, whether that schema is the default, column and type; and of
-    schema, table, constraint, column, and the schema, table and column that it refers to."""
+    """A row of `columns` has a schema, a table, whether that schema is the default, a column, its
+    type, and whether it is in the primary key. A row of `references` has a schema, a table, a
+    constraint, a column, and the schema, table and column that it refers to."""
     tables: dict[tuple[str, str], Table] = {}
-    for schema, name, is_default, column, kind in columns:
+    for schema, name, is_default, column, kind, is_primary in columns:
         table = tables.setdefault((schema, name), Table(schema, name, bool(is_default)))
         table.columns[column] = kind
+        table.primary += [column] if is_primary else []
     pairs: dict[tuple[Table, Table, str], dict[str, str]] = defaultdict(dict)
     for schema, name, constraint, column, *parent_name, parent_column in references:
         child, parent = tables.get((schema, name)), tables.get(tuple(parent_name))
@@ -60,21 +66,36 @@ def catalog(columns: Iterable[Sequence[Any]], references: Iterable[Sequence[Any]
 
 
 def _suggest_keys(tables: list[Table]) -> None:
-    """Many databases declare none: `customer_id` then refers to `customers`, if the data agree."""
-    by_subject = {(table.schema, *stems(table.name)): table for table in tables}
+    """Many databases declare no foreign keys. Names suggest some, which the data must bear out."""
+    referred: dict[tuple[str, ...], list[tuple[Table, str]]] = defaultdict(list)
+    for table in tables:
+        for words, column in _names_of_key(table).items():
+            referred[(table.schema, *words)].append((table, column))
     for child in tables:
         declared = {column for key in child.keys for column in key.columns}
         for column in (name for name in child.columns if name not in declared):
-            *subject, last = stems(column) or [""]
-            parent = by_subject.get((child.schema, *subject))
-            if last not in ("id", "key", "code") or parent is None or parent is child:
-                continue
-            own = {name_key(name): name for name in parent.columns}
-            is_related = any(key.parent is parent for key in child.keys) or any(
-                key.parent is child for key in parent.keys
-            )
-            if not is_related and (key := own.get(name_key(column)) or own.get(last)):
-                child.keys.append(Key(child, parent, {column: key}, is_declared=False))
+            found = referred.get((child.schema, *stems(column)), [])
+            if len(found) == 1 and not _are_related(child, parent := found[0][0]):
+                child.keys.append(Key(child, parent, {column: found[0][1]}, is_declared=False))
+
+
+def _names_of_key(table: Table) -> dict[tuple[str, ...], str]:
+    """What other tables might call its key: `customer_id` for `customers`, or `sku` as it does."""
+    own = {tuple(stems(name)): name for name in table.columns}
+    primary = table.primary[0] if len(table.primary) == 1 else None
+    found = {}
+    for ending in _KEY_WORDS:
+        words = (*stems(table.name), ending)
+        if column := own.get(words) or own.get((ending,)) or (ending == "id" and primary):
+            found[words] = column
+    if primary and name_key(primary) not in (*_KEY_WORDS, *_VAGUE_KEYS):
+        found[tuple(stems(primary))] = primary
+    return found
+
+
+def _are_related(one: Table, other: Table) -> bool:
+    parents = [(key.child, key.parent) for key in (*one.keys, *other.keys)]
+    return one is other or (one, other) in parents or (other, one) in parents
 
 
 def stems(text: str) -> list[str]:

@@ -28,7 +28,7 @@ def choose(
     database: object, tables: list[Table], given: list[Table], problem: str, may_add: bool = False
 ) -> Choice:
     """With tables `given`, no others are fetched, unless it `may_add` them."""
-    pool = given if given and not may_add else tables
+    pool = set(given if given and not may_add else tables)
     named = mentions(problem, pool)
     candidates = _candidates(given or tables, pool, named)
     if len(candidates) > 1 and not given:
@@ -48,7 +48,7 @@ def choose(
     return choice
 
 
-def _candidates(among: list[Table], pool: list[Table], named: list[Mention]) -> list[Table]:
+def _candidates(among: list[Table], pool: set[Table], named: list[Mention]) -> list[Table]:
     """The tables that could be the main one. Each test narrows them, unless it leaves none."""
     reach = {table: _reach(table, pool).keys() for table in among}
     firm = [mention for mention in named if mention.is_firm]
@@ -67,7 +67,7 @@ def _candidates(among: list[Table], pool: list[Table], named: list[Mention]) -> 
     return found
 
 
-def _reach(main: Table, pool: list[Table]) -> dict[Table, int]:
+def _reach(main: Table, pool: set[Table]) -> dict[Table, int]:
     """Each table that keys lead to, with how many it takes."""
     distances, waiting = {main: 0}, [main]
     for table in waiting:
@@ -78,7 +78,7 @@ def _reach(main: Table, pool: list[Table]) -> dict[Table, int]:
     return distances
 
 
-def _needed(main: Table, pool: list[Table], named: list[Mention]) -> list[Table]:
+def _needed(main: Table, pool: set[Table], named: list[Mention]) -> list[Table]:
     """Where several tables have a column, all are taken, and the reader of the problem asks."""
     reach, needed = _reach(main, pool), [main]
     for mention in sorted(named, key=lambda m: (not m.is_firm, len(m.owners))):
@@ -95,7 +95,7 @@ def _needed(main: Table, pool: list[Table], named: list[Mention]) -> list[Table]
 
 
 def _attach(
-    choice: Choice, table: Table, pool: list[Table], named: list[Mention], problem: str
+    choice: Choice, table: Table, pool: set[Table], named: list[Mention], problem: str
 ) -> str | None:
     """Adds the table, and those on the way to it. Says so if there are several ways."""
     if table in choice.tables:
@@ -122,7 +122,7 @@ def _attach(
     return None
 
 
-def _chains(start: Table, pool: list[Table], so_far: Chain = ()) -> Iterator[Chain]:
+def _chains(start: Table, pool: set[Table], so_far: Chain = ()) -> Iterator[Chain]:
     for key in start.keys if len(so_far) < _LONGEST_CHAIN else []:
         if key.parent in pool and all(key.parent is not step.child for step in so_far):
             yield (chain := (*so_far, key))

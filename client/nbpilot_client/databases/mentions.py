@@ -43,7 +43,7 @@ class Mention:
     """The owners in which it could be what is counted, added up or predicted."""
 
 
-def mentions(problem: str, tables: list[Table]) -> list[Mention]:
+def mentions(problem: str, tables: set[Table]) -> list[Mention]:
     index, words = _Index(tables), stems(problem)
     found = list(_named(words, index))
     if any(word in _OF_TIME or re.fullmatch(r"(19|20)\d\d", word) for word in words):
@@ -52,7 +52,7 @@ def mentions(problem: str, tables: list[Table]) -> list[Mention]:
 
 
 class _Index:
-    def __init__(self, tables: list[Table]) -> None:
+    def __init__(self, tables: set[Table]) -> None:
         self.names: dict[str, set[Table]] = defaultdict(set)
         self.columns: dict[str, set[Table]] = defaultdict(set)
         self.parts: dict[str, set[Table]] = defaultdict(set)

@@ -36,7 +36,7 @@ class Join(Step):
         table = self.facts.loaded
         return [
             *(f"{file.variable}.index.is_unique" for file in table.having("lookup")),
-            f"df.shape == {(table.rows, len(table.columns))}",
+            f"df.shape == {(table.rows, len(table.columns) + len(table.companions))}",
         ]
 
 

@@ -12,8 +12,10 @@ from nbpilot_client.databases.catalog import Table, catalog
 from nbpilot_client.databases.engines import connection as base
 
 _COLUMNS = """
-SELECT schema_name, table_name, schema_name = 'main', column_name, data_type
-FROM duckdb_columns() WHERE database_name = current_database() AND NOT internal
+SELECT schema_name, table_name, schema_name = 'main', column_name, data_type, column_name IN (
+    SELECT unnest(constraint_column_names) FROM duckdb_constraints() AS k
+    WHERE k.table_oid = c.table_oid AND constraint_type = 'PRIMARY KEY')
+FROM duckdb_columns() AS c WHERE database_name = current_database() AND NOT internal
 ORDER BY schema_name, table_name, column_index"""
 _REFERENCES = """
 SELECT schema_name, table_name, constraint_index, unnest(constraint_column_names),

@@ -19,7 +19,8 @@ from nbpilot_client.errors import InputError
 _OURS = """(table_schema = DATABASE() OR DATABASE() IS NULL
 AND table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema'))"""
 _COLUMNS = f"""
-SELECT table_schema, table_name, table_schema = DATABASE(), column_name, CAST(data_type AS CHAR)
+SELECT table_schema, table_name, table_schema = DATABASE(), column_name,
+       CAST(data_type AS CHAR), column_key = 'PRI'
 FROM information_schema.columns WHERE {_OURS} ORDER BY table_schema, table_name, ordinal_position"""
 _REFERENCES = f"""
 SELECT table_schema, table_name, constraint_name, column_name,
@@ -57,8 +58,7 @@ def connected(address: Address) -> Iterator[base.Connection]:
             is_refusal = number in (ER.PARSE_ERROR, _WRITE_IN_READ_ONLY)
             raise base.failure(address, cause, base.READ_ONLY * is_refusal) from None
         finally:
-            if database.open:
-                database.close()
+            connection.close()
 
 
 def _settings(address: Address) -> dict[str, Any]:
@@ -69,14 +69,19 @@ def _settings(address: Address) -> dict[str, Any]:
         name: value if name in _TEXT_OPTIONS else value.lower() in ("1", "true", "yes")
         for name, value in address.options.items()
     }
-    decoders = {kind: _or_no_date(conversions[kind]) for kind in _DATES}
+    decoders: dict[int, Any] = {kind: _or_no_date(conversions[kind]) for kind in _DATES}
+    decoders |= {FIELD_TYPE.TIME: str, FIELD_TYPE.BIT: _number}
     return {
         "host": address.host or "localhost",
         "user": address.user or None,
         "password": address.secrets.get("password", os.environ.get("MYSQL_PWD", "")).encode(),
         "database": address.name or None,
-        "conv": conversions | decoders | {FIELD_TYPE.BIT: lambda b: int.from_bytes(b, "big")},
+        "conv": conversions | decoders,
     } | options
+
+
+def _number(bits: bytes) -> int:
+    return int.from_bytes(bits, "big")
 
 
 def _or_no_date(convert: Callable[[str], Any]) -> Callable[[str], Any]:
@@ -118,13 +123,16 @@ def _sign_in(
 
 
 class _Streaming(pymysql.cursors.SSCursor):
-    def __del__(self) -> None:
-        """PyMySQL's would read all the rows that are left."""
+    def abandon(self) -> None:
+        """PyMySQL would otherwise read all the rows that are left, even of a closed connection."""
+        if result := getattr(self, "_result", None):
+            result.unbuffered_active = False
 
 
 class _MySQL:
     def __init__(self, database: "pymysql.Connection[Any]", line: socket.socket) -> None:
         self._database, self._line = database, line
+        self._cursor = database.cursor(_Streaming)
 
     def tables(self) -> list[Table]:
         with self._database.cursor() as cursor:
@@ -138,11 +146,16 @@ class _MySQL:
 
     def rows(self, query: str) -> base.Rows:
         """A read-only session still allows SET and INTO OUTFILE, but no subquery can be those."""
-        query, cursor = query.rstrip("; \t\r\n"), self._database.cursor(_Streaming)
+        query, cursor = query.rstrip("; \t\r\n"), self._cursor
         cursor.execute("PREPARE nbpilot FROM %s", [f"SELECT EXISTS ({query}\n)"])
         cursor.execute(query)
         names = [name for name, *_ in cursor.description or []]
         return base.Rows(names, base.in_batches(cursor.fetchmany))
+
+    def close(self) -> None:
+        self._cursor.abandon()
+        if self._database.open:
+            self._database.close()
 
     def interrupt(self) -> None:
         with suppress(OSError):

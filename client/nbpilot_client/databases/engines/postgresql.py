@@ -19,7 +19,8 @@ from nbpilot_client.errors import InputError
 
 # Not information_schema, which hides keys from a role that may only select.
 _COLUMNS = """
-SELECT n.nspname, c.relname, pg_table_is_visible(c.oid), a.attname, a.atttypid::regtype::text
+SELECT n.nspname, c.relname, pg_table_is_visible(c.oid), a.attname, a.atttypid::regtype::text,
+  a.attnum = ANY (SELECT unnest(conkey) FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p')
 FROM pg_class c
 JOIN pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped

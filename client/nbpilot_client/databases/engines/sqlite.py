@@ -13,7 +13,7 @@ from nbpilot_client.databases.engines import connection as base
 _TABLES = r"""
 SELECT name FROM sqlite_master
 WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name"""
-_COLUMNS = "SELECT 'main', ?1, 1, name, type FROM pragma_table_xinfo(?1) WHERE hidden != 1"
+_COLUMNS = "SELECT 'main', ?1, 1, name, type, pk FROM pragma_table_xinfo(?1) WHERE hidden != 1"
 # A reference may spell its table in another letter case, and leave the primary key unsaid.
 _REFERENCES = """
 SELECT 'main', ?1, ref.id, ref."from", 'main', parent.name, target.name
