@@ -17,7 +17,7 @@ TYPED = {
     "DATE '2024-02-29'": pd.Timestamp("2024-02-29"),
     "DATE '9999-12-31'": pd.Timestamp("9999-12-31"),
     "TIMESTAMP '2024-02-29 23:59:58.5'": pd.Timestamp("2024-02-29 23:59:58.5"),
-    "TIMESTAMPTZ '2024-01-01 08:00+09'": pd.Timestamp("2023-12-31 23:00Z"),
+    "TIMESTAMPTZ '2024-01-01 08:00:00+09'": pd.Timestamp("2023-12-31 23:00Z"),
     "INTERVAL '1 day 2 seconds'": 86_402,
     "TIME '08:30:00'": "08:30:00",
     f"CAST('{UUID}' AS UUID)": UUID,
@@ -52,7 +52,7 @@ def test_what_no_type_holds_is_kept_apart_or_told(shop, tmp_path):
 
 def test_days_are_those_of_the_sessions_zone(postgres_shop, tmp_path):
     url = f"{postgres_shop}?options=-c%20TimeZone%3DAsia/Tokyo%20-c%20DateStyle%3DGerman"
-    table, file = loaded(tmp_path, url, query="SELECT TIMESTAMPTZ '2024-01-01 08:00+09' AS sold")
+    table, file = loaded(tmp_path, url, query="SELECT TIMESTAMPTZ '2024-01-01 08:00:00+09' AS sold")
     assert table["sold"].dt.strftime("%F %H").tolist() == ["2024-01-01 08"]
     assert "those of Asia/Tokyo" in " ".join(file.warnings)
 

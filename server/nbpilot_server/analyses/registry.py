@@ -17,6 +17,7 @@ from nbpilot_server.analyses import (
     repeats,
     segment,
     survival,
+    written,
 )
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.table import Table
@@ -34,6 +35,7 @@ ANALYSES: dict[str, Analysis[Any]] = {
     "explore": explore.ANALYSIS,
     "query": query.ANALYSIS,
 }
+ANALYSES = {kind: written.keeping_spellings(each) for kind, each in ANALYSES.items()}
 
 
 def resolve(spec: Spec, table: Table) -> Spec:
