@@ -61,7 +61,7 @@ def _candidates(among: list[Table], pool: set[Table], named: list[Mention]) -> l
         found = [table for table in found if table in owners] or found
     if subjects and subjects.isdisjoint(found):  # the nearest repeats the fewest rows
         return [t for t in found if not any(o is not t and o in reach[t] for o in found)] or found
-    if firm and not subjects:  # "total by country" may mean a column that is called `total`
+    if not subjects:  # "total by country" may mean a column that is called `total`
         hints = {table for mention in named for table in mention.subjects}
         return [table for table in found if table in hints] or found
     return found
@@ -81,6 +81,8 @@ def _reach(main: Table, pool: set[Table]) -> dict[Table, int]:
 def _needed(main: Table, pool: set[Table], named: list[Mention]) -> list[Table]:
     """Where several tables have a column, all are taken, and the reader of the problem asks."""
     reach, needed = _reach(main, pool), [main]
+    if any(mention.is_firm and mention.subjects for mention in named):
+        named = [m for m in named if m.is_firm or not m.subjects]  # "total" is then only a word
     for mention in sorted(named, key=lambda m: (not m.is_firm, len(m.owners))):
         is_served = main in mention.owners or (mention.is_firm and mention.owners & {*needed})
         near = [table for table in reach if table in mention.owners]

@@ -83,7 +83,7 @@ def _named(words: list[str], index: _Index) -> Iterator[Mention]:
         known = ((end, name) for end, name in names if name in index.names or name in index.columns)
         end, name = next(known, (at + 1, words[at]))
         before, at = words[at - 1] if at else "", end
-        if name in _FILLERS:
+        if name in _FILLERS or (name in _OF_QUESTIONS and words[end : end + 1] == ["of"]):
             continue
         tables, columns = index.names.get(name, set()), index.columns.get(name, set())
         is_firm = bool(tables) or name not in _OF_QUESTIONS
