@@ -45,6 +45,8 @@ def spellings(column: ColumnProfile) -> dict[str, str]:
 
     Short codes are left alone, as `Aa` and `AA` may be two things.
     """
+    if column.dtype != "str":
+        return {}
     words = [w for w in labels(column) if isinstance(w, str) and (w[2:] or truth(w) is not None)]
     # The commonest wins, among those that begin as most labels do, so that the labels sort alike.
     has_capitals = words and mode(word[0].isupper() for word in words)

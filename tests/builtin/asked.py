@@ -8,6 +8,7 @@ import pytest
 
 from builtin import habits, stepping
 from nbpilot_client.intake import IntakeError, profile_files
+from nbpilot_protocols.profile import ReadAs
 from nbpilot_protocols.request import Run
 from nbpilot_server.analyses import loading
 from nbpilot_server.analyses.facts import Facts
@@ -21,16 +22,16 @@ class Stopped(Exception):
 
 
 class Files(stepping.Bench):
-    def __init__(self, folder, paths, problem):
+    def __init__(self, folder, paths, problem, read_as=None):
         self.folder = folder
         names = [shutil.copy(path, folder) if path.parent != folder else path for path in paths]
         names = [str(name).removeprefix(f"{folder}/") for name in names]
-        self.run = Run(problem=problem, files=profile_files(folder, names, 0, wanted=problem))
+        self.run = Run(problem=problem, files=profile_files(folder, names, 0, read_as, problem))
         self.table, self.loaded = Table.of(self.run), {}
         exec(stepping.SETUP, self.loaded)
 
-    def answer(self):
-        reading = read_run(self.run, self.table)
+    def answer(self, problem=None):
+        reading = read_run(self.run.replace(problem=problem or self.run.problem), self.table)
         if reading.question:
             raise Stopped(reading.question)
         [spec], loaded = reading.specs, stepping.Outcome(None, self.loaded)
@@ -46,9 +47,9 @@ class Files(stepping.Bench):
         return outcome
 
 
-def ask(folder, paths, problem):
+def ask(folder, paths, problem, read_as=None):
     try:
-        return Files(folder, paths, problem).answer()
+        return Files(folder, paths, problem, read_as).answer()
     except (IntakeError, Unanswerable) as reason:
         raise Stopped(str(reason)) from None
 
@@ -62,8 +63,12 @@ def figures(outcome):
 def check_habits(folder, seed, chosen):
     """Raises `Stopped`, or `AssertionError` if a total is wrong or its gaps go untold."""
     rows, by = habits.sales(seed, chosen), ["region", "version", "region", "year"][seed % 4]
-    outcome = ask(folder, habits.save(folder, rows, chosen), f"Total sales by {by}")
-    found, wanted = figures(outcome), habits.totals(rows, by)
+    paths, problem = habits.save(folder, rows, chosen), f"Total sales by {by}"
+    outcome, wanted = ask(folder, paths, problem), habits.totals(rows, by)
+    if figures(outcome).keys() != wanted.keys() and "--encoding" in outcome.prose[-1]:
+        # A few letters can be too few to tell an encoding by. The summary gave the remedy.
+        outcome = ask(folder, paths, problem, ReadAs(encoding=chosen["encoding"]))
+    found = figures(outcome)
     assert found.keys() == wanted.keys(), (found, wanted)
     assert all(math.isclose(found[group], wanted[group]) for group in wanted), (found, wanted)
     headline = re.split(r"\. (?=[A-Z])", outcome.answer)[0]

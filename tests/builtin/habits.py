@@ -27,9 +27,7 @@ _CODES = {
     "zeros": ["007", "07", "010", "120"],
     None: ["alpha", "beta", "gamma"],
 }
-_MONTHS = (
-    "Januar Februar März April Mai Juni Juli August September Oktober November Dezember".split()
-)
+_MONTHS = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember"
 _NOTES = ["Source: the sales ledger, as of 3 March 2025", "* Amounts exclude VAT; 2024 is final."]
 
 ANYWHERE = {
@@ -169,7 +167,7 @@ class _Grid:
             case "day first":
                 return f"{date:%d.%m.%Y}"
             case "month names":
-                return f"{date.day}. {_MONTHS[date.month - 1]} {date.year}"
+                return f"{date.day}. {_MONTHS.split()[date.month - 1]} {date.year}"
             case "summer":
                 return date.isoformat() + ("+02:00" if 4 <= date.month <= 10 else "+01:00")
         return date.isoformat() + style

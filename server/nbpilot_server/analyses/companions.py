@@ -1,5 +1,6 @@
 """The columns that intake adds beside one whose cells say more than its type can hold."""
 
+from dataclasses import fields
 from functools import cached_property
 
 from nbpilot_protocols.profile import ColumnProfile
@@ -11,12 +12,12 @@ class Accompanied(Table):
 
     @classmethod
     def like(cls, table: Table) -> "Accompanied":
-        return cls(table.files, table.selected, table.remaining)
+        return cls(**{each.name: getattr(table, each.name) for each in fields(table)})
 
     @cached_property
     def columns(self) -> dict[str, ColumnProfile]:
-        own = Table(self.files, self.selected, self.remaining).columns
-        added = [each for column in own.values() for each in _companions(column)]
+        own = super().columns
+        added = [each for c in own.values() if c.written or c.instants for each in _companions(c)]
         return own | {
             each.name: each.replace(**self.remaining.get(each.name, {})) for each in added
         }

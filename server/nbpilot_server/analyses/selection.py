@@ -44,8 +44,8 @@ class Selection(Step):
         used = [facts.loaded.columns[n] for n in (*columns, *(each.column for each in self.where))]
         self.used = list(dict.fromkeys(n for each in used for n in (each.name, *each.companions)))
         self.as_text = {
-            name: each.written.name
-            for name, each in facts.loaded.columns.items()
+            each.name: each.written.name
+            for each in (used if columns else facts.loaded.columns.values())
             if each.written and each.dtype == "str"
         }
         self.spellings = {n: usual for n, usual in (spellings or {}).items() if n in self.used}
@@ -119,7 +119,9 @@ class Selection(Step):
 
     @cached_property
     def _table(self) -> Table:
-        return Accompanied(self.facts.run.files if self.reads_whole else self.facts.loaded.files)
+        return Accompanied.like(
+            Table(self.facts.run.files) if self.reads_whole else self.facts.loaded
+        )
 
     @cached_property
     def _tested(self) -> dict[str, list[Condition]]:

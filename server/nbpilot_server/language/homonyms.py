@@ -17,7 +17,7 @@ def is_plain_word(tokens: list[Token], index: int, known: Token) -> bool:
         (t for t in reversed(tokens[:index]) if t.is_a("request") or not t.is_a("soft")), edge
     )
     after = next((t for t in tokens[index + 1 :] if not t.is_a("soft")), edge)
-    is_first = before.is_a("stop") and previous.word not in ("the", "for", "in")
+    is_first = before.is_a("stop") and previous.word not in ("the", "for", "in", "which")
     if known.is_a("without") and token.word.startswith("leav"):
         return True
     if known.is_a("quoted"):

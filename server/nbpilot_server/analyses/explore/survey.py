@@ -21,6 +21,8 @@ SHORTLIST = 200
 
 _SAMPLE_SIZES = (50_000, 20_000, 10_000, 5_000, 2_000, 1_000)
 _MOST_SCREENED_IN_FULL = 30
+_SECONDS_PER_COLUMN = 0.01
+"""For its shape, its far values and its trend, however few rows it has."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,14 @@ class Screen:
     @property
     def seconds(self) -> float:
         numbers, categories = len(self.numbers), len(self.categories)
+        each = (numbers + categories) * _SECONDS_PER_COLUMN
         if self.focus:
-            return len(self.focus) * (numbers + categories) * self.seconds_per_pair
+            return each + len(self.focus) * (numbers + categories) * self.seconds_per_pair
         pairs, matrix = numbers**2 / 2, 0.0
         if self.is_shortlisted:
-            pairs, matrix = SHORTLIST, pairs * self.rows * 5e-9
-        return matrix + (pairs + categories * (categories / 2 + numbers)) * self.seconds_per_pair
+            pairs, matrix = SHORTLIST, pairs * (self.rows + 100) * 5e-9
+        pairs += categories * (categories / 2 + numbers)
+        return each + matrix + pairs * self.seconds_per_pair
 
 
 @dataclass(frozen=True)
@@ -163,7 +167,8 @@ class Survey:
     @property
     def too_varied(self) -> list[str]:
         varied = [n for n, c in self.columns.items() if c.kind == "category" and c.distinct > 1]
-        return [name for name in varied if name not in [*self.categories, self.unit]]
+        used = {*self.categories, self.unit}
+        return [name for name in varied if name not in used]
 
     @cached_property
     def screen(self) -> Screen:
@@ -175,9 +180,9 @@ class Survey:
             screen = Screen(numbers, categories, min(rows, self.rows), focus)
             if screen.seconds <= allowance:
                 break
-        while screen.seconds > allowance and len(numbers + categories) > 4:
+        while screen.seconds > allowance and len(numbers) + len(categories) > 4:
             if len(categories) > max(3, len(numbers) / 2):
-                categories = categories[:-1]
+                categories = categories[: int(0.98 * len(categories))]
             else:
                 numbers = numbers[: int(0.9 * len(numbers))]
             focus = [name for name in focus if name in numbers + categories]

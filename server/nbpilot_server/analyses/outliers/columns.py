@@ -52,12 +52,13 @@ def measurements(spec: Outliers, table: Table) -> list[str]:
 
 def categories(spec: Outliers, table: Table) -> list[str]:
     """The columns without a role whose values could each be a group, the coarsest first."""
+    judged = set(spec.columns)
     found = [
         column
         for name, why in left_out(spec, table).items()
         if (column := table.columns[name]).kind in ("category", "boolean")
         or why in (CODE, FEW_VALUES)
-        if name not in spec.columns and 1 < column.distinct <= table.rows / FEWEST_PEERS
+        if name not in judged and 1 < column.distinct <= table.rows / FEWEST_PEERS
     ]
     return [column.name for column in sorted(found, key=lambda column: column.distinct)]
 

@@ -9,6 +9,8 @@ from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, holds_numbers
 
+MOST_COLUMNS = 1000
+
 
 def resolve(spec: Outliers, table: Table) -> Outliers:
     spec = spec.replace(
@@ -35,7 +37,12 @@ def resolve(spec: Outliers, table: Table) -> Outliers:
                 f"Outliers are looked for in numbers, which {name!r} does not hold. To judge "
                 f"other columns by it, give it as `{role}`."
             )
-    if columns := asked or measurements(spec, table):
+    if len(columns := asked or measurements(spec, table)) > MOST_COLUMNS:
+        raise Unanswerable(
+            f"Outliers are sought in at most {MOST_COLUMNS:,} columns at once, and these are "
+            f"{len(columns):,}. Name some in `columns`."
+        )
+    if columns:
         return _with_time_series(spec.replace(columns=columns), table)
     if spec.interval and not spec.aggregate:
         return spec.replace(aggregate="count")

@@ -1,5 +1,7 @@
 """Reads a question whose answer is rows: "orders over 1000", "the five longest delays"."""
 
+import re
+
 from nbpilot_protocols.specs import Query
 from nbpilot_server.analyses.query.read import ranking
 from nbpilot_server.analyses.query.read.ranking import END, ENDS, Ranking
@@ -45,6 +47,10 @@ def read(sentence: Sentence, ranked: Ranking) -> Query:
 
 
 def _sort(sentence: Sentence) -> str | None:
+    for group in sentence.all("by_group") if sentence.has("latest", "earliest") else []:
+        if group.value.period == "day" and not re.search(r"\bda(y|ily)\b", group.word):
+            sentence.drop(group)  # "the latest order by ship date" is not one for each date
+            return str(group.value.column)
     found = sentence.find(f"({END}|by|rank) (rows|condition)* (amount|date|year)")
     ends, amounts = sentence.all(*ENDS), sentence.all("amount")
     if not (found or ends):
