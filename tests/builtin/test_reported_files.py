@@ -33,7 +33,7 @@ def test_a_grouped_total(tmp_path, file, problem, wanted):
         ("summer-offsets.csv", "Total amount in 2023", "is 1,110."),
         ("two-digit-years.csv", "Distribution of birth_date", "from 1945-01-13 to 1995-02-23"),
         ("dates-and-day-numbers.xlsx", "Distribution of date", "from 2023-01-01 to 2023-07-27"),
-        ("czech-cp1250.csv", "Which name has the lowest n?", "Jiří Novák"),
+        ("czech-cp1250.csv", "Which name has the lowest total n?", "Jiří Novák"),
         ("bank-export.csv", "Total Betrag", "is 1,245.25."),
     ],
 )

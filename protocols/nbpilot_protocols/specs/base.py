@@ -71,6 +71,9 @@ class BaseSpec(Strict):
     allow_gaps: Sparse[bool] = Field(
         False, description="Go on without asking, though most rows lack a value that is needed."
     )
+    use_codes: Sparse[list[str]] = Field(
+        [], description="Labelled columns of a statistics file, to use as the numbers it stores."
+    )
 
 
 def example(**fields: Any) -> ConfigDict:

@@ -10,7 +10,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Condition, Value
 from nbpilot_server import roles
-from nbpilot_server.analyses import companions
+from nbpilot_server.analyses import codes, companions
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.wording import listing
 from nbpilot_server.errors import Unanswerable
@@ -142,6 +142,8 @@ def _resolved(condition: Condition, table: Table) -> Condition:
 def _number(value: Value, column: ColumnProfile) -> Value:
     if isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?", value):
         return float(value) if "." in value else int(value)
+    if isinstance(value, str) and column.codes:
+        return codes.of_label(value, column)
     if isinstance(value, str):
         raise Unanswerable(f"{column.name!r} is tested against {value!r}, which is not a number.")
     return int(value) if isinstance(value, bool) else value

@@ -7,7 +7,7 @@ from typing import Any
 
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.specs import Condition
-from nbpilot_server.analyses import conditions, omissions
+from nbpilot_server.analyses import codes, conditions, omissions
 from nbpilot_server.analyses.companions import Accompanied
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.omissions import Need, may_miss
@@ -50,8 +50,11 @@ class Selection(Step):
         }
         self.spellings = {n: usual for n, usual in (spellings or {}).items() if n in self.used}
         self.reads_whole = bool(columns and facts.loaded.main.sample)
-        self.source = Source("whole" if self.reads_whole else "labelled" if self.as_text else "df")
-        self.selects = bool(self.where or self.spellings or self.as_text) or self.reads_whole
+        self.coded = [facts.loaded.columns[name] for name in facts.spec.use_codes]
+        self._loaded = "coded" if self.coded else "df"
+        loaded = "labelled" if self.as_text else self._loaded
+        self.source = Source("whole" if self.reads_whole else loaded)
+        self.selects = bool(self.where or self.spellings) or self.source != "df"
         self.variable = Source("selected" if self.selects else "df")
         self.needs = [need for each in needs if (need := self._in_doubt(each)).columns]
 
@@ -87,8 +90,10 @@ class Selection(Step):
         table = self.facts.loaded
         files = [table.main, *table.having("part")]
         chunk = "add_lookups(chunk)" if table.having("lookup") else "chunk"
+        if self.coded:
+            yield from cell("codes", codes={column.name: column.codes for column in self.coded})
         if self.source == "labelled":
-            yield from cell("labelled", labelled=self._labelled("df"))
+            yield from cell("labelled", labelled=self._labelled(self._loaded))
         yield from cell(
             "select",
             self.reads_whole and "whole",
@@ -185,6 +190,8 @@ class Selection(Step):
             raise Unanswerable(
                 f"There is no row{sampled} where {where}, so there is nothing to analyse."
             )
+        for column in self.coded:
+            yield from warn(codes.meaning(column))
         if self.spellings:
             yield from warn(
                 f"Labels of {names(self.spellings)} that differ only in letter case are merged."

@@ -23,7 +23,9 @@ def keeping_spellings(analysis: Analysis[SpecT]) -> Analysis[SpecT]:
 
     def resolve(spec: SpecT, table: Table) -> SpecT:
         names = _labelling(spec, table)
-        return analysis.resolve(spec, Table(_as_text(table.files, names)) if names else table)
+        return analysis.resolve(
+            spec, replace(table, files=_as_text(table.files, names)) if names else table
+        )
 
     def chapters(facts: Facts[SpecT]) -> list[Chapter]:
         if names := _labelling(facts.spec, facts.loaded):

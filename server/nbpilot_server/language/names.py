@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server import roles
 from nbpilot_server.language import meanings, vocabulary
+from nbpilot_server.language.codebook import Descriptions
 from nbpilot_server.language.words import Word, singular, stem, stem_set, stems, words
 from nbpilot_server.table import Table, file_name, labels
 
@@ -52,12 +53,16 @@ def is_vocabulary(text: str) -> bool:
 
 class Names:
     def __init__(self, table: Table) -> None:
-        self.table = table
+        self.table, self._descriptions = table, Descriptions(table)
 
     def mentions(self, text: str) -> Iterator[Mention]:
         """All of them, overlapping or not."""
         for name in self.table.columns:
             yield from (Mention(*at, Fit.EXACT, name) for at in _occurrences(name, text, 0))
+        for name, description in self._descriptions.texts.items():
+            if not is_vocabulary(description):
+                places = _occurrences(description.rstrip("?.: "), text, re.IGNORECASE)
+                yield from (Mention(*at, Fit.PART, name) for at in places)
         for column, label in self._labels.get("", []):
             for at in _occurrences(label, text, re.IGNORECASE):
                 yield Mention(*at, Fit.LABEL, column, label)
@@ -118,6 +123,8 @@ class Names:
         for name in self._columns_with(parts):
             is_whole = set(self._stems[name]) - meanings.GRAMMAR <= set(parts)
             yield (Fit.FORM if is_whole else Fit.PART), name, None
+        if not (is_known[0] or is_known[-1]):
+            yield from ((Fit.PART, name, None) for name in self._descriptions.columns_with(parts))
         if len(run) == 1 and not _is_verb(run[0]):
             yield from ((Fit.LABEL_FORM, *found) for found in self._label_forms.get(parts[0], []))
         yield from ((Fit.SYNONYM, name, None) for name in self._loosely(parts))

@@ -2,7 +2,7 @@
 
 from nbpilot_protocols.specs import Condition, Group, Period, Statistic
 from nbpilot_server import roles
-from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses import codes, conditions
 from nbpilot_server.analyses.companions import instants
 from nbpilot_server.analyses.query.layout import Base, Layout, subject_of, unused
 from nbpilot_server.analyses.query.resolve import gives_date
@@ -42,6 +42,8 @@ def key(layout: Layout, group: Group) -> Source:
     if method := _NAMED_PARTS.get(group.part or ""):
         names = f"list(calendar.{method})" if group.part == "weekday" else "calendar.month_name[1:]"
         return Source(f"pd.Categorical({values}.dt.{method}(), {names}, ordered=True)")
+    if answers := codes.in_order(column):
+        return Source(f"pd.Categorical({values}, {literal(answers)}, ordered=True)")
     if group.part:
         values = Source(conditions.date_part(values, group.part))
     is_whole = group.part or column.whole or column.dtype == "bool"

@@ -13,7 +13,7 @@ from math import prod
 from typing import Literal
 
 from nbpilot_protocols.specs import Condition, Group, Measure, Query, Statistic
-from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses import codes, conditions
 from nbpilot_server.analyses.companions import Accompanied, instants
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.omissions import may_miss
@@ -220,7 +220,8 @@ class Layout:
 
     def has_own_order(self, key: str) -> bool:
         column = self.loaded.columns[self.labels(self.keys[key])]
-        return bool(_way(self.keys[key])) or (holds_numbers(column) and column.kind == "number")
+        is_number = holds_numbers(column) and column.kind == "number"
+        return bool(_way(self.keys[key]) or is_number or codes.in_order(column))
 
     def window(self, column: str) -> tuple[datetime | None, datetime | None]:
         """The first moment that the filter lets through, and the first after the last."""

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from nbpilot_protocols.specs import Condition, Group, Period, Statistic, Value
-from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses import codes, conditions
 from nbpilot_server.analyses.query.expressions import column_of, ends_of, local_time, yes_and_no
 from nbpilot_server.analyses.query.inputs import inputs_of
 from nbpilot_server.analyses.query.layout import Base, Derived, Layout
@@ -247,7 +247,8 @@ def _slack(layout: Layout) -> str:
 
 def _is_label(layout: Layout, group: Group) -> bool:
     """Whether pandas gives its keys a type of its own, which SQL knows only as text."""
-    return bool(group.period or group.bands or group.part in _PART_NAMES or layout.spelt(group))
+    ordered = layout.spelt(group) or codes.in_order(layout.loaded.columns[group.column])
+    return bool(group.period or group.bands or group.part in _PART_NAMES or ordered)
 
 
 def _period(dates: str, period: Period) -> str:

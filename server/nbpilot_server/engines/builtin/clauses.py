@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from nbpilot_protocols.specs import Condition, Spec
 from nbpilot_server.analyses.predict.read import NoTarget
 from nbpilot_server.analyses.registry import ANALYSES
-from nbpilot_server.language import filters, meanings, sources
+from nbpilot_server.language import codebook, filters, meanings, sources
 from nbpilot_server.language.sentence import Sentence, Unread, sentences
 from nbpilot_server.language.tokens import Token
 from nbpilot_server.language.words import stem_set
@@ -59,6 +59,10 @@ def read_text(
         return _allowing_gaps(read_text(rest, table, earlier, is_message), len(earlier))
     found, waiting = Text([*earlier], is_message), []
     wholes = sentences(sources.without_places(text, table), table)
+    scales = codebook.used_as_numbers([t for each in wholes for t in each.tokens], table)
+    if set(scales) - set(table.coded):
+        coded = table.with_codes([*dict.fromkeys([*table.coded, *scales])])
+        return _using_codes(read_text(text, coded, earlier, is_message), scales, len(earlier))
     if any(len(each.tokens) > _LONGEST_SENTENCE for each in wholes):
         reason = f"A sentence may have at most {_LONGEST_SENTENCE} words and commas."
         return Text([*earlier], unread=[Unread([], reason)])
@@ -84,6 +88,14 @@ def _allowing_gaps(found: Text, earlier: int) -> Text:
     for index, spec in enumerate(found.specs):
         if index >= earlier or index in found.changed:
             found.specs[index] = spec.replace(allow_gaps=True)
+    return found
+
+
+def _using_codes(found: Text, scales: list[str], earlier: int) -> Text:
+    for index, spec in enumerate(found.specs):
+        named = [name for name in scales if orjson.dumps(name).decode() in spec.model_dump_json()]
+        if index >= earlier or index in found.changed:
+            found.specs[index] = spec.replace(use_codes=[*dict.fromkeys(spec.use_codes + named)])
     return found
 
 
