@@ -51,7 +51,7 @@ class Selection(Step):
         self.spellings = {n: usual for n, usual in (spellings or {}).items() if n in self.used}
         self.reads_whole = bool(columns and facts.loaded.main.sample)
         self.coded = [facts.loaded.columns[name] for name in facts.spec.use_codes]
-        self._loaded = "coded" if self.coded else "df"
+        self._loaded = "scored" if self.coded else "df"
         loaded = "labelled" if self.as_text else self._loaded
         self.source = Source("whole" if self.reads_whole else loaded)
         self.selects = bool(self.where or self.spellings) or self.source != "df"
