@@ -13,10 +13,11 @@ import pytest
 
 import nbpilot_client
 from builtin.stepping import Bench
-from builtin.synthetic import completed
+from builtin.synthetic import run
 from nbpilot_client import InputError
 from nbpilot_client.predict import predict
 from nbpilot_protocols.libraries import FLOORS, OLDEST_PYTHON
+from support.runs import notebook_in
 from support.serving import nbpilot
 
 KERNEL = os.environ.get("NBPILOT_OLDEST_KERNEL")
@@ -84,15 +85,19 @@ def test_each_kind_gives_the_same_figures_as_here_and_runs_again(tmp_path):
     bench = Bench(tmp_path, orders())
     file = tmp_path / "table.csv"
 
-    result = completed(tmp_path, file, "", spec=[MODEL, *SPECS], kernel=KERNEL, time_budget=3)
+    result = run(tmp_path, file, "", spec=[MODEL, *SPECS], kernel=KERNEL, time_budget=3)
 
-    ours = [bench.analyse(**spec) for spec in SPECS]
-    for found in ours:
-        assert found.answer in result.answer
-        for name, path in found.files.items():
-            theirs = pd.read_csv(Path(result.folder) / "results" / path.name)
-            pd.testing.assert_frame_equal(theirs, found.table(name), rtol=1e-4, obj=name)
-    assert result.metrics["r2"] > 0.6
+    assert result.status == "completed", result.message
+    outputs = [out for cell in notebook_in(result.folder).cells for out in cell.get("outputs", [])]
+    assert [out.text for out in outputs if out.get("name") == "stderr"] == []
+    for spec in SPECS:
+        assert bench.analyse(**spec).answer in result.answer
+    tables = list((tmp_path / "results").glob("*.csv"))
+    assert len(tables) > len(SPECS)
+    for ours in tables:
+        theirs = pd.read_csv(Path(result.folder) / "results" / ours.name)
+        pd.testing.assert_frame_equal(theirs, pd.read_csv(ours), rtol=1e-4, obj=ours.name)
+    assert result.metrics["mae"] < 6
     assert f"# Python {OLDEST_PYTHON}." in (Path(result.folder) / "requirements.txt").read_text()
     verified = nbpilot("verify", result.folder)
     assert verified.returncode == 0, verified.stdout + verified.stderr
