@@ -62,9 +62,10 @@ def _finding(lookup: Lookup) -> str:
     file, on = lookup.file, literal(_one_or_list(lookup.keys.values()))
     keys = f"df[{on}]" if len(lookup.keys) == 1 else f"pd.MultiIndex.from_frame(df[{on}])"
     matched = value(f"{keys}.isin({file.variable}.index).mean()", ".1%")
+    added = [name for own, name in lookup.added.items() if file.column(own)]  # not companions
     is_declared = file.origin and file.origin.link and file.origin.link.is_declared
     return (
-        f"{markdown.code(file_name(file))} adds {names(lookup.added.values()) or 'nothing'} by "
+        f"{markdown.code(file_name(file))} adds {names(added) or 'nothing'} by "
         f"{names(lookup.keys.values())}{', as the database declares' if is_declared else ''}; "
         f"{matched} of rows find a match."
     )
