@@ -97,6 +97,12 @@ def test_a_partly_labelled_scale_stays_numbers(write, ending, stored, labels):
     assert not profile.column("x").codes
 
 
+def test_not_sure_in_the_middle_of_a_scale_is_a_point_of_it(write):
+    labels = {"q": {1: "No", 2: "Not sure", 3: "Yes", 4: "Refused"}}
+    _, profile = read(write("sav", {"q": [1, 2, 3, 4]}, labels))
+    assert profile.column("q").codes == {"No": 1, "Not sure": 2, "Yes": 3}
+
+
 @labelled_formats
 def test_a_stray_code_is_kept_among_labels_and_bars_their_mean(write, ending):
     table, profile = read(write(ending, {"q": [1, 2, 3, 77, 77]}, {"q": AGREEMENT}))

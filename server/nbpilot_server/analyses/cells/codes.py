@@ -1,3 +1,3 @@
 # The numbers that the file stores for these labels.
-codes = slot[codes]
-coded = df.assign(**{name: df[name].map(numbers).astype(float) for name, numbers in codes.items()})
+scales = slot[codes]
+scored = df.assign(**{name: df[name].map(codes).astype(float) for name, codes in scales.items()})

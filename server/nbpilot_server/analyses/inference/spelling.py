@@ -20,7 +20,7 @@ def merging(analysis: Analysis[SpecT]) -> Analysis[SpecT]:
     """The analysis, with a `Merged` table for its reader, spec and steps. It must use `Sample`."""
 
     def resolve(spec: SpecT, table: Table) -> SpecT:
-        table = Merged(table.files)
+        table = Merged.like(table)
         return analysis.resolve(spec.replace(where=conditions.resolve(spec.where, table)), table)
 
     def mark(sentence: Sentence) -> bool:
@@ -31,26 +31,30 @@ def merging(analysis: Analysis[SpecT]) -> Analysis[SpecT]:
         analysis,
         mark=mark,
         resolve=resolve,
-        chapters=lambda facts: analysis.chapters(replace(facts, loaded=Merged(facts.loaded.files))),
+        chapters=lambda facts: analysis.chapters(replace(facts, loaded=Merged.like(facts.loaded))),
     )
 
 
 class Merged(Table):
     """As it is once `Selection` has applied its `spellings`."""
 
+    @classmethod
+    def like(cls, table: Table) -> "Merged":
+        return cls(table.files, coded=table.coded)
+
     @cached_property
     def spellings(self) -> dict[str, dict[str, str]]:
         """By column, the usual spelling of each odd one."""
         return {
             name: usual
-            for name, column in Table(self.files).columns.items()
+            for name, column in Table(self.files, coded=self.coded).columns.items()
             if (usual := roles.spellings(column))
             and not _identifies(column, column.distinct - len(usual))
         }
 
     @cached_property
     def columns(self) -> dict[str, ColumnProfile]:
-        columns = dict(Table(self.files).columns)
+        columns = dict(Table(self.files, coded=self.coded).columns)
         columns |= {name: _merged(columns[name], usual) for name, usual in self.spellings.items()}
         return columns | {
             name: columns[name].replace(**seen)
@@ -61,7 +65,7 @@ class Merged(Table):
 
 def _respell(sentence: Sentence) -> None:
     """A label in two spellings would be read as two groups."""
-    if not (table := Merged(sentence.table.files)).spellings:
+    if not (table := Merged.like(sentence.table)).spellings:
         return
     sentence.names = Names(table)
     for token in sentence.all("label"):

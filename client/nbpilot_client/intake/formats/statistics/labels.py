@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -34,9 +35,15 @@ class _Labelled:
     labels: dict[Code, str]
     is_numeric: bool
 
-    @property
+    @cached_property
     def answers(self) -> dict[Code, str]:
-        return {c: label for c, label in self.labels.items() if not _NO_ANSWER.fullmatch(label)}
+        """Between two other answers, "Not sure" is the middle of a scale."""
+        sure = {code for code, label in self.labels.items() if not _NO_ANSWER.fullmatch(label)}
+        return {
+            code: label
+            for code, label in self.labels.items()
+            if code in sure or (self.is_numeric and {code - 1, code + 1} <= sure)
+        }
 
     @property
     def unlabelled(self) -> list[Code]:
