@@ -18,7 +18,7 @@ from nbpilot_client.intake.cells import distinct_names
 from nbpilot_protocols.profile import Origin
 
 _ORIGIN = b"nbpilot.origin"
-_GROUP_BYTES = 32 * 2**20
+_GROUP_BYTES = 16 * 2**20
 
 
 def write_snapshot(rows: Rows, origin: Origin, target: Path, stop: Event) -> None:

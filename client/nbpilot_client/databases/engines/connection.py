@@ -17,7 +17,7 @@ SILENT_SECONDS = 8
 READ_ONLY = "Access is read-only: --query takes one SELECT statement, which changes nothing."
 
 _FIRST_ROWS = 16
-_BATCH_BYTES = 32 * 2**20
+_BATCH_BYTES = 8 * 2**20
 
 
 @dataclass(frozen=True)
