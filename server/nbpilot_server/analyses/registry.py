@@ -4,6 +4,7 @@ from typing import Any
 
 from nbpilot_protocols.specs import Spec
 from nbpilot_server.analyses import (
+    codes,
     cohorts,
     compare,
     conditions,
@@ -40,6 +41,8 @@ ANALYSES = {kind: written.keeping_spellings(each) for kind, each in ANALYSES.ite
 
 def resolve(spec: Spec, table: Table) -> Spec:
     """The spec as the steps will see it. Raises `Unanswerable` if it does not fit the table."""
+    spec = codes.settled(spec, table.with_codes([]))
+    table = table.with_codes(spec.use_codes)
     spec = spec.replace(where=conditions.resolve(spec.where, table))
     resolved: Spec = ANALYSES[spec.kind].resolve(spec, table)
     repeats.require_leave(resolved, table)
