@@ -109,7 +109,8 @@ def _reflection(reply: PlanningReply, feedback: Feedback) -> str:
     """It is all of the reply of `/reflecting`, so it has the variables too."""
     variables = (reply.context_update and reply.context_update.variables) or {}
     reflection = Reflection.of(feedback, achieved=reply.achieved, reasoning=reply.explanation or "")
-    return write_reflection(reflection.replace(variables={n: str(v) for n, v in variables.items()}))
+    texts = {name: value for name, value in variables.items() if isinstance(value, str)}
+    return write_reflection(reflection.replace(variables=texts))
 
 
 def _feedback(request: Request) -> Feedback | None:

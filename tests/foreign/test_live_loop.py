@@ -66,6 +66,17 @@ def test_a_failure_is_not_achieved_though_no_output_is_sent(ask, kernel, monkeyp
     )
 
 
+def test_without_outputs_or_times_a_success_is_not_claimed(server, kernel):
+    class WithoutHistory(LiveClient):
+        def _move(self, event, state):
+            self.state, self.effects = state, self.effects + ["." * 1000] * (self._performed > 0)
+
+    (kernel.folder / "data.csv").write_text(PRICES)
+    client = WithoutHistory(server, kernel.execute, MEAN, user_submit_files=["data.csv"]).run()
+    assert (len(client.achieved), client.cells[-2]["content"]) == (1, "## Not confirmed")
+    assert verdict.PASSED in client.cells[-3]["outputs"][-1]["text"]
+
+
 def test_a_slow_machine_is_not_taken_for_a_failure(ask, kernel, monkeypatch):
     monkeypatch.setattr(verdict, "PAUSE_SECONDS", 1.5)
     delays = ["__import__('time').sleep(1.5)\n"]

@@ -22,7 +22,10 @@ _UNSEEN_PROFILE = (
     "The data's profile did not reach the server. Either the cell above failed, or the client "
     "dropped its output, as it does once its state is long."
 )
-_UNCONFIRMED = "The last cell did not confirm that the work above ran well: see its first error."
+_UNCONFIRMED = (
+    "The client did not confirm to the server that the work above ran well. "
+    "The output of the last cell says whether it did."
+)
 
 
 class Author(Protocol):
@@ -90,7 +93,9 @@ class ForeignEngine:
             case "work":
                 actions = await self._author.actions(request, memory)
             case "explain":
-                heading = Heading(action="new_chapter", content="The problem was not answered")
+                is_open = memory.stopped == _UNCONFIRMED
+                title = "Not confirmed" if is_open else "The problem was not answered"
+                heading = Heading(action="new_chapter", content=title)
                 return [heading, Add(content=markdown.text(memory.stopped))]
             case _:
                 return []
