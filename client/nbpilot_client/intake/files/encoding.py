@@ -10,14 +10,16 @@ _USUAL = [
     *("cp1252", "gb18030", "cp932", "cp949", "big5", "euc_jp", "cp1251", "cp1250", "cp1254"),
     *("cp1253", "cp1255", "cp1256", "cp1257", "cp874", "koi8_r", "mac_roman", "cp850"),
 ]
+_SAMPLE_LINES = 2000
 
 
 def detect_encoding(source: Source) -> str | None:
     """None if the bytes are no text. chardet reads only a start, so it gets the telling lines."""
     import chardet
 
-    lines = next(filter(_is_telling, source.blocks()), b"").splitlines(keepends=True)
-    sample = b"".join(islice(filter(_is_telling, lines), 2000))
+    block = next(filter(_is_telling, source.blocks()), b"")
+    lines = (line for line in block.splitlines(keepends=True) if _is_telling(line))
+    sample = b"".join(islice(lines, _SAMPLE_LINES))
     return chardet.detect(sample, include_encodings=_USUAL, compat_names=False)["encoding"]
 
 

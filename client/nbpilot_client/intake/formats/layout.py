@@ -91,7 +91,7 @@ def cut_out(
     data = body[~skipped] if skipped.any() else body
 
     written = [*start.names, *header[len(start.names) :]]
-    kept = [at for at in grid.columns if any(written[at:][:1]) or not _all_blank(data[at])]
+    kept = [at for at in range(grid.shape[1]) if any(written[at:][:1]) or not _all_blank(data[at])]
     check_size(len(data), len(kept))
     names, about_names = _names(written, kept, start, expected)
     cells = data[kept].set_axis(names, axis="columns")
@@ -120,7 +120,7 @@ def cut_out(
         options,
         warnings + about_names + report.warnings,
         edits_for(report, cells.index),
-        written=grid.iloc[0, kept].tolist() if header else [],
+        written=[str(cell) for cell in grid.iloc[0][kept]] if header else [],
         header_row=(start.row - start.levels + 2) * start.has_names,
         rows=length,
         numbers=cells.index,

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from nbpilot_client.intake.cells import is_figure, is_word
 from nbpilot_client.intake.formats.book import Merge
-from nbpilot_client.intake.formats.header import Rows, Start, figure_columns
+from nbpilot_client.intake.formats.grid import Rows
+from nbpilot_client.intake.formats.header import Start, figure_columns
 
 _MAX_ROWS = 4
 _PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d)?|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}( 00:00:00)?")

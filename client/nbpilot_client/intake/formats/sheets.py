@@ -120,7 +120,7 @@ def _continues(sheet: Sheet, best: Sheet) -> bool:
     is_headed = not sheet.names or not sheet.names[0].startswith("column_")
     shared, either = len(sheet.keys & best.keys), len(sheet.keys | best.keys)
     shapes = {stem_of(one.name) for one in (sheet, best)}
-    is_run = len(shapes) == 1 and not re.fullmatch(r"sheet|tabelle|feuil|hoja", *shapes)
+    is_run = len(shapes) == 1 and not re.fullmatch(r"sheet|tabelle|feuil|hoja", stem_of(best.name))
     return is_headed and (shared == either or (is_run and shared >= max(2, either * 2 / 3)))
 
 

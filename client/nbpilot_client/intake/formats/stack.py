@@ -51,11 +51,13 @@ def stacked(layouts: dict[str, Layout], options: dict[str, Any]) -> tuple[Layout
     first = next(iter(layouts.values()))
     are_alike = all(layout.written == first.written for layout in layouts.values())
 
-    parts, own, edits, warnings = [], {}, Edits(), []
+    parts, own, edits, warnings = list[pd.DataFrame](), {}, Edits(), []
     for sheet, layout in layouts.items():
-        ours = {name: name if are_alike else spelled[name_key(name)] for name in layout.cells}
+        ours = {
+            name: name if are_alike else spelled[name_key(name)] for name in layout.cells.columns
+        }
         own[sheet] = layout.options | ({} if are_alike else {"names": list(ours.values())})
-        edits = edits.followed_by(layout.edits.renamed(ours), sum(map(len, parts)))
+        edits = edits.followed_by(layout.edits.renamed(ours), sum(len(part) for part in parts))
         parts.append(layout.cells.rename(columns=ours).assign(**{origin: sheet}))
         if absent := [name for name in spelled.values() if name not in ours.values()]:
             warnings.append(f"The sheet {sheet!r} lacks {listed(absent)}: missing in its rows.")

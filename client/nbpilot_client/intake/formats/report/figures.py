@@ -38,7 +38,7 @@ class Roles:
 def roles_of(cells: pd.DataFrame) -> Roles:
     start = cells.iloc[:_MAX_ROWS, :_SEARCHED_COLUMNS]
     sample = start.iloc[np.unique(np.geomspace(1, len(start), _SAMPLE_ROWS).astype(int)) - 1]
-    labels, measures = [], []
+    labels, measures = list[int](), list[int]()
     for at, (name, column) in enumerate(zip(sample, sample.to_numpy(object).T, strict=True)):
         values = [cell for cell in map(str.strip, column) if cell not in MARKERS]
         numbers = [cell for cell in values if _digits(cell)]

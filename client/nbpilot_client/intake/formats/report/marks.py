@@ -72,7 +72,7 @@ def _wordings(words: Texts, groups: Texts) -> tuple[Numbers, Numbers]:
         codes, cells = pd.factorize(column)
         found = [wording(cell) for cell in cells]
         here = np.array([one for one, _ in found], np.intp)[codes]
-        for row in np.flatnonzero((here == Wording.PART) | (here == Wording.AVERAGE)):
+        for row in np.flatnonzero((here == Wording.PART) | (here == Wording.AVERAGE)).tolist():
             rest = found[codes[row]][1]
             if here[row] == Wording.PART and _echoes(rest, groups, row):
                 here[row] = Wording.SURE
@@ -86,7 +86,7 @@ def _wordings(words: Texts, groups: Texts) -> tuple[Numbers, Numbers]:
 def _echoes(rest: str, groups: Texts, row: int) -> bool:
     """Whether the rest of a label names the group of the rows beside it."""
     near = groups[max(0, row - 3) : row + 4]
-    return bool(rest) and any(rest == label.lower().strip(".") for label in near.flat)
+    return bool(rest) and any(rest == label.lower().strip(".") for label in near.ravel().tolist())
 
 
 def _gaps(blank: Mask) -> Numbers:

@@ -203,8 +203,8 @@ def _headings(
     written = read.apply(lambda column: column.str.strip().ne("")).to_numpy(bool)
     is_heading: Mask = gives_label & ~np.delete(written, filled or [], axis=1).any(axis=1)
     is_alone = written[:, 0] & (written.sum(axis=1) == 1)
-    opens = is_alone & np.append(True, is_total[:-1])[is_read]
-    return is_heading | (opens & (opens.sum() > 1))
+    opens: Mask = is_alone & np.append(True, is_total[:-1])[is_read]
+    return is_heading | opens if opens.sum() > 1 else is_heading
 
 
 def _quoted(cells: pd.DataFrame, rows: Mask) -> str:
