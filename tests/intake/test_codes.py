@@ -32,6 +32,7 @@ def test_versions_wells_and_diagnoses(save: Save) -> None:
         ("v", ["038.9", "250.01", "401.9"]),
         ("v", ["038.9", "V45.81", *(f"4{n}.1" for n in range(10, 60))]),
         ("app_version", ["1.0", "2.0"]),
+        ("version", ["1.100", "1.200"]),
         ("release", ["3.10", "3.11", "3.9"]),
         ("diagnosis", ["250.00", "401.1", "250"]),
         ("cost code", ["10.10", "10.20"]),
@@ -53,6 +54,7 @@ def test_codes_keep_their_spelling(save: Save, name: str, cells: list[str]) -> N
         ("v", ["1E-05", "2.5E+10", "1E+20"]),
         ("v", ["1E3", "1E4", "250"]),
         ("v", ["000012.50", "000130.00"]),
+        ("NO", [f"{n / 50:.2f}" for n in range(100)]),
         ("store_id", ["7.0", "8.0", "7.0"]),
     ],
 )

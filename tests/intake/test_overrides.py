@@ -105,6 +105,25 @@ def test_choices_hold_for_a_file_to_predict(save: Save) -> None:
     assert table.iloc[0].tolist() == ["2,10", pd.Timestamp("2013-02-03"), 1.25]
 
 
+def test_a_column_that_no_file_has_is_refused(save: Save) -> None:
+    with pytest.raises(IntakeError, match=r"--column-kind: .*'prise'\. Did you mean 'price'"):
+        one_column(save, ["1"], "price", kinds={"prise": "category"})
+
+
+@pytest.mark.parametrize(
+    ("new", "dropped"),
+    [("a|b\nname|x\nŘím, Itálie|3\n", None), ('name,x\n"Řím, Itálie",3\n', "--header-row")],
+)
+def test_a_layout_holds_for_a_file_to_predict_that_can_have_it(
+    save: Save, new: str, dropped: str | None
+) -> None:
+    choices = {"separator": "|", "header_row": 2, "encoding": "cp1250"}
+    trained = read(save("a|b\nname|x\nŘím, Itálie|1\n".encode("cp1250"), "old.csv"), **choices)[1]
+    table, warnings = read_like(save(new.encode("cp1250")), trained, ["name", "x"])
+    assert table.to_dict("list") == {"name": ["Řím, Itálie"], "x": [3]}
+    assert warns(warnings, "read without", dropped or "") == bool(dropped)
+
+
 def test_a_model_gets_the_clock_and_no_companion(save: Save) -> None:
     new = save("at,x\n2024-07-01T08:00+02:00,1.5\n2024-07-01T08:00+09:00,TIE\n", "new.csv")
     for training in ("2024-01-01T08:00+01:00", "2024-01-01T08:00"):

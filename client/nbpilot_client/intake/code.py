@@ -43,10 +43,10 @@ def _brackets(value: list[Any] | dict[Any, Any], inside: str) -> tuple[str, str,
     return ("{", inside, "}") if isinstance(value, dict) else ("[", inside, "]")
 
 
-def wrapped(value: Any, indent: str = "") -> str:
+def wrapped(value: Any, indent: str = "", room: int = _WIDTH - 24) -> str:
     """Like `literal`, but a long list or dict fills several lines."""
     flat = literal(value)
-    if len(flat) <= _WIDTH - 24 or not isinstance(value, list | dict):
+    if len(flat) <= room or not isinstance(value, list | dict):
         return flat
     lines = [""]
     for item in _items(value):

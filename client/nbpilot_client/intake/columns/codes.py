@@ -22,9 +22,11 @@ MAX_LABELS = 2000
 """With more values than this, a column of numbers is not one to group by."""
 _MAX_SPELT = 50
 _VERSION_WORDS = {"version", "versions", "ver", "firmware", "versión", "versione", "versie"}
-_CODE_WORDS = _VERSION_WORDS | {
-    *("code", "codes", "id", "icd", "dx", "diag", "diagnosis", "sku", "release", "build", "well"),
-    *("chapter", "clause", "paragraph", "section", "account", "wbs", "dewey", "ref", "no", "nr"),
+_CODE_WORDS = _VERSION_WORDS | {"code", "codes", "icd", "diagnosis", "sku", "wbs", "dewey"}
+# These also name measurements: nitric oxide, a step in x, a cross-section.
+_OFTEN_CODE_WORDS = {
+    *("id", "no", "nr", "ref", "dx", "diag", "release", "build", "well", "account"),
+    *("chapter", "clause", "paragraph", "section"),
 }
 _AMOUNT_WORDS = {
     *("amount", "amt", "total", "sum", "price", "cost", "fee", "sales", "revenue", "profit", "tax"),
@@ -42,7 +44,7 @@ def names_an_amount(name: str) -> bool:
 
 def _names_a_code(name: str) -> bool:
     words = name_words(name)
-    return bool(words) and (words[-1] in _CODE_WORDS or words[0] == "icd")
+    return bool(words) and (words[-1] in _CODE_WORDS | _OFTEN_CODE_WORDS or words[0] == "icd")
 
 
 def is_code(values: pd.Series, has_gaps: bool) -> bool:
@@ -108,16 +110,22 @@ def _telling_code(name: str, forms: pa.Array, rows: int) -> str | None:
             return min(wells)
     if "." not in joined:
         return None
-    if is_named:
-        # A key that met a gap in pandas is written 7.0, and is a number still.
-        is_version = name_words(name)[-1] in _VERSION_WORDS
-        dotted = _matching(forms, r"\d+\.\d+")
-        is_measured = len(forms) > MAX_LABELS and len(set(dotted)) > rows / 2
-        at_stake = [text for text in dotted if is_version or re.search(r"\.\d+0$", text)]
-        return min(at_stake) if at_stake and not is_measured else None
+    return _by_its_name(name, forms) if is_named else _version_like(forms, joined, rows)
+
+
+def _by_its_name(name: str, forms: pa.Array) -> str | None:
+    """A key that met a gap in pandas is written 7.0, and is a number still."""
+    last = name_words(name)[-1]
+    if last in _OFTEN_CODE_WORDS and len(forms) > _MAX_SPELT and Digits(forms).have_equal_places():
+        return None
+    at_stake = r"\d+\.\d+" if last in _VERSION_WORDS else r"\d+\.\d+0"
+    return min(_matching(forms, at_stake), default=None)
+
+
+def _version_like(forms: pa.Array, joined: str, rows: int) -> str | None:
+    """2.10 beside 2.1 is a version, if both recur. An amount would sometimes be 3, or 2.05."""
     if len(forms) > min(MAX_LABELS, rows / 2) or not re.search(r"\.[1-4]0\b", joined):
         return None
-    # 2.10 after 2.9 and beside 2.1 is a version. An amount would sometimes be 3, or 2.05.
     known = set(joined.split())
     if all(re.fullmatch(r"\d+\.(\d|[1-4]\d)", text) for text in known):
         later = [text for text in known if re.search(r"\.\d0$", text) and text[:-1] in known]
@@ -164,9 +172,8 @@ def _is_uneven(bare: pa.Array, finding: Finding) -> bool:
     """Whether one number could be there twice: padded with zeros, and with fewer places."""
     if finding.spelling.decimal is None:
         return False
-    digits, first = Digits(bare), bare[0].as_py()
-    if "." in first and digits.have(".", first.index(".") - len(first)).all():
-        finding.particulars.add(f"always {len(first.partition('.')[2])} places")
+    if (digits := Digits(bare)).have_equal_places():
+        finding.particulars.add(f"always {len(bare[0].as_py().partition('.')[2])} places")
         return False
     padded = _only(bare.filter(digits.have("0", -1)), r".*\.\d*")
     if not len(padded):

@@ -21,6 +21,10 @@ class Digits:
         is_long_enough = self._lengths >= (-place if place < 0 else place + 1)
         return np.asarray((found == ord(character)) & is_long_enough)
 
+    def have_equal_places(self) -> bool:
+        first = self._bytes[self._starts[0] : self._ends[0]].tobytes()
+        return b"." in first and bool(self.have(".", first.index(b".") - len(first)).all())
+
     def all_have_a_point(self) -> bool:
         return int(np.count_nonzero(self._bytes[self._starts[0] :] == ord("."))) >= len(
             self._starts

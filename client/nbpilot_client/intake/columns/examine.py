@@ -54,7 +54,10 @@ def examine(raw: RawTable, expected: Expected) -> dict[str, Finding]:
         na_is_gap=any("NA" in finding.gaps for finding in firm),
     )
     for name, finding in findings.items():
-        if finding.is_open:
+        if finding.failed is not None and _is_labelled(raw, name) and not given[name].hint:
+            as_labels = Given(Spelling(holds="text"))  # A scale may name only its ends.
+            findings[name] = _examine(name, raw.column(name), habits, as_labels)
+        elif finding.is_open:
             taught = _taught(habits, given[name].hint)
             findings[name] = _examine(name, raw.column(name), taught, given[name])
         elif finding.spelling.holds == "number" and finding.spelling.decimal is None:
@@ -66,6 +69,10 @@ def examine(raw: RawTable, expected: Expected) -> dict[str, Finding]:
 
 def examine_alone(name: str, column: pd.Series, expected: Expected) -> Finding:
     return _examine(name, column, Habits(), given_for(name, expected))
+
+
+def _is_labelled(raw: RawTable, name: str) -> bool:
+    return name in raw.variables and bool(raw.variables[name].codes)
 
 
 def _taught(habits: Habits, hint: Spelling | None) -> Habits:

@@ -89,7 +89,8 @@ def twins(written: pd.Series, values: pd.Series) -> list[str]:
 
 
 def about_twins(name: str, texts: list[str]) -> str:
-    return f"Column {name!r}: different spellings, such as {listed(texts[:2])}, are one value."
+    first, second = (listed([text]) for text in texts[:2])
+    return f"Column {name!r}: different spellings, such as {first} and {second}, are one value."
 
 
 def about_failures(finding: Finding, companion: str | None) -> str:

@@ -34,7 +34,7 @@ class Translation:
     def methods(self) -> str:
         return (
             f"{self.tidying}.str.replace(\n    {literal(WORD)},\n"
-            f"    lambda word: {wrapped(self.words, '    ')}.get(word[0], word[0]),\n"
+            f"    lambda word: {wrapped(self.words, '    ', room=45)}.get(word[0], word[0]),\n"
             '    regex=True,\n).str.strip(" ,")'
         )
 

@@ -134,8 +134,7 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, given: Given) -> Fi
 
     good = fits[decimal] | bare.str.fullmatch(r"(?i)[-+]?inf(inity)?")
     failed = values[values.isin(written[~good])]
-    is_bare = not methods and decimal == "."
-    if not insist and is_bare and (codes := as_codes(name, in_arrow(written), len(values))):
+    if not insist and not methods and (codes := as_codes(name, in_arrow(written), len(values))):
         return codes
     if not insist and not _are_asides(name, failed, len(values), bare[good]):
         if len(failed) > len(values) / 2 or good.sum() <= 2:
