@@ -3,6 +3,7 @@
 from datetime import date, datetime
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 from babel.dates import format_date
@@ -109,6 +110,20 @@ def test_date_cells_among_day_numbers(tmp_path: Path, name: str, every: int) -> 
     table, profile = read(tmp_path / "a.xlsx")
     assert (list(table[name]), profile.columns[0].kind) == (list(days), "datetime")
     assert warns(profile.warnings, "day numbers")
+
+
+def test_day_numbers_in_a_workbook_that_counts_from_1904(tmp_path: Path) -> None:
+    book = openpyxl.Workbook()
+    book.epoch = datetime(1904, 1, 1)
+    for row in (["shipped", "qty"], [datetime(2024, 1, 13), 1], [45306 - 1462, 5]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert list(read(tmp_path / "a.xlsx")[0]["shipped"]) == times("2024-01-13", "2024-01-15")
+
+
+def test_json_keeps_its_offsets(save: Save) -> None:
+    file = save('[{"date": "2024-01-01T08:00:00+09:00", "sold_at": "2024-01-01T08:00:00-05:00"}]')
+    assert [time.hour for time in read(file)[0].iloc[0]] == [8, 8]
 
 
 def test_day_numbers_in_text_and_with_a_time(save: Save) -> None:

@@ -77,13 +77,7 @@ def test_a_whole_report(any_book: Path) -> None:
 
 def test_sheets_with_the_same_columns_are_stacked(any_book: Path) -> None:
     first = Sheet([*H1[:2], [None, "c", 2], *H1[2:], ["Total", None, 41]], ["A2:A3"])
-    second = [
-        ["Second half"],
-        [],
-        ["Sales", "Region", "product"],
-        [7, "North", "a"],
-        [4, "West", "b"],
-    ]
+    second = [["Second half"], [], ["Sales", "Region", "product"], [7, "North", "a"], [4, "West", "b"]]
     table, profile = read(save_book(any_book, H1=first, Staff=STAFF[:3], H2=second))
     assert table.to_dict("list") == {
         "region": ["North", "North", "South", "North", "North", "West"],

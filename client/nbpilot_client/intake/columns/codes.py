@@ -119,7 +119,7 @@ def _by_its_name(name: str, forms: pa.Array) -> str | None:
     if last in _OFTEN_CODE_WORDS and len(forms) > _MAX_SPELT and Digits(forms).have_equal_places():
         return None
     at_stake = r"\d+\.\d+" if last in _VERSION_WORDS else r"\d+\.\d+0"
-    return min(_matching(forms, at_stake), default=None)
+    return min(_matching(forms, at_stake), key=lambda text: (text[-1], text), default=None)
 
 
 def _version_like(forms: pa.Array, joined: str, rows: int) -> str | None:

@@ -39,7 +39,8 @@ _MARKERS = sorted(MARKERS)
 
 def examine(raw: RawTable, expected: Expected) -> dict[str, Finding]:
     """Columns are read on their own evidence, then the open ones on their neighbours'."""
-    habits = Habits(decimal=raw.decimal, continental=raw.reader.options.get("sep") == ";")
+    continental = raw.reader.options.get("sep") == ";"
+    habits = Habits(decimal=raw.decimal, continental=continental, day_zero=raw.day_zero)
     given = {name: given_for(name, expected) for name in raw.cells.columns}
     if raw.decimal:  # A workbook's numbers have no mark to overrule.
         given = {name: replace(each, decimal=None) for name, each in given.items()}
@@ -158,11 +159,13 @@ def _as_typed(
         case "boolean":
             return _as_booleans(name, values, has_gaps, _LOOSE_TRUTHS)
         case "datetime":
-            counted = None if given.date_format else as_counted_dates(name, values, insist=True)
+            counted = (
+                None if given.date_format else as_counted_dates(name, values, habits, insist=True)
+            )
             return counted or as_dates(name, values, habits, given)
         case "number":
             return as_plain_numbers(name, values, given) or as_numbers(name, values, habits, given)
-    if has_date_name(name) and (counted := as_counted_dates(name, values, insist=False)):
+    if has_date_name(name) and (counted := as_counted_dates(name, values, habits, insist=False)):
         return counted
     if is_code(values, has_gaps):
         return None

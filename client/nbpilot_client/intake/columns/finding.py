@@ -8,6 +8,7 @@ import pandas as pd
 
 from nbpilot_client.intake.code import Conversion
 from nbpilot_client.intake.errors import counted, listed
+from nbpilot_client.intake.raw import DAY_ZERO
 from nbpilot_protocols.profile import Spelling
 
 Decimal = Literal[".", ","]
@@ -24,6 +25,7 @@ class Habits:
     na_is_gap: bool = False
     continental: bool = False
     """Semicolons go with decimal commas and day-first dates, but prove neither."""
+    day_zero: str = DAY_ZERO
 
 
 @dataclass(frozen=True)
