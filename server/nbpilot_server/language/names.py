@@ -101,10 +101,21 @@ class Names:
                 found[nouns[0]] = name
         return found
 
+    @cached_property
+    def _qualified(self) -> dict[tuple[str, ...], str]:
+        """ "Customer country" is one column of the look-up `customers`, and not two groups."""
+        return {
+            (*stems(file_name(lookup).rpartition(".")[0]), *stems(own)): name
+            for lookup in self.table.having("lookup")
+            for own, name in self.table.joined_names[lookup.path].items()
+        }
+
     def _meanings(self, run: Sequence[str]) -> Iterator[tuple[Fit, str, Any]]:
         spelling, parts = _spelling(run), [stem(word) for word in run]
         yield from ((Fit.SPELLING, name, None) for name in self._spellings.get(spelling, []))
         yield from ((Fit.LABEL, *found) for found in self._labels.get(spelling, []))
+        if name := self._qualified.get(tuple(parts)):
+            yield Fit.FORM, name, None
         is_money = parts == stems("sales") and any(self._loosely(parts))
         if len(run) == 1 and not is_money and (fit := self._names_rows(parts[0])):
             yield fit, "", None

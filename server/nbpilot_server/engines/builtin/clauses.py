@@ -92,9 +92,10 @@ def _allowing_gaps(found: Text, earlier: int) -> Text:
 
 
 def _using_codes(found: Text, scales: list[str], earlier: int) -> Text:
+    """A query's measures say for themselves which columns they need as numbers."""
     for index, spec in enumerate(found.specs):
         named = [name for name in scales if orjson.dumps(name).decode() in spec.model_dump_json()]
-        if index >= earlier or index in found.changed:
+        if spec.kind != "query" and (index >= earlier or index in found.changed):
             found.specs[index] = spec.replace(use_codes=[*dict.fromkeys(spec.use_codes + named)])
     return found
 
