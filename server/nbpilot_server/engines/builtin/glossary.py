@@ -3,8 +3,12 @@
 from nbpilot_server.language.words import stem_set
 from nbpilot_server.table import Table
 
+# In brackets, words that may stand beside it in a name.
 _ENGLISH = {
-    "价格 房价 售价 车价 股价 房屋价格 销售价格": "price",
+    "价格 售价 销售价格": "price (sale)",
+    "房价 房屋价格": "price (sale house home)",
+    "车价": "price (sale car)",
+    "股价": "price (stock share)",
     "票价": "fare",
     "租金 房租": "rent",
     "销售额 销量": "sales",
@@ -29,6 +33,7 @@ _ENGLISH = {
 def column_for(phrase: str, table: Table) -> str | None:
     """Only if all of the phrase is known, and just one column is called so."""
     english = next((words for known, words in _ENGLISH.items() if phrase in known.split()), "")
-    found = [name for name in table.columns if stem_set(name) & stem_set(english)]
-    is_only_that = len(found) == 1 and stem_set(found[0]) <= stem_set(f"{english} sale house is")
+    noun, _, beside = english.removesuffix(")").partition(" (")
+    found = [name for name in table.columns if stem_set(name) & stem_set(noun)]
+    is_only_that = len(found) == 1 and stem_set(found[0]) <= stem_set(f"{noun} {beside} is")
     return found[0] if is_only_that else None
