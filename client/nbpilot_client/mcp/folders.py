@@ -44,9 +44,7 @@ class Folders:
         """Of a run that has asked for its tables, and has yet to read them."""
         for source in sources:
             if is_url(source):  # Its password was not kept, and anyone may have written it.
-                raise InputError(
-                    "Start anew, with your choice of tables in `table`."
-                )
+                raise InputError("Start anew, with your choice of tables in `table`.")
             self._inside(Path(source).absolute())
 
     def new_run(self, run: Run) -> Path:

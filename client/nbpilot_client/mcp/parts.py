@@ -24,6 +24,8 @@ CHARACTERS_A_ROW = 200  # on average, so that a wide table gives fewer rows
 IMAGE_SIDE = 1200
 IMAGE_CHARACTERS = 200_000  # Four stay below the megabyte at which some clients refuse a reply.
 
+_BETWEEN = re.compile(r"\n\n(?!- )")  # A list stays with its title.
+
 
 def filled(**fields: Any) -> Json:
     return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
@@ -44,9 +46,10 @@ def rounded(figures: Json) -> Json:
 def details(draft: Draft, answer: str) -> str:
     """What the summary says beyond the answer, such as how far to trust it."""
     cells = (cell for cell in draft.cells.values() if cell.id.partition("-")[0] == "summary")
-    paragraphs = [each for cell in cells for each in cell.source.split("\n\n")[1:]]
+    paragraphs = [each for cell in cells for each in _BETWEEN.split(cell.source)[1:]]
     said = _letters(answer)
-    return "\n\n".join(each for each in paragraphs if _letters(each) not in said)
+    new = (each for each in paragraphs if _letters(each.rpartition("\n\n")[2]) not in said)
+    return "\n\n".join(new)
 
 
 def _letters(text: str) -> str:
