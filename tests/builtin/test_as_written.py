@@ -115,3 +115,14 @@ def test_a_problem_may_name_its_sheet_but_not_one_that_is_not_there(tmp_path):
     for problem in ("Total sales in sheet Budget", "Total sales across all sheets"):
         with pytest.raises(Stopped, match="could not read"):
             workbook(tmp_path, problem, **sheets)
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "first"),
+    [("month", "ME", "2022-01"), ("date", "MS", "2022-01"), ("date", "QS", "2022Q1")],
+)
+def test_dates_that_stand_for_periods_are_not_filled_with_days(tmp_path, name, step, first):
+    dates = pd.date_range("2022-01-01", periods=8, freq=step)
+    pd.DataFrame({name: dates, "sales": 5}).to_csv(tmp_path / "t.csv", index=False)
+    found = figures(Files(tmp_path, [tmp_path / "t.csv"], f"Total sales by {name}").answer())
+    assert (len(found), next(iter(found))) == (8, first)

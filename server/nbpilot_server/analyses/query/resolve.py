@@ -4,16 +4,18 @@ import re
 from typing import TypeVar
 
 from nbpilot_protocols.profile import ColumnProfile
-from nbpilot_protocols.specs import Group, Measure, Query, Statistic
+from nbpilot_protocols.specs import Group, Measure, Period, Query, Statistic
 from nbpilot_server import roles
 from nbpilot_server.analyses import conditions
 from nbpilot_server.errors import Unanswerable
-from nbpilot_server.table import Table, holds_numbers
+from nbpilot_server.naming import stems
+from nbpilot_server.table import Table, holds_numbers, labels
 
 StatisticT = TypeVar("StatisticT", bound=Statistic)
 
 OVER_TIME = ("change", "growth", "cumulative")
 YEAR = re.compile(r"(?i)year(?!s|ly)|(?<![a-z])yr|年")
+_COARSE: tuple[Period, ...] = ("week", "month", "quarter", "year")
 _PICKS_A_VALUE = ("min", "max", "median", "quantile")
 
 
@@ -70,6 +72,16 @@ def is_clock(name: str, table: Table) -> bool:
     return table.is_clock(name) or (are_years and bool(YEAR.search(name)))
 
 
+def own_period(column: ColumnProfile) -> Period:
+    """What a date stands for: its month, in a table that has only the first of each."""
+    seen = [str(each) for each in (*labels(column), *column.examples, column.min, column.max)]
+    named = {each for each in _COARSE if each in stems(column.name)}
+    if column.distinct > 2 and all(re.match(r"\d{4}-\d\d-01(.00:00|$)", each) for each in seen):
+        months = {int(each[5:7]) for each in seen}
+        return "year" if months == {1} else "quarter" if months <= {1, 4, 7, 10} else "month"
+    return named.pop() if len(named) == 1 else "day"
+
+
 def is_yes_no(column: ColumnProfile) -> bool:
     return column.kind == "boolean" or roles.yes_value(column) is not None
 
@@ -101,7 +113,7 @@ def _group(group: Group, table: Table, field: str) -> Group:
     _needs(is_date or not group.period, "period", "dates", column)
     _needs(is_date or not group.part, "part", "dates", column)
     _needs(holds_numbers(column) or not group.bands, "bands", "numbers", column)
-    period = "day" if is_date and not (group.period or group.part) else group.period
+    period = own_period(column) if is_date and not (group.period or group.part) else group.period
     return group.replace(column=column.name, period=period)
 
 

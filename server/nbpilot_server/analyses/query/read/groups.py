@@ -1,6 +1,7 @@
 """Rewrites the words that make groups: "by region and month", "daily", "in each age quartile"."""
 
 from nbpilot_protocols.specs import Group
+from nbpilot_server.analyses.query.resolve import own_period
 from nbpilot_server.language import meanings, times
 from nbpilot_server.language.sentence import Match, Sentence, Unread
 from nbpilot_server.language.tokens import Token
@@ -59,7 +60,8 @@ def group_of(sentence: Sentence, token: Token) -> Group:
     if token.is_a("amount") and sentence.column(token).distinct > _MOST_UNBANDED:
         sentence.notes.append(f"{token.column} has many values, so it is cut into fifths.")
         return Group(column=token.column, bands=5)
-    return Group(column=token.column, period="day" if token.is_a("date") else None)
+    period = own_period(sentence.column(token)) if token.is_a("date") else None
+    return Group(column=token.column, period=period)
 
 
 def in_time(sentence: Sentence, token: Token, period: str) -> Group:

@@ -1,7 +1,5 @@
 """Reads a question whose answer is rows: "orders over 1000", "the five longest delays"."""
 
-import re
-
 from nbpilot_protocols.specs import Query
 from nbpilot_server.analyses.query.read import ranking
 from nbpilot_server.analyses.query.read.ranking import END, ENDS, Ranking
@@ -48,7 +46,7 @@ def read(sentence: Sentence, ranked: Ranking) -> Query:
 
 def _sort(sentence: Sentence) -> str | None:
     for group in sentence.all("by_group") if sentence.has("latest", "earliest") else []:
-        if group.value.period == "day" and not re.search(r"\bda(y|ily)\b", group.word):
+        if group.value.period and group.column == group.value.column and group.word != "day":
             sentence.drop(group)  # "the latest order by ship date" is not one for each date
             return str(group.value.column)
     found = sentence.find(f"({END}|by|rank) (rows|condition)* (amount|date|year)")
