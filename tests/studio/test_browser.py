@@ -72,7 +72,7 @@ def test_from_an_upload_to_a_downloaded_notebook(tmp_path):
         expect(page.locator(".cell.stale")).to_have_count(0)
         expect(page.locator("img.plot").first).to_be_attached()
 
-        expect(page.locator(".outdated", has_text="Tested on")).to_contain_text("(48 rows)")
+        expect(page.locator(".outdated", has_text="Learned from")).to_contain_text("(48 rows)")
         expect(page.locator(".findings")).to_contain_text("test_size=0.4")
         assert not re.search(r"(?<!\w)--[a-z]|nbpilot predict|/runs/", page.inner_text("body"))
 

@@ -95,8 +95,8 @@ def test_sheets_and_tables_are_picked_and_a_statistics_file_is_taken(tmp_path):
         button(page, "Remove survey.dta").click()
 
         page.set_input_files("#files", file("book.xlsx", workbook.getvalue()))
-        page.get_by_label("Sheet orders").uncheck()
-        page.get_by_label("Sheet refunds").check()
+        page.get_by_label("Sheet orders", exact=True).uncheck()
+        page.get_by_label("Sheet refunds", exact=True).check()
         expect(columns).to_have_text(["reason", "amount"])
         assert answer_to(page, "total amount").iloc[0, -1] == 600
 

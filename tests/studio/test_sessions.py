@@ -5,10 +5,12 @@ import shutil
 import subprocess
 import sys
 
+import duckdb
 import httpx2
 import nbformat
 import pytest
 
+from nbpilot_client.export.folder import RunFolder
 from nbpilot_client.studio import uploads
 from studio.driving import (
     HOSTILE,
@@ -129,6 +131,11 @@ def test_a_bad_start_is_explained_and_leaves_nothing(studio, body, cause):
         ("GET", "/made/events?after=-1", b"", 422),
         ("GET", "/made/export/pdf", b"", 404),
         ("GET", "/made/versions/2", b"", 404),
+        ("POST", "", b'{"problem": "Go", "uploads": ["gone"]}', 410),
+        ("POST", "/made/predict", b"{}", 422),
+        ("POST", "/made/predict", b'{"files": [{"name": "t.csv", "content": "a\\n1"}]}', 422),
+        ("PATCH", "/made", b'{"name": "%s"}' % (b"x" * 201), 422),
+        ("DELETE", "/absent", b"", 404),
         ("POST", "/made/variables", b"", 409),
         ("POST", "/made/actions", b'{"action": "dance"}', 422),
         ("POST", "/made/actions", b'{"action": "accept"}', 409),
@@ -184,6 +191,36 @@ def test_a_damaged_run_is_named_and_hides_no_other(studio, tmp_path):
             "bad": "damaged",
         }
         assert "is damaged at line" in other.get("bad").json()["error"]
+        with RunFolder(tmp_path / "good"):
+            assert other.http.delete("/api/sessions/good").status_code == 409
+        assert other.http.delete("/api/sessions/bad").status_code == 200
+    assert [path.name for path in tmp_path.iterdir()] == ["good"]
+    assert (studio.root.parent / "secret").exists()
+
+
+def test_the_oldest_uploads_make_room(studio, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_KEPT_FILES", 1)
+    sent = [studio.http.post("/api/uploads", json={"files": [TABLE]}).json() for _ in range(2)]
+    old, new = (
+        studio.http.post("/api/profile", json={"uploads": [each["uploads"][0]["id"]]})
+        for each in sent
+    )
+    assert (old.status_code, new.json()["files"][0]["rows"]) == (410, 2)
+
+
+def test_a_stepped_run_asks_which_table_of_an_uploaded_database(tmp_path):
+    with duckdb.connect(tmp_path / "shop.duckdb") as database:
+        database.execute(
+            "create table a as from range(3) t(x); create table b as from range(5) t(y)"
+        )
+    with planned_by(three_steps()), studio_on(tmp_path / "runs") as studio:
+        files = {"files": ("shop.duckdb", (tmp_path / "shop.duckdb").read_bytes())}
+        form = {"problem": "Go", "hitl_enabled": "true"}
+        id = studio.http.post("/api/sessions", data=form, files=files).json()["task"]["session_id"]
+        assert studio.settled(id)["state"]["decision"]["options"] == ["a", "b"]
+        state = studio.act(id, "answer", feedback="b")["state"]
+    assert (state["decision"]["title"], state["inputs"][0]["rows"]) == ("one", 5)
+    assert state["sources"] == ["shop.duckdb"]
 
 
 def test_an_upload_arrives_byte_for_byte_and_its_run_streams_to_the_end(tmp_path):

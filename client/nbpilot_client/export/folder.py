@@ -68,7 +68,8 @@ class RunFolder:
             write_json(self.path / RESULT, result_of(ledger, self.path).model_dump(mode="json"))
             self.write_report(ledger)
         else:
-            (self.path / RESULT).unlink(missing_ok=True)
+            for name in (RESULT, REPORT):  # they tell of an end that has been gone back on
+                (self.path / name).unlink(missing_ok=True)
         return kept
 
     def write_report(self, ledger: Ledger) -> None:

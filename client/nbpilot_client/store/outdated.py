@@ -47,17 +47,11 @@ def marked_prose(ledger: Ledger) -> dict[str, str]:
     cells = ledger.draft.cells.values()
     edited = list(dict.fromkeys(cell.step for cell in edited_cells(ledger)))
     skipped = [cell.step for cell in cells if cell.id.startswith(SKIPPED)]
-    causes = [
-        wording.format(", ".join(f"“{title_of_step(ledger, step)}”" for step in steps))
-        for wording, steps in (
-            ("the code of {} was edited by hand", edited),
-            ("you skipped {}", skipped),
-        )
-        if steps
-    ]
     notes = dict.fromkeys(edited, "this step's code was edited by hand")
-    if causes:
-        notes |= {summary.step: "; ".join(causes) for summary in ledger.draft.summaries}
+    for summary in ledger.draft.summaries if edited or skipped else []:
+        others = (each.steps for each in ledger.draft.sections if summary.step not in each.steps)
+        if cause := _cause(ledger, edited, skipped, set().union(*others)):
+            notes[summary.step] = cause
     return {
         cell.id: marked
         for cell in cells
@@ -80,6 +74,18 @@ def orphaned_files(ledger: Ledger) -> dict[str, int]:
 def title_of_step(ledger: Ledger, step_id: str) -> str:
     steps = (step for stage in fsm.plan_of(ledger.state) for step in stage.steps)
     return next((step.label for step in steps if step.id == step_id), step_id)
+
+
+def _cause(ledger: Ledger, edited: list[str], skipped: list[str], unrelated: set[str]) -> str:
+    """A section starts from the table as it was loaded, so another's steps are nothing to it."""
+    causes = []
+    for wording, steps in (
+        ("the code of {} was edited by hand", edited),
+        ("you skipped {}", skipped),
+    ):
+        if titles := [f"“{title_of_step(ledger, s)}”" for s in steps if s not in unrelated]:
+            causes.append(wording.format(", ".join(titles)))
+    return "; ".join(causes)
 
 
 def _outputs_named(cells: dict[str, Cell]) -> Iterator[str]:

@@ -35,13 +35,16 @@ export function showDock(changed) {
     decision,
     fault,
     ending,
+    hasEdits: run.cells.some(
+      (cell) => cell.original && cell.status === "ran" && cell.kind === "code",
+    ),
     isBlank: !run.cells.length,
     engine: run.task.engine,
   });
 }
 
 const draw = whenChanged((shown) => {
-  const { status, isStepped, actions, decision, fault, ending, isBlank, engine } = shown;
+  const { status, isStepped, actions, decision, fault, ending, hasEdits, isBlank, engine } = shown;
   const isRefused = status === "failed" && isBlank;
   const isOverBudget = status === "paused" && ending && ending.includes("Most to spend");
   const offered = (action, control) => actions.includes(action) && control;
@@ -62,6 +65,9 @@ const draw = whenChanged((shown) => {
       "resume",
       ending && scrollable(el(status === "failed" ? "p.ending.error" : "p.ending", {}, ending)),
     ),
+    status === "failed" &&
+      hasEdits &&
+      el("p", {}, "If your edit of an earlier cell is the cause, edit it again or undo it there."),
     isOverBudget && spendingMore(),
     offered(
       "answer",
