@@ -295,6 +295,16 @@ def test_a_restored_version_goes_on_with_its_own_choices_and_steps(tmp_path):
     assert shown(notebook_in(tmp_path)) == ["", "10", "11"]
 
 
+@pytest.mark.parametrize(
+    "undoing", [{"action": "reset", "step_id": "a"}, {"action": "regenerate", "feedback": "2"}]
+)
+def test_a_version_keeps_an_edit_that_had_yet_to_run(tmp_path, undoing):
+    restore = {"action": "restore", "version": 1}
+    choices = ["accept", edit("pending-0", "y = 7\ny"), undoing, restore, "continue"]
+    stepped(script(), tmp_path, *choices)
+    assert shown(notebook_in(tmp_path)) == ["", "7", "8"]
+
+
 def test_an_edit_by_an_earlier_release_is_folded_as_it_was(tmp_path):
     stepped(saving(), tmp_path, edit("pending-1", "share = 0.4"), "continue")
     lines = (tmp_path / "journal.jsonl").read_text().replace('"edition":1,', "")

@@ -36,7 +36,7 @@ def test_a_text_file_is_read_as_the_user_says_also_after_a_refusal(tmp_path):
     with studio_on(tmp_path) as studio, browsing(studio.link()) as page:
         preview, refusal = page.locator("#preview"), page.locator("#refusal")
         page.set_input_files("#files", file("sales.csv", SALES.encode("cp1250")))
-        expect(page.get_by_placeholder("found: semicolon")).to_be_visible()
+        expect(page.get_by_placeholder("found: ;")).to_be_visible()
         expect(preview).to_contain_text("set “Date format” of sold")
 
         choose(page, "Encoding", "utf-8")

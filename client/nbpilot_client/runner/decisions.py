@@ -9,6 +9,7 @@ from nbpilot_client.store.edits import PENDING, origin_of
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.privacy import with_load_code
 from nbpilot_client.store.records import Decided, UserAction
+from nbpilot_client.store.versions import is_current
 from nbpilot_fsm import Event
 from nbpilot_protocols.actions import Add, ReplaceCell
 from nbpilot_protocols.feedback import Failure
@@ -191,7 +192,7 @@ def _other_versions(ledger: Ledger) -> dict[str, str]:
     return {
         str(number): version.label
         for number, version in enumerate(ledger.versions, 1)
-        if version.draft.cells != ledger.draft.cells
+        if not is_current(ledger, version)
     }
 
 

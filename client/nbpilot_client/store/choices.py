@@ -9,12 +9,20 @@ from nbpilot_fsm import Event
 from nbpilot_protocols import markdown
 from nbpilot_protocols.request import Answer, Guidance
 
+_UNDOING = {
+    "regenerate": "regenerating",
+    "select_candidate": "taking another option for",
+    "skip": "skipping",
+}
+
 
 def apply(ledger: Ledger, choice: r.Decided) -> None:
     """The choice must be one that `decisions.refusal` allows."""
     ledger.decisions += 1
     ledger.sent_back, ledger.is_just_restored = set(), False
     step = ledger.current_step
+    if step and choice.action in _UNDOING and edits.edited_in_step(ledger):
+        versions.keep_before(ledger, f"{_UNDOING[choice.action]} “{step.label}”")
     match choice.action:
         case "accept" | "continue":
             _accept(ledger)

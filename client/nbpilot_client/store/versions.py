@@ -5,11 +5,12 @@ from dataclasses import replace
 import nbpilot_fsm as fsm
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.work import Checkpoint, Version
+from nbpilot_protocols.actions import Action
 
 
 def keep(ledger: Ledger, label: str) -> int | None:
     """The number of the new version, or None if the notebook is as in the last one."""
-    if ledger.versions and ledger.versions[-1].draft.cells == ledger.draft.cells:
+    if ledger.versions and is_current(ledger, ledger.versions[-1]):
         return None
     points = [replace(p, behavior=p.behavior and p.behavior.copy()) for p in ledger.checkpoints]
     now = ledger.checkpoint()
@@ -22,9 +23,24 @@ def keep(ledger: Ledger, label: str) -> int | None:
     return len(ledger.versions)
 
 
+def is_current(ledger: Ledger, version: Version) -> bool:
+    """Edits of cells that are yet to run count too."""
+
+    def waiting_edits(points: list[Checkpoint]) -> list[Action]:
+        behavior = points[-1].behavior if points else None
+        return (
+            [behavior.actions[at] for at in behavior.edits if at >= behavior.done]
+            if behavior
+            else []
+        )
+
+    has_its_edits = waiting_edits(version.checkpoints) == waiting_edits(ledger.checkpoints)
+    return has_its_edits and version.draft.cells == ledger.draft.cells
+
+
 def keep_before(ledger: Ledger, deed: str) -> None:
     """`deed` is such as "going back to X". It also names the version that the run ends with."""
-    if ledger.draft.cells:
+    if ledger.draft.cells or ledger.behavior.edits:
         steps = [step for stage in fsm.plan_of(ledger.state) for step in stage.steps]
         done = sum(bool(step.completion_status) for step in steps)
         keep(ledger, f"At step {min(done + 1, len(steps))}, before {deed}")
@@ -34,7 +50,7 @@ def keep_before(ledger: Ledger, deed: str) -> None:
 def restore(ledger: Ledger, number: int) -> None:
     """A version that was unfinished waits again with the cells that it was about to run."""
     version, deed = ledger.versions[number - 1], f"restoring version {number}"
-    if all(kept.draft.cells != ledger.draft.cells for kept in ledger.versions):
+    if not any(is_current(ledger, kept) for kept in ledger.versions):
         keep_before(ledger, deed)
     take_history(ledger, version)
     ledger.stale, ledger.last_deed, ledger.is_just_restored = [], deed, True

@@ -19,7 +19,7 @@ async def preview(paths: list[Path], arguments: service.Arguments) -> Json:
     try:
         files = await service.profile(paths, arguments, Run(problem=arguments["problem"]))
     except Unchosen as matter:
-        question = f"{matter.question} Tick it, or name its columns in your question."
+        question = f"{matter.question.partition('?')[0]}? Tick it, or ask about its columns."
     except InputError as error:
         refusal = on_the_page(str(error))
     encodings = {Path(f.path).name: f.read_with.encoding for f in files if f.read_with}

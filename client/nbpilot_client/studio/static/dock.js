@@ -150,6 +150,7 @@ function open(form) {
   );
   drawer.replaceChildren(form);
   form.elements[0].focus();
+  form.scrollIntoView({ block: "nearest" });
 }
 
 /** The turn may take minutes, during which Stop has to work. So this does not wait for it. */
@@ -209,7 +210,12 @@ function spendingMore() {
 }
 
 function goingBack({ earlier_steps }) {
-  const options = Object.entries(earlier_steps).map(([value, title]) =>
+  const all = Object.entries(earlier_steps);
+  // A step that the data did not need would only be passed over again.
+  const written = all.filter(
+    ([id]) => id === run.state.step?.id || run.cells.some(({ step }) => step === id),
+  );
+  const options = (written.length ? written : all).map(([value, title]) =>
     el("option", { value }, title),
   );
   const steps = el("select", { ariaLabel: "Step to go back to" }, options);

@@ -35,6 +35,6 @@ export const ROLES = {
   other: "not used",
 };
 
-export const SEPARATORS = { ",": "comma", ";": "semicolon", "\t": "tab", " ": "space" };
+export const SEPARATORS = { ",": "comma", "\t": "tab", " ": "space" };
 
 export const TOOL_STATUSES = { ok: "done", no_result: "nothing found", error: "failed" };
