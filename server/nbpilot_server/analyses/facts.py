@@ -48,6 +48,9 @@ class Facts(Generic[SpecT]):
     warnings: Sequence[str] = ()
     """Those reported while loading and in this section, as plain text."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "loaded", self.loaded.with_codes(self.spec.use_codes))
+
     @cached_property
     def table(self) -> Table:
         """The rows that pass the spec's `where`, once `Selection` has counted them."""
