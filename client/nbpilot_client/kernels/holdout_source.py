@@ -271,14 +271,16 @@ def _disturb(namespace: dict[str, Any], target: str) -> None:
                 _rows_of(part, value, name, target) for part in (holdout, holdout[half:])
             )
             if rows is not None:
-                found[id(value)] = value, rows, later if half else None
+                # Now, as before pandas 3 one table may be a view of another, and change with it.
+                targets = (value if isinstance(value, pd.Series) else value[target])[rows]
+                found[id(value)] = value, rows, later if half else None, targets.map(others)
         elif name == "predicted" or _is_fitted(value):
             del namespace[name]
-    for table, rows, later in found.values():
+    for table, rows, later, targets in found.values():
         if isinstance(table, pd.Series):
-            table[rows] = table[rows].map(others)
+            table[rows] = targets
             continue
-        table.loc[rows, target] = table.loc[rows, target].map(others).astype(table[target].dtype)
+        table.loc[rows, target] = targets.astype(table[target].dtype)
         for column in table.select_dtypes("number") if later is not None else []:
             if column != target:
                 table.loc[later, column] = table[column].max()

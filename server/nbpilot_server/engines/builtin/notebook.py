@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from nbpilot_protocols import markdown
@@ -54,13 +55,21 @@ def extended(sections: Sequence[Section], specs: Iterable[Spec], run: Run) -> li
     foreign = int(bool(run.conversation) and not any(each.place == 0 for each in written))
     for spec in specs:
         others = [*written, *sections]
-        alike = len({each.place for each in others if each.spec.kind == spec.kind})
-        alike += foreign and spec.kind == "predict"
+        taken = {each.suffix for each in others if _file_kinds(each.spec) & _file_kinds(spec)}
+        taken |= {""} if foreign and spec.kind == "predict" else set()
         number = max([foreign, *(each.number for each in others)]) + 1
         place = max([foreign - 1, *(each.place for each in others)]) + 1
-        suffix = f"_{alike + 1}" if alike else ""
+        suffix = next(s for n in count(1) if (s := f"_{n}" * (n > 1)) not in taken)
         sections.append(Section(number=number, spec=spec, place=place, suffix=suffix))
     return sections
+
+
+def _file_kinds(spec: Spec) -> set[str]:
+    """Whose tables it may name its own like: an exploration has `groups` and `outliers` too."""
+    if spec.kind != "explore":
+        return {spec.kind}
+    others = {"compare": len(spec.columns) == 2, "outliers": "outliers" in spec.topics}
+    return {spec.kind, *(kind for kind, is_alike in others.items() if is_alike)}
 
 
 def has_other_code(request: Request) -> bool:
