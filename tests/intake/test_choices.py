@@ -24,6 +24,8 @@ from nbpilot_protocols.profile import ReadAs
         ('"a;b",c\n"d;e",1\n"f;g",2\n', ["f;g", 2]),
         ("1,x,a|b,7\n2,y,c|d,8\n", [2, "y", "c|d", 8]),
         ("Ort;Preis, netto\nA;1,5\nB;2,5\n", ["B", 2.5]),
+        ("t;n\n'A';1\n'B';2\n'C';3\n'38;4\n'49;5\n", ["'49", 5]),
+        ("t;n\n'A;a';1\n'B';2\n'it''s';3\n", ["it's", 3]),
         ("price\n1,200.50\n3,400.25\n", [3400.25]),
     ],
 )
@@ -43,7 +45,8 @@ def test_the_separator_is_found(save: Save, text: str, last_row: list[object]) -
     ],
 )
 def test_a_guess_names_the_flag_that_changes_it(save: Save, content, flag, choice, table) -> None:
-    assert warns(profile_file(file := save(content)).warnings, flag)
+    file = save(content)
+    assert warns(profile_file(file).warnings, flag)
     if table:
         profile = profile_file(file, ReadAs(**choice))
         assert run(profile).to_numpy().tolist() == table

@@ -94,3 +94,20 @@ def test_variables_are_distinct_identifiers(profile: Profile) -> None:
 def test_the_file_at_fault_is_named(profile: Profile) -> None:
     with pytest.raises(IntakeError, match=r"b\.csv: it is empty"):
         profile(a=SALES, b="")
+
+
+def test_stacked_files_say_where_each_row_is_from(profile: Profile) -> None:
+    table = pd.concat(map(run, profile(jan=SALES, feb=MORE)))
+    assert table.groupby("file")["price"].sum().to_dict() == {"jan.csv": 540, "feb.csv": 240}
+
+
+def test_a_file_that_sums_the_others_is_not_stacked_on_them(profile: Profile) -> None:
+    with pytest.raises(IntakeError, match=r"year\.csv add up to those of the other files"):
+        profile(jan=SALES, feb=MORE, year=SALES + MORE.partition("\n")[2])
+
+
+def test_of_unrelated_files_the_one_with_the_problems_columns_is_main(tmp_path: Path) -> None:
+    (tmp_path / "a.csv").write_text(SALES)
+    (tmp_path / "b.csv").write_text("day,rain\nMon,1\n")
+    profiles = profile_files(tmp_path, ["a.csv", "b.csv"], wanted="Total rain by day")
+    assert [one.role for one in profiles] == ["other", "main"]

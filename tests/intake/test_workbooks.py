@@ -77,7 +77,13 @@ def test_a_whole_report(any_book: Path) -> None:
 
 def test_sheets_with_the_same_columns_are_stacked(any_book: Path) -> None:
     first = Sheet([*H1[:2], [None, "c", 2], *H1[2:], ["Total", None, 41]], ["A2:A3"])
-    second = [["Second half"], [], ["Sales", "Region", "product"], [7, "North", "a"], [4, "West", "b"]]
+    second = [
+        ["Second half"],
+        [],
+        ["Sales", "Region", "product"],
+        [7, "North", "a"],
+        [4, "West", "b"],
+    ]
     table, profile = read(save_book(any_book, H1=first, Staff=STAFF[:3], H2=second))
     assert table.to_dict("list") == {
         "region": ["North", "North", "South", "North", "North", "West"],
@@ -163,3 +169,12 @@ def test_workbooks_with_one_sheet_and_with_two_are_stacked(tmp_path: Path) -> No
 def test_the_header_row_of_a_sheet_can_be_chosen(book: Path) -> None:
     save_book(book, Sales=[["a", "b", "c"], *H1])
     assert list(run(profile_file(book, ReadAs(header_row=2)))) == HEADER
+
+
+def test_many_sheets_are_told_of_together(book: Path) -> None:
+    months = {
+        f"M{n}": [[f"Month {n}"], HEADER, ["N", "a", n], ["S", "a", 9], ["Total", None, n + 9]]
+        for n in range(1, 7)
+    }
+    table, profile = read(save_book(book, **months))
+    assert (table["sales"].sum(), len(profile.warnings)) == (21 + 54, 3)

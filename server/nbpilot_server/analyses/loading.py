@@ -78,7 +78,10 @@ class Load(Step):
             yield say("Noted while reading:\n\n" + bullets(map(markdown.text, notes)))
         tests_used = int(self.facts.spec.kind == "predict")
         if unused := table.having("other") + table.having("test")[tests_used:]:
-            yield from warn(f"Only {named} was analysed, and not {names(map(file_name, unused))}.")
+            verb = "were" if len(files) > 1 else "was"
+            yield from warn(
+                f"Only {named} {verb} analysed, and not {names(map(file_name, unused))}."
+            )
 
     def acceptance(self) -> list[str]:
         table = self.facts.loaded

@@ -137,7 +137,10 @@ def _best_quoting(text: str, separator: str) -> dict[str, Any]:
         choices.append(plain | {"skipinitialspace": True})
     if re.search(rf'\\"(?!{edge}|[\r\n"]|$)', text):
         choices.insert(0, plain | {"escapechar": "\\"})
-    if '"' not in text and len(re.findall(rf"(?m)(?:^|{edge})'[^'\n]*'(?={edge}|\r?$)", text)) > 2:
+    # A title such as 'Tis the Season opens a quote that never closes, and would swallow rows.
+    opened = len(re.findall(rf"(?m)(?:^|{edge})'", text))
+    closed = len(re.findall(rf"(?m)(?:^|{edge})'(?:[^'\n]|'')*'(?={edge}|\r?$)", text))
+    if '"' not in text and closed > 2 and closed >= 0.98 * opened:
         choices.insert(0, plain | {"quotechar": "'"})
     if separator == "\t" and re.search(r'(?m)(^|\t)"[^"\t\n]*("[^"\t\r\n]|\t.*\n[^"]*$)', text):
         choices.insert(0, plain | {"quoting": csv.QUOTE_NONE})

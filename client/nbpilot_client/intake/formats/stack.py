@@ -1,5 +1,6 @@
 """Reads sheets that have the same columns as one table, with a column for where a row is from."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from nbpilot_client.intake.formats.layout import Layout
 from nbpilot_client.intake.formats.origins import origin_name
 from nbpilot_client.intake.formats.report.steps import Edits
 
+_FEW_SHEETS = 3
 _STACKED = """\
 pd.concat(
     [
@@ -29,7 +31,7 @@ class StackedSheets(Reader):
     origin: str
 
     def source(self, path: str) -> str:
-        reading = call("pd.read_excel", f"{literal(path)}, sheet_name=sheet", self.options, room=68)
+        reading = call("pd.read_excel", f"{literal(path)}, sheet_name=sheet", self.options, room=56)
         loop = f"sheet in {literal(list(self.sheets))}"
         if any(self.sheets.values()):
             reading = reading[:-1] + ("    **layout,\n)" if "\n" in reading else ", **layout)")
@@ -73,8 +75,18 @@ def stacked(layouts: dict[str, Layout], options: dict[str, Any]) -> tuple[Layout
 
 
 def _said_once(layouts: dict[str, Layout]) -> list[str]:
-    sheets: dict[str, list[str]] = {}
-    for name, layout in layouts.items():
-        for warning in layout.warnings:
-            sheets.setdefault(warning, []).append(name)
-    return [f"In {listed(names)}: {text[0].lower()}{text[1:]}" for text, names in sheets.items()]
+    """Twelve sheets that each lose their title and totals should not give 24 warnings."""
+    kinds: dict[str, dict[str, str]] = {}
+    for sheet, layout in layouts.items():
+        for text in layout.warnings:
+            is_routine = text.startswith("Left out") and len(layouts) > _FEW_SHEETS
+            kind = re.sub(r"[\d,]+ |s\b", "", text.partition(":")[0]) if is_routine else text
+            kinds.setdefault(kind, {})[sheet] = text[0].lower() + text[1:]
+    said = []
+    for texts in kinds.values():
+        (sheet, text), *others = texts.items()
+        if all(other == text for _, other in others):
+            said.append(f"In {listed(list(texts))}: {text}")
+        else:
+            said.append(f"In {sheet!r}, and likewise in {listed(list(dict(others)))}: {text}")
+    return said
