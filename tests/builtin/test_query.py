@@ -411,7 +411,9 @@ def test_yearly_growth_orders_over_a_thousand_and_a_weighted_mean(orders):
     assert over.rows() == [(sum(row["revenue"] > 1000 for row in ORDERS),)]
     prices, units = ([row[name] for row in ORDERS] for name in ("unit_price", "units"))
     weighted = orders.ask(measures=[of("mean", "unit_price", weight="units")])
-    assert weighted.rows() == close([(statistics.fmean(prices, units),)])
+    assert weighted.rows() == close(
+        [(sum(p * u for p, u in zip(prices, units, strict=True)) / sum(units),)]
+    )
 
 
 @pytest.mark.parametrize("name", TABLES)

@@ -87,6 +87,8 @@ class Aggregation:
             pooled = pooled if layout.within else "nunique()"
             return f"{self._input(f'all {title}', f'{values}.{pooled}')}.max()"
         taken = self._input(title, values)
+        if aggregate == "median" and gives_date(statistic, layout.loaded):
+            return f"{taken}.quantile(0.5)"  # the `median` of pandas 2.2.0 counts missing dates
         if aggregate != "sum" or base.role == "part" or not layout.has_gaps(statistic):
             argument = "" if statistic.quantile is None else statistic.quantile
             return f"{taken}.{_METHODS.get(aggregate, aggregate)}({argument})"
