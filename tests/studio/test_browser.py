@@ -79,7 +79,7 @@ def test_from_an_upload_to_a_downloaded_notebook(tmp_path):
         button(page, "Apply the model").click()
         page.get_by_label("New rows").set_input_files(file("other.csv", "a,b\n1,2\n"))
         button(page, "Predict").click()
-        expect(page.locator("#apply .error")).to_contain_text(re.compile(r"^other\.csv"))
+        expect(page.locator("#apply .error")).to_contain_text("Cannot read other.csv: it lacks")
         page.get_by_label("New rows").set_input_files(file("new.csv", sales()))
         button(page, "Predict").click()
         with page.expect_download() as download:
