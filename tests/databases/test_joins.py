@@ -67,6 +67,7 @@ def test_a_problem_that_fits_several_tables_is_asked_about(create, problem, opti
         ),  # '12' is a code, as '007' is
         ("total quantity by product name", {"Ink": 21, "Mug": 10}),
         ("total quantity by customer name", {"Ada": 12, "Bo": 16, "Cy": 3}),
+        ("total quantity by customer region", {"North": 28, "South": 3}),
         ("total quantity times price by region", {"North": 144, "South": 20}),
         ("total credit_limit by region", {"North": 300.5, "South": 1200}),
         ("total shipping by region", {"North": 9.65, "South": 5.1}),

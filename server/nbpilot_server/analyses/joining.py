@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.keys import Lookup, lookups_of
-from nbpilot_server.analyses.render import Source, lines, literal, render
+from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import Step, cell, say, section, value
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.table import file_name
@@ -24,7 +24,7 @@ class Join(Step):
         yield section("Look-up tables")
         yield from cell(
             "join",
-            lookups=lines(map(_reading, lookups)),
+            lookups=Source("\n\n".join(map(_reading, lookups))),
             joins=Source(chained if calls[1:] else f"table{calls[0]}"),
         )
         yield say(
