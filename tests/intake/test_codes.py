@@ -33,6 +33,7 @@ def test_versions_wells_and_diagnoses(save: Save) -> None:
         ("v", ["038.9", "V45.81", *(f"4{n}.1" for n in range(10, 60))]),
         ("app_version", ["1.0", "2.0"]),
         ("version", ["1.100", "1.200"]),
+        ("boat", ["1", "2", "7", "9", "C", "D"]),
         ("release", ["3.10", "3.11", "3.9"]),
         ("diagnosis", ["250.00", "401.1", "250"]),
         ("cost code", ["10.10", "10.20"]),

@@ -238,5 +238,6 @@ def _are_asides(name: str, failed: pd.Series, total: int, numbers: pd.Series) ->
         return few_failed(len(failed), total) and (len(failed) == 1 or not is_whole)  # Levels.
     words = kinds[~is_bound]
     are_remarks = len(words) <= 5 and not words.str.contains(r"\d").any() and len(numbers) > 1
+    are_remarks = are_remarks and not (is_whole and (words.str.len() == 1).sum() > 1)  # A, B, C.
     unbounded = failed.isin(words).sum()
     return few_failed(len(failed), total) or bool(are_remarks and unbounded <= total / 2)
