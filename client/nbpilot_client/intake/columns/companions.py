@@ -52,9 +52,11 @@ class Companions:
         notes = []
         if finding.failed is not None:
             kinds = {"number": "a number", "datetime": "a date", "boolean": "true or false"}
-            fate = "They became missing"
+            fate = "Such cells became missing"
             if self.written:
-                fate = f"Calculations leave them out, and {self.written!r} keeps what they said"
+                fate = (
+                    f"Calculations leave such cells out, and {self.written!r} keeps what they said"
+                )
             notes.append(
                 f"Column {name!r}: {'at least ' * (not are_all_counted)}"
                 f"{counted(len(finding.failed), 'value')} could not be read as "

@@ -110,8 +110,10 @@ def _are_asides(failed: pd.Series, total: int) -> bool:
 
 def _parsers(name: str, reading: Reading, given: Given, finding: Finding) -> list[Conversion]:
     shift = _century(name, reading, given, finding) if reading.short_years else ""
+    has_nanoseconds = len(reading.formats) > 1 and reading.clocks.str.contains(r"\.\d{7}").any()
+    unit = '.dt.as_unit("us")' * bool(has_nanoseconds)  # One format's dates fill another's gaps.
     return [
-        Conversion("", "pd.to_datetime", {"format": form}, then=shift * ("%y" in form))
+        Conversion("", "pd.to_datetime", {"format": form}, then=unit + shift * ("%y" in form))
         for form in reading.formats or [ISO]
     ]
 
@@ -125,9 +127,10 @@ def _century(name: str, reading: Reading, given: Given, finding: Finding) -> str
     if last != centuries.usual_last_year(name):
         finding.spelling = finding.spelling.replace(last_year=last)
     meant = sorted(last - (last - year) % 100 for year in years)
+    span = f"{meant[0]} to {meant[-1]}" if len(meant) > 1 else meant[0]
     form = next(form for form in reading.formats if "%y" in form)
     finding.warnings.append(
-        f"Column {name!r}: two-digit years were read as {meant[0]} to {meant[-1]}. If that is "
+        f"Column {name!r}: two-digit years were read as {span}. If that is "
         f"wrong, give the latest possible one: {flag('date-format', name, f'{form} until YEAR')}."
     )
     return centuries.shift(years, last)

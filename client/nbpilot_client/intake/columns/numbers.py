@@ -123,7 +123,10 @@ def as_numbers(name: str, values: pd.Series, habits: Habits, given: Given) -> Fi
         warning = f"Column {name!r} mixes the units {listed(units)}, so it stays text."
         return _left_as_text(name, warning)
     bare = Conversion(methods).apply(written)
-    fits = {decimal: bare.str.fullmatch(grammar) for decimal, grammar in _GRAMMARS.items()}
+    fits = {
+        decimal: bare.str.fullmatch(grammar.replace(r"\d", "[0-9]"))
+        for decimal, grammar in _GRAMMARS.items()
+    }
     marked = bare[(fits["."] | fits[","]) & bare.str.contains("[.,]")]
     is_open = len(marked) > 0 and fits["."].sum() == fits[","].sum()
     decimal: Decimal = "," if fits[","].sum() > fits["."].sum() else "."
@@ -225,8 +228,8 @@ def _removal(texts: list[str]) -> str:
 
 def _are_asides(name: str, failed: pd.Series, total: int, numbers: pd.Series) -> bool:
     """Whether the cells that are not numbers are slips or remarks, rather than levels or codes."""
-    if failed.empty:
-        return True
+    if failed.empty or numbers.empty:
+        return failed.empty
     kinds = distinct(failed)
     is_bound = kinds.str.fullmatch(_BOUND)
     is_whole = numbers.str.fullmatch(r"\d+").all()
