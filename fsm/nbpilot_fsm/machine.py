@@ -134,6 +134,8 @@ def _with_state(observation: Observation, event: Event) -> Observation:
     elif event in _SUSPENDING:
         suspended = [*suspended, machine.state]
     elif state is not machine.state:
+        if machine.state in _PENDING and not _steps_began(observation):
+            raise IllegalTransition(f"{event} ends an action, and the stage has begun no step")
         suspended = []
     moved = machine.replace(
         state=state,

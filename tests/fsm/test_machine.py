@@ -110,6 +110,12 @@ def test_an_update_during_an_action_takes_the_reference_path():
     assert (confirmed.state, plan(confirmed)) == (State.ACTION_COMPLETED, {"one": "a"})
 
 
+def test_the_reference_path_is_closed_before_a_stage_has_begun_a_step():
+    pending = fsm.propose(after(), StepsUpdate(stage_id="one", steps=["x"]))
+    with pytest.raises(IllegalTransition, match="begun no step"):
+        fsm.fire(pending, Event.UPDATE_STEP_CONFIRMED)
+
+
 def test_a_new_plan_keeps_finished_work_and_the_current_step():
     state = after("START_STEP", "COMPLETE_STEP", "NEXT_STEP")
     assert plan(adopted(state, StepsUpdate(stage_id="one", steps=["x"])))["one"] == "a b x"
