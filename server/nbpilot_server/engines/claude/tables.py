@@ -23,6 +23,10 @@ def column_line(column: ColumnProfile, file: FileProfile, run: Run) -> str:
     line = f"{as_json(column.name)} {column.kind}, {column.dtype}"
     if run.options.share == "schema":
         return line
+    if column.description:
+        line += f", labelled {as_json(column.description)}"
+    if 0 < len(column.codes) <= MOST_VALUES:
+        line += f", stored as {as_json(column.codes)}"
     line += f", {column.distinct} distinct" + f", {column.missing} missing" * bool(column.missing)
     return f"{line}: {'; '.join(filter(None, [_spread(column, file), _values(column, file)]))}"
 
