@@ -11,14 +11,10 @@ def restricted_mean(name):
 
 
 base, base_pulls = restricted_mean(slot[reference])
-restricted = pd.DataFrame({"mean": [base]}, [slot[reference]])
+means = {slot[reference]: {"mean": base}}
 for name in slot[others]:
     mean, pulls = restricted_mean(name)
     gap, margin = mean - base, margin_of(pulls, -base_pulls)
-    restricted.loc[name, ["mean", "difference", "low", "high"]] = (
-        mean,
-        gap,
-        gap - margin,
-        gap + margin,
-    )
+    means[name] = {"mean": mean, "difference": gap, "low": gap - margin, "high": gap + margin}
+restricted = pd.DataFrame(list(means.values()), list(means))
 restricted
