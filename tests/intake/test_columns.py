@@ -82,7 +82,7 @@ def test_counted_dates_need_a_name_that_vouches_for_them(save: Save) -> None:
         (["01/02/2024"], [pd.Timestamp("2024-01-02")], "ambiguous"),
         (["1.5", "about 2", "3", "4"], [1.5, None, 3, 4], "about 2"),
         (["1,000.5", "1,2,3", "3", "4"], [1000.5, None, 3, 4], "1,2,3"),
-        (["1", "2", "3", "٣"], [1, 2, 3, None], "٣"),
+        (["1.5", "2", "7", "٣"], [1.5, 2, 7, None], "٣"),
         (["1", "inf"], [1, None], "Infinite"),
         (["1", "2", "-999"], [1, 2, -999], "-999"),
         (["Rome", "ROME"], ["Rome", "ROME"], "alike"),

@@ -155,7 +155,8 @@ def note_spellings(name: str, finding: Finding, forms: pa.Array, bare: pa.Array)
         cells = pd.Series(numbers.to_numpy(), forms.to_pylist())
         cells = cells[~cells.index.duplicated()]
         texts = twins(cells.index.to_series(), cells)
-        finding.warnings.append(f"{about_twins(name, texts)} {to_make_it(name, 'category')}")
+        said = about_twins(name, texts, "number, though its text is kept" if is_few else "value")
+        finding.warnings.append(f"{said} {to_make_it(name, 'category')}")
         finding.spelling = finding.spelling.replace(keeps_text=is_few or None)
     elif is_uneven:  # The two spellings may lie in chunks of a big file that were not kept.
         finding.warnings.append(

@@ -90,9 +90,9 @@ def twins(written: pd.Series, values: pd.Series) -> list[str]:
     return [] if repeated.empty else sorted(written[values.isin([repeated.min()])])
 
 
-def about_twins(name: str, texts: list[str]) -> str:
+def about_twins(name: str, texts: list[str], what: str = "value") -> str:
     first, second = (listed([text]) for text in texts[:2])
-    return f"Column {name!r}: different spellings, such as {first} and {second}, are one value."
+    return f"Column {name!r}: different spellings, such as {first} and {second}, are one {what}."
 
 
 def about_failures(finding: Finding, companion: str | None) -> str:
