@@ -22,7 +22,11 @@ FAULTS = {
     ),
     "the median is given as the mean": (PAIR, 'mean="mean"', 'mean="median"'),
     "the groups are swapped": (PAIR, "first, second = parts", "second, first = parts"),
-    "the variances are pooled": (PAIR, "*parts, equal_var=False", "*parts"),
+    "the variances are pooled": (
+        PAIR,
+        "stats.f.sf(statistic, k - 1, 1 / (3 * unevenness))",
+        "stats.f_oneway(*parts).pvalue",
+    ),
     "no is counted for yes": (asking("returned", "region"), ".eq(True)", ".eq(False)"),
     "the line's columns are swapped": (
         asking("weight", "height"),
