@@ -81,11 +81,12 @@ def outcome(file: Path) -> str:
     exec(profile.load_code, names)
     table = names["df"]
     assert isinstance(table, pd.DataFrame) and len(table) == profile.rows
+    table = table.drop(columns=[name for c in profile.columns for name in c.companions])
     assert [(c.name, c.dtype) for c in profile.columns] == [
         (name, str(dtype)) for name, dtype in table.dtypes.items()
     ]
     again, _ = read_like(file, profile, list(table.columns))
-    pd.testing.assert_frame_equal(again, table)
+    pd.testing.assert_frame_equal(again[table.columns], table)
     return "read"
 
 

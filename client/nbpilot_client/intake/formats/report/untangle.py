@@ -135,8 +135,9 @@ def _is_amount(cells: pd.DataFrame, position: int) -> bool:
 
 def _settled(verdict: Verdict, cells: pd.DataFrame, expected: Expected) -> Verdict:
     if expected.read_as.layout == "report":
-        verdict.totals |= verdict.undecided | verdict.suspect
-        verdict.suspect[:] = False
+        # One who answers a stop means those rows, and not also a firm that is called Total.
+        verdict.totals |= verdict.undecided if verdict.undecided.any() else verdict.suspect
+        verdict.suspect &= ~verdict.totals
     elif expected.every_row:  # A prediction too many spoils no other.
         verdict.suspect |= verdict.undecided
     elif verdict.undecided.any():
