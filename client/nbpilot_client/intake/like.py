@@ -132,7 +132,7 @@ def _with_dtype(column: pd.Series, dtype: str) -> pd.Series:
     if wanted.kind in "if":
         numbers = pd.to_numeric(column, errors="coerce").astype("float64")
         fits = wanted.kind == "i" and ((numbers % 1 == 0) & (numbers.abs() < 2**63)).all()
-        return numbers.astype(wanted) if fits else numbers
+        return with_dtype(numbers, dtype) if fits else numbers
     return column if wanted.kind == "b" and column.hasnans else with_dtype(column, dtype)
 
 
@@ -140,10 +140,7 @@ def _in_zone(times: pd.Series, zone: str | None) -> pd.Series:
     """A model reads the clock. So only times of UTC, or of another place, are moved."""
     own = zone_of(dtype_name(times))
     is_offset = [bool(re.fullmatch(r"UTC[-+].*", each or "")) for each in (zone, own)]
-    moved: pd.Series
     if own and zone and not all(is_offset):
-        moved = times.dt.tz_convert(zone)
-    else:
-        is_summer = np.zeros(len(times), bool)  # In the hour that a clock shows twice.
-        moved = times.dt.tz_localize(None).dt.tz_localize(zone, is_summer, "shift_forward")
-    return moved
+        return pd.Series(times.dt.tz_convert(zone))
+    is_summer = np.zeros(len(times), bool)  # In the hour that a clock shows twice.
+    return pd.Series(times.dt.tz_localize(None).dt.tz_localize(zone, is_summer, "shift_forward"))

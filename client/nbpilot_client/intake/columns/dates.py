@@ -1,10 +1,11 @@
 """Reads dates and times. The formats are spelled out, so no row is parsed by a guess of its own."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 import pandas as pd
 
@@ -141,7 +142,7 @@ def _with_far_dates(conversions: list[Conversion], reading: Reading) -> list[Con
     cells = reading.clocks[~reading.parsed.between(*_NANOSECOND_SPAN)]
     if cells.empty:
         return conversions
-    far: dict[Hashable, pd.Timestamp] = {}
+    far: dict[Any, pd.Timestamp] = {}
     for at, cell in cells[cells.str.contains(r"\d{4}")].head(_MAX_FAR_DATES + 1).items():
         for form in reading.formats or [ISO]:
             with suppress(ValueError):

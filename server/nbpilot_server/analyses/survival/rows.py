@@ -45,7 +45,7 @@ class Durations(Selection):
     id = "durations"
     title = "Work out the durations"
     why = "A row that has not had the event yet still tells how long one can go without it."
-    keeps = ("set_aside",)  # type: ignore[assignment]
+    keeps = ("set_aside",)
 
     def __init__(self, facts: Facts[Survival], first: Selection) -> None:
         super().__init__(facts, first.columns)
