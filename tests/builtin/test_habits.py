@@ -5,7 +5,7 @@ import re
 from builtin import habits
 from builtin.asked import Stopped, check_habits
 
-SEEDS = range(90)
+SEEDS = range(100)
 _NAMES_A_CAUSE = re.compile(r"rows have no|--[a-z]+")
 
 
