@@ -238,7 +238,7 @@ def test_any_names_types_and_scales_give_the_same_estimate(tmp_path):
     spec = {"outcome": names[0], "treatment": names[1], "adjust": names[2:]}
     found = Bench(tmp_path, table.set_axis(names, axis=1), ".parquet").analyse(**SPEC | spec)
     assert found.estimates[0].value == pytest.approx(plain)
-    assert "200 of 201 rows" in found.answer
+    assert "; 1 of the 201 rows has no" in found.answer
 
 
 def test_with_nothing_named_it_asks_and_offers_candidates(bench):
