@@ -11,6 +11,7 @@ from nbpilot_client.intake.errors import Refusal
 from nbpilot_client.intake.formats.grid import Rows
 
 _MAX_TITLE_ROWS = 100
+_JUDGED_COLUMNS = 200
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,10 @@ def find_start(rows: Rows, known: Collection[str]) -> Start:
 
 
 def figure_columns(body: Rows) -> set[int]:
-    """The positions of the columns that hold mostly numbers or dates."""
+    """The positions of the columns that hold mostly numbers or dates, among the first few."""
     found = set()
-    for index, column in enumerate(itertools.zip_longest(*body[:50], fillvalue="")):
+    start = (row[:_JUDGED_COLUMNS] for row in body[:50])
+    for index, column in enumerate(itertools.zip_longest(*start, fillvalue="")):
         values = [cell for cell in column if cell not in MARKERS]
         if sum(map(is_figure, values)) > len(values) / 2:
             found.add(index)
@@ -144,7 +146,8 @@ def _is_data(row: list[str], body: Rows) -> bool:
         return not any(map(is_word, above_figures)) and _recurs(row, body)
     if any(map(is_word, above_figures)):
         return sum(map(is_word, above_figures)) < len(above_figures) / 2 and _recurs(row, body)
-    if any(is_figure(cell) for column, cell in enumerate(row) if column not in figures):
+    judged = enumerate(row[:_JUDGED_COLUMNS])
+    if any(is_figure(cell) for column, cell in judged if column not in figures):
         return _recurs(row, body)
     return not _are_labels(row, body[0])
 
