@@ -60,7 +60,9 @@ def _ods(file: Path, sheets: dict[str, Sheet]) -> None:
         for top, row in enumerate(sheet.rows, 1):
             table.addElement(line := TableRow())
             for left, value in enumerate(row or [None], 1):
-                line.addElement(cell := CoveredTableCell() if (top, left) in covered else TableCell())
+                line.addElement(
+                    cell := CoveredTableCell() if (top, left) in covered else TableCell()
+                )
                 if span := spans.get((top, left)):
                     cell.setAttribute("numberrowsspanned", span.size["rows"])
                     cell.setAttribute("numbercolumnsspanned", span.size["columns"])

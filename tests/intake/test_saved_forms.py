@@ -65,10 +65,7 @@ SAME: dict[str, str | bytes] = {
     "declared separator": "sep=;\n" + CLEAN.replace(",", ";"),
     "decomposed accents": CLEAN.replace("ö", "o\u0308"),
     "german": GERMAN,
-    **{
-        name: CLEAN.encode(name)
-        for name in ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"]
-    },
+    **{name: CLEAN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"]},
     "gzip": gzip.compress(CLEAN.encode()),
     "bz2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
