@@ -99,11 +99,11 @@ def test_repeats_and_outliers_say_which_columns_they_cover(tmp_path):
 
 
 def test_columns_that_do_not_fit_the_budget_are_named_in_the_answer(tmp_path):
-    letters = np.random.default_rng(4).choice(list("abc"), (60, 56))
+    letters = np.random.default_rng(5).choice(list("abc"), (60, 56))
     result = explored(tmp_path, pd.DataFrame(letters).add_prefix("q"), asking())
     assert "No pair of the columns screened is clearly related" in result.answer
-    assert "q54 and q55 were examined only for gaps" in result.answer
-    assert "Of the 54 categories examined" in prose_of(result.folder)
+    assert "q49, q50, q51 and 4 more were examined only for gaps" in result.answer
+    assert "Of the 49 categories examined" in prose_of(result.folder)
 
 
 def test_bands_of_a_number_are_no_discovery(tmp_path):

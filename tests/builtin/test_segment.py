@@ -195,7 +195,7 @@ def test_a_planted_fault_is_caught(tmp_path, hasty, fault):
 @pytest.mark.parametrize(
     "fault",
     [
-        ("time.groupby(owner).max()", "time.groupby(owner).last()"),
+        ("observed=True).max()", "observed=True).last()"),
         (".sum(min_count=1)", ".mean()"),
         ("owner.value_counts()", "time.groupby(owner).nunique()"),
     ],

@@ -91,12 +91,12 @@ def test_each_kind_gives_the_same_figures_as_here_and_runs_again(tmp_path):
     outputs = [out for cell in notebook_in(result.folder).cells for out in cell.get("outputs", [])]
     assert [out.text for out in outputs if out.get("name") == "stderr"] == []
     for spec in SPECS:
-        assert bench.analyse(**spec).answer in result.answer
-    tables = list((tmp_path / "results").glob("*.csv"))
-    assert len(tables) > len(SPECS)
-    for ours in tables:
-        theirs = pd.read_csv(Path(result.folder) / "results" / ours.name)
-        pd.testing.assert_frame_equal(theirs, pd.read_csv(ours), rtol=1e-4, obj=ours.name)
+        here = bench.analyse(**spec)
+        assert here.answer in result.answer and here.files
+        suffix = "_2" * (spec["kind"] == "compare")  # the exploration has a `groups.csv` too
+        for name in here.files:
+            theirs = pd.read_csv(Path(result.folder) / result.tables[name + suffix])
+            pd.testing.assert_frame_equal(theirs, here.table(name), rtol=1e-4, obj=name)
     assert result.metrics["mae"] < 6
     assert f"# Python {OLDEST_PYTHON}." in (Path(result.folder) / "requirements.txt").read_text()
     verified = nbpilot("verify", result.folder)

@@ -66,7 +66,7 @@ class Load(Step):
             listing(f"{number:,} {_KINDS[kind]}" for kind, number in kinds.most_common()) + ".",
         )
         if origins := [column.name for column in main.columns if column.is_origin]:
-            yield say(f"Where each row is from is in {names(origins)}.")
+            yield say(f"Each row's origin is in {names(origins)}.")
         yield from _descriptions(main)
         if main.sample:
             yield from warn(

@@ -109,7 +109,7 @@ def _about_sheets(
         return []
     read = f"Read the sheet {used[0]!r}"
     if origin:
-        read = f"Stacked the sheets {listed(used, 20)}, with each row's in the column {origin!r}"
+        read = f"Stacked the sheets {listed(used, 20)}, named in the column {origin!r}"
     shown = [repr(name) + (f" ({reasons[name]})" if name in reasons else "") for name in unused]
     more = f" and {len(shown) - 20} more" if shown[20:] else ""
     left_out = f", and left out {', '.join(shown[:20])}{more}" if unused else ""
