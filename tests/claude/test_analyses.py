@@ -44,9 +44,8 @@ def test_an_analysis_is_as_with_no_model_and_own_cells_follow_it(golden, tmp_pat
     assert result.criteria[:-1] == alone.criteria
     for field in ("specs", "task", "rows_used", "estimates", "tables", "warnings"):
         assert getattr(result, field) == getattr(alone, field)
-    for path in alone.tables.values():  # in the sandbox, a sum's last bit may differ
-        ours, theirs = (pd.read_csv(folder / path) for folder in (golden.out, tmp_path / "alone"))
-        pd.testing.assert_frame_equal(ours, theirs, rtol=1e-12)
+    for path in alone.tables.values():
+        assert (golden.out / path).read_bytes() == (tmp_path / "alone" / path).read_bytes()
     assert f"{alone.estimates[0].value:.10g}" in golden.model.prompt(1)
     assert "How far to trust it" in golden.model.prompt(1)
     assert result.answer == f"{(months <= 3).sum()} left early."

@@ -32,7 +32,7 @@ def table(tmp_path):
         ({"data": "absent.csv"}, "absent.csv: no such file"),
         ({"data": ROOT}, "expected a file"),
         ({"data": []}, "needs data"),
-        ({"data": 5}, "paths or DataFrames"),
+        ({"data": 5}, "paths, URLs or DataFrames"),
         ({"problem": " "}, "problem is empty"),
         ({"target": "prise"}, "did you mean 'price'"),
         ({"exclude": ["colour"]}, "--exclude: the data has no column 'colour'"),

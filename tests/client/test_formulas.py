@@ -1,7 +1,6 @@
 """`predict` and the notebook's cells guard the same text against a spreadsheet."""
 
 import io
-import pickle
 from pathlib import Path
 
 import pandas as pd
@@ -20,8 +19,7 @@ SHOWN = ["-1", "+1.5", "-5%", "-1,000", "+", "--", "=", "2+3", "a-b", "A+"]
 def test_only_a_formula_gets_a_quote(tmp_path: Path, label: str) -> None:
     (file := tmp_path / "new.csv").write_text("a,b\n1,2\n")
     model = DummyClassifier().fit(pd.read_csv(file), [label])
-    (model_file := tmp_path / "model.pkl").write_bytes(pickle.dumps(model))
-    write_predictions(model_file, profile_file(file), file, output := io.StringIO())
+    write_predictions(model, profile_file(file), file, output := io.StringIO())
     written = pd.read_csv(io.StringIO(output.getvalue()), dtype=str)["prediction"][0]
     assert written == "'" * (label in RUN) + label
     assert has_formula([label]) == (label in RUN)

@@ -142,7 +142,9 @@ def _environment(program: Path) -> dict[str, str]:
     passed = {
         name: value
         for name, value in os.environ.items()
-        if name in _PASSED_ON or name.startswith("LC_") or name.endswith("_NUM_THREADS")
+        if name in _PASSED_ON
+        or name.startswith(("LC_", "OPENBLAS_"))
+        or name.endswith("_NUM_THREADS")
     }
     return passed | {
         "HOME": HOME,
