@@ -78,10 +78,9 @@ def forms_of(text: pa.Array) -> pa.Array:
 
 def led_by(forms: pa.Array, character: str, pattern: str) -> list[str]:
     """Those that match `pattern`, which begins with `character` and no point after it."""
-    digits = Digits(forms)
-    if not (begins := digits.have(character, 0)).any():
+    if not len(led := forms.filter(Digits(forms).have(character, 0))):
         return []
-    return _matching(forms.filter(begins & ~digits.have(".", 1)), pattern)
+    return _matching(led.filter(~Digits(led).have(".", 1)), pattern)
 
 
 def as_codes(name: str, forms: pa.Array, rows: int) -> Finding | None:

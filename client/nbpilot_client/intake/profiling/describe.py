@@ -80,6 +80,7 @@ def quartiles(table: pd.DataFrame) -> dict[str, list[float]]:
         if column.dtype.kind in "if":
             numbers = column.to_numpy("float64", na_value=np.nan)
             if len(finite := numbers[np.isfinite(numbers)]):
+                finite.sort()  # Faster than the partition that `quantile` would need.
                 found[str(name)] = np.quantile(finite, [0.25, 0.5, 0.75]).tolist()
     return found
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from nbpilot_client.intake.chunks.spool import Spool
 from nbpilot_client.intake.dtypes import dtype_name, with_dtype
@@ -56,8 +58,7 @@ def tallies(table: pd.DataFrame | Spool) -> Iterator[tuple[str, Tally]]:
 def tally(column: pd.Series) -> Tally:
     dtype = dtype_name(column)
     values = column.dropna() if column.hasnans else column
-    codes, uniques = values.array.factorize()  # In order of appearance.
-    counts = np.bincount(codes, minlength=len(uniques))
+    uniques, counts = _counted(values)
     top = np.argsort(-counts, kind="stable")[: _rank_depth(dtype, len(uniques))]
     ranked = list(zip(uniques[top], counts[top].tolist(), strict=True))
     found = Tally(dtype, values, len(values), len(uniques), list(uniques[:_EXAMPLES]), ranked)
@@ -70,6 +71,15 @@ def tally(column: pd.Series) -> Tally:
     if len(values) and values.dtype.kind in "ifM":
         found.min, found.max = values.min(), values.max()
     return found
+
+
+def _counted(values: pd.Series) -> tuple[Any, NDArray[np.intp]]:
+    """Each value, in order of appearance, and how often it occurs."""
+    if values.dtype == "float64":  # Arrow is up to three times as fast, but tells -0.0 from 0.0.
+        uniques, counts = pc.value_counts(values.to_numpy() + 0.0).flatten()
+        return uniques.to_numpy(), counts.to_numpy()
+    codes, uniques = values.array.factorize()
+    return uniques, np.bincount(codes, minlength=len(uniques))
 
 
 def _tally_in_sql(database: "DuckDBPyConnection", column: str, dtype: str) -> Tally:
