@@ -60,7 +60,8 @@ async def test_many_starts_leave_nothing(tmp_path: Path, temporary: Path, sandbo
     for _ in range(3):
         async with started(LocalKernel(tmp_path, sandbox=sandbox)) as kernel:
             await printed(kernel, DAEMON)
-            assert "sleep" in [process.name() for process in working_in(tmp_path)]
+            # The shell returns once it has forked, which may be before its child becomes `sleep`.
+            await until(lambda: "sleep" in [process.name() for process in working_in(tmp_path)])
         assert working_in(tmp_path) == list(temporary.iterdir()) == []
         counts.append(psutil.Process().num_fds())  # which has the ports too
     assert counts[-1] <= counts[0]
