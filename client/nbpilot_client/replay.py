@@ -12,6 +12,7 @@ from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.records import Adopted
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Report
+from nbpilot_protocols.criteria import in_words
 from nbpilot_protocols.numbers import typed_numbers
 from nbpilot_protocols.profile import FileProfile
 from nbpilot_protocols.request import Run
@@ -82,7 +83,7 @@ def _applicable(cell: Cell, outdated: set[Count]) -> Iterator[Cell]:
         return
     if standing := [criterion for criterion in cell.criteria if criterion not in moot]:
         yield cell.replace(criteria=standing)
-    listed = "; ".join(criterion.expression for criterion in moot)
+    listed = "; ".join(in_words(criterion.expression) for criterion in moot)
     text = markdown.text(f"Not checked, since it counts the earlier data: {listed}")
     id = f"{OF_REPLAY}{cell.id}-{len(standing)}"
     yield Cell(id=id, kind="markdown", step=cell.step, source=text)

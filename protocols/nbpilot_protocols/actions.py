@@ -14,6 +14,10 @@ from nbpilot_protocols.wire import ProtocolError, Sparse, Wire, explain
 
 LAST_CELL = "lastAddedCellId"
 
+Part = Literal["answer", "findings", "data", "method", "notebook"]
+"""Where a cell goes in the report. `answer` is its first screen, and `notebook` is nowhere."""
+Shown = Literal["chart", "table", "both"]
+
 
 class Filling(Wire):
     """How the placeholders of an action's templates are to be treated."""
@@ -31,6 +35,10 @@ class Add(Filling):
     store_id: str | None = None
     template: Sparse[bool] = Field(False, description="The markdown has placeholders.")
     after: str | None = Field(None, description="The cell to follow, instead of the last.")
+    part: Part | None = Field(None, description="Its place in the report.")
+    heads: Shown | None = Field(
+        None, description="In the report, this prose heads that output of the code cell above it."
+    )
 
     @property
     def is_code(self) -> bool:

@@ -4,8 +4,9 @@ A placeholder is `{{expression}}` or `{{expression:format}}`. A backslash escape
 start of one, so text that went through `text` or `code` cannot become one. Filled values are
 escaped the same way and are not scanned again.
 
-A format is Python's, a date's (`%B %Y`), or `code`. A number with none is rounded and grouped for
-reading, unless the template is `exact`.
+A format is Python's, a date's (`%B %Y`), `~3` for three significant digits, or `code`. A number's
+may end in a unit, as in `~3 in kg`. A number with no format is rounded and grouped for reading,
+unless the template is `exact`.
 """
 
 import math
@@ -15,11 +16,14 @@ from typing import Any
 
 import regex as re  # possessive quantifiers, which `re` lacks before Python 3.11
 
+from nbpilot_protocols.units import with_unit
+
 _STRING = r"""(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')"""
 _TOKEN = re.compile(rf"""\\.|\{{\{{(?P<body>(?:{_STRING}|[^"'{{}}\n])++)\}}\}}""")
 _FORMAT = re.compile(
     rf"""(?s)(?P<expression>(?:{_STRING}|[^"'])+?):(?P<format>code|%-?[A-Za-z].*"""
-    r"|(?=.)[<>^]?[+-]?\d{0,2}[,_]?(?:\.\d\d?)?[deEfFgGs%]?)"
+    r"|(?=.)(?:\+?~[1-9]|[<>^]?[+-]?\d{0,2}[,_]?(?:\.\d\d?)?[deEfFgGs%]?)"
+    r"(?: in [^][():]{1,12})?)"
 )
 _ROUNDING = re.compile(r"(?:^(?:np\.)?round\(.+,|\.round\()\s*(?:\w+=)?(\d\d?)\s*\)$")
 _MARKUP = re.compile(r"[\\`*{\[\]<$|~]|&(?=[#\w]+;)|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[-+](?![^\s-])")
@@ -83,7 +87,16 @@ def number(value: float) -> str:
     """Four significant digits, without an exponent for everyday sizes."""
     if isinstance(value, int) or not math.isfinite(value):
         return f"{value:,}"
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:,.4g}"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value or 0:,.4g}"
+
+
+def significant(value: float, digits: int) -> str:
+    """Rounded before the point as well: 14,237 to three digits is 14,200."""
+    if value == 0 or not 1e-6 <= abs(value) < 1e15:
+        return f"{value or 0:.{digits}g}"
+    rounded = float(f"{value:.{digits}g}")
+    decimals = max(digits - 1 - math.floor(math.log10(abs(rounded))), 0)
+    return f"{rounded:,.{0 if value == int(value) else decimals}f}"
 
 
 def _parts(body: str) -> tuple[str, str]:
@@ -101,12 +114,22 @@ def _formatted(value: Any, spec: str, expression: str, exact: bool) -> str:
     if not spec:
         return number(value) if type(value) in (int, float) else str(value)
     try:
-        if spec[0] == "%" and spec != "%":
+        if spec[0] == "%" and spec[1:2] not in ("", " "):
             return format(_moment(value), spec)
-        return format(round(value) if spec.endswith("d") else value, spec)
+        digits, _, unit = spec.partition(" in ")
+        return with_unit(_in_digits(value, digits), unit)
     except (TypeError, ValueError, OverflowError):
         kind = type(value).__name__
         raise ValueError(f"{expression} is a {kind}, which does not suit {spec!r}") from None
+
+
+def _in_digits(value: Any, spec: str) -> str:
+    if "~" in spec:
+        return "+" * (spec[0] == "+" and value > 0) + significant(value, int(spec[-1]))
+    if isinstance(value, str):
+        return format(value, spec)
+    shown = format(round(value) if spec.endswith("d") else value, spec) if spec else number(value)
+    return re.sub(r"^-(?=[0.]+%?$)", "", shown)  # what rounds to nothing has no sign
 
 
 def _as_it_is(value: Any, expression: str) -> str:

@@ -17,6 +17,7 @@ from nbpilot_client.cli.progress import Progress
 from nbpilot_client.runner.decisions import Decision, Look, refusal
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.records import Decided, UserAction
+from nbpilot_protocols.criteria import in_words
 
 _KEYS: dict[UserAction, tuple[str, str]] = {
     "accept": ("a", "accept"),
@@ -65,7 +66,7 @@ class TerminalPilot:
                 self._say(f"{cell.failure.name}: {cell.failure.message}", "red")
         self._console.print()
         for expression in decision.acceptance:
-            self._say(f"Done when: {expression}", "green")
+            self._say(f"Done when: {in_words(expression)}", "green")
         for title in dict.fromkeys(decision.steps_now + decision.steps_proposed):
             is_old, is_new = title in decision.steps_now, title in decision.steps_proposed
             mark, style = (

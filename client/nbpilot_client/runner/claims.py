@@ -8,6 +8,7 @@ from nbpilot_client.kernels.probe import Probe, ProbeFailed
 from nbpilot_client.store.cells import Cell
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Report
+from nbpilot_protocols.criteria import quoted
 from nbpilot_protocols.feedback import Failure
 from nbpilot_protocols.result import Findings
 from nbpilot_protocols.wire import explain
@@ -45,7 +46,8 @@ def flawed(claim: Cell, failure: Failure) -> Cell:
 
 
 def broken_criteria(claim: Cell) -> list[str]:
-    return [c.expression for c in claim.criteria if not c.passed and not c.superseded]
+    """Each as it would stand inside a message."""
+    return [quoted(c.expression) for c in claim.criteria if not c.passed and not c.superseded]
 
 
 async def _findings(report: Report, probe: Probe, lenient: bool) -> Findings:

@@ -70,6 +70,7 @@ def _place_after(cell_id: str, ledger: Ledger) -> str:
 
 def _added(action: a.Add, ledger: Ledger) -> Cell:
     cell = _blank(ledger, "code" if action.is_code else "markdown", action.store_id)
+    cell = cell.replace(part=action.part, heads=action.heads)
     if action.after:  # it joins the step that it is put into
         cell = cell.replace(step=ledger.draft.cells[_place_after(action.after, ledger)].step)
     if action.is_code:

@@ -15,6 +15,7 @@ from nbpilot_client.store.edits import edited_in_step
 from nbpilot_client.store.views import planning_request
 from nbpilot_fsm import Event
 from nbpilot_protocols.conversation import ToolResult
+from nbpilot_protocols.criteria import in_words
 from nbpilot_protocols.documents import Reflection
 from nbpilot_protocols.feedback import Check, Failure, Feedback
 from nbpilot_protocols.planning import ContextUpdate, PlanningReply, Stop
@@ -60,7 +61,7 @@ class Runner:
         if feedback and feedback.error:  # of a cell that came after the edited one
             return feedback.error
         unmet = [
-            check.expression + (f" ({check.error})" if check.error else "")
+            in_words(check.expression) + (f" ({check.error})" if check.error else "")
             for check in (feedback.criteria if feedback else [])
             if not check.passed
         ]
@@ -152,7 +153,7 @@ class Runner:
     async def _end_turn(self, reply: PlanningReply, template: str) -> None:
         feedback = self._ledger.step.feedback
         if feedback and not feedback.error and not feedback.passed:
-            unmet = "; ".join(check.expression for check in feedback.criteria if not check.passed)
+            unmet = "; ".join(in_words(c.expression) for c in feedback.criteria if not c.passed)
             raise Stopped(f"The change did not meet its acceptance: {unmet}")
         said = await filled_reply(template, self._executor)
         if isinstance(said, ToolResult):
@@ -188,7 +189,7 @@ class Runner:
             error = feedback.error
             problem = f"failed {feedback.failures} times, last with {error.name}: {error.message}"
         elif self._ledger.step.rejections >= MAX_REJECTIONS and not feedback.passed:
-            unmet = [check.expression for check in feedback.criteria if not check.passed]
+            unmet = [in_words(c.expression) for c in feedback.criteria if not c.passed]
             problem = f"did not meet its acceptance in {MAX_REJECTIONS} tries: {'; '.join(unmet)}"
         elif (position.behavior_iteration or 0) >= MAX_BEHAVIORS:
             problem = f"was not done after {MAX_BEHAVIORS} behaviors"

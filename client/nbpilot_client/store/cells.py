@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from typing_extensions import Self
 
-from nbpilot_protocols.actions import Report
+from nbpilot_protocols.actions import Part, Report, Shown
 from nbpilot_protocols.feedback import Failure
 from nbpilot_protocols.result import Criterion, Estimate, Findings
 from nbpilot_protocols.specs import Section
@@ -40,6 +40,8 @@ class Cell(Wire):
     report: Report | None = None
     findings: Findings | None = None
     original: str | None = None  # of a cell that the user edited: what the planner wrote
+    part: Part | None = None
+    heads: Shown | None = None
 
     @property
     def is_claim(self) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 from nbpilot_client.store import outdated
 from nbpilot_client.store.changes import changes
 from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.criteria import quoted
 from nbpilot_protocols.goals import METRICS, Goal
 from nbpilot_protocols.markdown import number
 from nbpilot_protocols.result import Criterion, GoalResult, Result
@@ -61,7 +62,7 @@ def warnings_of(ledger: Ledger) -> list[str]:
     warnings += [warning for file in ledger.run.files for warning in file.warnings]
     warnings += ledger.draft.findings.warnings
     warnings += [
-        f"In the step {criterion.step}, the criterion {criterion.expression} failed, "
+        f"In the step {criterion.step}, the criterion {quoted(criterion.expression)} failed, "
         "and the planner then replaced it."
         for criterion in criteria_of(ledger)
         if criterion.superseded

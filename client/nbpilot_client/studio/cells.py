@@ -15,6 +15,7 @@ from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outdated import marked_prose
 from nbpilot_client.studio.job import Job
 from nbpilot_client.studio.wording import on_the_page
+from nbpilot_protocols.criteria import expression_of, sentence_of
 from nbpilot_protocols.feedback import Failure
 
 Json = dict[str, Any]
@@ -44,7 +45,7 @@ class Shown(NamedTuple):
     def content(self) -> Json:
         cell = self.cell
         if cell.kind == "checks":
-            return {"criteria": [check.model_dump() for check in cell.criteria]}
+            return {"criteria": [c.model_dump() | worded(c.expression) for c in cell.criteria]}
         failure = self.failure and self.failure.model_dump(include={"name", "message", "traceback"})
         if cell.kind == "code":
             outputs = (_without_styles(output_html(output)) for output in cell.outputs)
@@ -75,6 +76,10 @@ def shown_cells(ledger: Ledger, decision: Decision | None, job: Job | None) -> I
     # After going back twice, the same cell can be there twice.
     stale = (Shown(cell, "stale") for cell in ledger.stale if cell.kind != "report")
     yield from {shown.key: shown for shown in stale}.values()
+
+
+def worded(criterion: str) -> Json:
+    return {"expression": expression_of(criterion), "sentence": sentence_of(criterion)}
 
 
 def prose_html(source: str) -> str:

@@ -7,12 +7,13 @@ from pathlib import Path
 import nbpilot_fsm as fsm
 from nbpilot_client.export.folder import NOTEBOOK, REPORT, STATE, is_own_file
 from nbpilot_client.export.ipynb import title_of
+from nbpilot_client.runner.decisions import Decision
 from nbpilot_client.runner.events import step_count
 from nbpilot_client.store import journal
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_client.studio.beginning import can_fetch_afresh, files_given
-from nbpilot_client.studio.cells import Shown, shown_cells
+from nbpilot_client.studio.cells import Shown, shown_cells, worded
 from nbpilot_client.studio.listing import name_of
 from nbpilot_client.studio.messages import Json
 from nbpilot_client.studio.run import OpenRun, Standing
@@ -86,7 +87,7 @@ def _state(run: OpenRun, now: Standing, cells: list[Shown]) -> Json:
         "name": ledger.state.state,
         "step": step and {"id": step.id, "title": step.label, "position": step_count(ledger)},
         "actions": now.actions,
-        "decision": now.decision and now.decision.model_dump() | {"why": said(now.decision.why)},
+        "decision": now.decision and _decision(now.decision, said(now.decision.why)),
         "note": said(now.note),
         "fault": run.fault,
         "cells": [shown.outline() for shown in cells],
@@ -140,6 +141,10 @@ def _stage(stage: Stage, ledger: Ledger) -> Json:
         for step in stage.steps
     ]
     return {"id": stage.id, "title": stage.label, "steps": steps}
+
+
+def _decision(decision: Decision, why: str) -> Json:
+    return decision.model_dump() | {"why": why, "checks": [*map(worded, decision.acceptance)]}
 
 
 def _input(file: FileProfile) -> Json:

@@ -1,10 +1,10 @@
 // What the user is being asked: the step, why it comes now, its checks and the options.
 
-import { el, scrollable } from "./dom.js";
+import { el, scrollable, withCode } from "./dom.js";
 import { linkTerms } from "./knowledge.js";
 
 export function describeDecision(decision, act) {
-  const { kind, position, title, why, acceptance, candidates, options } = decision;
+  const { kind, position, title, why, checks, candidates, options } = decision;
   const headings = {
     code: [`Step ${position}`, title],
     scratch: ["Scratch code"],
@@ -32,12 +32,14 @@ export function describeDecision(decision, act) {
     kind === "plan" && planChange(decision),
     candidates.map(candidate),
     options.map(answer),
-    acceptance.length &&
+    checks.length &&
       el(
         "div.acceptance",
         {},
         el("small.label", {}, "Done when"),
-        acceptance.map((check) => el("code", {}, check)),
+        checks.map(({ expression, sentence }) =>
+          sentence ? el("p", { title: expression }, withCode(sentence)) : el("code", {}, expression),
+        ),
       ),
   );
   return scrollable(described);

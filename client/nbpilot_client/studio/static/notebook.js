@@ -1,6 +1,6 @@
 // The live notebook. A cell's element is kept for as long as its key is, so plots never flicker.
 
-import { $, el, followEnd, rendered, scrollable, sentence, toast } from "./dom.js";
+import { $, el, followEnd, rendered, scrollable, sentence, toast, withCode } from "./dom.js";
 import { openEditor, placeEditors, sourceOf } from "./editor.js";
 import { linkTerms } from "./knowledge.js";
 import { showPane } from "./panes.js";
@@ -112,11 +112,11 @@ function editedNote(cell) {
 }
 
 function checks(criteria) {
-  const item = ({ expression, passed, superseded }) =>
+  const item = ({ expression, sentence: words, passed, superseded }) =>
     el(
       passed ? "li.passed" : "li.missed",
       {},
-      el("code", {}, expression),
+      words ? el("span", { title: expression }, withCode(words)) : el("code", {}, expression),
       superseded && " failed, and was then replaced",
     );
   return el("ul.verdicts", { ariaLabel: "Checked in the kernel" }, criteria.map(item));

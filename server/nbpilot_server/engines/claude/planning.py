@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from nbpilot_protocols.criteria import expression_of
 from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.goals import metrics_named
 from nbpilot_protocols.plan import Stage, StepsUpdate, Workflow, WorkflowUpdate
@@ -231,7 +232,7 @@ class Planner:
                 criteria = [*given.acceptance, *(c for step in steps for c in step.acceptance)]
             case _:
                 return None
-        return next(filter(None, map(self._restates_goal, criteria)), None)
+        return next(filter(None, map(self._restates_goal, map(expression_of, criteria))), None)
 
     def _restates_goal(self, criterion: str) -> str | None:
         """As acceptance, a goal would make the run try again until the holdout gave way."""
