@@ -8,7 +8,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.spreadsheets import FORMULA, may_hold_formula
-from nbpilot_server.analyses.step import Step, cell, say
+from nbpilot_server.analyses.step import Step, cell, check, say
 from nbpilot_server.analyses.wording import listing
 
 
@@ -22,6 +22,7 @@ class Save(Step):
     title = "Save the tables"
     why = "A notebook shows the start of a long result, and a spreadsheet needs all of it."
     is_essential = True
+    part = "notebook"
 
     def __init__(
         self, facts: Facts[Any], tables: Mapping[str, str], columns: Iterable[str]
@@ -46,7 +47,10 @@ class Save(Step):
 
     def acceptance(self) -> list[str]:
         return [
-            f"len(pd.read_csv({literal(path)}, usecols=[0], dtype=str, skip_blank_lines=False))"
-            f" == len({self.tables[name]})"
+            check(
+                f"len(pd.read_csv({literal(path)}, usecols=[0], dtype=str, skip_blank_lines=False))"
+                f" == len({self.tables[name]})",
+                f"Read back, {markdown.code(path)} has as many rows as the table that was saved.",
+            )
             for name, path in self.paths.items()
         ]

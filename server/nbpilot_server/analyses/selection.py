@@ -12,8 +12,8 @@ from nbpilot_server.analyses.companions import Accompanied
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.omissions import Need, may_miss
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Step, Work, cell, say, value, warn
-from nbpilot_server.analyses.wording import names
+from nbpilot_server.analyses.step import Step, Work, cell, check, say, value, warn
+from nbpilot_server.analyses.wording import count, names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table
 
@@ -30,6 +30,7 @@ class Selection(Step):
     title = "Select the rows"
     why = "An answer holds only for the rows that it was computed on."
     is_essential = True
+    part = "data"
 
     def __init__(
         self,
@@ -114,12 +115,23 @@ class Selection(Step):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        criteria = [f"len({self.source}) == {self._table.rows}"]
-        criteria += [f"selected.equals({self._selected})"] * self.selects
+        whole = f"The analysis starts from {count(self._table.rows, 'row')}, as many as were read."
+        criteria = [check(f"len({self.source}) == {self._table.rows}", whole)]
+        if self.selects:
+            which = f"those where {conditions.describe(self.where)}" if self.where else "all rows"
+            same = f"The rows that were selected are {which}, and no others."
+            criteria.append(check(f"selected.equals({self._selected})", same))
         for key, (rows, need) in self._counts.items():
             how = ', how="all"' * need.one_will_do
             complete = f"len({rows}.dropna(subset={literal(list(need.columns))}{how}))"
-            criteria.append(f'omitted[{literal(key)}]["lacking"] == len({rows}) - {complete}')
+            which = ("all of " if need.one_will_do else "any of ") * (len(need.columns) > 1)
+            criteria.append(
+                check(
+                    f'omitted[{literal(key)}]["lacking"] == len({rows}) - {complete}',
+                    f"A second count of the rows with a gap in {which}{names(need.columns)} "
+                    "gives the same number.",
+                )
+            )
         return criteria
 
     @cached_property
@@ -199,5 +211,8 @@ class Selection(Step):
         if self.where:
             selected, loaded = (value(f'selection["{key}"]') for key in ("selected", "loaded"))
             yield say(f"In {selected} of the {loaded} rows, {where}. Only those are used below.")
-        if clauses := omissions.clauses(self.facts.kept.get("omitted", {})):
+        omitted = self.facts.kept.get("omitted", {})
+        if clauses := omissions.clauses(omitted):
             yield say(f"{'; '.join(clauses)}.")
+        elif omitted and not any(each["lacking"] for each in omitted.values()):
+            yield say("No row is left out for a missing value.", part="notebook")

@@ -17,4 +17,3 @@ def gaps_in(rows, columns, how="any"):
 
 
 omitted = slot[omitted]
-pd.DataFrame(omitted).T

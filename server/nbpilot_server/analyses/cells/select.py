@@ -10,4 +10,3 @@ respelt = slot[source].astype(dict.fromkeys(spellings, object)).replace(spelling
 selected = slot[selected]
 selection = {"loaded": len(slot[source]), "selected": len(selected)}
 remaining = pd.DataFrame({"missing": selected.isna().sum(), "distinct": selected.nunique()})
-selected.head()

@@ -10,7 +10,7 @@ SEED = slot[seed]
 
 
 def short(number):
-    return f"{number:.0f}" if 1000 <= np.abs(number) < 1e15 else f"{number:.4g}"
+    return f"{number:.0f}" if 1000 <= np.abs(number) < 1e15 else f"{number or 0:.4g}"
 
 
 pd.set_option("display.float_format", short, "display.max_columns", 14, "display.max_colwidth", 90)
@@ -18,9 +18,10 @@ pd.set_option("display.float_format", short, "display.max_columns", 14, "display
 pd.set_option("display.html.use_mathjax", False)  # a "$" in this data is not mathematics
 # %%
 plt.style.use("tableau-colorblind10")
-plt.rc("figure", figsize=(9, 3.4), dpi=100)
+plt.rc("figure", figsize=(6.5, 3.5), dpi=130)
+plt.rc("font", size=11)
 plt.rc("figure.constrained_layout", use=True)
-plt.rc("axes", titlesize=11, titlelocation="left")
+plt.rc("axes", titlesize="medium", titlelocation="left")
 plt.rc("axes.spines", top=False, right=False)
 plt.rc("legend", frameon=False)
 # %% dollars
