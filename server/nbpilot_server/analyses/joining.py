@@ -6,7 +6,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.keys import Lookup, lookups_of
 from nbpilot_server.analyses.render import Source, literal, render
-from nbpilot_server.analyses.step import Step, cell, say, section, value
+from nbpilot_server.analyses.step import Step, cell, check, say, section, value
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.table import file_name
 
@@ -16,6 +16,7 @@ class Join(Step):
     title = "Join the look-up tables"
     why = "A join on a key that repeats would silently multiply rows, so the key is checked."
     is_essential = True
+    part = "data"
 
     def work(self) -> Iterator[Action]:
         lookups = lookups_of(self.facts.loaded)
@@ -35,8 +36,17 @@ class Join(Step):
     def acceptance(self) -> list[str]:
         table = self.facts.loaded
         return [
-            *(f"{file.variable}.index.is_unique" for file in table.having("lookup")),
-            f"df.shape == {(table.rows, len(table.columns) + len(table.companions))}",
+            *(
+                check(
+                    f"{file.variable}.index.is_unique",
+                    f"No key occurs twice in {markdown.code(file_name(file))}.",
+                )
+                for file in table.having("lookup")
+            ),
+            check(
+                f"df.shape == {(table.rows, len(table.columns) + len(table.companions))}",
+                "The join added the expected columns, and the number of rows did not change.",
+            ),
         ]
 
 
@@ -61,13 +71,13 @@ def _joining(lookup: Lookup) -> str:
 def _finding(lookup: Lookup) -> str:
     file, on = lookup.file, literal(_one_or_list(lookup.keys.values()))
     keys = f"df[{on}]" if len(lookup.keys) == 1 else f"pd.MultiIndex.from_frame(df[{on}])"
-    matched = value(f"{keys}.isin({file.variable}.index).mean()", ".1%")
+    matched = value(f"int({keys}.isin({file.variable}.index).sum())")
     added = [name for own, name in lookup.added.items() if file.column(own)]  # not companions
     is_declared = file.origin and file.origin.link and file.origin.link.is_declared
     return (
         f"{markdown.code(file_name(file))} adds {names(added) or 'nothing'} by "
         f"{names(lookup.keys.values())}{', as the database declares' if is_declared else ''}; "
-        f"{matched} of rows find a match."
+        f"{matched} of the {value('len(df)')} rows find a match."
     )
 
 

@@ -11,7 +11,7 @@ from nbpilot_protocols.profile import FileProfile
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.joining import Join
 from nbpilot_server.analyses.render import Source, lines
-from nbpilot_server.analyses.step import Chapter, Step, cell, say, value, warn
+from nbpilot_server.analyses.step import Chapter, Step, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import bullets, count, listing, names
 from nbpilot_server.table import Table, file_name, labels
 
@@ -37,6 +37,7 @@ class Load(Step):
     title = "Load the data"
     why = "Read the files as they were saved, and confirm that every row and column arrived."
     is_essential = True
+    part = "data"
 
     def work(self) -> Iterator[Action]:
         table = self.facts.loaded
@@ -59,6 +60,7 @@ class Load(Step):
         named = names(map(file_name, files))
         if main.sample:
             yield from code(main.sample.summary_code.strip())
+            yield say("The statistics of `whole_table` are exact, from all rows.", part="notebook")
         rows = value('whole_table["rows"].max()' if main.sample else "len(df)")
         yield say(
             f"{named} {'together hold' if len(files) > 1 else 'holds'} {rows} rows and",
@@ -70,12 +72,13 @@ class Load(Step):
         yield from _descriptions(main)
         if main.sample:
             yield from warn(
-                f"The statistics of `whole_table` are exact, from all {rows} rows. The rest uses a "
-                f"random sample of {value('len(df)')} rows (seed {main.sample.seed}), unless it "
-                "says otherwise."
+                f"The table is large, so the analysis uses a random sample of {value('len(df)')} "
+                f"of its {rows} rows (seed {main.sample.seed}), unless it says otherwise."
             )
         if notes := [note for file in table.files for note in file.warnings]:
-            yield say("Noted while reading:\n\n" + bullets(map(markdown.text, notes)))
+            yield say(
+                "Noted while reading:\n\n" + bullets(map(markdown.text, notes)), part="notebook"
+            )
         tests_used = int(self.facts.spec.kind == "predict")
         if unused := table.having("other") + table.having("test")[tests_used:]:
             verb = "were" if len(files) > 1 else "was"
@@ -86,9 +89,19 @@ class Load(Step):
     def acceptance(self) -> list[str]:
         table = self.facts.loaded
         columns = sum(1 + len(column.companions) for column in table.main.columns)
-        criteria = [f"df.shape == {(table.rows, columns)}"]
+        criteria = [
+            check(
+                f"df.shape == {(table.rows, columns)}",
+                "The loaded table has as many rows and columns as the data was found to have.",
+            )
+        ]
         if table.main.sample:
-            criteria.append(f'whole_table["rows"].max() == {Table(self.facts.run.files).rows}')
+            criteria.append(
+                check(
+                    f'whole_table["rows"].max() == {Table(self.facts.run.files).rows}',
+                    "The statistics of the whole table count as many rows as the data has.",
+                )
+            )
         return criteria
 
 

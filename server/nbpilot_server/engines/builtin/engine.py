@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, Iterator
 
+from nbpilot_protocols import criteria
 from nbpilot_protocols.actions import Action, Heading, Line, Report, StreamError, UpdateTitle
 from nbpilot_protocols.feedback import Feedback
 from nbpilot_protocols.plan import Workflow, WorkflowUpdate
@@ -165,7 +166,7 @@ def _actions(request: Request) -> Iterator[Action]:
         return  # the planning request that follows deals with it
     placed, earlier = notebook.find(request.observation.location.current.step_id)
     memory, behaviors = notebook.memory, _behaviors(placed.step)
-    actions = list(behaviors[min(memory.behavior, len(behaviors) - 1)]())
+    actions = list(placed.step.placed(behaviors[min(memory.behavior, len(behaviors) - 1)]()))
     needs.require_imports(notebook.run.options, actions)
     if memory.chapter != placed.chapter_id:
         yield Heading(action="new_chapter", content=placed.chapter.title)
@@ -217,7 +218,7 @@ def _cause(feedback: Feedback) -> str:
     if error := feedback.error:
         return f"its cell raised {error.name}: {error.message}"
     failed = [
-        check.expression + (f" ({check.error})" if check.error else "")
+        criteria.in_words(check.expression) + (f" ({check.error})" if check.error else "")
         for check in feedback.criteria
         if not check.passed
     ]
