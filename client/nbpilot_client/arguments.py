@@ -10,7 +10,7 @@ from pydantic import ByteSize, TypeAdapter, ValidationError
 
 from nbpilot_client.databases.address import without_url_passwords
 from nbpilot_client.errors import InputError
-from nbpilot_client.given import Given, item_of
+from nbpilot_client.given import Given, checked_names, item_of
 from nbpilot_client.kernels.remote import split_token
 from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.settings import Settings
@@ -135,10 +135,13 @@ def run_options(arguments: Mapping[str, Any]) -> RunOptions:
 
 
 def given_data(data: Any, arguments: Mapping[str, Any]) -> Given:
-    """From one file, database or DataFrame, or several."""
+    """From one file, database or DataFrame, or several, which a mapping names."""
     tables, query = tables_or_query(arguments)
+    names = checked_names(data) if isinstance(data, Mapping) else []
+    data = list(data.values()) if isinstance(data, Mapping) else data
     listed = data if isinstance(data, list | tuple) else [data]
-    given = Given([item_of(each, tables, query) for each in listed], read_as(arguments))
+    items = [item_of(each, tables, query) for each in listed]
+    given = Given(items, read_as(arguments), names=names)
     if listed and (tables or query) and not given.selections:
         flag = "--table" if tables else "--query"
         raise InputError(f"{flag} is for a database, and --data names none")

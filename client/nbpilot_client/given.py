@@ -1,7 +1,8 @@
 """The user's data, and what they said of how to read it."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+Tables: TypeAlias = "Data | Sequence[Data] | Mapping[str, Data]"
 Item: TypeAlias = "Data | Selection"
 
 _KEYWORDS = ("kind", "op", "aggregate", "period", "part", "order", "show", "metric")
@@ -26,6 +28,8 @@ class Given:
     read_as: ReadAs | None = None
     wanted: str | None = None
     """The words that pick sheets and tables, if they are not the run's own."""
+    names: Sequence[str] = ()
+    """What the user calls each of `data`, if they gave a mapping."""
 
     @property
     def selections(self) -> list[Selection]:
@@ -44,6 +48,23 @@ def item_of(data: Data, tables: Sequence[str] = (), query: str | None = None) ->
     elif not Path(data).is_file():
         raise InputError(f"{data}: expected a file, and this is not one")
     return data
+
+
+def checked_names(data: Mapping[Any, Any]) -> list[str]:
+    """Each becomes the name of a file."""
+    for name, item in data.items():
+        if not isinstance(item, str | os.PathLike) and not hasattr(item, "to_parquet"):
+            raise InputError(
+                f"data[{name!r}]: expected a path or a DataFrame, not {type(item).__name__}. "
+                "A mapping gives tables by name; for columns by name, make a DataFrame"
+            )
+        if not (isinstance(name, str) and re.fullmatch(r"\w([\w -]{0,48}\w)?", name)):
+            raise InputError(
+                f"data: {name!r} cannot name a table; use up to 50 letters, digits, spaces, _ or -"
+            )
+        if address_of(item):
+            raise InputError(f"data[{name!r}]: a database names its own tables; give it in a list")
+    return list(data)
 
 
 def wanted(run: Run) -> str:

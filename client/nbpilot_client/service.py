@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from nbpilot_client import rerun as reruns
+from nbpilot_client import reruns
 from nbpilot_client import verify as verification
 from nbpilot_client.arguments import (
     checked_specs,
@@ -18,7 +18,7 @@ from nbpilot_client.arguments import (
 )
 from nbpilot_client.databases.address import address_of
 from nbpilot_client.errors import Unchosen
-from nbpilot_client.given import Data
+from nbpilot_client.given import Data, Tables
 from nbpilot_client.runner import inputs
 from nbpilot_client.runner.knowledge import pages_in
 from nbpilot_client.runner.placement import default_folder
@@ -40,7 +40,7 @@ class Plan(NamedTuple):
     columns: list[str]
 
 
-def check(problem: str, data: "Data | Sequence[Data]", arguments: Arguments) -> Run:
+def check(problem: str, data: "Tables", arguments: Arguments) -> Run:
     """The run that `start` would begin. Raises InputError for what it would refuse at once."""
     given_data(data, arguments)
     setup_changes(arguments, Settings.model_construct())
@@ -57,7 +57,7 @@ def tables(data: Data) -> list[str]:
 
 
 async def profile(
-    data: "Data | Sequence[Data]", arguments: Arguments, run: Run | None = None
+    data: "Tables", arguments: Arguments, run: Run | None = None
 ) -> list[FileProfile]:
     """The data as a run would take it in. Nothing is left behind."""
     given = given_data(data, arguments)
@@ -66,9 +66,7 @@ async def profile(
     return files
 
 
-async def plan(
-    session: Session, problem: str, data: "Data | Sequence[Data]", arguments: Arguments
-) -> Plan:
+async def plan(session: Session, problem: str, data: "Tables", arguments: Arguments) -> Plan:
     """How the built-in engine reads the problem. Raises Stopped if it refuses it."""
     run = check(problem, data, {**arguments, "engine": "builtin"})
     try:
@@ -81,9 +79,7 @@ async def plan(
     return Plan(reading, list(dict.fromkeys(c.name for file in files for c in file.columns)))
 
 
-async def start(
-    session: Session, problem: str, data: "Data | Sequence[Data]", arguments: Arguments
-) -> Result:
+async def start(session: Session, problem: str, data: "Tables", arguments: Arguments) -> Result:
     """A new run. By default it is stepped through if the session has a pilot."""
     run = check(problem, data, arguments)
     max_steps, out, interactive = map(arguments.get, ("max_steps", "out", "interactive"))

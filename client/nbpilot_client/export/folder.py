@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 from typing_extensions import Self
 
 from nbpilot_client.errors import InputError
+from nbpilot_client.export import gitignore
 from nbpilot_client.export.ipynb import is_untouched, notebook_of, version_of
 from nbpilot_client.files import write_atomically, write_json
 from nbpilot_client.store.ledger import Ledger
@@ -57,6 +58,9 @@ class RunFolder:
         """Returns the name under which a notebook that the user had edited was kept, if any."""
         if ledger.turn:
             return None  # until a follow-up is complete, the files are those of the last version
+        if self._notebook_written is None:  # a run of an earlier release has none yet
+            code = "\n".join(ledger.draft.cells[id].source for id in ledger.draft.code_ids)
+            gitignore.keep_data_out(self.path, code)
         kept = self._keep_edited_notebook()
         write_json(self.path / NOTEBOOK, notebook_of(ledger))
         self._notebook_written = _signature(self.path / NOTEBOOK)

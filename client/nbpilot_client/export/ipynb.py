@@ -15,6 +15,7 @@ from nbpilot_client.store.outcome import changes_of, goals_of, missed_goals, res
 from nbpilot_client.store.records import FORMAT
 from nbpilot_client.store.work import Version
 from nbpilot_protocols import markdown
+from nbpilot_protocols.criteria import sentence_of
 from nbpilot_protocols.result import Criterion, GoalResult
 
 Json = dict[str, Any]
@@ -84,7 +85,7 @@ def is_untouched(content: bytes) -> bool:
 
 def checks_text(criteria: list[Criterion]) -> str:
     lines = [
-        f"{'✓' if criterion.passed else '✗'} {_code_span(criterion.expression)}"
+        f"{'✓' if criterion.passed else '✗'} {_in_words(criterion.expression)}"
         + (" failed, and the planner then replaced it" if criterion.superseded else "")
         for criterion in criteria
     ]
@@ -138,6 +139,10 @@ def _escaped(words: re.Match[str]) -> str:
 def _goal_row(goal: GoalResult) -> str:
     value = "not measured" if goal.value is None else markdown.number(goal.value)
     return f"| {markdown.text(goal.goal)} | {value} | {'✓ met' if goal.met else '**✗ missed**'} |"
+
+
+def _in_words(criterion: str) -> str:
+    return as_markdown(sentence_of(criterion)) or _code_span(criterion)
 
 
 def _code_span(expression: str) -> str:

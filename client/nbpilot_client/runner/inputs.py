@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -37,7 +38,7 @@ async def take_in(
     if not given.data:
         return [], {}
     words = wanted(run) if given.wanted is None else given.wanted
-    placed = await gather(given.data, folder, words, tell)
+    placed = await gather(given.data, folder, words, tell, given.names)
     for file in placed:
         if (size := file.copy.stat().st_size) >= LINK_FROM_BYTES:  # long enough to wonder
             tell(f"Reading {file.copy.name} ({size / 1e6:,.0f} MB)")
@@ -52,26 +53,29 @@ class Placed(NamedTuple):
     """Whether it was made in the run folder. Only such a file is believed to be a snapshot."""
 
 
-async def gather(data: Sequence[Item], folder: Path, words: str, tell: Tell) -> list[Placed]:
+async def gather(
+    data: Sequence[Item], folder: Path, words: str, tell: Tell, names: Sequence[str] = ()
+) -> list[Placed]:
     """Puts files, frames and snapshots of databases under `data/`."""
     inputs, loop = folder / FOLDER, asyncio.get_running_loop()
 
     def tell_there(text: str) -> None:
         loop.call_soon_threadsafe(tell, text)
 
-    def placed(item: Item, stop: Event) -> list[Placed]:
+    def placed(item: Item, name: str | None, stop: Event) -> list[Placed]:
         if isinstance(item, Selection):
             from nbpilot_client.databases.fetching import fetch  # Arrow is slow to import
 
             inputs.mkdir(exist_ok=True)
             return [Placed(f, f.name, True) for f in fetch(item, inputs, words, stop, tell_there)]
-        copy = place(item, inputs)
+        copy = place(item, inputs, name)
         if not isinstance(item, str | os.PathLike):
             return [Placed(copy, copy.name, False)]
         is_ours = Path(item).resolve().parent == inputs.resolve()  # as in a batch
         return [Placed(copy, copy.name if is_ours else str(item), is_ours)]
 
-    return [file for item in data for file in await _stoppable(partial(placed, item))]
+    works = (partial(placed, item, name) for item, name in zip_longest(data, names))
+    return [file for work in works for file in await _stoppable(work)]
 
 
 async def _stoppable(work: Callable[[Event], T]) -> T:
@@ -154,14 +158,15 @@ def _metric(name: str) -> str:
     return named[0]
 
 
-def place(item: Data, folder: Path) -> Path:
+def place(item: Data, folder: Path, name: str | None = None) -> Path:
+    """`name` is without a suffix."""
     folder.mkdir(exist_ok=True)
     if not isinstance(item, str | os.PathLike):
-        return _save_frame(item, free_name(folder, "table.parquet"))
+        return _save_frame(item, free_name(folder, f"{name or 'table'}.parquet"))
     source = Path(item).resolve()
     if source.parent == folder.resolve():
         return folder / source.name
-    target = folder / Path(item).name
+    target = folder / (name + "".join(Path(item).suffixes[-2:]) if name else Path(item).name)
     if target.is_file() and filecmp.cmp(source, target, shallow=False):
         return target  # from a start that was killed
     target = free_name(folder, target.name)
@@ -200,6 +205,6 @@ def _save_frame(frame: "pd.DataFrame", target: Path) -> Path:
         table.to_parquet(target, index=False)
     except (ValueError, TypeError, NotImplementedError):  # mixed types, or repeated names
         target.unlink(missing_ok=True)
-        target = free_name(target.parent, "table.csv")
+        target = free_name(target.parent, f"{target.stem}.csv")
         table.to_csv(target, index=False)
     return target

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from nbpilot_client.errors import InputError
+from nbpilot_client.export import gitignore
 from nbpilot_client.export.folder import REQUIREMENTS
 from nbpilot_client.kernels import reserved
 from nbpilot_client.store import journal
@@ -54,6 +55,8 @@ def made(path: Path) -> Iterator[None]:
         raise InputError(f"--out: cannot make {path}: {error.strerror}") from None
     before = _ours_in(path)
     try:
+        with suppress(OSError):  # taking the lock then says that the folder cannot be written in
+            gitignore.keep_data_out(path)  # before any data, in case of a kill
         yield
     finally:
         if not holds_run(path):
@@ -63,5 +66,5 @@ def made(path: Path) -> Iterator[None]:
 
 
 def _ours_in(path: Path) -> set[Path]:
-    listed = {path / name for name in reserved.NAMES}
+    listed = {path / name for name in (*reserved.NAMES, gitignore.FILE)}
     return {*filter(Path.exists, listed), *path.glob(f"{reserved.INPUTS}/*")}

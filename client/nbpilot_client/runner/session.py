@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nbpilot_client.errors import InputError, Stopped, Unchosen
+from nbpilot_client.export import gitignore
 from nbpilot_client.export.folder import RunFolder
 from nbpilot_client.given import Given
 from nbpilot_client.runner import awaiting, connections, inputs, placement, requirements
@@ -89,6 +90,7 @@ class Session:
             stack.enter_context(placement.made(path))
             folder = stack.enter_context(RunFolder(path))
             placement.require_unused(path)  # another process may have come first
+            notices += filter(None, [gitignore.notice(path)])
             launch = connections.launch_kernel(stack, folder.path, setup, self.settings, None)
             if engine in _ENGINES:  # so that `resume` keeps to it
                 run = run.replace(options=run.options.replace(engine=engine))
