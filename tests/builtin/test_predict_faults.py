@@ -7,7 +7,7 @@ import pytest
 from builtin.planting import assert_caught, plant
 from builtin.synthetic import amounts, classes, predicting, run, saved
 
-FIT = "blend = Blend(train)"
+FIT = "blend = Blend().fit(train, y)"
 SCORE = "predicted = blend.predict(holdout)"
 OWN_MODEL = """
 from sklearn.linear_model import LinearRegression
@@ -39,16 +39,27 @@ def fault(name, old, new, stopped_by, kind="amounts", **spec):
 @pytest.mark.parametrize(
     ("old", "new", "stopped_by", "kind", "spec"),
     [
-        fault("fit on all rows", FIT, "blend = Blend(data)", "never_saw_holdout"),
+        fault(
+            "fit on all rows",
+            FIT,
+            "blend = clone(Blend()).fit(data, answers(data))",
+            "never_saw_holdout",
+        ),
         fault(
             "fit on both parts",
             FIT,
-            "blend = Blend(pd.concat([train, holdout], ignore_index=True))",
+            "both = pd.concat([train, holdout], ignore_index=True)\n"
+            "blend = Blend().fit(both, answers(both))",
             "never_saw_holdout",
             "classes",
         ),
         fault("train renamed", FIT, f"train = data\n{FIT}", "never_saw_holdout"),
-        fault("refit to score", SCORE, f"blend = Blend(data)\n{SCORE}", "never_saw_holdout"),
+        fault(
+            "refit to score",
+            SCORE,
+            f"blend = clone(Blend()).fit(data, answers(data))\n{SCORE}",
+            "never_saw_holdout",
+        ),
         fault("the user's own model", FIT, OWN_MODEL, "never_saw_holdout"),
         fault("threshold tuned", FIT, FIT + TUNED, "`THRESHOLD` changes", "classes"),
         fault(
@@ -119,7 +130,7 @@ def fault(name, old, new, stopped_by, kind="amounts", **spec):
         fault(
             "another model saved",
             "dumps(model)",
-            "dumps(Model(Blend(data[:50])))",
+            "dumps(Model(clone(blend).fit(data[:50], answers(data[:50]))))",
             "read_pickle",
         ),
     ],
@@ -140,7 +151,7 @@ def test_a_join_that_multiplies_rows_stops_the_run(tmp_path, monkeypatch):
 
 
 def test_an_honest_edit_that_looks_at_all_rows_passes(tmp_path, monkeypatch):
-    changed = plant(monkeypatch, FIT, "blend = Blend(data.drop(index=holdout.index))")
+    changed = plant(monkeypatch, FIT, "blend = Blend().fit(data.drop(index=holdout.index), y)")
     result = run(tmp_path, table_for("classes"), **predicting())
     assert changed
     assert result.status == "completed", result.message

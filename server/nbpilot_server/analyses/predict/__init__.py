@@ -7,15 +7,18 @@ from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.omissions import Need
 from nbpilot_server.analyses.predict.assessment import Calibration, Intervals, Residuals, Score
-from nbpilot_server.analyses.predict.delivery import ModelSummary, Save, TestFile
-from nbpilot_server.analyses.predict.explanation import Effects, Importance, Segments, Stability
+from nbpilot_server.analyses.predict.delivery import ModelSummary
+from nbpilot_server.analyses.predict.effects import Effects
+from nbpilot_server.analyses.predict.explanation import Importance, Segments, Stability
 from nbpilot_server.analyses.predict.integrity import Classes, Rows, Split, Structure
 from nbpilot_server.analyses.predict.method import Evaluation, Features
 from nbpilot_server.analyses.predict.models import Blend, Compare, Encode, Simple
 from nbpilot_server.analyses.predict.read import amend, read
 from nbpilot_server.analyses.predict.resolve import describe, pick, resolve
+from nbpilot_server.analyses.predict.saving import Save
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.predict.survey import Exclude, Gaps, Relationships, Screen, Target
+from nbpilot_server.analyses.predict.unlabelled import TestFile
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Chapter, Step
 from nbpilot_server.analyses.wording import plain

@@ -1,4 +1,4 @@
-"""Saves the model, and writes the model card and the summary."""
+"""Writes the model card and the summary."""
 
 from collections.abc import Iterator
 
@@ -6,94 +6,18 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.result import MODEL_FILE
-from nbpilot_server.analyses import conditions, needs
-from nbpilot_server.analyses.predict import assessment, explanation
+from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.predict import assessment, effects, explanation
+from nbpilot_server.analyses.predict.saving import model_file
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
-from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.spreadsheets import FORMULA, has_formula
-from nbpilot_server.analyses.step import cell, say, section, value, warn
+from nbpilot_server.analyses.predict.unlabelled import test_file_note
+from nbpilot_server.analyses.step import say, section, value
 from nbpilot_server.analyses.summary import Conclusion, Summary
-from nbpilot_server.analyses.wording import as_markdown, bullets, count, listing, names, plain
+from nbpilot_server.analyses.wording import as_markdown, bullets, count, listing, names
 from nbpilot_server.table import file_name
 
 _WEAK_SKILL = 0.1
-
-
-class Save(ModelStep):
-    id = "save"
-    title = "Refit on all rows and save the model"
-    why = "The holdout has done its job, and more rows make a better model."
-    is_essential = True
-
-    def work(self) -> Iterator[Action]:
-        study, table, where = self.study, self.facts.table, self.study.spec.where
-        joins = [file.join for file in table.having("lookup") if file.join]
-        keys = [key for j in joins if not j.through for key in (j.main_column, *j.also)]
-        inputs = [c.name for c in table.main.columns if c.name in {*study.features, *keys}]
-        yield section("The saved model")
-        yield say(
-            f"With the score settled, the blend is fitted again on all {value('len(data)')} rows"
-            + (" of the sample." if study.sample or table.main.sample else "."),
-            f"The holdout's scores are the estimate for it. `{_model_file(study)}` needs only the",
-            "libraries that this notebook imports.",
-        )
-        yield from cell(
-            "predict/save",
-            needs.pickler(self.facts.run.options),
-            study.kind,
-            where and "filtered",
-            "intervals" in self.facts.done and "intervals",
-            inputs=inputs if keys else Source("FEATURES"),
-            scope=markdown.fill(plain(f"rows where {conditions.describe(where)}"), {}, plain=True),
-            table=Source("add_lookups(table[self.feature_names_in_])" if keys else "table"),
-            file=_model_file(study),
-        )
-
-    def acceptance(self) -> list[str]:
-        method = "predict" if self.study.is_regression else "predict_proba"
-        return [
-            "type(model.blend) is type(blend) and model.blend is not blend",
-            f'np.allclose(pd.read_pickle("{_model_file(self.study)}").{method}'
-            "(data[model.feature_names_in_][:20]), model.blend.predict(data[:20]))",
-        ]
-
-
-class TestFile(ModelStep):
-    id = "predict"
-    title = "Predict the test file"
-    why = "It has no target, so it cannot be scored."
-
-    def work(self) -> Iterator[Action]:
-        study, file = self.study, self.study.unlabelled_file
-        assert file
-        identifier = next((name for name in study.identifiers if file.column(name)), None)
-        may_be_formula = has_formula(study.class_counts) or (
-            identifier and study.is_text(identifier)
-        )
-        yield section("Predictions for the test file")
-        yield from cell(
-            "predict/unlabelled",
-            not study.is_regression and study.kind,
-            identifier and "identifier",
-            may_be_formula and "formulas",
-            reading=Source(file.load_code.strip()),
-            variable=Source(file.variable),
-            identifier=identifier,
-            formula=FORMULA,
-            file=_predictions_file(study),
-        )
-        yield say(_test_file_note(study))
-        if study.spec.where:
-            yield from warn(
-                f"Every row of the test file has a prediction, but the model is only for "
-                f"those where {conditions.describe(study.spec.where)}."
-            )
-
-    def acceptance(self) -> list[str]:
-        file = self.study.unlabelled_file
-        assert file
-        return [f'len(pd.read_csv("{_predictions_file(self.study)}")) == {file.rows}']
 
 
 class ModelSummary(ModelStep, Summary):
@@ -110,11 +34,10 @@ class ModelSummary(ModelStep, Summary):
 
     def conclusion(self) -> Conclusion:
         study, finding = self.study, self._finding()
-        shows_effects = "effects" in self.facts.done and study.beats_baseline
         return Conclusion(
             finding,
             Report(rows_used="len(data)" if self.facts.place.leads else None),
-            [finding, explanation.effects(study, 3) if shows_effects else ""],
+            [finding, effects.summary(study)],
             self._trust(),
             self._advice(),
             assessment.headline(study),
@@ -146,7 +69,7 @@ class ModelSummary(ModelStep, Summary):
             "Scores": _scores(study.metrics),
             "Not for": "rows unlike these, or claims about cause. Fairness was not assessed",
             "To use it": f"{'' if self.facts.place.suffix else command}unpickle "
-            f"`{_model_file(study)}` and call `predict` on a DataFrame",
+            f"`{model_file(study)}` and call `predict` on a DataFrame",
         }
 
     def _finding(self) -> str:
@@ -215,30 +138,14 @@ class ModelSummary(ModelStep, Summary):
             )
         if study.design.kind == "temporal":
             steps.append("Refit as new rows arrive: the model does not project a trend far ahead.")
-        file = _model_file(study)
+        file = model_file(study)
         return [
             *steps,
-            _test_file_note(study) if "predict" in self.facts.done else "",
+            test_file_note(study) if "predict" in self.facts.done else "",
             f"Score new rows with `{file}` from Python; `nbpilot predict` uses `{MODEL_FILE}`."
             if file != MODEL_FILE
             else f"Score new rows with `nbpilot predict`, or with `{file}` from Python.",
         ]
-
-
-def _model_file(study: Study) -> str:
-    return MODEL_FILE.replace(".", f"{study.facts.place.suffix}.")
-
-
-def _predictions_file(study: Study) -> str:
-    return f"predictions{study.facts.place.suffix}.csv"
-
-
-def _test_file_note(study: Study) -> str:
-    assert study.unlabelled_file
-    return (
-        f"Predictions for the {value('len(predictions)')} rows of "
-        f"{markdown.code(file_name(study.unlabelled_file))} are in `{_predictions_file(study)}`."
-    )
 
 
 def _scores(metrics: list[str]) -> str:

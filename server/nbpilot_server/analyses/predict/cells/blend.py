@@ -6,23 +6,26 @@ def reseeded(candidate, seed):
     return clone(candidate).set_params(**seeds)
 
 
-class Blend:
+class Blend(BaseEstimator):
     """The weighted mean of the candidates. Weighty ones are fitted with several seeds."""
 
-    def __init__(self, table):
+    def fit(self, table, y):
         copies = np.ceil(weights * slot[copies]).astype(int)
         members = [(name, SEED + i) for name in weights.index for i in range(copies[name])]
-        rows = prepare(table), answers(table)
-        jobs = [delayed(reseeded(candidates[name], seed).fit)(*rows) for name, seed in members]
-        self.members = in_parallel(jobs)
-        self.shares = [weights[name] / copies[name] for name, _ in members]
+        X = prepare(table)
+        jobs = [delayed(reseeded(candidates[name], seed).fit)(X, y) for name, seed in members]
+        self.members_ = in_parallel(jobs)
+        self.shares_ = [weights[name] / copies[name] for name, _ in members]
+        return self
 
     def predict(self, table):
         X = prepare(table)
         return sum(
             share * member.predict(X)
-            for share, member in zip(self.shares, self.members, strict=True)
+            for share, member in zip(self.shares_, self.members_, strict=True)
         )
 
+    predict_proba = predict
 
-blend = Blend(train)
+
+blend = Blend().fit(train, y)

@@ -16,7 +16,7 @@ def effect(name, rows):
     # %% regression
     answer = blend.predict(stacked)
     # %% classification
-    answer = blend.predict(stacked)[:, CLASSES.get_loc(slot[shown_class])]
+    answer = blend.predict_proba(stacked)[:, CLASSES.get_loc(slot[shown_class])]
     # %%
     curve = pd.Series(answer.reshape(len(values), -1).mean(axis=1), index=values)
     return curve if name in amounts else curve.sort_values(kind="stable")

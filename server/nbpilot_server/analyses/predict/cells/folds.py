@@ -13,4 +13,5 @@ order = np.lexsort((np.random.default_rng(SEED).random(len(y)), y))
 fold = order.argsort() % slot[count]
 folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(slot[count])]
 # %%
-y_checked = np.concatenate([y[check] for _, check in folds])
+checked = np.concatenate([check for _, check in folds])
+y_checked = y[checked]

@@ -34,7 +34,7 @@ class Model:
 
     # %% classification
     def predict_proba(self, table):
-        return self.blend.predict(slot[table])
+        return self.blend.predict_proba(slot[table])
 
     def predict(self, table):
         return self.classes_[decide(self.predict_proba(table))]
@@ -42,6 +42,6 @@ class Model:
     # %%
 
 
-model = Model(Blend(data))
+model = Model(clone(blend).fit(data, answers(data)))
 Path(slot[file]).write_bytes(cloudpickle.dumps(model))
 saved = pickle.loads(Path(slot[file]).read_bytes())
