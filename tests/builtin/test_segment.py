@@ -7,7 +7,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from builtin import grouped, synthetic
 from builtin.stepping import Bench, Caught
-from nbpilot_client.predict import rows as predicting
+from nbpilot_client.intake import read_like
+from nbpilot_client.scoring import models, rows
 from nbpilot_server.analyses.segment import searching
 from nbpilot_server.errors import Unanswerable, Undecided
 from support.serving import nbpilot
@@ -234,9 +235,8 @@ def test_new_transactions_are_summed_up_over_the_whole_file(tmp_path, hasty, mon
     assert adjusted_rand_score(truth, own) >= 0.9
     # The lapsed are still lapsed in a file that has no later date than theirs.
     [lapsed] = synthetic.saved(tmp_path, lapsed=table[truth == 2])
-    monkeypatch.setattr(predicting, "BLOCK_ROWS", 7)
+    monkeypatch.setattr(rows, "BLOCK_ROWS", 7)
     for file, expected in ((tmp_path / "table.csv", own), (lapsed, own[truth == 2])):
-        with (tmp_path / "out.csv").open("w") as output:
-            model = predicting.load(tmp_path / "model.pkl")
-            predicting.write_predictions(model, bench.run.files[0], file, output)
-        assert pd.read_csv(tmp_path / "out.csv")["prediction"].tolist() == expected.tolist()
+        new, _ = read_like(file, bench.run.files[0], [])
+        [placed] = rows.Scoring(models.load(tmp_path / "model.pkl"), [], []).predictions([new])
+        assert placed["prediction"].tolist() == expected.tolist()

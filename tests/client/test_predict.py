@@ -10,14 +10,20 @@ import pandas as pd
 import pytest
 
 from nbpilot_client import InputError
+from nbpilot_client.arguments import given_data
 from nbpilot_client.intake import size
 from nbpilot_client.kernels import sandbox
-from nbpilot_client.predict import predict, rows
-from nbpilot_client.predict.apart import model_process
+from nbpilot_client.scoring import rows, write_scored
+from nbpilot_client.scoring.apart import model_process
+from nbpilot_client.scoring.models import Model
 from support.scripted import Script, prose, step
 from support.serving import nbpilot
 
 needs_sandbox = pytest.mark.skipif(bool(sandbox.unavailable()), reason="needs bubblewrap")
+
+
+def predict(run, file, output):
+    return write_scored(run, given_data(file, {}), output)
 
 
 def finished_run(folder, **arguments):
@@ -160,11 +166,10 @@ def test_a_model_in_a_process_of_its_own_gets_the_same_table(tmp_path):
             "zoned": pd.to_datetime(["2024-03-01 10:00", None]).tz_localize("Europe/Paris"),
         }
     )
-    save_model(tmp_path, lambda given: [given.equals(table), pd.NA], classes_=np.array([1, 2]))
+    save_model(tmp_path, lambda given: [int(given.equals(table)), pd.NA])
     with model_process(sys.executable, tmp_path / "model.pkl", None) as process:
-        model = process.load()
-        assert model.predict(table) == [True, pd.NA]
-    assert model.classes_ == [1, 2] and not hasattr(model, "predict_proba")
+        found, _ = Model(process.answer, tmp_path / "model.pkl").score(table)
+    assert found.to_csv(index=False, na_rep="gap").split() == ["prediction", "1", "gap"]
 
 
 @needs_sandbox

@@ -15,7 +15,8 @@ import nbpilot_client
 from builtin.stepping import Bench
 from builtin.synthetic import run
 from nbpilot_client import InputError
-from nbpilot_client.predict import predict
+from nbpilot_client.given import Given
+from nbpilot_client.scoring import scored
 from nbpilot_protocols.libraries import FLOORS, OLDEST_PYTHON
 from support.runs import notebook_in
 from support.serving import nbpilot
@@ -102,9 +103,9 @@ def test_each_kind_gives_the_same_figures_as_here_and_runs_again(tmp_path):
     verified = nbpilot("verify", result.folder)
     assert verified.returncode == 0, verified.stdout + verified.stderr
 
-    assert predict(Path(result.folder), file, tmp_path / "out.csv") == (360, [])
-    predicted = pd.read_csv(tmp_path / "out.csv")["prediction"]
-    assert predicted.corr(orders()["amount"]) > 0.85
+    found, warnings = scored(Path(result.folder), Given([file]))
+    assert (len(found), warnings) == (360, [])
+    assert found["prediction"].corr(orders()["amount"]) > 0.85
 
 
 def test_a_file_that_the_kernel_cannot_read_is_refused_before_work_starts(tmp_path):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,27 +14,51 @@ import pandas as pd
 from nbpilot_client.intake.chunks.spool import in_chunks
 from nbpilot_client.intake.dtypes import dtype_name, with_dtype, zone_of
 from nbpilot_client.intake.errors import IntakeError, Refusal, abridged, blaming, counted, listed
+from nbpilot_client.intake.files.source import identify
+from nbpilot_client.intake.formats.read import read_raw
 from nbpilot_client.intake.load import Loaded, load
 from nbpilot_client.intake.raw import Expected
+from nbpilot_client.intake.size import Irregular
 from nbpilot_protocols.profile import ColumnProfile, FileProfile, ReadAs
 
 _MAX_UNSEEN = 10_000
+_MAX_SAID = 100
+_RARE_BELOW = 5
 _LAYOUT = {"separator": "--separator", "header_row": "--header-row", "sheets": "--sheet"}
+
+
+class Like(NamedTuple):
+    chunks: Iterator[pd.DataFrame]
+    warnings: list[str]
+    """About how the file was read."""
+    surprises: list[tuple[str, str]]
+    """A column, and how it differs from its profile."""
 
 
 def read_like(
     file: Path, trained_on: FileProfile, required: list[str]
 ) -> tuple[pd.DataFrame, list[str]]:
     """As `chunks_like`, in one piece."""
-    chunks, warnings = chunks_like(file, trained_on, required)
-    return pd.concat(chunks, ignore_index=True), warnings
+    chunks, warnings, surprises = chunks_like(file, trained_on, required)
+    return pd.concat(chunks, ignore_index=True), [*warnings, *(text for _, text in surprises)]
+
+
+def column_names(file: Path, read_as: ReadAs) -> list[str]:
+    with blaming(file):
+        source, expected = identify(file, str(file)), Expected(read_as=read_as)
+        try:
+            raw = read_raw(source, expected, may_skim=True)
+        except Irregular:
+            raw = read_raw(source, expected, may_skim=False)
+    return list(raw.cells.columns)
 
 
 def chunks_like(
-    file: Path, trained_on: FileProfile, required: list[str]
-) -> tuple[Iterator[pd.DataFrame], list[str]]:
-    """One row for each row of data, in order, with the training dtypes; and warnings.
+    file: Path, trained_on: FileProfile, required: list[str], expects_rare: bool = False
+) -> Like:
+    """One row for each row of data, in order, with the training dtypes.
 
+    With `expects_rare`, a new label is no surprise in a column that had rare ones in training.
     Integers widen to floats, and `bool` to `boolean`, in every chunk if any needs it.
     """
     loaded = _loaded(file, trained_on, required)
@@ -46,9 +71,12 @@ def chunks_like(
         for chunk in in_chunks(loaded.table):
             for name, watch in watched.items():
                 watch.see(chunk[name])
-        for name, watch in watched.items():
-            if name in required:
-                warnings += watch.surprises(loaded.spellings[name].unit)
+        surprises = [
+            (name, surprise)
+            for name, watch in watched.items()
+            if name in required
+            for surprise in watch.surprises(loaded.spellings[name].unit, expects_rare)
+        ]
 
     def conformed(chunk: pd.DataFrame) -> pd.DataFrame:
         for name, watch in watched.items():
@@ -56,7 +84,7 @@ def chunks_like(
                 chunk[name] = _with_dtype(chunk[name], watch.dtype)
         return chunk
 
-    return map(conformed, in_chunks(loaded.table)), abridged(warnings)
+    return Like(map(conformed, in_chunks(loaded.table)), abridged(warnings), surprises[:_MAX_SAID])
 
 
 def _loaded(file: Path, trained_on: FileProfile, required: list[str]) -> Loaded:
@@ -108,14 +136,15 @@ class _Watch:
             seen = [value for value, _ in trained.counts or []]
             self.unseen |= dict.fromkeys(column[~column.isin(seen)].dropna().unique().tolist())
 
-    def surprises(self, unit: str | None) -> list[str]:
+    def surprises(self, unit: str | None, expects_rare: bool) -> list[str]:
         trained, name, found = self.trained, self.trained.name, []
         if trained.distinct and not self.has_values:
             found.append(f"Column {name!r} has no values.")
         if trained.spelling and unit and unit != trained.spelling.unit:
             before = repr(trained.spelling.unit) if trained.spelling.unit else "no unit"
             found.append(f"Column {name!r} is in {unit!r}, but had {before} in training.")
-        if unseen := list(self.unseen):
+        had_rare = any(rows < _RARE_BELOW for _, rows in trained.counts or [])
+        if (unseen := list(self.unseen)) and not (expects_rare and had_rare):
             more = ", at least" * (len(unseen) >= _MAX_UNSEEN)
             found.append(
                 f"Column {name!r} has values not seen in training: {listed(unseen)}{more}."

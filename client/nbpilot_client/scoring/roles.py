@@ -1,0 +1,122 @@
+"""Which of the given files is which of the tables that a model takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from nbpilot_client import intake
+from nbpilot_client.errors import InputError
+from nbpilot_client.intake.cells import name_key
+from nbpilot_client.intake.errors import listed
+from nbpilot_client.intake.like import column_names
+from nbpilot_client.scoring.models import Outline
+from nbpilot_protocols.profile import FileProfile, ReadAs
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    name: str
+    """The model's argument."""
+    trained_on: FileProfile
+    columns: list[str]
+    is_optional: bool = False
+    """Whether the run's own copy will do."""
+
+    @property
+    def label(self) -> str:
+        origin = self.trained_on.origin
+        return (origin and origin.table) or Path(self.trained_on.path).name
+
+    def __str__(self) -> str:
+        return f"{self.label} (with {listed(self.columns, 6)})"
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file, or one sheet of it."""
+
+    file: Path
+    sheet: str | None = None
+    is_offered: bool = False
+    """Whether it only came along, so that nothing is wrong if the model has no use for it."""
+    is_the_runs: bool = False
+
+    def read_as(self, trained_on: FileProfile, said: ReadAs | None) -> ReadAs:
+        both = (trained_on.read_as or ReadAs()).overruled_by(said) or ReadAs()
+        return both.replace(sheets=[self.sheet]) if self.sheet else both
+
+
+def roles_of(outline: Outline, files: Sequence[FileProfile]) -> list[Role]:
+    """The first is the table whose rows are scored."""
+    main = next(file for file in files if file.role == "main")
+    if not outline.tables:
+        return [Role("table", main, [name for name in outline.columns if main.column(name)])]
+    roles = []
+    for at, (name, columns) in enumerate(outline.tables.items()):
+        sheets = [file for file in files if file.path == outline.files.get(name)] or [main]
+        file = max(sheets, key=lambda f: (all(map(f.column, columns)), name in f.variable))
+        is_optional = name in outline.kept or bool(at and not outline.entity)
+        roles.append(Role(name, file, columns, is_optional))
+    return roles
+
+
+def matched(parts: list[Part], roles: list[Role], said: ReadAs | None) -> dict[Role, list[Part]]:
+    """Several files of one role are more rows of it."""
+    found: dict[Role, list[Part]] = {role: [] for role in roles}
+    if len(roles) == 1:
+        return {roles[0]: parts}
+    for part in (sheet for each in parts for sheet in _sheets(each, said)):
+        if role := _role_of(part, roles, said):
+            found[role].append(part)
+    if absent := [role for role in roles if not (found[role] or role.is_optional)]:
+        taken = [f"{p.file} was taken as {role.label}" for role in roles for p in found[role]]
+        raise InputError(
+            f"the model also needs a table like {' and one like '.join(map(str, absent))}"
+            + f"; {', '.join(taken)}" * bool(taken)
+        )
+    return found
+
+
+def _sheets(part: Part, said: ReadAs | None) -> list[Part]:
+    names = (said and said.sheets) or intake.sheet_names(part.file)
+    is_book = bool(names) and bool(intake.sheet_names(part.file))
+    return [Part(part.file, name, len(names) > 1) for name in names] if is_book else [part]
+
+
+def _role_of(part: Part, roles: list[Role], said: ReadAs | None) -> Role | None:
+    try:
+        names = column_names(part.file, part.read_as(roles[0].trained_on, said))
+    except intake.IntakeError:
+        if part.sheet and part.is_offered:
+            return None
+        raise
+    has, title = set(map(name_key, names)), name_key(part.sheet or part.file.stem)
+
+    def fit(role: Role) -> float:
+        """How much of what the role needs is there, and how much of what is there it had."""
+        needed = set(map(name_key, role.columns))
+        had = {name_key(column.name) for column in role.trained_on.columns}
+        return len(needed & has) / len(needed) + len(had & has) / len(has)
+
+    def likeness(role: Role) -> int:
+        own = name_key(role.name)
+        return SequenceMatcher(None, own, title).find_longest_match().size * 2 // len(own)
+
+    best, second = sorted(roles, key=lambda role: (fit(role), likeness(role)), reverse=True)[:2]
+    if fit(best) <= 1 and not set(map(name_key, best.columns)) <= has:
+        # With no header, say. Reading it as its namesake then works, or tells what it lacks.
+        if namesakes := [role for role in roles if likeness(role) == 2]:
+            return namesakes[0]
+        if part.is_offered:
+            return None
+        raise InputError(
+            f"Cannot read {part.file}: it lacks the columns of every table that the model takes: "
+            f"{'; '.join(map(str, roles))}. It has {listed(names, 10)}."
+        )
+    if (fit(best), likeness(best)) == (fit(second), likeness(second)):
+        raise InputError(
+            f"{part.file} could be {best.label} or {second.label}, since both have its columns. "
+            "Name it after the one that it is."
+        )
+    return best
