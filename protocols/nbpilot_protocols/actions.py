@@ -130,6 +130,7 @@ class Report(Filling):
     action: Literal["report"] = "report"
     answer: str | None = Field(None, description="A template, filled in as plain text.")
     details: str | None = Field(None, description="The answer's caveats, likewise.")
+    reading: str | None = Field(None, description="How the question was read, in plain text.")
     task: Task | None = None
     metrics: str | None = Field(
         None,

@@ -1,15 +1,13 @@
 """The notebook as one Markdown file, with its tables, plots, goals and warnings."""
 
-import csv
 import re
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import lxml.html
-
-from nbpilot_client.export.folder import is_own_file, output_path
+from nbpilot_client.export.folder import is_own_file
+from nbpilot_client.export.grids import grid_of, parsed_tables, saved_rows
 from nbpilot_client.export.html import image_address
 from nbpilot_client.export.ipynb import as_markdown, notebook_of
 from nbpilot_client.kernels.outputs import text_of
@@ -21,7 +19,6 @@ from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.result import Result
 
 MAX_RESULT_ROWS = 200
-_MAX_SPAN = 1000
 
 
 def markdown_of(ledger: Ledger, result: Result) -> str:
@@ -59,11 +56,8 @@ def _result_tables(result: Result) -> Iterator[str]:
     if paths:
         yield "## Result tables"
     for path in paths:
-        with output_path(folder, path).open(
-            encoding="utf-8-sig", errors="replace", newline=""
-        ) as f:
-            rows = csv.reader(f)
-            shown, more = list(islice(rows, MAX_RESULT_ROWS + 1)), sum(1 for _ in rows)
+        rows = saved_rows(folder, path)
+        shown, more = list(islice(rows, MAX_RESULT_ROWS + 1)), sum(1 for _ in rows)
         yield f"### {markdown.code(path)}"
         yield _table(shown)
         if more:
@@ -76,38 +70,17 @@ def _output(output: dict[str, Any]) -> Iterator[str]:
     html = data.get("text/html", "")
     if address := image_address(data):
         yield f"![Plot]({address})"
-    elif "<table" in html and "<script" not in html:
-        page = lxml.html.document_fromstring(html.encode(), lxml.html.HTMLParser(encoding="utf-8"))
+    elif (page := parsed_tables(html)) is not None:
         for part in page.xpath("//table[not(ancestor::table)] | //p[not(ancestor::table)]"):
             if (caption := part if part.tag == "p" else part.find("caption")) is not None:
                 yield markdown.text(caption.text_content())
             if part.tag == "table":
-                yield _table(_rows_of(part))
+                grid = grid_of(part)
+                yield _table([grid.header, *grid.rows])
     elif "text/markdown" in data:
         yield re.sub(r"<(?=[A-Za-z/!])", "&lt;", data["text/markdown"])
     elif text := text_of(output).rstrip():
         yield _fenced(text, "text")
-
-
-def _rows_of(table: lxml.html.HtmlElement) -> list[list[str]]:
-    """A label stands in every place that it spans, and several header rows become one."""
-    grid: dict[tuple[int, int], str] = {}
-    lines = table.xpath("./tr | ./*/tr")
-    for y, line in enumerate(lines):
-        for cell in line.xpath("./th | ./td"):
-            x = next(x for x in count() if (y, x) not in grid)
-            high, wide = (_span(cell.get(name, "")) for name in ("rowspan", "colspan"))
-            text = cell.text_content().strip()
-            grid |= {(y + dy, x + dx): text for dy in range(high) for dx in range(wide)}
-    width = max((x + 1 for _, x in grid), default=0)
-    rows = [[grid.get((y, x), "") for x in range(width)] for y in range(len(lines))]
-    depth = len(table.xpath("./thead/tr"))
-    header = [" ".join(filter(None, (row[x] for row in rows[:depth]))) for x in range(width)]
-    return [header, *rows[depth:]]
-
-
-def _span(given: str) -> int:
-    return min(int(given), _MAX_SPAN) if given.isdecimal() else 1
 
 
 def _table(rows: list[list[str]]) -> str:

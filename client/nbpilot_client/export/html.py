@@ -28,11 +28,6 @@ def markdown_html(source: str) -> Markup:
     return Markup(_MARKDOWN.render(source))
 
 
-def sentence_html(text: str) -> Markup:
-    """Plain text, in which names stand between backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
-
-
 def code_html(source: str) -> Markup:
     tokens = highlight(source, _LEXER, _FORMATTER)
     return Markup(f'<pre class="code">{tokens.rstrip()}</pre>')

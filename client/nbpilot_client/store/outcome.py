@@ -67,11 +67,7 @@ def warnings_of(ledger: Ledger) -> list[str]:
         for criterion in criteria_of(ledger)
         if criterion.superseded
     ]
-    warnings += [
-        f"You skipped the step “{outdated.title_of_step(ledger, step)}”, so it was not checked."
-        for step in ledger.skipped
-        if all(ledger.draft.cells[id].step != step for id in ledger.draft.code_ids)
-    ]
+    warnings += outdated.skips(ledger)
     if rescored := rescored_holdout(ledger):
         warnings.append(rescored)
     if ledger.is_finished or ledger.turn:

@@ -42,6 +42,14 @@ def cautions(ledger: Ledger) -> list[str]:
     ]
 
 
+def skips(ledger: Ledger) -> list[str]:
+    return [
+        f"You skipped the step “{title_of_step(ledger, step)}”, so it was not checked."
+        for step in ledger.skipped
+        if all(ledger.draft.cells[id].step != step for id in ledger.draft.code_ids)
+    ]
+
+
 def marked_prose(ledger: Ledger) -> dict[str, str]:
     """By its id, the source of each cell that needs a mark, with the mark."""
     cells = ledger.draft.cells.values()

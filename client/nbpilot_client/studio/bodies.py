@@ -46,6 +46,7 @@ class NewSession(Body):
     answers: Annotated[list[Answer], _Listed] = Field([], description="For a reading.")
     files: list[File] = Field([], max_length=MAX_FILES)
     uploads: list[str] = Field([], max_length=MAX_FILES, description="Of files sent before.")
+    as_of: str | None = Field(None, description="For applying a model of histories.")
     separator: str | None = None
     encoding: str | None = None
     decimal: str | None = None

@@ -14,7 +14,7 @@ from starlette.responses import FileResponse, Response
 from nbpilot_client.export.bundle import write_bundle
 from nbpilot_client.export.document import markdown_of
 from nbpilot_client.export.ipynb import notebook_of, version_of
-from nbpilot_client.export.report import report_of
+from nbpilot_client.export.report.page import page_of
 from nbpilot_client.export.script import script_of
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
@@ -34,8 +34,7 @@ async def exported(ledger: Ledger, folder: Path, form: str) -> Response:
     so_far.ended = ledger.ended or Ended(status="paused", message="It is still under way.")
     match form:
         case "html":
-            page = report_of(so_far, notebook_of(ledger), result_of(so_far, folder))
-            return _download(page.encode(), "report", form)
+            return _download(page_of(so_far, folder), "report", form)
         case "md":
             text = markdown_of(so_far, result_of(so_far, folder))
             return _download(text.encode(), "notebook", form)

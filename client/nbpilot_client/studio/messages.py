@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nbpilot_client.export.report import STATUS_LABELS
+from nbpilot_client.export.report.model import STATUS_LABELS
 from nbpilot_client.runner.decisions import Decision
 from nbpilot_client.runner.events import narrate
 from nbpilot_client.store import fold

@@ -37,6 +37,7 @@ _PHRASES = {
     r"; first: nbpilot resume .*": "; resume it first",
     r" give a --spec \(nbpilot analyses lists them\),": "",
     r"use `?--engine claude`?": "use a studio that runs with Claude",
+    r"--as-of": "“As of”",
     r"give one --sheet": "tick one under “Sheets”",
     r"(?<=there is no )--sheet": "sheet",
     r"give a table with --data": "choose a file",

@@ -20,7 +20,7 @@ def opening(turn: Turn) -> Iterator[Action]:
     follows_analyses = is_new and position.step_id == turn.memory.first_step
     if turn.memory.title and (follows_analyses or not notebook.title):
         yield UpdateTitle(title=turn.memory.title)
-        yield Report(task=run.findings.task)
+        yield Report(task=run.findings.task, reading=turn.memory.reading or None)
     if run.files and not notebook.execution_count:
         yield from _loading(run.files)
     elif follows_analyses:

@@ -1,0 +1,17 @@
+"""The report for the person who asked: one model of it, made from the ledger, in three forms.
+
+`compose` makes the `model`. `page` writes it as HTML, `word` for Word, and `workbook` writes its
+tables for a spreadsheet. Each is slow to import, and so is imported only when it is wanted.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.result import Result
+
+
+def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
+    from nbpilot_client.export.report.page import page_of
+
+    return page_of(ledger, Path(result.folder)).decode()

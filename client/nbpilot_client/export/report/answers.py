@@ -1,0 +1,124 @@
+"""The first screen: each summary as an answer, with its chart."""
+
+from dataclasses import replace
+from itertools import dropwhile
+
+from nbpilot_client.export.report.body import Body, Entry
+from nbpilot_client.export.report.model import (
+    Answer,
+    Block,
+    Chart,
+    Figure,
+    Heading,
+    Items,
+    Span,
+    Table,
+    Text,
+    texts_in,
+    words,
+)
+from nbpilot_client.export.report.prose import sentence
+from nbpilot_client.store.cells import Cell
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.result import Result
+
+# Both engines write these into a summary, as every earlier release did.
+_READ_AS = "The question was read as: "
+_RISKS, _ADVICE = words("How far to trust it"), words("What to do next")
+
+
+def answers_of(
+    ledger: Ledger, result: Result, body: Body, entries: list[Entry]
+) -> tuple[list[Answer], list[Entry]]:
+    """And the entries that are left for the rest of the report."""
+    draft, answers = ledger.draft, []
+    for cell in draft.summaries:
+        section = next((each for each in draft.sections if cell.step in each.steps), None)
+        answer = _of_summary(cell, body, result, is_of_section=section is not None)
+        others = {step for each in draft.sections if each is not section for step in each.steps}
+        answers.append((answer, section.steps if section else None, others))
+    if not answers and result.answer:
+        plain = Answer(blocks=[sentence(part) for part in result.answer.split("\n\n")])
+        plain.risks = [sentence(result.details)] if result.details else []
+        answers.append((plain, None, set()))
+    for answer, steps, others in answers:
+        own = [e for e in entries if e.cell.step in (steps or [e.cell.step])]
+        if lead := _lead([entry for entry in own if entry.cell.step not in others], ledger):
+            answer.lead, entries = lead.blocks, [entry for entry in entries if entry is not lead]
+    found = [answer for answer, _, _ in answers]
+    if found and not any(answer.reading for answer in found[:1]):
+        found[0].reading = _reading(ledger, has_others=any(each.reading for each in found))
+    return found, entries
+
+
+def _of_summary(cell: Cell, body: Body, result: Result, is_of_section: bool) -> Answer:
+    answer, title = Answer(), ""
+    if cell.status != "ran":
+        answer.blocks.append(
+            sentence(
+                "The code has changed since, and has not run again.", "notice", "⚠ Out of date:"
+            )
+        )
+    for block in body.blocks(cell):
+        said = words(block.title if isinstance(block, Heading) else _text_of(block))
+        is_notice = isinstance(block, Text) and block.tone == "notice"
+        if said in (_RISKS, _ADVICE):
+            title = said
+        elif isinstance(block, Heading):
+            title = ""
+        elif isinstance(block, Text) and block.spans[0].text.startswith(_READ_AS):
+            first = replace(block.spans[0], text=block.spans[0].text.removeprefix(_READ_AS))
+            answer.reading = _read_as(Text((first, *block.spans[1:])))
+        elif title and not is_notice and not isinstance(block, Figure):
+            (answer.risks if title == _RISKS else answer.advice).extend(texts_in([block]))
+        else:
+            answer.blocks.append(block)
+    if result.details and not is_of_section and not answer.risks:
+        # Details that are not sorted under titles: they are asked to say how far to trust it.
+        details = [block for block in answer.blocks[1:] if _is_in(block, result.details)]
+        answer.blocks = [block for block in answer.blocks if not any(block is d for d in details)]
+        answer.risks = [*texts_in(details)]
+    return answer
+
+
+def _text_of(block: Block) -> str:
+    return " ".join(map(str, texts_in([block]))) if not isinstance(block, Items) else "a list"
+
+
+def _is_in(block: Block, text: str) -> bool:
+    texts = [*texts_in([block])]
+    return bool(texts) and all(t.tone == "plain" and words(t) in words(text) for t in texts)
+
+
+def _reading(ledger: Ledger, has_others: bool) -> Text | None:
+    reported = (cell.report.reading for cell in ledger.draft.cells.values() if cell.report)
+    if said := [*filter(None, reported)]:
+        return _read_as(sentence(said[-1]))
+    if has_others or not ledger.reading or ledger.run.specs:  # given specs are the question itself
+        return None
+    described = " ".join([*ledger.reading.descriptions, *ledger.reading.notes])
+    return _read_as(sentence(described)) if described else None
+
+
+def _read_as(text: Text) -> Text:
+    return Text((Span("Read as: ", is_bold=True), *text.spans), "aside")
+
+
+def _lead(entries: list[Entry], ledger: Ledger) -> Entry | None:
+    """The one that is marked, or else the chart that is likeliest to show the answer."""
+    if marked := [entry for entry in entries if entry.part == "answer"]:
+        return marked[0]
+    # What came before a model was scored does not show how good it is.
+    cells = [cell for cell in ledger.draft.cells.values() if cell.kind != "markdown"]
+    scored = {c.step for c in dropwhile(lambda c: not (c.findings and c.findings.metrics), cells)}
+    findings = [entry for entry in entries if entry.part == "findings"]
+    of_model = [entry for entry in findings if entry.cell.step in scored]
+    shown = of_model if scored else findings[::-1]
+    charts = [entry for entry in findings if entry.shows(Chart)]
+    likeliest = [
+        *(entry for entry in charts if entry.cell.step.partition("-")[0] == "chart"),
+        *(entry for entry in charts if entry.cell.heads and entry in shown),
+        *(entry for entry in shown if entry.shows(Chart)),
+        *(entry for entry in shown if entry.shows(Table) and entry.cell.kind == "code"),
+    ]
+    return next(iter(likeliest), None)

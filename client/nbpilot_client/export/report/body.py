@@ -1,0 +1,151 @@
+"""Takes each cell's prose and outputs to their part of the report.
+
+A cell that names its part goes there. For the others there are two guesses. A built-in step is a
+finding if it draws a chart, and method if not. Anyone else says what they will do before their
+code, and what they found after it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
+
+from nbpilot_client.export.report.model import Block, Chart, Figure, Heading, Span, Table, Text
+from nbpilot_client.export.report.outputs import shown_by
+from nbpilot_client.export.report.prose import blocks_of
+from nbpilot_client.export.report.tables import Tidier
+from nbpilot_client.store import outdated
+from nbpilot_client.store.cells import SKIPPED, Cell
+from nbpilot_client.store.changes import OF_REPLAY
+from nbpilot_client.store.ledger import Ledger
+from nbpilot_protocols.actions import Part
+
+_BY_STEP: dict[str, Part] = {
+    "load": "data",
+    "join": "data",
+    "select": "data",
+    "sample": "data",
+    "save": "notebook",
+}
+_KINDS = {"chart": (Chart,), "table": (Table,), "both": (Chart, Table)}
+_TITLE_IN_CODE = re.compile(r"""title\b\s*[=(]\s*(["'])([^"'{}\\]+)\1""")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """What one cell gives the report."""
+
+    part: Part
+    title: str
+    cell: Cell
+    blocks: list[Block]
+
+    @property
+    def figure(self) -> Figure | None:
+        return next((block for block in self.blocks if isinstance(block, Figure)), None)
+
+    def shows(self, kind: type) -> bool:
+        return self.figure is not None and any(isinstance(s, kind) for s in self.figure.shown)
+
+
+class Body:
+    def __init__(self, ledger: Ledger, tidier: Tidier) -> None:
+        self._ledger, self._tidier = ledger, tidier
+        self._marked = outdated.marked_prose(ledger)
+        summaries = {cell.id for cell in ledger.draft.summaries}
+        self._cells = [
+            cell
+            for cell in ledger.draft.cells.values()
+            if cell.kind in ("code", "markdown") and cell.id not in summaries
+            if not cell.id.startswith((SKIPPED, OF_REPLAY))  # the warnings say what these do
+        ]
+
+    def entries(self) -> Iterator[Entry]:
+        title, code = "", None
+        for cell in self._cells:
+            code = cell if cell.kind == "code" else code
+            if cell.status != "ran":
+                continue
+            if cell.kind == "code":
+                if figure := self._unmarked_figure(cell, title):
+                    yield Entry(self._guess(cell, code), title, cell, [figure])
+                continue
+            blocks: list[Block] = []
+            for block in self.blocks(cell):
+                if isinstance(block, Heading) and not blocks:
+                    title = block.title
+                elif isinstance(block, Heading):
+                    blocks.append(Text((Span(block.title),), "caption"))
+                elif not (isinstance(block, Text) and block.tone == "code"):
+                    blocks.append(block)
+            if cell.heads and code:
+                blocks = self._headed(blocks, cell, code)
+            if blocks:
+                yield Entry(cell.part or self._guess(cell, code), title, cell, blocks)
+
+    def blocks(self, cell: Cell) -> list[Block | Heading]:
+        return blocks_of(self._marked.get(cell.id, cell.source), self._tidier_of(cell))
+
+    def is_built_in(self, cell: Cell) -> bool:
+        if cell.step in self._sections_steps:
+            return True
+        return self._ledger.started.engine == "builtin" and not cell.step.startswith("follow_up")
+
+    def _headed(self, blocks: list[Block], cell: Cell, code: Cell) -> list[Block]:
+        """A mark of being out of date comes before the sentence."""
+        marks = [*takewhile(lambda each: isinstance(each, Text) and each.tone == "notice", blocks)]
+        said = blocks[len(marks) :]
+        if not (said and isinstance(first := said[0], Text)):
+            return blocks
+        outputs = shown_by(code, str(first), self._tidier_of(code))
+        shown = [each for each in outputs if isinstance(each, _KINDS[cell.heads or "both"])]
+        figure = Figure(replace(first, tone="caption"), shown)
+        return [*marks, figure, *said[1:]] if shown else blocks
+
+    def _unmarked_figure(self, cell: Cell, title: str) -> Figure | None:
+        if cell.part or cell.step in self._captioned_steps or self._shows_rows(cell):
+            return None
+        in_code = _TITLE_IN_CODE.search(cell.source)
+        description = f"Chart: {in_code[2] if in_code else title or 'see the text'}"
+        shown = [*shown_by(cell, description, self._tidier_of(cell))]
+        if self.is_built_in(cell):  # its tables are working, and its results are saved
+            shown = [each for each in shown if isinstance(each, Chart)]
+        return Figure(None, shown) if shown else None
+
+    def _shows_rows(self, cell: Cell) -> bool:
+        tables = "|".join(["df", *(file.variable for file in self._ledger.run.files)])
+        last = cell.source.rstrip().rpartition("\n")[2]
+        return bool(re.fullmatch(rf"(?:{tables})(?:\.(?:head|tail|sample)\(.*\))?", last))
+
+    def _guess(self, cell: Cell, code: Cell | None) -> Part:
+        if cell.heads:
+            return "findings"
+        if self.is_built_in(cell):
+            usual: Part = "findings" if cell.step in self._drawing_steps else "method"
+            return _BY_STEP.get(cell.step.partition("-")[0], usual)
+        has_run = code is not None and code.step == cell.step and not self._shows_rows(code)
+        is_last = self._last_code.get(cell.step) in (None, code and code.id)
+        is_found = cell.kind == "code" or cell.template or (has_run and is_last)
+        return "findings" if is_found or cell.step not in self._last_code else "method"
+
+    def _tidier_of(self, cell: Cell) -> Tidier:
+        return replace(self._tidier, trusts_names=self.is_built_in(cell))
+
+    @cached_property
+    def _sections_steps(self) -> set[str]:
+        sections = self._ledger.draft.sections
+        return {step for each in sections for step in [*each.steps, "load", "join"]}
+
+    @cached_property
+    def _captioned_steps(self) -> set[str]:
+        return {cell.step for cell in self._cells if cell.heads}
+
+    @cached_property
+    def _drawing_steps(self) -> set[str]:
+        drawing = (c for c in self._cells for o in c.outputs if "image/png" in o.get("data", {}))
+        return {cell.step for cell in drawing}
+
+    @cached_property
+    def _last_code(self) -> dict[str, str]:
+        return {cell.step: cell.id for cell in self._cells if cell.kind == "code"}
