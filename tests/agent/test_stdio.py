@@ -110,8 +110,8 @@ async def test_a_cancelled_call_stops_its_kernel_and_can_be_resumed(project):
         with anyio.fail_after(60):
             while any(kernel.is_running() for kernel in kernels):
                 await anyio.sleep(0.05)
-        [listed] = (await reply(client, "get_run"))["runs"]
-        assert listed["status"] == "cancelled"
+            while (listed := (await reply(client, "get_run"))["runs"][0])["status"] != "cancelled":
+                await anyio.sleep(0.05)
         found = await reply(client, "run_analysis", run=listed["run"])
     assert found["status"] == "completed"
     assert not journal_of(listed["run"], "resumed")[0]["setup"].get("sandbox")
