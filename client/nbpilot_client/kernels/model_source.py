@@ -38,6 +38,7 @@ class Applied:
                 "tables": getattr(model, "tables", {}),
                 "files": getattr(model, "files", {}),
                 "kept": list(getattr(model, "kept", [])),
+                "optional": list(getattr(model, "optional", [])),
                 "explained": getattr(model, "explained", 0),
                 "checks_rows": hasattr(model, "doubts"),
             }
@@ -52,10 +53,10 @@ class Applied:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of a block; `doubts` has them too
             found = self._predictions(table)
-        return {"table": found, "doubts": getattr(self._model, "doubts", [])}
+        return {"table": found, "doubts": list(getattr(self._model, "doubts", []))}
 
-    def decide(self, table: Any) -> dict[str, Any]:
-        return {"table": self._model.decide(table["score"])}
+    def ranks(self, table: Any) -> dict[str, Any]:
+        return {"table": self._model.ranks(table["score"])}
 
     def _predictions(self, table: Any) -> Any:
         import pandas as pd

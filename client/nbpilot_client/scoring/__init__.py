@@ -22,11 +22,14 @@ if TYPE_CHECKING:
 def scored(
     folder: Path, given: Given, as_of: str | date | None = None
 ) -> tuple["pd.DataFrame", list[str]]:
-    """The predictions, and warnings about the data."""
+    """The predictions, and warnings about the data. Those of a DataFrame's rows have its index."""
     import pandas as pd
 
     job = _job(folder, given, as_of)
-    return pd.concat(job.blocks(), ignore_index=True), job.warnings
+    table = pd.concat(job.blocks(), ignore_index=True)
+    if isinstance(frame := job.row_for_row, pd.DataFrame) and len(frame) == len(table):
+        table.index = frame.index
+    return table, job.warnings
 
 
 def write_scored(

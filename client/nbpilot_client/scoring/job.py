@@ -10,7 +10,7 @@ import pandas as pd
 
 from nbpilot_client import intake
 from nbpilot_client.errors import InputError
-from nbpilot_client.given import Given
+from nbpilot_client.given import Given, Item
 from nbpilot_client.scoring.models import Model, ModelFailed, Outline, opened
 from nbpilot_client.scoring.roles import roles_of
 from nbpilot_client.scoring.rows import Scoring
@@ -27,6 +27,8 @@ class Job:
         self._given, self._as_of = given, as_of
         self.warnings: list[str] = []
         """Complete once the last block has been taken."""
+        self.row_for_row: Item | None = None
+        """What was given, if each of its rows has one prediction."""
 
     def blocks(self) -> Generator[pd.DataFrame, None, None]:
         with (
@@ -44,6 +46,7 @@ class Job:
         outline, dated = model.outline, _dated(model.outline, self._as_of)
         roles = roles_of(outline, self._ledger.run.files)
         tables = tables_for(outline, roles, self._given, self._folder, scratch)
+        self.row_for_row = None if outline.entity else tables.first_item
         model.hold(tables.others | dated)
         scoring = Scoring(model, roles[0].columns, self._identifiers(roles[0].trained_on))
         yield from scoring.predictions(tables.first)

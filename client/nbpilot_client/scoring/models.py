@@ -32,6 +32,7 @@ class Outline(BaseModel):
     tables: dict[str, list[str]] = Field({}, description="If it takes several, their columns.")
     files: dict[str, str] = Field({}, description="The run's file for each of those tables.")
     kept: list[str] = Field([], description="The tables that it holds itself.")
+    optional: list[str] = Field([], description="Columns of the first that it can do without.")
     scope: str | None = None
     sums_by: str | None = None
     entity: str | None = Field(None, description="It gives a row for each, as of a date.")
@@ -82,9 +83,9 @@ class Model:
         reply = _asked(self._answer, "score", {"table": table})
         return reply.table, reply.doubts
 
-    def decide(self, scores: pd.Series) -> pd.DataFrame:
+    def ranks(self, scores: pd.Series) -> pd.DataFrame:
         """What depends on the other rows, such as a rank."""
-        return _asked(self._answer, "decide", {"table": scores.to_frame("score")}).table
+        return _asked(self._answer, "ranks", {"table": scores.to_frame("score")}).table
 
 
 def load(model_file: Path) -> Model:

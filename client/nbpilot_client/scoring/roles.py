@@ -41,6 +41,13 @@ class Part:
     is_offered: bool = False
     """Whether it only came along, so that nothing is wrong if the model has no use for it."""
     is_the_runs: bool = False
+    place: int = 0
+    """Among what was given."""
+    called: str | None = None
+    """By the user, if not by its file's name."""
+
+    def __str__(self) -> str:
+        return self.called or self.sheet or self.file.name
 
     def read_as(self, trained_on: FileProfile, said: ReadAs | None) -> ReadAs:
         both = (trained_on.read_as or ReadAs()).overruled_by(said) or ReadAs()
@@ -70,7 +77,7 @@ def matched(parts: list[Part], roles: list[Role], said: ReadAs | None) -> dict[R
         if role := _role_of(part, roles, said):
             found[role].append(part)
     if absent := [role for role in roles if not (found[role] or role.is_optional)]:
-        taken = [f"{p.file} was taken as {role.label}" for role in roles for p in found[role]]
+        taken = [f"{p} was taken as {role.label}" for role in roles for p in found[role]]
         raise InputError(
             f"the model also needs a table like {' and one like '.join(map(str, absent))}"
             + f"; {', '.join(taken)}" * bool(taken)
@@ -79,9 +86,9 @@ def matched(parts: list[Part], roles: list[Role], said: ReadAs | None) -> dict[R
 
 
 def _sheets(part: Part, said: ReadAs | None) -> list[Part]:
-    names = (said and said.sheets) or intake.sheet_names(part.file)
-    is_book = bool(names) and bool(intake.sheet_names(part.file))
-    return [Part(part.file, name, len(names) > 1) for name in names] if is_book else [part]
+    if len(names := intake.sheet_names(part.file)) < 2:
+        return [part]
+    return [Part(part.file, name, is_offered=True) for name in (said and said.sheets) or names]
 
 
 def _role_of(part: Part, roles: list[Role], said: ReadAs | None) -> Role | None:
@@ -91,7 +98,7 @@ def _role_of(part: Part, roles: list[Role], said: ReadAs | None) -> Role | None:
         if part.sheet and part.is_offered:
             return None
         raise
-    has, title = set(map(name_key, names)), name_key(part.sheet or part.file.stem)
+    has, title = set(map(name_key, names)), name_key(str(part))
 
     def fit(role: Role) -> float:
         """How much of what the role needs is there, and how much of what is there it had."""
@@ -111,12 +118,12 @@ def _role_of(part: Part, roles: list[Role], said: ReadAs | None) -> Role | None:
         if part.is_offered:
             return None
         raise InputError(
-            f"Cannot read {part.file}: it lacks the columns of every table that the model takes: "
+            f"Cannot read {part}: it lacks the columns of every table that the model takes: "
             f"{'; '.join(map(str, roles))}. It has {listed(names, 10)}."
         )
     if (fit(best), likeness(best)) == (fit(second), likeness(second)):
         raise InputError(
-            f"{part.file} could be {best.label} or {second.label}, since both have its columns. "
+            f"{part} could be {best.label} or {second.label}, since both have its columns. "
             "Name it after the one that it is."
         )
     return best

@@ -34,16 +34,22 @@ class Scoring:
         """One block of a sorted file is unlike the training rows, so a sample of all is judged."""
         model, sample, count = self._model, _Sample(), 0
         for block in blocks:
-            inputs = block[self._inputs] if self._inputs else block
+            inputs = self._taken(block)
             found, self.doubts = model.score(inputs)
             if model.outline.checks_rows:
                 sample.take(inputs)
             count += 1
-            named = [name for name in self._identifiers if name in block and name not in found]
-            found = found if model.outline.entity else block[named].join(found)
+            if not model.outline.entity:
+                named = [name for name in self._identifiers if name in block and name not in found]
+                found = block[named].join(found)
             yield _with_whole_numbers(found, self._identifiers)
         if count > 1 and model.outline.checks_rows:
             _, self.doubts = model.score(sample.rows)
+
+    def _taken(self, block: pd.DataFrame) -> pd.DataFrame:
+        outline = self._model.outline
+        more = [*self._identifiers, *outline.optional] if outline.checks_rows else []
+        return block.filter(dict.fromkeys([*self._inputs, *more])) if self._inputs else block
 
     def _ranked(self, blocks: Iterable[pd.DataFrame], by: str) -> Iterator[pd.DataFrame]:
         """The blocks wait on disk until every score is known."""
@@ -52,7 +58,7 @@ class Scoring:
             for block in blocks:
                 pickle.dump(block, spool)
                 scores.append(block[by].copy())
-            decided, start = self._model.decide(pd.concat(scores, ignore_index=True)), 0
+            decided, start = self._model.ranks(pd.concat(scores, ignore_index=True)), 0
             spool.seek(0)
             for _ in scores:
                 block = pickle.load(spool)

@@ -4,7 +4,7 @@ import filecmp
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, combinations
+from itertools import chain, combinations, zip_longest
 from pathlib import Path
 from threading import Event
 
@@ -24,6 +24,8 @@ from nbpilot_protocols.profile import ReadAs
 class Tables:
     first: Iterator[pd.DataFrame] = field(default_factory=lambda: iter([]))
     """In chunks, since it may be larger than memory."""
+    first_item: "Item | None" = None
+    """What was given for it, if that is one thing."""
     others: dict[str, pd.DataFrame] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     surprises: list[tuple[str, str]] = field(default_factory=list)
@@ -35,8 +37,12 @@ def tables_for(
 ) -> Tables:
     """`scratch` takes the files that stand for DataFrames and databases."""
     items = given.data or _databases(roles)
-    parts = [part for item in items for part in _parts(item, roles, scratch)]
-    found, tables = matched(parts, roles, given.read_as), Tables()
+    parts = {
+        replace(part, called=name or _frame_name(item, at), place=at): item
+        for at, (item, name) in enumerate(zip_longest(items, given.names))
+        for part in _parts(item, roles, scratch)
+    }
+    found, tables = matched([*parts], roles, given.read_as), Tables()
     for role, own in found.items():
         _refuse_copies(own)
         if not own and role.name in outline.kept:
@@ -49,6 +55,7 @@ def tables_for(
         ]
         if role is roles[0]:
             tables.first = chain(*chunks)
+            tables.first_item = None if own[1:] else parts.get(own[0])
         else:
             whole = (chunk[role.columns] for chunk in chain(*chunks))
             tables.others[role.name] = pd.concat(whole, ignore_index=True)
@@ -59,12 +66,21 @@ def _read(
     part: Part, role: Role, said: ReadAs | None, outline: Outline, into: Tables, is_named: bool
 ) -> Iterator[pd.DataFrame]:
     trained_on = role.trained_on.replace(read_as=part.read_as(role.trained_on, said))
-    like = intake.chunks_like(part.file, trained_on, role.columns, outline.checks_rows)
-    lead = f"{part.sheet or part.file.name}: " * is_named
+    try:
+        like = intake.chunks_like(part.file, trained_on, role.columns, outline.checks_rows)
+    except intake.IntakeError as error:
+        raise InputError(
+            str(error).replace(str(part.file), part.called or str(part.file))
+        ) from None
+    lead = f"{part}: " * is_named
     if not part.is_the_runs:
         into.warnings += [lead + warning for warning in like.warnings]
         into.surprises += [(name, lead + surprise) for name, surprise in like.surprises]
     return like.chunks
+
+
+def _frame_name(item: Item, at: int) -> str | None:
+    return f"DataFrame {at + 1}" if isinstance(item, pd.DataFrame) else None
 
 
 def _databases(roles: list[Role]) -> list[Item]:
@@ -100,4 +116,4 @@ def _own_copy(role: Role, folder: Path) -> Part:
 def _refuse_copies(parts: list[Part]) -> None:
     for one, other in combinations(parts, 2):
         if one.sheet == other.sheet and filecmp.cmp(one.file, other.file, shallow=False):
-            raise InputError(f"{other.file} repeats {one.file}, so its rows would count twice")
+            raise InputError(f"{other} repeats {one}, so its rows would count twice")

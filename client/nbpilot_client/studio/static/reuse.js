@@ -32,16 +32,19 @@ export function openApply(run) {
   const form = $("form", dialog);
   form.reset();
   const overrides = offerOverrides(form);
+  const isDated = run.state.result?.specs?.some((spec) => spec.kind === "predict" && spec.entity);
+  form.as_of.closest("label").hidden = !isDated;
   form.onchange = () => shown.replaceChildren();
   shown.replaceChildren();
   submitting(form, async () => {
     shown.replaceChildren();
-    const [file] = form.rows.files;
+    const files = [...form.rows.files];
     const found = await send(`${run.path}/predict`, {
       ...overrides(),
-      uploads: [await upload(file)],
+      as_of: form.as_of.value || null,
+      uploads: await Promise.all(files.map((file) => upload(file))),
     });
-    fill(shown, predictions(found, `${file.name.replace(/\.[^.]*$/, "")}-predictions.csv`));
+    fill(shown, predictions(found, `${files[0].name.replace(/\.[^.]*$/, "")}-predictions.csv`));
   });
   dialog.showModal();
 }

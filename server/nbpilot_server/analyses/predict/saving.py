@@ -1,15 +1,17 @@
-"""Refits the model on all rows, and saves it."""
+"""Refits the model on all rows, and saves it with its checks of new rows."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, code
 from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_server.analyses import conditions, needs
+from nbpilot_server.analyses.predict.inputs import OneTable, WithLookups
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
-from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.step import cell, say, section, value
+from nbpilot_server.analyses.render import Source, render
+from nbpilot_server.analyses.step import check, say, value
 from nbpilot_server.analyses.wording import plain
 
 
@@ -17,38 +19,63 @@ class Save(ModelStep):
     id = "save"
     title = "Refit on all rows and save the model"
     why = "The holdout has done its job, and more rows make a better model."
+    part = "notebook"
     is_essential = True
 
+    @cached_property
+    def inputs(self) -> OneTable:
+        joining = WithLookups(self.study)
+        return joining if joining.lookups else OneTable(self.study)
+
     def work(self) -> Iterator[Action]:
-        study, table, where = self.study, self.facts.table, self.study.spec.where
-        joins = [file.join for file in table.having("lookup") if file.join]
-        keys = [key for j in joins if not j.through for key in (j.main_column, *j.also)]
-        inputs = [c.name for c in table.main.columns if c.name in {*study.features, *keys}]
-        yield section("The saved model")
+        study = self.study
         yield say(
             f"With the score settled, the blend is fitted again on all {value('len(data)')} rows"
-            + (" of the sample." if study.sample or table.main.sample else "."),
-            f"The holdout's scores are the estimate for it. `{model_file(study)}` needs only the",
-            "libraries that this notebook imports.",
+            + (" of the sample." if study.sample or study.table.main.sample else "."),
+            f"`{model_file(study)}` needs only the libraries that this notebook imports. It takes",
+            "rows as they were loaded, and warns where they are unlike these.",
+            self.inputs.usage(),
         )
-        yield from cell(
+        for source in [*self.inputs.checks(), self._model()]:
+            yield from code(source)
+
+    def _model(self) -> str:
+        study, where = self.study, self.study.spec.where
+        outcome = "amounts" if study.is_regression else "classes"
+        is_ranked = study.is_binary
+        is_bare = study.is_regression and not is_ranked
+        assessed = ["assessed", f"plain_{outcome}", study.is_regression and "assessed_amounts"]
+        source = render(
             "predict/save",
             needs.pickler(self.facts.run.options),
             study.kind,
+            *(["bare"] if is_bare else [*assessed, "by_row"]),
             where and "filtered",
+            is_ranked and "ranked",
             "intervals" in self.facts.done and "intervals",
-            inputs=inputs if keys else Source("FEATURES"),
+            *self.inputs.parts(),
+            **self.inputs.slots(),
             scope=markdown.fill(plain(f"rows where {conditions.describe(where)}"), {}, plain=True),
-            table=Source("add_lookups(table[self.feature_names_in_])" if keys else "table"),
+            recent=Source("holdout" if study.design.kind == "temporal" else "data"),
+            watched=Source("[POSITIVE]" if study.is_binary else "np.argsort(-self.rates)"),
+            ranks_by=f"proba_{study.shown_class}",
             file=model_file(study),
         )
+        return source.replace("*tables, **named)", f"{self.inputs.given})")
 
     def acceptance(self) -> list[str]:
         method = "predict" if self.study.is_regression else "predict_proba"
+        given, rows = self.inputs.trial()
         return [
-            "type(model.blend) is type(blend) and model.blend is not blend",
-            f'np.allclose(pd.read_pickle("{model_file(self.study)}").{method}'
-            f"(data[model.feature_names_in_][:20]), model.blend.{method}(data[:20]))",
+            check(
+                "type(model.blend) is type(blend) and model.blend is not blend",
+                "The saved model is the tested one, fitted again.",
+            ),
+            check(
+                f'np.allclose(pd.read_pickle("{model_file(self.study)}").{method}({given}), '
+                f"model.blend.{method}({rows}))",
+                "Read back from its file, the model gives the same predictions.",
+            ),
         ]
 
 

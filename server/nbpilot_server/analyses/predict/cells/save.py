@@ -1,4 +1,4 @@
-import pickle
+import warnings
 from pathlib import Path
 
 # %% cloudpickle
@@ -8,40 +8,119 @@ import cloudpickle
 from joblib.externals import cloudpickle  # cloudpickle itself is not installed
 
 # %%
+from sklearn.base import clone
 
 
 class Model:
-    """Takes the table as it was loaded."""
-
-    feature_names_in_ = np.array(slot[inputs], dtype=object)
+    feature_names_in_, doubts = np.array(slot[inputs], dtype=object), ()
+    # %% several
+    tables = TABLES
+    files = slot[files]
+    # %% kept
+    kept = tuple(KEPT)
+    # %% history
+    entity, optional = slot[entity], slot[optional]
     # %% filtered
     scope = slot[scope]
+    # %% ranked
+    ranks_by, explained = slot[ranks_by], 1000
+    # %% regression
+    mean, spread = answers(slot[recent]).mean(), answers(data).std()
     # %% classification
     classes_ = CLASSES.to_numpy()
+    rates = np.bincount(answers(data), minlength=len(CLASSES)) / len(data)
     # %%
 
-    def __init__(self, blend):
-        self.blend = blend
+    # %% bare
+    def predict(self, *tables, **named):
+        slot[gathering]
+        predicted, rows = self.blend.predict(table), slot[witnesses]
+        if rows >= 10 and abs(predicted.mean() - self.mean) > self.spread * (0.5 + 4 / rows**0.5):
+            self.doubts += [f"The mean prediction is {predicted.mean():g}, not near {self.mean:g}."]
+        for doubt in self.doubts:
+            warnings.warn(doubt, stacklevel=2)
+        return predicted
 
-    # %% regression
-    def predict(self, table):
-        return self.blend.predict(slot[table])
+    # %% assessed
+    def assess(self, *tables, **named):
+        """The rows and their predictions. It warns of its doubts, and keeps them in `doubts`."""
+        slot[gathering]
+        # %% assessed_amounts
+        predicted, rows = self.blend.predict(table), slot[witnesses]
+        if rows >= 10 and abs(predicted.mean() - self.mean) > self.spread * (0.5 + 4 / rows**0.5):
+            self.doubts += [f"The mean prediction is {predicted.mean():g}, not near {self.mean:g}."]
+        # %% classification
+        predicted, rows = self.blend.predict_proba(table), slot[witnesses]
+        for at in slot[watched]:
+            mean, rate = predicted[:, at].mean(), self.rates[at]
+            by_chance = binom.ppf([1e-4, 1 - 1e-4], rows, rate) / rows
+            by_odds = rate / (3 - 2 * rate), 3 * rate / (1 + 2 * rate)  # a third, and three times
+            if not min(by_chance[0], by_odds[0]) <= mean <= max(by_chance[1], by_odds[1]):
+                self.doubts += [
+                    f"The mean prediction for {str(self.classes_[at])!r} is {mean:.1%}, far from "
+                    f"its rate of {rate:.1%} in training."
+                ]
+                break
+        # %% assessed
+        for doubt in self.doubts:
+            warnings.warn(doubt, stacklevel=3)
+        return table, predicted
+
+    # %% plain_amounts
+    def predict(self, *tables, **named):
+        return self.assess(*tables, **named)[1]
+
+    # %% plain_classes
+    def predict_proba(self, *tables, **named):
+        return self.assess(*tables, **named)[1]
+
+    def predict(self, *tables, **named):
+        return self.classes_[decide(self.assess(*tables, **named)[1])]
+
+    # %% history_amounts
+    def predict(self, *tables, **named):
+        table, predicted = self.assess(*tables, **named)
+        return pd.Series(predicted, table[self.entity], name="prediction")
+
+    # %% history_classes
+    def predict_proba(self, *tables, **named):
+        table, predicted = self.assess(*tables, **named)
+        return pd.DataFrame(predicted, table[self.entity], self.classes_)
+
+    def predict(self, *tables, **named):
+        table, predicted = self.assess(*tables, **named)
+        return pd.Series(self.classes_[decide(predicted)], table[self.entity], name="prediction")
 
     # %% intervals
-    def predict_interval(self, table):
-        """The lower and upper ends of a 90% interval."""
-        return interval(self.predict(table))
+    def predict_interval(self, *tables, **named):  # the ends of a 90% interval
+        return interval(self.predict(*tables, **named))
 
-    # %% classification
-    def predict_proba(self, table):
-        return self.blend.predict_proba(slot[table])
+    # %% ranked
+    def ranks(self, scores):
+        ranks = scores.rank(method="first", ascending=False).astype(int)
+        return pd.DataFrame({"rank": ranks})
 
-    def predict(self, table):
-        return self.classes_[decide(self.predict_proba(table))]
+    # %% assessed
+    def predict_table(self, *tables, **named):
+        """Identifiers and predictions, as `nbpilot predict` writes them."""
+        table, predicted = self.assess(*tables, **named)
+        found = table.filter(slot[identifiers]).reset_index(drop=True)
+        # %% assessed_amounts
+        found["prediction"] = predicted
+        # %% classification
+        found["prediction"] = self.classes_[decide(predicted)]
+        found = found.join(pd.DataFrame(predicted, columns=self.classes_).add_prefix("proba_"))
+        # %% ranked
+        found = found.join(self.ranks(found[self.ranks_by]))
+        # %% by_rank
+        return found.sort_values("rank", ignore_index=True)
+        # %% by_row
+        return found.set_axis(table.index)
 
     # %%
 
 
-model = Model(clone(blend).fit(data, answers(data)))
+model = Model()
+model.blend = clone(blend).fit(data, answers(data))
 Path(slot[file]).write_bytes(cloudpickle.dumps(model))
-saved = pickle.loads(Path(slot[file]).read_bytes())
+saved = pd.read_pickle(slot[file])
