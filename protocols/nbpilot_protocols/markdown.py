@@ -47,8 +47,8 @@ def expressions(template: str) -> list[str]:
     return [_parts(match["body"])[0] for match in _TOKEN.finditer(template) if match["body"]]
 
 
-def without_placeholders(template: str) -> str:
-    return _TOKEN.sub(lambda match: " " if match["body"] else match[0], template)
+def without_placeholders(template: str, blank: str = " ") -> str:
+    return _TOKEN.sub(lambda match: blank if match["body"] else match[0], template)
 
 
 def map_prose(template: str, change: Callable[[str], str]) -> str:

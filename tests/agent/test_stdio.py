@@ -73,7 +73,15 @@ async def test_a_forecast_and_a_follow_up_give_plots_and_call_no_one(project):
             second = await client.call_tool("ask", {"run": run, "message": "total sales by region"})
         assert not select.select([elsewhere], [], [], 0)[0]
 
-    assert names == ["profile", "list_analyses", "run_analysis", "ask", "verify", "get_run"]
+    assert names == [
+        "profile",
+        "list_analyses",
+        "run_analysis",
+        "ask",
+        "verify",
+        "get_run",
+        "export",
+    ]
     found, totals = first.structured_content, second.structured_content
     assert found["specs"][0]["horizon"] == 6
     assert "a forecast of `sales`" in found["details"]

@@ -25,6 +25,8 @@ class Grid:
     """How many of the first columns are its index."""
     more: int = 0
     """How many rows follow these."""
+    is_cut: bool = False
+    """Whether rows or columns were left out in printing it."""
 
 
 def parsed_tables(html: str) -> lxml.html.HtmlElement | None:

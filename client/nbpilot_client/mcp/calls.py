@@ -167,3 +167,10 @@ class GetRun(Call):
         require(self.run or not parts, "give the `run`")
         require(self.table or self.notebook or not self.start, "`start` is of a table or notebook")
         return self
+
+
+class Export(Call):
+    """Write a finished run's report for Word, or its result tables as an Excel workbook."""
+
+    run: RunName
+    format: Literal["docx", "xlsx"]

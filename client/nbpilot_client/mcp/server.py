@@ -34,6 +34,7 @@ _CALLS: dict[str, type[calls.Call]] = {
     "ask": calls.Ask,
     "verify": calls.Verify,
     "get_run": calls.GetRun,
+    "export": calls.Export,
 }
 _READ_ONLY = ("profile", "list_analyses", "get_run")
 _INSTRUCTIONS = """\

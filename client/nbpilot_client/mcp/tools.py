@@ -1,4 +1,4 @@
-"""The six tools. Each checks what it was given, calls `service`, and words a reply."""
+"""The seven tools. Each checks what it was given, calls `service`, and words a reply."""
 
 import asyncio
 import json
@@ -10,6 +10,9 @@ from typing import Any
 
 from nbpilot_client import service
 from nbpilot_client.errors import InputError, Unchosen
+from nbpilot_client.export import report
+from nbpilot_client.export.folder import VERSIONS
+from nbpilot_client.files import write_atomically
 from nbpilot_client.mcp import calls, parts, replies, trust
 from nbpilot_client.mcp.folders import Folders
 from nbpilot_client.mcp.replies import Reply
@@ -92,6 +95,9 @@ class Tools:
     async def get_run(self, call: calls.GetRun, _: Progress) -> Reply:
         return await asyncio.to_thread(self._part_of_run if call.run else self._latest, call)
 
+    async def export(self, call: calls.Export, _: Progress) -> Reply:
+        return await asyncio.to_thread(self._export, call)
+
     async def _start(
         self, call: calls.RunAnalysis, specs: list[Spec] | None, progress: Progress
     ) -> Path:
@@ -168,6 +174,17 @@ class Tools:
             entries = [plot.entry(is_attached=True) for plot in chosen]
             return Reply({"plots": entries}, [plot.image() for plot in chosen])
         return replies.of_run(folder, ledger)
+
+    def _export(self, call: calls.Export) -> Reply:
+        """Named by its version, since a follow-up does not write it again."""
+        folder, ledger = self.folders.run(call.run)
+        if not ledger.is_finished:
+            raise InputError(f"The run has not finished: it is {replies.status_of(ledger)}.")
+        path = folder / VERSIONS / f"{len(ledger.versions)}-{report.FILES[call.format]}"
+        content = report.written(call.format, ledger, folder)
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, content)
+        return Reply({"path": str(path)})
 
     def _latest(self, _: calls.GetRun) -> Reply:
         names = sorted(file.parent for file in self.folders.runs.glob(f"*/{journal.FILE}"))

@@ -68,11 +68,19 @@ class Setup(Wire):
         return self.replace(notebook_id=None, interactive=False)
 
 
+class EarlierFile(Wire):
+    path: str
+    columns: list[str]
+    last_dates: Sparse[dict[str, str]] = Field({}, description="Of its columns of dates.")
+
+
 class Earlier(Wire):
     """Of the run that this one does again on new data."""
 
     rows: list[int]
     findings: Findings
+    files: Sparse[list[EarlierFile]] = Field([], description="In the order of `rows`.")
+    is_rerun: Sparse[bool] = False
 
 
 class Started(Wire):

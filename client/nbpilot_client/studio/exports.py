@@ -11,10 +11,10 @@ from starlette.background import BackgroundTask
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, Response
 
+from nbpilot_client.export import report
 from nbpilot_client.export.bundle import write_bundle
 from nbpilot_client.export.document import markdown_of
 from nbpilot_client.export.ipynb import notebook_of, version_of
-from nbpilot_client.export.report.page import page_of
 from nbpilot_client.export.script import script_of
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
@@ -24,6 +24,8 @@ from nbpilot_client.studio.messages import Json
 _MEDIA_TYPES = {
     "ipynb": "application/x-ipynb+json",
     "html": "text/html",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "md": "text/markdown",
     "py": "text/x-python",
 }
@@ -33,8 +35,10 @@ async def exported(ledger: Ledger, folder: Path, form: str) -> Response:
     so_far = copy.copy(ledger)
     so_far.ended = ledger.ended or Ended(status="paused", message="It is still under way.")
     match form:
-        case "html":
-            return _download(page_of(so_far, folder), "report", form)
+        case "html" | "docx" | "xlsx":
+            so_far.draft = ledger.draft.copy()  # the run may go on while the thread writes
+            content = await asyncio.to_thread(report.written, form, so_far, folder)
+            return _download(content, Path(report.FILES[form]).stem, form)
         case "md":
             text = markdown_of(so_far, result_of(so_far, folder))
             return _download(text.encode(), "notebook", form)

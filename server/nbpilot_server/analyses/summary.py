@@ -79,7 +79,7 @@ class Summary(Step):
     def work(self) -> Iterator[Action]:
         found, place = self._with_omissions(self.conclusion()), self.facts.place
         repeated = repeats.caveats(self.facts.spec, self.facts.loaded)
-        trust = [*repeated, *self._noted_while_reading(), *found.trust]
+        trust = [*repeated, *found.trust, *self._noted_while_reading()]
         lists = {"How far to trust it": trust, "What to do next": found.advice}
         paragraphs = [
             "## Summary" if place.opens_summary else "---",

@@ -10,6 +10,23 @@ from typing import Any
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.result import Result
 
+FILES = {"html": "report.html", "docx": "report.docx", "xlsx": "results.xlsx"}
+
+
+def written(form: str, ledger: Ledger, folder: Path) -> bytes:
+    """One of `FILES`, of a run that has ended. Raises InputError if its tables fit no workbook."""
+    if form == "docx":
+        from nbpilot_client.export.report.word import word_of
+
+        return word_of(ledger, folder)
+    if form == "xlsx":
+        from nbpilot_client.export.report.workbook import workbook_of
+
+        return workbook_of(ledger, folder)
+    from nbpilot_client.export.report.page import page_of
+
+    return page_of(ledger, folder)
+
 
 def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
     from nbpilot_client.export.report.page import page_of

@@ -27,11 +27,9 @@ _READ_AS = "The question was read as: "
 _RISKS, _ADVICE = words("How far to trust it"), words("What to do next")
 
 
-def answers_of(
-    ledger: Ledger, result: Result, body: Body, entries: list[Entry]
-) -> tuple[list[Answer], list[Entry]]:
+def answers_of(ledger: Ledger, result: Result, body: Body) -> tuple[list[Answer], list[Entry]]:
     """And the entries that are left for the rest of the report."""
-    draft, answers = ledger.draft, []
+    draft, answers, entries = ledger.draft, [], body.entries()
     for cell in draft.summaries:
         section = next((each for each in draft.sections if cell.step in each.steps), None)
         answer = _of_summary(cell, body, result, is_of_section=section is not None)
@@ -46,7 +44,7 @@ def answers_of(
         if lead := _lead([entry for entry in own if entry.cell.step not in others], ledger):
             answer.lead, entries = lead.blocks, [entry for entry in entries if entry is not lead]
     found = [answer for answer, _, _ in answers]
-    if found and not any(answer.reading for answer in found[:1]):
+    if found and not found[0].reading:
         found[0].reading = _reading(ledger, has_others=any(each.reading for each in found))
     return found, entries
 
@@ -106,7 +104,7 @@ def _read_as(text: Text) -> Text:
 
 def _lead(entries: list[Entry], ledger: Ledger) -> Entry | None:
     """The one that is marked, or else the chart that is likeliest to show the answer."""
-    if marked := [entry for entry in entries if entry.part == "answer"]:
+    if marked := [entry for entry in entries if entry.part == "answer" and entry.figure]:
         return marked[0]
     # What came before a model was scored does not show how good it is.
     cells = [cell for cell in ledger.draft.cells.values() if cell.kind != "markdown"]

@@ -28,6 +28,7 @@ _BY_STEP: dict[str, Part] = {
     "sample": "data",
     "save": "notebook",
 }
+_LONGEST_CAPTION = 200
 _KINDS = {"chart": (Chart,), "table": (Table,), "both": (Chart, Table)}
 _TITLE_IN_CODE = re.compile(r"""title\b\s*[=(]\s*(["'])([^"'{}\\]+)\1""")
 
@@ -61,28 +62,33 @@ class Body:
             if not cell.id.startswith((SKIPPED, OF_REPLAY))  # the warnings say what these do
         ]
 
-    def entries(self) -> Iterator[Entry]:
-        title, code = "", None
+    def entries(self) -> list[Entry]:
+        entries: list[Entry] = []
+        for entry in self._entries():
+            if entries and (headed := self._headed_by_finding(entries[-1], entry)):
+                entries[-1] = headed
+            elif entry.part != "notebook":
+                entries.append(entry)
+        return entries
+
+    def _entries(self) -> Iterator[Entry]:
+        title, code = "", list[Cell]()  # the step's, so far
         for cell in self._cells:
-            code = cell if cell.kind == "code" else code
-            if cell.status != "ran":
-                continue
+            code = code if code and code[-1].step == cell.step else []
             if cell.kind == "code":
+                code.append(cell)
                 if figure := self._unmarked_figure(cell, title):
                     yield Entry(self._guess(cell, code), title, cell, [figure])
-                continue
-            blocks: list[Block] = []
-            for block in self.blocks(cell):
-                if isinstance(block, Heading) and not blocks:
-                    title = block.title
-                elif isinstance(block, Heading):
-                    blocks.append(Text((Span(block.title),), "caption"))
-                elif not (isinstance(block, Text) and block.tone == "code"):
-                    blocks.append(block)
-            if cell.heads and code:
-                blocks = self._headed(blocks, cell, code)
-            if blocks:
-                yield Entry(cell.part or self._guess(cell, code), title, cell, blocks)
+            elif cell.status == "ran":
+                title, blocks = self._prose(cell, title)
+                if cell.heads and code:
+                    # Code that a follow-up put in before a caption has no part, and is passed over.
+                    own = [each for each in code if each.part] or code
+                    blocks = self._headed(blocks, cell, own[-1])
+                if blocks:
+                    yield Entry(
+                        cell.part or self._guess(cell, code), title, cell, _captioned(blocks)
+                    )
 
     def blocks(self, cell: Cell) -> list[Block | Heading]:
         return blocks_of(self._marked.get(cell.id, cell.source), self._tidier_of(cell))
@@ -91,6 +97,26 @@ class Body:
         if cell.step in self._sections_steps:
             return True
         return self._ledger.started.engine == "builtin" and not cell.step.startswith("follow_up")
+
+    def _prose(self, cell: Cell, title: str) -> tuple[str, list[Block]]:
+        """With the title that it stands under."""
+        blocks: list[Block] = []
+        for block in self.blocks(cell):
+            if isinstance(block, Heading) and not blocks:
+                title = block.title
+            elif isinstance(block, Heading):
+                blocks.append(Text((Span(block.title),), "caption"))
+            elif not (isinstance(block, Text) and block.tone == "code"):
+                blocks.append(block)
+        return title, blocks
+
+    def _headed_by_finding(self, shown: Entry, said: Entry) -> Entry | None:
+        """A short finding right after an output that has no caption says what it shows."""
+        if shown.cell.kind != "code" or self.is_built_in(shown.cell) or said.part != "findings":
+            return None
+        is_its_own = shown.cell.step == said.cell.step and len(said.blocks) == 1
+        headed = _under(said.blocks[0], shown.blocks[0]) if is_its_own else None
+        return replace(shown, blocks=[headed]) if headed else None
 
     def _headed(self, blocks: list[Block], cell: Cell, code: Cell) -> list[Block]:
         """A mark of being out of date comes before the sentence."""
@@ -118,19 +144,17 @@ class Body:
         last = cell.source.rstrip().rpartition("\n")[2]
         return bool(re.fullmatch(rf"(?:{tables})(?:\.(?:head|tail|sample)\(.*\))?", last))
 
-    def _guess(self, cell: Cell, code: Cell | None) -> Part:
+    def _guess(self, cell: Cell, code: list[Cell]) -> Part:
         if cell.heads:
             return "findings"
         if self.is_built_in(cell):
             usual: Part = "findings" if cell.step in self._drawing_steps else "method"
             return _BY_STEP.get(cell.step.partition("-")[0], usual)
-        has_run = code is not None and code.step == cell.step and not self._shows_rows(code)
-        is_last = self._last_code.get(cell.step) in (None, code and code.id)
-        is_found = cell.kind == "code" or cell.template or (has_run and is_last)
-        return "findings" if is_found or cell.step not in self._last_code else "method"
+        follows_all = next(reversed(code), None) is self._last_code.get(cell.step)
+        return "findings" if cell.kind == "code" or cell.template or follows_all else "method"
 
     def _tidier_of(self, cell: Cell) -> Tidier:
-        return replace(self._tidier, trusts_names=self.is_built_in(cell))
+        return replace(self._tidier, is_built_in=self.is_built_in(cell))
 
     @cached_property
     def _sections_steps(self) -> set[str]:
@@ -139,7 +163,9 @@ class Body:
 
     @cached_property
     def _captioned_steps(self) -> set[str]:
-        return {cell.step for cell in self._cells if cell.heads}
+        """Of those whose code names no part."""
+        placed = {cell.step for cell in self._cells if cell.kind == "code" and cell.part}
+        return {cell.step for cell in self._cells if cell.heads} - placed
 
     @cached_property
     def _drawing_steps(self) -> set[str]:
@@ -147,5 +173,22 @@ class Body:
         return {cell.step for cell in drawing}
 
     @cached_property
-    def _last_code(self) -> dict[str, str]:
-        return {cell.step: cell.id for cell in self._cells if cell.kind == "code"}
+    def _last_code(self) -> dict[str, Cell]:
+        return {cell.step: cell for cell in self._cells if cell.kind == "code"}
+
+
+def _captioned(blocks: list[Block]) -> list[Block]:
+    """A table in prose is headed by the sentence before it."""
+    kept: list[Block] = []
+    for block in blocks:
+        headed = _under(kept[-1], block) if kept else None
+        kept = [*kept[:-1], headed] if headed else [*kept, block]
+    return kept
+
+
+def _under(text: Block, figure: Block) -> Figure | None:
+    match text, figure:
+        case Text(tone="plain") as said, Figure(caption=None, shown=shown):
+            is_short = len(str(said)) <= _LONGEST_CAPTION
+            return Figure(replace(said, tone="caption"), shown) if is_short else None
+    return None

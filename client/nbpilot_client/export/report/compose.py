@@ -10,6 +10,7 @@ from nbpilot_client.export.report.answers import answers_of
 from nbpilot_client.export.report.body import Body, Entry
 from nbpilot_client.export.report.cautions import Cautions
 from nbpilot_client.export.report.model import (
+    FURTHER,
     Answer,
     Heading,
     Items,
@@ -41,8 +42,7 @@ class _Composer:
     def __init__(self, ledger: Ledger, result: Result) -> None:
         self.ledger, self.result, self.tidier = ledger, result, tidier_of(ledger)
         self.body = Body(ledger, self.tidier)
-        entries = [entry for entry in self.body.entries() if entry.part != "notebook"]
-        self.answers, self.entries = answers_of(ledger, result, self.body, entries)
+        self.answers, self.entries = answers_of(ledger, result, self.body)
         self.cautions = Cautions(ledger, result, self.answers)
         self.follow_ups = record.follow_ups(ledger)
         self.cells = ledger.draft.cells.values()
@@ -67,6 +67,7 @@ class _Composer:
             self.answers[0].risks += general
         elif general:
             self.answers.append(Answer(risks=general))
+        self.answers = [*map(self._fitted, self.answers)]
         parts = [
             Part("Findings" if ledger.is_finished else "Findings so far", [*self._findings()]),
             Part("Data", [*self._data()]),
@@ -81,26 +82,23 @@ class _Composer:
             status=result.status,
             asked=[Text((Span(a, is_bold=True), Span(b)), "aside") for a, b in asked if b],
             notices=self.cautions.notices,
-            answers=[self._shortened(answer) for answer in self.answers],
+            answers=self.answers,
             verdicts=[*goals * (not result.answer), *record.verdicts(ledger, result)],
             parts=[part for part in parts if part.topics],
         )
 
-    def _shortened(self, answer: Answer) -> Answer:
-        risks = answer.risks
-        if more := risks[_MOST_RISKS:][1:] and risks[_MOST_RISKS:]:
-            pointer = sentence(f"{len(more)} more follow, under “Further cautions”.", "aside")
-            risks = [*risks[:_MOST_RISKS], pointer]
-        return replace(answer, risks=risks, lead=self.cautions.without_repeats(answer.lead))
+    def _fitted(self, answer: Answer) -> Answer:
+        answer = replace(answer, lead=self.cautions.without_repeats(answer.lead))
+        first, more = answer.risks[:_MOST_RISKS], answer.risks[_MOST_RISKS:]
+        return replace(answer, risks=first, more_risks=more) if len(more) > 1 else answer
 
     def _findings(self) -> Iterator[Topic]:
         result = self.result
         if result.changes:
             yield Topic("Changed since the first run", [Items([*map(sentence, result.changes)])])
         for answer in self.answers:
-            if answer.risks[_MOST_RISKS + 1 :]:
-                title = _labelled(answer.label, "Further cautions")
-                yield Topic(title, [Items(answer.risks[_MOST_RISKS:])])
+            if answer.more_risks:
+                yield Topic(_labelled(answer.label, FURTHER), [Items(answer.more_risks)])
         scoring = {cell.step for cell in self.cells if cell.findings and cell.findings.metrics}
         if scoring - self.placed:
             yield Topic("Scores", [record.scores(result, self.tidier)])
@@ -111,7 +109,7 @@ class _Composer:
             "select",
             "save",
         }:  # so no step has chosen the tables to show
-            tidier, folder = replace(self.tidier, trusts_names=True), Path(result.folder)
+            tidier, folder = replace(self.tidier, is_built_in=True), Path(result.folder)
             saved = (record.saved_table(folder, path, tidier) for path in result.tables.values())
             yield Topic("Results in figures", [block for each in saved for block in each])
         if self.follow_ups and self.ledger.draft.is_altered:

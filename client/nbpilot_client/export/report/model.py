@@ -16,6 +16,7 @@ STATUS_LABELS = {
     "paused": "Paused",
     "cancelled": "Cancelled",
 }
+FURTHER = "Further cautions"
 
 Tone = Literal["plain", "caption", "aside", "notice", "passed", "missed", "code"]
 
@@ -68,7 +69,8 @@ class Table:
     labels: int
     """How many of the first columns say which row it is."""
     note: str
-    source: Grid
+    source: Grid | None
+    """With all its rows and digits, for the workbook. None if that has the file it is from."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,14 @@ class Answer:
     blocks: list[Block] = field(default_factory=list)
     lead: list[Block] = field(default_factory=list)
     risks: list[Text] = field(default_factory=list)
+    more_risks: list[Text] = field(default_factory=list)
+    """Those that the first screen has no room for. They are the first of the findings."""
     advice: list[Text] = field(default_factory=list)
+
+    @property
+    def listed_risks(self) -> list[Text]:
+        pointer = Span(f"{len(self.more_risks)} more follow, under “{FURTHER}”.")
+        return self.risks + [Text((pointer,), "aside")] * bool(self.more_risks)
 
 
 @dataclass

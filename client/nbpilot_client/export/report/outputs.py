@@ -28,9 +28,10 @@ def shown_by(cell: Cell, description: str, tidier: Tidier) -> Iterator[Chart | T
 
 def _chart(data: dict[str, Any], description: str) -> Chart | None:
     for mime in data.keys() & {"image/png", "image/jpeg"}:
-        with suppress(ValueError, OSError, Image.DecompressionBombError):
+        with suppress(ValueError, OSError, SyntaxError, Image.DecompressionBombError):
             content = base64.b64decode(data[mime])
             image = Image.open(io.BytesIO(content), formats=["PNG", "JPEG"])
+            image.verify()
             dpi = max(image.info.get("dpi", [0])[0], _USUAL_DPI)
             width, height = (max(round(side * 100 / dpi), 1) for side in image.size)
             return Chart(mime, content, description, (width, height))

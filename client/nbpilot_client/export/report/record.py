@@ -1,6 +1,7 @@
 """What the report says in its own words, from the run's record rather than from its prose."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path, PurePosixPath
 
@@ -74,7 +75,10 @@ def saved_table(folder: Path, path: str, tidier: Tidier) -> Iterator[Block]:
     header, *first = [[*map(unguarded, row)] for row in islice(rows, MOST_ROWS + 1)] or [[]]
     first = [row for row in first if len(row) == len(header)]
     if table := tidier.table(Grid(header, first, more=sum(1 for _ in rows))):
-        yield Figure(sentence(f"The table `{PurePosixPath(path).stem}`.", "caption"), [table])
+        yield Figure(
+            sentence(f"The table `{PurePosixPath(path).stem}`.", "caption"),
+            [replace(table, source=None)],
+        )
 
 
 def files(ledger: Ledger) -> Iterator[Block]:

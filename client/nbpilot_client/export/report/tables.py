@@ -11,7 +11,6 @@ from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.units import unit_in_name, unit_of, with_unit
 
 MOST_ROWS = 25
-_PAGE_WIDTH = 100  # characters of a table's type
 _LONGEST_UNBROKEN = 24
 _GAPS = {"", "NaN", "nan", "NaT", "<NA>", "None", "n/a"}
 _IN_WORDS = {"inf": "∞", "-inf": "-∞", "True": "yes", "False": "no"}
@@ -30,18 +29,19 @@ _STATISTIC = {"count", "std", "skew", "missing", "unique", "freq", "rows", "n", 
 @dataclass(frozen=True)
 class Tidier:
     columns: dict[str, ColumnProfile]
-    trusts_names: bool = False
-    """Whether a heading that is only a column's name stands over quantities of that column."""
+    is_built_in: bool = False
+    """If so, a heading that is only a column's name stands over quantities of that column."""
 
-    def table(self, grid: Grid, is_whole: bool = False) -> Table | None:
-        """None if nothing is left of it."""
+    def table(self, grid: Grid, is_prose: bool = False) -> Table | None:
+        """None if nothing is left of it. One that was written as prose keeps all its rows."""
         rows = [row for row in grid.rows if set(row) != {"..."}]
         places = [x for x, name in enumerate(grid.header) if name != "..."]
         is_cut = len(rows) < len(grid.rows) or len(places) < len(grid.header)
-        total, rows = len(rows) + grid.more, rows if is_whole else rows[:MOST_ROWS]
+        whole = {x: self._without_gaps([row[x] for row in rows]) for x in places}
+        total, rows = len(rows) + grid.more, rows if is_prose else rows[:MOST_ROWS]
         note = f"The first {len(rows)} of {total:,} rows." * (total > len(rows))
-        cells = {x: self._without_gaps([row[x] for row in rows]) for x in places}
-        places = [x for x in places if any(cells[x])]
+        cells = {x: whole[x][: len(rows)] for x in places}
+        places = [x for x in places if any(whole[x])]
         if grid.labels == 1 and places[:1] == [0] and self._only_counts(grid, cells, places):
             places = places[1:]
         if not places:
@@ -52,6 +52,8 @@ class Tidier:
         shown = [
             [self._label(grid.header[x], text) for text in cells[x]]
             if at < labels
+            else cells[x]
+            if is_prose and self.is_built_in  # the step chose its digits and units
             else self._figures(grid.header[x], cells[x], names)
             for at, x in enumerate(places)
         ]
@@ -61,10 +63,10 @@ class Tidier:
             is_number=[at >= labels and _are_figures(each) for at, each in enumerate(shown)],
             labels=labels,
             note="Only a part of this table is shown." if is_cut else note,
-            source=replace(
-                grid,
-                header=[grid.header[x] for x in places],
-                rows=[[row[x] for x in places] for row in grid.rows],
+            source=Grid(
+                [grid.header[x] for x in places],
+                [[*row] for row in zip(*(whole[x] for x in places), strict=True)],
+                is_cut=is_cut,
             ),
         )
 
@@ -155,7 +157,7 @@ class Tidier:
             own, kinds = re.escape(words(column.name).strip()), f"(?:{_LIKE_ITS_COLUMN})"
             if re.fullmatch(rf" (?:{kinds} (?:of )?{own}|{own} {kinds}) ", words(name)):
                 return unit_of(column)
-            is_own = self.trusts_names and name == column.name
+            is_own = self.is_built_in and name == column.name
             if is_own and not self.columns.keys() & {*row_names}:
                 return unit_of(column) if all(_lies_in(column, v, True) for v in values) else ""
         return ""
@@ -164,16 +166,21 @@ class Tidier:
         return name if name in self.columns else name.replace("_", " ")
 
 
-def pieces(table: Table) -> Iterator[Table]:
-    """The table in as many as it takes to fit a page's width, each with the rows' labels."""
-    widths = [
+def widths(table: Table) -> list[int]:
+    """Of its columns, in characters. A heading can be broken between its words."""
+    return [
         2 + min(max(map(len, [*name.split(), *cells, ""])), _LONGEST_UNBROKEN)
         for name, *cells in zip(table.header, *table.rows, strict=True)
     ]
+
+
+def pieces(table: Table, characters: int) -> Iterator[Table]:
+    """The table in as many as it takes to fit a page's width, each with the rows' labels."""
+    wide = widths(table)
     keys = [*range(min(table.labels, 3))]
     groups = [keys]
-    for x in range(len(keys), len(widths)):
-        if groups[-1] != keys and sum(widths[at] for at in [*groups[-1], x]) > _PAGE_WIDTH:
+    for x in range(len(keys), len(wide)):
+        if groups[-1] != keys and sum(wide[at] for at in [*groups[-1], x]) > characters:
             groups.append(keys)
         groups[-1] = [*groups[-1], x]
     for group in groups:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from nbpilot_protocols import actions as a
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
+from nbpilot_protocols.criteria import with_sentence
 from nbpilot_protocols.plan import Step
 from nbpilot_protocols.request import Capability
 from nbpilot_server.engines.claude import tools
@@ -12,6 +13,7 @@ from nbpilot_server.engines.claude.turn import Turn
 
 ANSWER_CELL = "answer"
 AS_WRITTEN = {"exact": True, "mendable": True}
+_UNSEEN = "The model learned nothing from the rows that it was tested on."
 
 
 def prose(text: str, cell_id: str) -> a.Add:
@@ -47,7 +49,9 @@ def reports(given: tools.WriteCells, turn: Turn) -> Iterator[Action]:
     if given.holdout_metrics or excluded:
         yield a.Report(
             metrics=given.holdout_metrics,
-            requires=[a.never_saw_holdout(target)] if given.holdout_metrics else [],
+            requires=[with_sentence(a.never_saw_holdout(target), _UNSEEN)]
+            if given.holdout_metrics
+            else [],
             excluded_columns={name: evidence.marked(why) for name, why in excluded.items()},
         )
 

@@ -86,6 +86,10 @@ class NewCell(Input):
     kind: Literal["markdown", "code"]
     source: str
     replaces: str | None = Field(None, description="The id of a cell to rewrite in its place.")
+    part: Literal["answer", "findings", "data", "method", "notebook"] | None = Field(
+        None, description="Of markdown: its place in the report."
+    )
+    heads: bool = Field(False, description="Of markdown: it says what the cell above it shows.")
 
     @model_validator(mode="after")
     def _is_valid(self) -> Self:
@@ -126,7 +130,9 @@ class GiveAnswer(Input):
         description="Plain text: a sentence or a few, or exactly the format that the user set."
     )
     details: Template = Field(
-        "", description="Markdown to follow it: how far to trust it, and what to do next."
+        "",
+        description="Markdown to follow it: a list under **How far to trust it**, the gravest "
+        "first, and perhaps one under **What to do next**.",
     )
     finding: Template = Field("", description="Only when you are asked for one.")
 

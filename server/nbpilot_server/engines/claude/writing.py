@@ -135,7 +135,9 @@ class Writer:
             after = a.LAST_CELL if self._sent else self._old and self._old[-1].id
             self._sent.append((cell_id, cell))
             fills = cell.kind == "markdown" and self._request.understands(Capability.TEMPLATES)
-            filling = {"template": True, **AS_WRITTEN} if fills else {}
+            filling: dict[str, object] = {"template": True, **AS_WRITTEN} if fills else {}
+            if fills and not cell.replaces:
+                filling |= {"part": cell.part, "heads": "both" if cell.heads else None}
             if cell.replaces:
                 yield a.ReplaceCell(cell_id=cell_id, content=cell.source).replace(**filling)
             elif self._old:
@@ -161,7 +163,7 @@ class Writer:
         named = {id for given in written for id in given.guidance_used}
         titles = dict.fromkeys(markdown.text(page.title) for page in shown if page.id in named)
         if titles and self._sent and not self._old:
-            yield a.Add(content=f"*Guidance used: {'; '.join(titles)}.*")
+            yield a.Add(content=f"*Guidance used: {'; '.join(titles)}.*", part="method")
 
     async def _corrected(
         self, dialogue: Dialogue, prose: dict[str, str], answer: tools.GiveAnswer | None
