@@ -29,28 +29,29 @@ _RISKS, _ADVICE = words("How far to trust it"), words("What to do next")
 
 def answers_of(ledger: Ledger, result: Result, body: Body) -> tuple[list[Answer], list[Entry]]:
     """And the entries that are left for the rest of the report."""
-    draft, answers, entries = ledger.draft, [], body.entries()
+    draft, entries = ledger.draft, body.entries()
+    answers = []
     for cell in draft.summaries:
-        section = next((each for each in draft.sections if cell.step in each.steps), None)
-        answer = _of_summary(cell, body, result, is_of_section=section is not None)
-        others = {step for each in draft.sections if each is not section for step in each.steps}
-        answers.append((answer, section.steps if section else None, others))
+        steps = next((each.steps for each in draft.sections if cell.step in each.steps), [])
+        answers.append(_of_summary(cell, body, steps, result))
     if not answers and result.answer:
-        plain = Answer(blocks=[sentence(part) for part in result.answer.split("\n\n")])
-        plain.risks = [sentence(result.details)] if result.details else []
-        answers.append((plain, None, set()))
-    for answer, steps, others in answers:
-        own = [e for e in entries if e.cell.step in (steps or [e.cell.step])]
-        if lead := _lead([entry for entry in own if entry.cell.step not in others], ledger):
-            answer.lead, entries = lead.blocks, [entry for entry in entries if entry is not lead]
-    found = [answer for answer, _, _ in answers]
-    if found and not found[0].reading:
-        found[0].reading = _reading(ledger, has_others=any(each.reading for each in found))
-    return found, entries
+        blocks: list[Block] = [*map(sentence, result.answer.split("\n\n"))]
+        answers.append(
+            Answer(blocks=blocks, risks=[sentence(result.details)] * bool(result.details))
+        )
+    of_sections = {step for each in draft.sections for step in each.steps}
+    for answer in answers:
+        steps = answer.steps or [*{entry.cell.step for entry in entries} - of_sections]
+        if lead := _lead([entry for entry in entries if entry.cell.step in steps], ledger):
+            answer.lead = lead.blocks
+            entries.remove(lead)
+    if answers and not answers[0].reading:
+        answers[0].reading = _reading(ledger, has_others=any(each.reading for each in answers))
+    return answers, entries
 
 
-def _of_summary(cell: Cell, body: Body, result: Result, is_of_section: bool) -> Answer:
-    answer, title = Answer(), ""
+def _of_summary(cell: Cell, body: Body, steps: list[str], result: Result) -> Answer:
+    answer, title = Answer(steps=steps), ""
     if cell.status != "ran":
         answer.blocks.append(
             sentence(
@@ -71,7 +72,7 @@ def _of_summary(cell: Cell, body: Body, result: Result, is_of_section: bool) -> 
             (answer.risks if title == _RISKS else answer.advice).extend(texts_in([block]))
         else:
             answer.blocks.append(block)
-    if result.details and not is_of_section and not answer.risks:
+    if result.details and not steps and not answer.risks:
         # Details that are not sorted under titles: they are asked to say how far to trust it.
         details = [block for block in answer.blocks[1:] if _is_in(block, result.details)]
         answer.blocks = [block for block in answer.blocks if not any(block is d for d in details)]

@@ -31,12 +31,15 @@ class Cautions:
             answer.risks = [risk for risk in answer.risks if self._is_new(risk, whole=True)]
             self._said += map(words, texts_in(answer.blocks))
         grave, aside = _grave(ledger), _beside_the_point(ledger)
+        cells = ledger.draft.cells.values()
+        steps = {w: cell.step for cell in cells if cell.findings for w in cell.findings.warnings}
         for warning in result.warnings:
             text = sentence(warning)
             if warning in grave:
                 self.notices += [sentence(warning, "notice", "⚠")] * self._is_new(text)
             elif self._is_new(text):
-                (self.on_reading if warning in aside else self.general).append(text)
+                own = (each.risks for each in answers if steps.get(warning) in each.steps)
+                (self.on_reading if warning in aside else next(own, self.general)).append(text)
 
     def without_repeats(self, blocks: list[Block]) -> list[Block]:
         """Without the paragraphs and items that the first screen or a warning has said."""

@@ -55,15 +55,15 @@ class _Composer:
             for step in section.steps
             if len(self.answers) > 1
         }
-        for answer, cell in zip(self.answers, ledger.draft.summaries, strict=False):
-            answer.label = self.labels.get(cell.step, "")
+        for answer in self.answers:
+            answer.label = self.labels.get(next(iter(answer.steps), ""), "")
 
     def report(self) -> Report:
         ledger, result, general = self.ledger, self.result, self.cautions.general
         goals = [*record.goals(ledger, result, self.tidier)]
         if goals and result.answer:
             self.answers[0].blocks.append(Items(goals))
-        if len(self.answers) == 1:
+        if len(self.answers) == 1 or (self.answers and not self.answers[0].steps):
             self.answers[0].risks += general
         elif general:
             self.answers.append(Answer(risks=general))

@@ -28,11 +28,11 @@ def tidied(texts: Sequence[str]) -> list[str]:
 
 
 def p_value(text: str) -> str:
-    value = Decimal(text)
+    value = Decimal(text).normalize()
     if value < Decimal("0.001"):
         return "< 0.001"
-    # Rounding must not take it to the customary threshold.
-    return _shown(value, _places(value) if round(value, 3) == Decimal("0.05") else 3)
+    is_close = 0 < abs(value - Decimal("0.05")) <= Decimal("0.0005")  # to the usual threshold
+    return _shown(value, min(_places(value), 6) if is_close else 3)
 
 
 def _alone(value: Decimal) -> str:

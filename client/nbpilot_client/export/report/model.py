@@ -100,6 +100,8 @@ class Part:
 class Answer:
     label: str = ""
     """Tells it from the others, if there are several."""
+    steps: list[str] = field(default_factory=list)
+    """Those of its section, if it is a built-in analysis's."""
     reading: Text | None = None
     blocks: list[Block] = field(default_factory=list)
     lead: list[Block] = field(default_factory=list)

@@ -46,7 +46,10 @@ class Tidier:
             places = places[1:]
         if not places:
             return None
-        is_label = [x < grid.labels or self._names_rows(grid.header[x], cells[x]) for x in places]
+        is_label = [
+            x < grid.labels or self._names_rows(grid.header[x], cells[x], x == places[0])
+            for x in places
+        ]
         labels = min([*is_label, False].index(False), len(places) - 1)
         names = [" ".join(cells[x][y] for x in places[:labels]) for y in range(len(rows))]
         shown = [
@@ -90,11 +93,19 @@ class Tidier:
         if grid.header[0] or index == grid.header[1:] or not all(map(str.isdecimal, index)):
             return False
         is_named = any(self._names_rows(grid.header[x], cells[x]) for x in places[1:2])
-        return (is_named and not _are_years(index)) or {*index} == {*map(str, range(len(index)))}
+        counts = {*index} == {*map(str, range(len(index)))} or index[:5] == [*"01234"]
+        return counts or (is_named and not _are_years(index))
 
-    def _names_rows(self, name: str, texts: list[str]) -> bool:
-        has_no_figures = not any(digits.NUMBER.fullmatch(text) for text in texts)
-        return has_no_figures or self._is_code(name) or any(re.match(r"0\d", t) for t in texts)
+    def _names_rows(self, name: str, texts: list[str], is_first: bool = True) -> bool:
+        if not any(map(digits.NUMBER.fullmatch, texts)):
+            return is_first or not _are_figures(texts)
+        is_time = is_first and _are_years(texts) and not _is_quantity(name)
+        return is_time or self._are_codes(name, texts)
+
+    def _are_codes(self, name: str, texts: list[str]) -> bool:
+        has_zeros = any(re.fullmatch(r"0\d+", text) for text in texts)
+        is_spelt = any(re.fullmatch(r"\d+\.\d+0", text) for text in texts)  # as version 1.10 is
+        return has_zeros or (is_spelt and all(map(self.is_label, texts))) or self._is_code(name)
 
     def _is_code(self, name: str) -> bool:
         """A year, a code or an identifier, by the data's word or else by its name."""
@@ -108,7 +119,7 @@ class Tidier:
 
     def _may_be_code(self, name: str, texts: list[str]) -> bool:
         """Whole numbers of the data's, with no sign that they measure anything."""
-        if _AMOUNT.search(words(name)) or _COUNT.search(words(name)):
+        if _is_quantity(name):
             return False
         named = (c for c in self.columns.values() if words(c.name) in words(name))
         return _are_years(texts) or any(c.whole is not False and not unit_of(c) for c in named)
@@ -117,12 +128,14 @@ class Tidier:
         column = self.columns.get(name)
         if not text:
             return "(missing)" if column else ""
-        if column and column.whole:
-            return text.removesuffix(".0")
-        return text if column or self.is_label(text) else _IN_WORDS.get(text, text)
+        if self.is_label(text):
+            return text
+        # Whole numbers with a gap among them are printed as fractions.
+        whole = re.sub(r"^(\d+)\.0+$", r"\1", text) if not column or column.whole else text
+        return whole if column else _IN_WORDS.get(text, whole)
 
     def _figures(self, name: str, texts: list[str], row_names: list[str]) -> list[str]:
-        if self._is_code(name) or any(re.match(r"0\d+$", text) for text in texts):
+        if self._are_codes(name, texts):
             return [text and self._label(name, text) for text in texts]
         shown = [_IN_WORDS.get(text, text) for text in texts]
         at = [y for y, text in enumerate(texts) if digits.NUMBER.fullmatch(text)]
@@ -194,13 +207,17 @@ def pieces(table: Table, characters: int) -> Iterator[Table]:
         )
 
 
+def _is_quantity(heading: str) -> bool:
+    return bool(_AMOUNT.search(words(heading)) or _COUNT.search(words(heading)))
+
+
 def _are_numbers(texts: Sequence[str]) -> bool:
     return all(digits.NUMBER.fullmatch(text) or text in ("inf", "-inf") for text in texts)
 
 
 def _are_figures(texts: Sequence[str]) -> bool:
     """Formatted ones too, such as `12%` and `$3`."""
-    figure = r"(?:< )?[-+−]?\D{0,3}(?:[\d.,]+(?:e[-+]?\d+)?(?: ?\D{1,7})?|∞)"
+    figure = r"(?:< )?[-+−]?(?:[A-Z]{0,2}[$€£¥￥₹₩₽₺₪])?(?:[\d.,]+(?:e[-+]?\d+)?(?: ?\D{1,7})?|∞)"
     return all(re.fullmatch(figure, text) for text in texts if text)
 
 
