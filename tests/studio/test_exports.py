@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 
+import docx
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
@@ -35,7 +36,7 @@ def studio(tmp_path_factory):
         yield studio
 
 
-def test_markdown_has_the_tables_plots_goals_and_warnings(studio):
+def test_markdown_word_and_the_workbook_have_the_tables_plots_goals_and_warnings(studio):
     task = {"kind": "regression"}
     report = {"action": "report", "metrics": "{'mae': 2.5}", "task": task, "answer": "It is 2.5."}
     report["warnings"] = ["Too few rows of `n`."]
@@ -49,6 +50,10 @@ def test_markdown_has_the_tables_plots_goals_and_warnings(studio):
     assert table.to_numpy().tolist() == [["x|y", HOSTILE, 1, 1], ["x|y", "ü", 2, 2]]
     assert "<li>Too few rows of <code>n</code>.</li>" in html and "It is 2.5." in html
     assert re.findall(r"<img src=.{15}", html) == ['<img src="data:image/png']
+    word = docx.Document(io.BytesIO(studio.get("made", "/export/docx").content))
+    assert len(word.inline_shapes) == 1 and "It is 2.5." in [p.text for p in word.paragraphs]
+    book = pd.read_excel(io.BytesIO(studio.get("made", "/export/xlsx").content), None)
+    assert book["Findings"]["b"].tolist() == [HOSTILE, "ü"]
 
 
 def test_a_notebook_and_a_script_run_in_an_empty_folder_without_nbpilot(studio, tmp_path):
