@@ -40,6 +40,7 @@ class Applied:
                 "kept": list(getattr(model, "kept", [])),
                 "optional": list(getattr(model, "optional", [])),
                 "explained": getattr(model, "explained", 0),
+                "is_dated": getattr(model, "is_dated", False),
                 "checks_rows": hasattr(model, "doubts"),
             }
         }
@@ -67,7 +68,7 @@ class Applied:
         labels = pd.Series([*model.predict(table, **self._beside)])
         if len(labels) != len(table):
             raise ValueError(f"it gave {len(labels):,} predictions for {len(table):,} rows")
-        columns = {"prediction": labels}
+        columns: dict[str, Any] = {"prediction": labels}
         if hasattr(model, "predict_proba"):
             chances = pd.DataFrame(model.predict_proba(table, **self._beside)).to_numpy().T
             columns |= {f"proba_{c}": p for c, p in zip(model.classes_, chances, strict=True)}

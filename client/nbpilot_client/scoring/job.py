@@ -69,7 +69,7 @@ class Job:
 
 
 def _dated(outline: Outline, as_of: str | date | None) -> dict[str, str]:
-    if not outline.entity:
+    if not outline.is_dated:
         if as_of is not None:
             raise InputError("--as-of: this model takes each row as it stands, and no date")
         return {}

@@ -35,7 +35,8 @@ class Outline(BaseModel):
     optional: list[str] = Field([], description="Columns of the first that it can do without.")
     scope: str | None = None
     sums_by: str | None = None
-    entity: str | None = Field(None, description="It gives a row for each, as of a date.")
+    entity: str | None = Field(None, description="It makes a row for each, from its tables.")
+    is_dated: bool = False
     ranks_by: str | None = Field(None, description="A column of its predictions.")
     explained: int = Field(0, description="Down to which rank it gives reasons.")
     checks_rows: bool = False

@@ -49,7 +49,7 @@ class Scoring:
     def _taken(self, block: pd.DataFrame) -> pd.DataFrame:
         outline = self._model.outline
         more = [*self._identifiers, *outline.optional] if outline.checks_rows else []
-        return block.filter(dict.fromkeys([*self._inputs, *more])) if self._inputs else block
+        return block.filter([*dict.fromkeys(self._inputs + more)]) if self._inputs else block
 
     def _ranked(self, blocks: Iterable[pd.DataFrame], by: str) -> Iterator[pd.DataFrame]:
         """The blocks wait on disk until every score is known."""

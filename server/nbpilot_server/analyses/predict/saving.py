@@ -42,7 +42,7 @@ class Save(ModelStep):
     def _model(self) -> str:
         study, where = self.study, self.study.spec.where
         outcome = "amounts" if study.is_regression else "classes"
-        is_ranked = study.is_binary
+        is_ranked, is_temporal = study.is_binary, study.design.kind == "temporal"
         is_bare = study.is_regression and not is_ranked
         assessed = ["assessed", f"plain_{outcome}", study.is_regression and "assessed_amounts"]
         source = render(
@@ -56,7 +56,9 @@ class Save(ModelStep):
             *self.inputs.parts(),
             **self.inputs.slots(),
             scope=markdown.fill(plain(f"rows where {conditions.describe(where)}"), {}, plain=True),
-            recent=Source("holdout" if study.design.kind == "temporal" else "data"),
+            recent=Source("holdout" if is_temporal else "data"),
+            # In standard deviations. With seasons and trends, the mean moves by nature.
+            leeway=Source(f"({1.5 if is_temporal else 0.5} + 4 / rows**0.5)"),
             watched=Source("[POSITIVE]" if study.is_binary else "np.argsort(-self.rates)"),
             ranks_by=f"proba_{study.shown_class}",
             file=model_file(study),

@@ -20,6 +20,8 @@ class Model:
     kept = tuple(KEPT)
     # %% history
     entity, optional = slot[entity], slot[optional]
+    # %% dated
+    is_dated = True
     # %% filtered
     scope = slot[scope]
     # %% ranked
@@ -35,7 +37,7 @@ class Model:
     def predict(self, *tables, **named):
         slot[gathering]
         predicted, rows = self.blend.predict(table), slot[witnesses]
-        if rows >= 10 and abs(predicted.mean() - self.mean) > self.spread * (0.5 + 4 / rows**0.5):
+        if rows >= 10 and abs(predicted.mean() - self.mean) > self.spread * slot[leeway]:
             self.doubts += [f"The mean prediction is {predicted.mean():g}, not near {self.mean:g}."]
         for doubt in self.doubts:
             warnings.warn(doubt, stacklevel=2)
@@ -47,7 +49,7 @@ class Model:
         slot[gathering]
         # %% assessed_amounts
         predicted, rows = self.blend.predict(table), slot[witnesses]
-        if rows >= 10 and abs(predicted.mean() - self.mean) > self.spread * (0.5 + 4 / rows**0.5):
+        if rows >= 10 and abs(predicted.mean() - self.mean) > self.spread * slot[leeway]:
             self.doubts += [f"The mean prediction is {predicted.mean():g}, not near {self.mean:g}."]
         # %% classification
         predicted, rows = self.blend.predict_proba(table), slot[witnesses]
