@@ -52,6 +52,11 @@ def break_even(spec: Predict) -> float | None:
     return (action + alarm) / (spec.miss_cost + alarm) if spec.miss_cost else None
 
 
+def least(spec: Predict) -> float | None:
+    """The probability below which no row is acted on, whatever the capacity."""
+    return spec.threshold or break_even(spec)
+
+
 def describe(spec: Predict) -> str:
     parts = [
         spec.capacity and f"acting on the top {capacity(spec)}",

@@ -1,26 +1,35 @@
-shown = slot[columns]
-amounts = slot[amounts]
-
-
-def effect(name, rows):
-    """The mean prediction when all rows are given the same value of one column."""
-    column = train[name].dropna()
-    if name in amounts:
-        values = column.quantile(np.linspace(0.05, 0.95, 10), interpolation="nearest").unique()
-        values = values if len(values) > 2 else np.unique([*values, column.min(), column.max()])
-    else:
-        counts = column.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-        values = counts.index[: slot[most_values]]
-    stacked = rows.iloc[np.tile(np.arange(len(rows)), len(values))].reset_index(drop=True)
-    stacked[name] = np.repeat(np.asarray(values), len(rows))
-    # %% regression
-    answer = blend.predict(stacked)
-    # %% classification
-    answer = blend.predict_proba(stacked)[:, CLASSES.get_loc(slot[shown_class])]
+# %% regression
+unseen, observed = np.concatenate([blended, predicted]), data[TARGET].astype(float)
+# %% classification
+unseen = 100 * np.concatenate([blended, predicted])[:, CLASSES.get_loc(slot[shown_class])]
+observed = 100.0 * (data[TARGET] == slot[shown_class])
+# %%
+outcomes = observed.to_frame("observed")
+outcomes["predicted"] = pd.Series(unseen, train.index[checked].append(holdout.index))
+groups, effects, alike = data[slot[columns]].astype("string").fillna("empty"), {}, {}
+# %% amounts
+for name in slot[amounts]:  # in fifths, each named by its range
+    fifths = data[name].dropna().groupby(np.ceil(5 * data[name].rank(pct=True)))
+    low, high = (fifths.transform(end).map(short) for end in ("min", "max"))
+    groups.loc[low.index, name] = low.where(low == high, low + " to " + high)
+# %%
+fig, _ = plt.subplots(slot[down], slot[across], figsize=(6.5, slot[height]), sharex=True)
+for name, ax in zip(groups, fig.axes, strict=True):
+    by_group = outcomes.loc[data[name].sort_values().index].groupby(groups[name], sort=False)
+    effects[name] = means = by_group.mean()[by_group.size() >= slot[fewest]]
+    # %% many
+    if len(means) > 6:
+        effects[name] = means = means.sort_values("observed").iloc[np.r_[:3, -3:0]]
     # %%
-    curve = pd.Series(answer.reshape(len(values), -1).mean(axis=1), index=values)
-    return curve if name in amounts else curve.sort_values(kind="stable")
-
-
-effects = {name: effect(name, probed.head(slot[rows])) for name in shown}
-extremes = {name: e.iloc[sorted([e.argmin(), e.argmax()])] for name, e in effects.items()}
+    means[::-1].rename(lambda text: text[:24]).plot.barh(ax=ax, title=name, ylabel="", legend=False)
+    # %% alike
+    # The highest group less the lowest, where both occur in one group of each other column.
+    rows = groups[groups[name].isin(means["observed"].agg(["idxmin", "idxmax"]))]
+    is_high = rows.pop(name).eq(means["observed"].idxmax()).astype(float)
+    weight = is_high - is_high.groupby([rows[other] for other in rows]).transform("mean")
+    alike[name] = {"overlap": weight @ weight, "spread": observed[rows.index].std()}
+    alike[name]["gap"] = weight @ observed[rows.index] / max(weight @ weight, 1e-9)
+    # %%
+fig.legend(*ax.get_legend_handles_labels(), loc="outside upper right", ncols=2)
+fig.supxlabel(slot[label], fontsize=11)
+plt.show()

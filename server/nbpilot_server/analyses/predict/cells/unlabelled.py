@@ -1,13 +1,30 @@
+import warnings
+
+# %% test_file
 slot[reading]
-predictions = pd.DataFrame({"prediction": saved.predict(slot[variable])})
-# %% classification
-probabilities = pd.DataFrame(saved.predict_proba(slot[variable]), columns=saved.classes_)
-predictions = predictions.join(probabilities.add_prefix("proba_"))
-# %% identifier
-names = slot[variable][slot[identifier]].to_numpy()
-predictions.insert(0, slot[identifier], names, allow_duplicates=True)
-# %% formulas
-predictions = predictions.replace(slot[formula], r"'\1", regex=True)  # or a spreadsheet runs it
 # %%
-predictions.to_csv(slot[file], index=False)
-predictions.head()
+rows = slot[rows]
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # they are kept in `doubts`
+    answer = slot[method](rows)
+doubts = slot[doubts]
+# %% regression
+scored = slot[named].assign(prediction=answer)
+# %% intervals
+scored["lower_90"], scored["upper_90"] = interval(answer)
+# %% classification
+scored = slot[named].assign(prediction=CLASSES[decide(answer)])
+scored[[f"proba_{each}" for each in CLASSES]] = answer
+# %% reasons
+scored = scored.join(ranked({"final": (model.blend.predict_proba, rows)})[slot[from_list]])
+# %% capacity
+scored["rank"] = scored["prediction"].rank(method="first", ascending=False).astype(int)
+scored["act"] = scored["rank"] <= round(slot[share] * len(rows))
+# %% sorted
+scored = scored.sort_values("rank")
+# %% formulas
+sheet = scored.replace(slot[formula], r"'\1", regex=True)  # or a spreadsheet would run it
+# %%
+slot[sheet].to_csv(slot[file], index=False)
+slot[variable] = scored
+slot[preview]
