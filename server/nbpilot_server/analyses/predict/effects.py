@@ -118,9 +118,8 @@ class Effects(ModelStep):
         cut = [name for name in shown if self._is_cut(name)]
         yield caption(
             f"{self._subject} by {names(shown)}, beside the model's predictions for those rows.",
-            f"\n\n{bullets(lines)}\n\nRows are alike if they share a group of each other column here."
-            if len(shown) > 1
-            else f"\n\n{bullets(lines)}\n\n",
+            f"\n\n{bullets(lines)}\n\n",
+            "Rows are alike if they share a group of each other column here." * (len(shown) > 1),
             f"Groups of under {self._fewest} rows are left out." * (self._fewest > 1),
             f"Of {names(cut)}, at most the three lowest and three highest are shown." * bool(cut),
             "The earliest rows have no prediction." * (self.study.design.kind == "temporal"),

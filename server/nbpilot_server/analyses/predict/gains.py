@@ -139,9 +139,7 @@ def _judged(study: Study) -> str:
     spec, audience = study.spec, Audience(study)
     rules = [
         f"the top {stakes.capacity(spec)} of {audience.in_words}" if spec.capacity else "",
-        f"those with a probability of {value(repr(least), '~3')} or more"
-        if (least := stakes.least(spec))
-        else "",
+        f"those with a probability of {least:.3g} or more" if (least := stakes.least(spec)) else "",
     ]
     acted, hits, cases = (value(_figure(n), ",d") for n in ("acted on", "cases found", "cases"))
     sentences = [
@@ -159,7 +157,7 @@ def _judged(study: Study) -> str:
             _saving(study),
         ]
     if spec.threshold and (even := stakes.break_even(spec)):
-        sentences.append(f"The costs alone would put the threshold at {value(repr(even), '~3')}.")
+        sentences.append(f"The costs alone would put the threshold at {even:.3g}.")
     return " ".join(sentences)
 
 
@@ -173,7 +171,7 @@ def _saving(study: Study) -> str:
         is_short = study.spec.capacity and other == "on all"
         return f"Acting {other} would be cheaper{', if the capacity allowed it' * bool(is_short)}."
     low, high = (value(_figure(f"saving {other}", end), "~3") for end in ("95% from", "95% to"))
-    return f"It is not clearly cheaper than acting {other} (95% interval of the saving {low} to {high})."
+    return f"It is not clearly cheaper than acting {other}: the saving may be {low} to {high}."
 
 
 def _with_interval(name: str, spec: str) -> str:

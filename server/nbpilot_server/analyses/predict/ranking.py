@@ -49,9 +49,9 @@ class Reasons(ModelStep):
         )
         yield from code(f"{finding}\n\n\n{listing}")
         yield say(
-            "A row's reasons are the values that raise its odds most, by a tenth or more, when the",
-            "model that scored it is asked again with typical values in their place. They explain",
-            "the score, and not the outcome.",
+            "A row's reasons are the values that raise its odds most, when the model that scored",
+            "it is asked again with typical values in their place. Slight ones are left out. They",
+            "explain the score, and not the outcome.",
             f"Only the {len(columns)} columns that matter most overall are tried."
             * (len(columns) < len(study.features)),
         )
@@ -59,7 +59,9 @@ class Reasons(ModelStep):
     def acceptance(self) -> list[str]:
         row = "holdout.iloc[[i]]"
         name = 'max((n for n in typical if text.startswith(f"{n} is ")), key=len)'
-        swapped = f"pd.DataFrame([{{**{row}.to_dict('records')[0], name: v}} for v in typical[name]])"
+        swapped = (
+            f"pd.DataFrame([{{**{row}.to_dict('records')[0], name: v}} for v in typical[name]])"
+        )
         return [
             check(
                 f"all(blend.predict_proba({swapped})[:, POSITIVE].min() < predicted[i, POSITIVE] "
@@ -180,7 +182,13 @@ class Ranking(ModelStep):
     def _shown(self) -> list[str]:
         study = self.study
         guess = ["prediction"] * (study.outcome == "multiclass")
-        return [Audience(study).heading(), *guess, self._score, "actual", *REASONS * study.is_binary]
+        return [
+            Audience(study).heading(),
+            *guess,
+            self._score,
+            "actual",
+            *REASONS * study.is_binary,
+        ]
 
 
 def summary(study: Study) -> str:

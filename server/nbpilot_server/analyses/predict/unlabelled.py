@@ -77,7 +77,9 @@ class _Scoring(ModelStep):
 
     def acceptance(self) -> list[str]:
         study, table = self.study, self.variable
-        column = "" if study.is_regression else f"[:, CLASSES.get_loc({literal(study.shown_class)})]"
+        column = (
+            "" if study.is_regression else f"[:, CLASSES.get_loc({literal(study.shown_class)})]"
+        )
         return [
             check(
                 f'len(pd.read_csv("{self.file}")) == len({table}) == len({self.rows}) and '
@@ -98,7 +100,8 @@ class _Scoring(ModelStep):
             return self._note
         study = self.study
         leaders = ranking.leaders(study, self.variable, self._score, self.size, self.is_test)
-        return f"{leaders} {ranking.top_amounts(study) + ' ' if study.is_regression else ''}{self._note}"
+        judged = [ranking.top_amounts(study)] if study.is_regression else []
+        return " ".join([leaders, *judged, self._note])
 
     def _doubt(self) -> Iterator[Action]:
         for index in range(len(self.facts["doubts"])):
@@ -128,7 +131,8 @@ class _Scoring(ModelStep):
         if ranking.Reasons.id in self.facts.done:
             most = ranking.Reasons(self.facts).most
             reasons = ", with ranks and reasons" + f" (for the top {most:,})" * (most < self.size)
-        return f"`{self.file}` has predictions for the {count(self.size, 'row')} {self.which}{reasons}."
+        rows = count(self.size, "row")
+        return f"`{self.file}` has predictions for the {rows} {self.which}{reasons}."
 
 
 class Unlabelled(_Scoring):
@@ -201,3 +205,7 @@ class TestFile(_Scoring):
 def summary(study: Study) -> str:
     steps = TestFile(study.facts), Unlabelled(study.facts)
     return " ".join(filter(None, (step.summary() for step in steps)))
+
+
+def test_file_note(study: Study) -> str:
+    return TestFile(study.facts).summary()

@@ -33,6 +33,6 @@ def reasons(proba, rows):
         rises[name] += share * (own - other)
     words = []
     for i, rise in pd.DataFrame(rises).iterrows():
-        leading = rise[rise > np.log(1.1)].nlargest(3).index
+        leading = rise[rise > max(np.log(1.1), rise.max() / 5)].nlargest(3).index
         words.append([*(in_words(name, rows[name].iloc[i]) for name in leading), "", "", ""][:3])
     return pd.DataFrame(words, rows.index, ["reason 1", "reason 2", "reason 3"])
