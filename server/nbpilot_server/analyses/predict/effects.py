@@ -200,4 +200,4 @@ class Effects(ModelStep):
 
 
 def summary(study: Study) -> str:
-    return Effects(study.facts).summary()
+    return Effects(study.facts).summary() if study.beats_baseline else ""
