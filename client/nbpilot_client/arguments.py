@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -40,17 +41,9 @@ PathLike = str | os.PathLike[str]
 GivenSpec = Mapping[str, Any] | BaseSpec
 
 
-class PlanArguments(TypedDict, total=False):
+class PredictArguments(TypedDict, total=False):
     """Each is the flag of the same name. None means the default."""
 
-    spec: GivenSpec | Sequence[GivenSpec] | PathLike | None
-    target: str | None
-    metric: str | None
-    split: str | None
-    exclude: Sequence[str] | None
-    positive_class: str | None
-    seed: int | None
-    server: str | None
     table: str | Sequence[str] | None
     query: str | None
     separator: str | None
@@ -59,24 +52,65 @@ class PlanArguments(TypedDict, total=False):
     layout: Literal["plain", "report"] | None
     decimal: Literal[".", ","] | None
     sheet: str | Sequence[str] | None
-    column_kind: Mapping[str, ColumnKind] | None
     date_format: Mapping[str, str] | None
 
 
-class RunArguments(PlanArguments, total=False):
+class _DataArguments(PredictArguments, total=False):
+    column_kind: Mapping[str, ColumnKind] | None
+
+
+class _PlaceArguments(TypedDict, total=False):
     out: PathLike | None
+    kernel: PathLike | None
+    jupyter_url: str | None
+    backend_url: str | None
+    sandbox: bool | None
+    cell_timeout: float | None
+
+
+class PlanArguments(_DataArguments, total=False):
+    spec: GivenSpec | Sequence[GivenSpec] | PathLike | None
+    target: str | None
+    metric: str | None
+    split: str | None
+    exclude: Sequence[str] | None
+    positive_class: str | None
+    seed: int | None
+    server: str | None
+
+
+class RunArguments(PlanArguments, _PlaceArguments, total=False):
     engine: EngineName | None
     time_budget: float | None
     share: Literal["samples", "schema"] | None
     knowledge: PathLike | None
     max_cost: float | None
     max_steps: int | None
-    kernel: PathLike | None
-    jupyter_url: str | None
-    backend_url: str | None
-    sandbox: bool | None
     memory_limit: int | str | None
-    cell_timeout: float | None
+
+
+class RerunArguments(_DataArguments, _PlaceArguments, total=False):
+    as_of: str | date | None
+
+
+class AskArguments(TypedDict, total=False):
+    engine: EngineName | None
+    knowledge: PathLike | None
+    wikipedia: bool | None
+    max_cost: float | None
+    server: str | None
+    sandbox: bool | None
+
+
+def checked_day(given: object) -> str | None:
+    """As ISO text. `03/04/2024` is refused, since it is two days."""
+    if given is None:
+        return None
+    day = given.isoformat()[:10] if isinstance(given, date) else str(given).strip()
+    try:
+        return date.fromisoformat(day).isoformat()
+    except ValueError:
+        raise InputError(f"--as-of: expected a day such as 2024-07-31, not {given!r}") from None
 
 
 def checked_text(text: str, name: str) -> str:

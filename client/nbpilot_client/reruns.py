@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +17,16 @@ from nbpilot_client.databases.address import Selection
 from nbpilot_client.errors import InputError, Stopped
 from nbpilot_client.given import Given, Item, item_of, named_in_specs, wanted
 from nbpilot_client.runner.events import Event
+from nbpilot_client.runner.placement import default_folder
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store import records as r
-from nbpilot_client.store.changes import of_the_data
+from nbpilot_client.store.changes import earlier_of
 from nbpilot_client.store.journal import finished_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.profile import Origin, ReadAs
 from nbpilot_protocols.request import Run, RunOptions
 from nbpilot_protocols.result import Result, Usage
-from nbpilot_protocols.specs import MOST_SPECS, Spec
+from nbpilot_protocols.specs import MOST_SPECS, Predict, Spec
 
 # The specs have taken these in, and a follow-up may since have overruled them.
 _IN_SPECS = {"target", "metric", "split", "exclude", "positive_class"}
@@ -34,28 +36,33 @@ async def rerun(
     session: Session,
     source: Path,
     given: Given,
-    out: Path,
+    out: Path | None,
     changes: dict[str, Any],
     tables: tuple[str, ...] = (),
     query: str | None = None,
+    as_of: str | None = None,
 ) -> Result:
     """Without data, the first run's databases are read again, as `tables` or `query` say."""
     first = finished_ledger(source)
+    given = _named_as_before(first, given)
     given = Given(
         _in_place_of(first, given.data or _databases(first, tables, query)),
         (first.started.read_as or ReadAs()).overruled_by(given.read_as),
         wanted(first.started.run),
+        given.names,
     )
     setup = first.setup.elsewhere().replace(planning_url=None, generating_url=None).changed(changes)
     run = first.run.replace(spent=Usage(), behaviors=0, engine_state=None)
-    earlier = r.Earlier(
-        rows=[file.rows for file in run.files],
-        findings=of_the_data(first.draft, run.files),
-    )
+    earlier = earlier_of(first)
     obstacle = _obstacle(first)
     specs = [] if obstacle else await _specs(session, first, run, setup)
     if not 0 < len(specs) <= MOST_SPECS:
         reason = obstacle or "no specs say all that it did"
+        if as_of:
+            raise InputError(
+                f"--as-of: the notebook's cells can only be run as they are, since {reason}. Start a new run for that date"
+            )
+        out = out or default_folder(run)
         session.listener(Event("note", f"The notebook's cells are run as they are: {reason}."))
         return await session.start(
             run, given, out, setup, adopt=lambda new: replay.adopted(first, new), earlier=earlier
@@ -63,13 +70,42 @@ async def rerun(
     if first.draft.is_all_sections:
         options = RunOptions(**run.options.model_dump(exclude=_IN_SPECS))
         run = run.replace(options=options, answers=[], choices=[], guidance=[])
+    run = _on_date(run.replace(specs=specs), as_of)
     return await session.start(
-        run.replace(specs=specs),
+        run,
         given,
-        out,
+        out or default_folder(run),
         setup,
         vet=lambda new: _require_columns(first.run, new),
         earlier=earlier,
+    )
+
+
+def _on_date(run: Run, as_of: str | None) -> Run:
+    dated = [
+        spec for spec in run.specs if isinstance(spec, Predict) and (spec.as_of or spec.within_days)
+    ]
+    if as_of and not dated:
+        raise InputError("--as-of: this run is no prediction as of a date")
+    # How far the records are complete was said of the earlier ones.
+    moved = {"complete_until": None} | ({"as_of": as_of} if as_of else {})
+    specs = [spec.replace(**moved) if spec in dated else spec for spec in run.specs]
+    # The problem's words may name the old date in any form. Its goals are kept apart from it.
+    is_moved = as_of and any(spec.as_of != as_of for spec in dated)
+    return run.replace(specs=specs, problem="" if is_moved else run.problem)
+
+
+def _named_as_before(first: Ledger, given: Given) -> Given:
+    """Names that the first run knows give the order, and an unnamed DataFrame takes over a name."""
+    stems = [Path(path).name.partition(".")[0] for path in first.started.inputs]
+    if sorted(given.names) == sorted(stems):
+        data = dict(zip(given.names, given.data, strict=True))
+        return replace(given, data=[data[stem] for stem in stems], names=stems)
+    if given.names or given.selections or len(given.data) != len(stems):
+        return given
+    pairs = zip(given.data, stems, strict=True)
+    return replace(
+        given, names=["" if isinstance(item, str | PathLike) else stem for item, stem in pairs]
     )
 
 

@@ -1,6 +1,6 @@
 """What nbpilot can be asked to do. The CLI, the studio, batch and the Python API all call this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from nbpilot_client import reruns
 from nbpilot_client import verify as verification
 from nbpilot_client.arguments import (
+    checked_day,
     checked_specs,
     checked_text,
     given_data,
@@ -111,7 +112,7 @@ async def ask(session: Session, folder: Path, message: str, arguments: Arguments
     turn = r.Asked(
         message=checked_text(message, "message"),
         wikipedia=bool(arguments.get("wikipedia")),
-        pages=pages_in(knowledge) if knowledge else None,
+        pages=pages_in(Path(knowledge)) if knowledge else None,
     )
     return await session.follow_up(
         folder,
@@ -127,11 +128,11 @@ async def restore(session: Session, folder: Path, version: int) -> Talk:
 
 
 async def rerun(
-    session: Session, folder: Path, data: Sequence[Data], out: Path, arguments: Arguments
+    session: Session, folder: Path, data: "Tables", out: Path | None, arguments: Arguments
 ) -> Result:
-    changes = setup_changes(arguments, session.settings)
+    changes, as_of = setup_changes(arguments, session.settings), checked_day(arguments.get("as_of"))
     given, (names, query) = given_data(data, arguments), tables_or_query(arguments)
-    return await reruns.rerun(session, folder, given, out, changes, names, query)
+    return await reruns.rerun(session, folder, given, out, changes, names, query, as_of)
 
 
 async def verify(session: Session, folder: Path, arguments: Arguments) -> r.Verified:

@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from nbpilot_client.cli import batch, conversation, files, mcp, reading, runs, servers, studio
+from nbpilot_client.cli import (
+    batch,
+    conversation,
+    files,
+    mcp,
+    reading,
+    routine,
+    runs,
+    scoring,
+    servers,
+    studio,
+)
 from nbpilot_client.errors import InputError
 
 app = typer.Typer(
@@ -18,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (runs, reading, conversation, batch, files, studio, mcp, servers):
+for module in (runs, scoring, routine, reading, conversation, batch, files, studio, mcp, servers):
     app.add_typer(module.commands)
 
 

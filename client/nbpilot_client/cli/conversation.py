@@ -84,13 +84,12 @@ def _take_up(folder: Path, version: int, as_json: bool) -> NoReturn:
 
 def _conclude(talk: "Talk | None", as_json: bool) -> NoReturn:
     from nbpilot_client.cli.terminal import EXIT_CODES, cancelled
+    from nbpilot_client.results import reply_of
 
     if talk is None:
         cancelled()
     if as_json:
-        tools = [tool.model_dump(include={"name", "arguments", "status"}) for tool in talk.tools]
-        parts = talk.model_dump(include={"status", "reply", "sources", "version"})
-        print_json(parts | {"diff": talk.diff, "tools": tools})
+        print_json(reply_of(talk).model_dump())
     elif talk.status != "completed":
         print(harmless(talk.reply), file=sys.stderr)
     else:

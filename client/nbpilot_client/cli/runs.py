@@ -1,11 +1,10 @@
 """Commands that make a run, or take one further."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from nbpilot_client.cli import flags as f
 from nbpilot_client.cli.common import harmless, print_json
@@ -102,10 +101,13 @@ def resume(
 @commands.command()
 def rerun(
     folder: f.Folder,
-    out: Annotated[Path, flag("DIR", "The new run's folder.")],
+    out: Annotated[Path | None, flag("DIR", "The new run's folder.", "a new one in runs/")] = None,
     data: Annotated[
         list[str] | None,
         flag("FILE|URL", "New data: one for each of the run's files.", "its database, afresh"),
+    ] = None,
+    as_of: Annotated[
+        str | None, flag("DATE", "A new date for a prediction from histories, such as 2024-07-31.")
     ] = None,
     table: f.Table = None,
     query: f.Query = None,
@@ -156,27 +158,3 @@ def verify(
     else:
         print(f"{'Verified' if verdict.passed else 'NOT verified'}. {harmless(verdict.message)}")
     raise typer.Exit(0 if verdict.passed else 1)
-
-
-@commands.command()
-def predict(
-    folder: f.Folder,
-    file: Annotated[Path, Argument(help="New rows.")],
-    output: Annotated[Path, flag("CSV", "Where to write one prediction for each row.")],
-    separator: f.Separator = None,
-    encoding: f.Encoding = None,
-    header_row: f.HeaderRow = None,
-    layout: f.Layout = None,
-    decimal: f.Decimal = None,
-    sheet: f.Sheet = None,
-    date_format: f.DateFormat = None,
-) -> None:
-    """Apply a run's model to new rows."""
-    arguments = f.given(locals())
-    from nbpilot_client.arguments import read_as
-    from nbpilot_client.predict import predict as write_predictions
-
-    rows, warnings = write_predictions(folder, file, output, read_as(arguments))
-    for warning in warnings:
-        print(f"Warning: {harmless(warning)}", file=sys.stderr)
-    print(f"Wrote {rows:,} predictions to {output}")

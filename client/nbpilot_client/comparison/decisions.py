@@ -1,0 +1,129 @@
+"""How what was asked, what was chosen and the code differ."""
+
+from collections.abc import Iterator
+from difflib import unified_diff
+from typing import Any
+
+from nbpilot_client.comparison.change import Change, differing
+from nbpilot_client.comparison.side import Side
+from nbpilot_client.store import outdated
+from nbpilot_client.store.changes import counterparts, outline
+
+_OF_TASK = {"kind": "Task", "target": "Target", "metric": "Metric", "validation": "Split"}
+_LINE_CHARACTERS = 70
+
+
+def changes(old: Side, new: Side) -> Iterator[Change]:
+    yield from differing("setting", _settings(old), _settings(new))
+    # A rerun that moved the date has no problem: its specs say it all.
+    if old.ledger.run.problem and new.ledger.run.problem:
+        problems = [{"Problem": f"“{side.ledger.run.problem}”"} for side in (old, new)]
+        yield from differing("setting", problems[0], problems[1])
+    yield from _of_specs(old, new)
+    yield from _left_out(old, new)
+    yield from differing("edit", _edits(old), _edits(new), "The step “{}”")
+    yield from _of_code(old, new)
+    before, after = _libraries(old), _libraries(new)
+    shared = before.keys() & after.keys()  # one that only one run imports is a matter of its code
+    versions = [{name: each[name] for name in sorted(shared)} for each in (before, after)]
+    yield from differing("library", versions[0], versions[1])
+
+
+def _settings(side: Side) -> dict[str, Any]:
+    ledger, task = side.ledger, side.result.task
+    options, read_as = ledger.run.options, ledger.started.read_as
+    return {
+        "Engine": side.result.engine,
+        "Planning": "replayed as it was" if ledger.is_rerun else "for this data",
+        **{label: getattr(task, part, None) for part, label in _OF_TASK.items()},
+        "Seed": options.seed,
+        "Time budget": options.time_budget,
+        "Reading": read_as and read_as.wire(),
+    }
+
+
+def _of_specs(old: Side, new: Side) -> Iterator[Change]:
+    for label in {**old.specs, **new.specs}:
+        before, after = (s.specs[label].wire() if label in s.specs else None for s in (old, new))
+        if before and after:
+            yield from differing("spec", before, after, f"`{{}}` of the spec ({label})")
+        else:
+            text = f"{'A new' if after else 'No longer a'} spec: {label}."
+            yield Change(kind="spec", name=label, before=before, after=after, text=text)
+
+
+def _left_out(old: Side, new: Side) -> Iterator[Change]:
+    """A reason's figures move with every row, so only its first word counts."""
+    were, now = old.result.excluded_columns, new.result.excluded_columns
+    for name in {**were, **now}:
+        before, after = were.get(name), now.get(name)
+        if before and after and before.partition(":")[0] == after.partition(":")[0]:
+            continue
+        if after:
+            text = f"`{name}` is now left out ({after})" + f", and was as {before}" * bool(before)
+        else:
+            text = f"`{name}` is no longer left out (it was: {before})"
+        yield Change(kind="left out", name=name, before=before, after=after, text=f"{text}.")
+
+
+def _edits(side: Side) -> dict[str, str]:
+    ledger = side.ledger
+    marks = {cell.step: "edited by hand" for cell in outdated.edited_cells(ledger)}
+    marks |= dict.fromkeys(ledger.skipped, "skipped")
+    return {outdated.title_of_step(ledger, step): mark for step, mark in marks.items()}
+
+
+def _of_code(old: Side, new: Side) -> Iterator[Change]:
+    """The method is in the code. A file's new name is no change of it."""
+    pairs = counterparts([*map(outline, old.files)], new.files)
+    were = _code(old, {old.files[was].path: new.files[now].path for now, was in pairs.items()})
+    now = _code(new, {})
+    alone = (old.sections.keys() ^ new.sections.keys()) if old.sections and new.sections else set()
+    for key in {**were, **now}:
+        section, step = key
+        before, after = (each.get(key, ("", []))[1] for each in (were, now))
+        if before == after or section in alone:
+            continue
+        title = (now if after else were)[key][0]
+        lines = [*unified_diff(before, after, lineterm="", n=0)][2:]
+        where = f"“{title}”" + f" ({section})" * bool(section and len(new.sections) > 1)
+        gone, came = ([line[1:] for line in lines if line[0] == sign] for sign in "-+")
+        if before and after:
+            first = " → ".join(_quoted(each) for each in (gone, came))
+            more = max(len(gone), len(came)) - 1
+            text = (
+                f"The code of {where}: {first}"
+                + f", and {more} more line{'s' * (more > 1)}" * bool(more)
+            )
+        else:
+            text = f"{'A new' if after else 'No longer the'} step {where}"
+        yield Change(kind="code", name=step, before=gone, after=came, text=f"{text}.")
+
+
+def _code(side: Side, paths: dict[str, str]) -> dict[tuple[str, str], tuple[str, list[str]]]:
+    """The title and the lines of each step, by its section and its id without the section's number."""
+    steps: dict[tuple[str, str], tuple[str, list[str]]] = {}
+    draft = side.ledger.draft
+    for cell in (draft.cells[id] for id in draft.code_ids):
+        source, label = cell.source, side.section_of(cell.step)
+        for was, now in paths.items():
+            source = source.replace(was, now)
+        step = cell.step.removesuffix(f"-{side.sections[label].number}") if label else cell.step
+        if (label, step) not in steps:
+            steps[label, step] = outdated.title_of_step(side.ledger, cell.step), []
+        steps[label, step][1].extend(filter(str.strip, source.splitlines()))
+    return steps
+
+
+def _quoted(lines: list[str]) -> str:
+    if not lines:
+        return "nothing"
+    line = (
+        next((each for each in lines if each.lstrip()[0] != "#"), lines[0]).strip().replace("`", "")
+    )
+    return f"`{line[:_LINE_CHARACTERS]}{'…' * bool(line[_LINE_CHARACTERS:])}`"
+
+
+def _libraries(side: Side) -> dict[str, str]:
+    assert side.ledger.ended
+    return side.ledger.run.options.libraries | side.ledger.ended.environment

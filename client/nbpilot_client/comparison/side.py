@@ -1,0 +1,38 @@
+"""One of the two runs."""
+
+from collections import Counter
+from pathlib import Path
+
+from nbpilot_client.errors import InputError
+from nbpilot_client.export.folder import as_typed
+from nbpilot_client.store.journal import committed_ledger
+from nbpilot_client.store.outcome import result_of
+from nbpilot_protocols.specs import Section, Spec
+
+
+class Side:
+    def __init__(self, folder: Path) -> None:
+        self.ledger, self.folder = committed_ledger(folder), folder.resolve()
+        if self.ledger.ended is None:
+            raise InputError(f"the run is under way or was killed; if so: nbpilot resume {folder}")
+        self.name, self.files = as_typed(self.folder), self.ledger.run.files
+        self.result = result_of(self.ledger, self.folder)
+        self.specs = dict(zip(_labels(self.result.specs), self.result.specs, strict=True))
+        sections = sorted(self.ledger.draft.sections, key=lambda section: section.place)
+        self.sections: dict[str, Section] = dict(zip(self.specs, sections, strict=False))
+
+    def section_of(self, step: str) -> str:
+        """Its label, or nothing for a step that carries out no spec."""
+        return next((label for label, each in self.sections.items() if step in each.steps), "")
+
+
+def _labels(specs: list[Spec]) -> list[str]:
+    """Sections of two runs are counterparts if they are of one kind, and about one column."""
+    labels, seen = [], Counter[str]()
+    for spec in specs:
+        about = getattr(spec, "target", None) or getattr(spec, "outcome", None)
+        about = about or getattr(spec, "event", None)
+        label = f"{spec.kind} {about}" if isinstance(about, str) else spec.kind
+        seen[label] += 1
+        labels.append(label if seen[label] == 1 else f"{label} {seen[label]}")
+    return labels
