@@ -60,7 +60,8 @@ async def rerun(
         reason = obstacle or "no specs say all that it did"
         if as_of:
             raise InputError(
-                f"--as-of: the notebook's cells can only be run as they are, since {reason}. Start a new run for that date"
+                f"--as-of: the notebook's cells can only be run as they are, "
+                f"since {reason}. Start a new run for that date"
             )
         out = out or default_folder(run)
         session.listener(Event("note", f"The notebook's cells are run as they are: {reason}."))

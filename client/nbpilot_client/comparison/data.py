@@ -10,7 +10,7 @@ from nbpilot_client.comparison.side import Side
 from nbpilot_client.store.changes import counterparts, outline
 from nbpilot_protocols.profile import ColumnProfile, FileProfile
 
-# A shift is named if it is both too large for chance, among many columns, and large enough to matter.
+# A shift is named if it is too large for chance, among many columns, and large enough to matter.
 _STANDARD_ERRORS = 3.5
 _LEAST_SHARE = 0.01
 _LEAST_OF_SPREAD = 0.1
@@ -125,18 +125,14 @@ def _of_labels(was: ColumnProfile, now: ColumnProfile, sizes: tuple[int, int]) -
             went
         )
         yield "values", went, came, ", and ".join(said)
-    counts = {
-        v: (before.get(v, 0), after.get(v, 0))
-        for v in {**after, **before}
-        if is_whole or (v in before and v in after)
-    }
+    counts = {label: (before[label], n) for label, n in after.items() if label in before}
     shares = {
         label: (a / sizes[0], b / sizes[1])
         for label, (a, b) in counts.items()
         if _is_shifted(a, sizes[0], b, sizes[1])
     }
     if shares:
-        label = max(shares, key=lambda each: round(shares[each][1] - shares[each][0], 9))
+        label = max(shares, key=lambda each: abs(shares[each][1] - shares[each][0]))
         old, new = shares[label]
         yield "share", {label: old}, {label: new}, f"`{label}` in {old:.1%} → {new:.1%} of the rows"
 

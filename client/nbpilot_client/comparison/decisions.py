@@ -1,5 +1,6 @@
 """How what was asked, what was chosen and the code differ."""
 
+import re
 from collections.abc import Iterator
 from difflib import unified_diff
 from typing import Any
@@ -79,6 +80,8 @@ def _of_code(old: Side, new: Side) -> Iterator[Change]:
     were = _code(old, {old.files[was].path: new.files[now].path for now, was in pairs.items()})
     now = _code(new, {})
     alone = (old.sections.keys() ^ new.sections.keys()) if old.sections and new.sections else set()
+    edited = {*_edits(old), *_edits(new)}
+    resized = []
     for key in {**were, **now}:
         section, step = key
         before, after = (each.get(key, ("", []))[1] for each in (were, now))
@@ -88,20 +91,28 @@ def _of_code(old: Side, new: Side) -> Iterator[Change]:
         lines = [*unified_diff(before, after, lineterm="", n=0)][2:]
         where = f"“{title}”" + f" ({section})" * bool(section and len(new.sections) > 1)
         gone, came = ([line[1:] for line in lines if line[0] == sign] for sign in "-+")
-        if before and after:
-            first = " → ".join(_quoted(each) for each in (gone, came))
-            more = max(len(gone), len(came)) - 1
-            text = (
-                f"The code of {where}: {first}"
-                + f", and {more} more line{'s' * (more > 1)}" * bool(more)
-            )
+        if not (before and after):
+            text = f"{'A new' if after else 'No longer the'} step {where}."
+        elif section and title not in edited and _but_numbers(gone) == _but_numbers(came):
+            resized.append((where, gone, came))  # as built-in code is, with every new row
+            continue
         else:
-            text = f"{'A new' if after else 'No longer the'} step {where}"
-        yield Change(kind="code", name=step, before=gone, after=came, text=f"{text}.")
+            more = max(len(gone), len(came)) - 1
+            rest = f", and {more} more line{'s' * (more > 1)}" * bool(more)
+            text = f"The code of {where}: {_quoted(gone)} → {_quoted(came)}{rest}."
+        yield Change(kind="code", name=step, before=gone, after=came, text=text)
+    if resized:
+        places, gone, came = ([*part] for part in zip(*resized, strict=True))
+        text = f"Only numbers differ in the code of {', '.join(places)}."
+        yield Change(kind="numbers", name="code", before=gone, after=came, text=text)
+
+
+def _but_numbers(lines: list[str]) -> list[str]:
+    return [re.sub(r"\b\d[\d_.]*", "", line) for line in lines]
 
 
 def _code(side: Side, paths: dict[str, str]) -> dict[tuple[str, str], tuple[str, list[str]]]:
-    """The title and the lines of each step, by its section and its id without the section's number."""
+    """Each step's title and lines, by its section and its id without the section's number."""
     steps: dict[tuple[str, str], tuple[str, list[str]]] = {}
     draft = side.ledger.draft
     for cell in (draft.cells[id] for id in draft.code_ids):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import zip_longest
+from textwrap import shorten
 
 from nbpilot_client.comparison import tables
-from nbpilot_client.comparison.change import Change, Verdict, differing, shown
+from nbpilot_client.comparison.change import Change, Verdict, differing
 from nbpilot_client.comparison.noise import Figure, judged
 from nbpilot_client.comparison.side import Side
 from nbpilot_client.errors import InputError
@@ -150,13 +151,14 @@ def _figure(
     verdict: tuple[Verdict, str] | None,
 ) -> Iterator[Change]:
     if not (before and after and before.is_close(after)):
+        judgement = f": {verdict[1]}" if verdict else ""
         yield Change(
             kind=kind,
             name=name,
             before=before and before._asdict(),
             after=after and after._asdict(),
             verdict=verdict[0] if verdict else None,
-            text=f"{label}: {before or 'none'} → {after or 'none'}{f': {verdict[1]}' if verdict else ''}.",
+            text=f"{label}: {before or 'none'} → {after or 'none'}{judgement}.",
         )
 
 
@@ -176,19 +178,14 @@ def _gist(side: Side, warning: str) -> str:
 
 
 def _of_answers(old: Side, new: Side) -> Iterator[Change]:
-    answers = (side.result.answer.split("\n\n") for side in (old, new))
-    were, now = next(answers), next(answers)
-    gone, came = [text for text in were if text not in now], [t for t in now if t not in were]
-    if gone or came:
-        before, after = (shown(" ".join(texts) or None) for texts in (gone, came))
-        yield Change(
-            kind="answer",
-            name="answer",
-            before=old.result.answer,
-            after=new.result.answer,
-            text=f"The answer: “{_opening(before)}” → “{_opening(after)}”",
-        )
+    before, after = old.result.answer, new.result.answer
+    if before != after:
+        were, now = (answer.split("\n\n") for answer in (before, after))
+        gone, came = [text for text in were if text not in now], [t for t in now if t not in were]
+        text = f"The answer: {_opening(gone or were)} → {_opening(came or now)}"
+        yield Change(kind="answer", name="answer", before=before, after=after, text=text)
 
 
-def _opening(text: str, most: int = 300) -> str:
-    return text if len(text) <= most else f"{text[:most].rpartition(' ')[0]} …"
+def _opening(paragraphs: list[str]) -> str:
+    text = shorten(" ".join(paragraphs), 300, placeholder=" …")
+    return f"“{text}”" if text else "none"

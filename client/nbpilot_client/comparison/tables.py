@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_float_dtype, is_numeric_dtype
+from pandas.api.types import is_float_dtype, is_integer_dtype, is_numeric_dtype
 
 from nbpilot_client.comparison.change import Change, both, named, shown
 from nbpilot_client.comparison.side import Side
@@ -68,48 +68,41 @@ def _differences(before: pd.DataFrame, after: pd.DataFrame, own: set[str]) -> It
         row, column = _largest(before.loc[common], after.loc[common], cells)
         values = " → ".join(both(*(_plain(t[column].loc[row]) for t in (before, after))))
         place = f"`{row}`" if key else f"row {row + 1:,}"
-        yield f"{count:,} of {len(common):,} shared rows differ, as in `{column}` of {place}: {values}"
+        share = f"other values in {count:,} of {len(common):,} shared rows"
+        yield f"{share}, as in `{column}` of {place}: {values}"
     if not common.equals(before.index.intersection(after.index, sort=False)):
         yield "the order differs"
 
 
 def _key(before: pd.DataFrame, after: pd.DataFrame, own: set[str]) -> list[str]:
-    """The fewest leading labels that tell the rows apart. A count or a rank is the last resort."""
-    labels = [
-        name
-        for name in after.columns
-        if not (
-            is_float_dtype(before[name])
-            or is_float_dtype(after[name])
-            or is_bool_dtype(after[name])
-        )
-    ]
-    # In a result with groups, a whole number after the first column is a count or a total.
-    leading = [
-        n
-        for n in labels
-        if not is_numeric_dtype(after[n])
-        or (n in own and n in after.columns[:2] and n != after.columns[-1])
-    ]
-    for candidates in (leading, labels):
-        for size in range(1, min(len(candidates), _MOST_KEYS, len(after.columns) - 1) + 1):
+    """The fewest leading labels that tell the rows apart. A rank or a period is the last resort."""
+    columns = list(after.columns[:-1])
+    numbers = columns[:2] if min(len(before), len(after)) > 1 else []  # later ones are figures
+    labels = [n for n in columns if not is_numeric_dtype(after[n]) or (n in numbers and n in own)]
+    counted = [n for n in columns if n in labels or (n in numbers and is_integer_dtype(after[n]))]
+    for candidates in (labels, counted):
+        for size in range(1, min(len(candidates), _MOST_KEYS) + 1):
             key = candidates[:size]
             if all(_labels(table[key]).is_unique for table in (before, after)):
                 return key
     return []
 
 
-def _labels(keys: pd.DataFrame) -> "pd.Index[str]":
-    first, *others = (cells.astype(str).fillna("") for _, cells in keys.items())
-    return pd.Index(first.str.cat(others, sep=", ") if others else first)
+def _labels(keys: pd.DataFrame) -> pd.Index:
+    texts = (_texts(cells) for _, cells in keys.items())
+    return pd.Index([", ".join(row) for row in zip(*texts, strict=True)])
 
 
-def _differs(before: pd.Series, after: pd.Series) -> "np.ndarray[Any, Any]":
+def _texts(cells: pd.Series) -> list[str]:
+    texts = cells.astype(str).where(cells.notna(), "")
+    return list(texts.str.removesuffix(".0") if is_float_dtype(cells) else texts)
+
+
+def _differs(before: pd.Series, after: pd.Series) -> Any:
     if any(map(is_float_dtype, (before, after))) and all(map(is_numeric_dtype, (before, after))):
         old, new = before.astype(float), after.astype(float)
         return ~np.isclose(old, new, rtol=1e-9, atol=0, equal_nan=True)
-    old, new = (cells.astype(str).where(cells.notna(), "") for cells in (before, after))
-    return old.to_numpy() != new.to_numpy()
+    return [old != new for old, new in zip(_texts(before), _texts(after), strict=True)]
 
 
 def _largest(before: pd.DataFrame, after: pd.DataFrame, cells: pd.DataFrame) -> tuple[Any, str]:

@@ -1,4 +1,4 @@
-"""A table of `results/` as a DataFrame, with what a CSV forgets: codes, dates, and unguarded text."""
+"""A table of `results/` as a DataFrame, with the codes, dates and text that it had."""
 
 from pathlib import Path
 

@@ -58,7 +58,7 @@ def counterparts(before: list[EarlierFile], after: list[FileProfile]) -> dict[in
 
 
 def kept_dates(ledger: Ledger) -> list[str]:
-    """A warning for each date of the earlier run that still holds, although the data has moved on."""
+    """A warning for each date of the earlier run that is kept, although the data has moved on."""
     earlier, files = ledger.started.earlier, ledger.run.files
     if earlier is None:
         return []
@@ -78,9 +78,9 @@ def kept_dates(ledger: Ledger) -> list[str]:
     was_said = [*_parts([spec.wire() for spec in earlier.findings.specs])]
     warnings = []
     for part in _parts([spec.wire() for spec in ledger.findings.specs]):
-        if (day := part.get("as_of")) and any(day == old.get("as_of") for old in was_said):
+        if (as_of := part.get("as_of")) and any(as_of == old.get("as_of") for old in was_said):
             warnings.append(
-                f"The prediction is still as of {day}, the earlier run's date, although {lead}. "
+                f"The prediction is still as of {as_of}, the earlier run's date, although {lead}. "
                 "For a later one, give `rerun` its --as-of."
             )
         is_dated = "value" in part and part.get("part") not in ("hour", "weekday", "day")
