@@ -10,6 +10,7 @@ import orjson
 
 from nbpilot_client.store import outdated
 from nbpilot_client.store.cells import Cell
+from nbpilot_client.store.changes import kept_dates
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import changes_of, goals_of, missed_goals, rescored_holdout
 from nbpilot_client.store.records import FORMAT
@@ -124,7 +125,8 @@ def _opening(ledger: Ledger) -> str:
         parts.append("\n".join([header, *map(_goal_row, goals)]))
     if changes := [f"- {markdown.text(change)}" for change in changes_of(ledger)]:
         parts += ["**Changed since the first run**", "\n".join(changes)]
-    parts += [f"**Caution:** {as_markdown(text)}" for text in outdated.cautions(ledger)]
+    cautions = [*kept_dates(ledger), *outdated.cautions(ledger)]
+    parts += [f"**Caution:** {as_markdown(text)}" for text in cautions]
     if rescored := rescored_holdout(ledger):
         parts.append(f"**Caution:** {markdown.text(rescored)}")
     if ledger.ended and not ledger.is_finished:
