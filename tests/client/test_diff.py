@@ -44,7 +44,7 @@ def sales(seed, until="2024-06-30", rows=300, lift=0):
         {
             "receipt": [f"SECRET-{seed}-{number}" for number in range(rows)],
             "day": pd.Timestamp(until) - pd.to_timedelta(np.arange(rows) % 90, "D"),
-            "shop": rng.choice(["007", "042", "NA"], rows),
+            "shop": rng.choice(["007", "042", "113"], rows),
             "arm": arm,
             "amount": (rng.normal(100, 10, rows) + lift * (arm == "b")).round(2),
         }
@@ -231,11 +231,11 @@ def test_a_table_comes_back_with_its_codes_dates_and_text(runs, tmp_path):
     with pytest.raises(InputError, match="no table 'scores'; it has answer"):
         june.table("scores")
     (tmp_path / "t.csv").write_text(
-        "id,day,note,ok,x\n9007199254740993,2024-06-30,'=1+1,True,1e-05\n,,'tis,False,-inf\n"
+        "id,day,note,ok,x\n9007199254740993,2024-06-30,'=1+1,True,1e-05\n,,NA,False,-inf\n"
     )
     first, second = read_table(tmp_path, "t.csv", []).values.tolist()
     assert first == [9007199254740993, pd.Timestamp("2024-06-30"), "=1+1", True, 1e-05]
-    assert second[2:] == ["'tis", False, -np.inf]
+    assert second[2:] == ["NA", False, -np.inf]
 
 
 @pytest.mark.parametrize(

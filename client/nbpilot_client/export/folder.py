@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from typing_extensions import Self
 
 from nbpilot_client.errors import InputError
-from nbpilot_client.export import gitignore
+from nbpilot_client.export import gitignore, report
 from nbpilot_client.export.ipynb import is_untouched, notebook_of, version_of
 from nbpilot_client.files import write_atomically, write_json
 from nbpilot_client.store.ledger import Ledger
@@ -77,10 +77,7 @@ class RunFolder:
         return kept
 
     def write_report(self, ledger: Ledger) -> None:
-        from nbpilot_client.export.report import report_of  # slow to import, and needed once
-
-        page = report_of(ledger, notebook_of(ledger), result_of(ledger, self.path))
-        write_atomically(self.path / REPORT, page.encode())
+        write_atomically(self.path / REPORT, report.written("html", ledger, self.path))
 
     def set_outputs_aside(self, ledger: Ledger) -> None:
         """A follow-up runs cells that overwrite the model and tables, and it may yet be undone."""
