@@ -105,7 +105,7 @@ async def test_a_run_is_read_in_parts_by_its_name(project, run, asked_and_answer
         plot = await client.call_tool("get_run", {"run": run.name, "plots": [1]})
         cells = (await reply(client, "get_run", run=run.name, notebook=True))["cells"]
         book = await reply(client, "export", run=run.name, format="xlsx")
-        assert len(pd.read_excel(book["path"], "answer")) == first["total_rows"]
+        assert len(pd.read_excel(book["path"], "answer", engine="openpyxl")) == first["total_rows"]
         assert "no plot 9" in await refusal(client, "get_run", run=run.name, plots=[9])
         assert "['answer']" in await refusal(client, "get_run", run=run.name, table="nope")
     assert whole["answer"] == asked_and_answered[2]["answer"]

@@ -52,7 +52,9 @@ def test_markdown_word_and_the_workbook_have_the_tables_plots_goals_and_warnings
     assert re.findall(r"<img src=.{15}", html) == ['<img src="data:image/png']
     word = docx.Document(io.BytesIO(studio.get("made", "/export/docx").content))
     assert len(word.inline_shapes) == 1 and "It is 2.5." in [p.text for p in word.paragraphs]
-    book = pd.read_excel(io.BytesIO(studio.get("made", "/export/xlsx").content), None)
+    book = pd.read_excel(
+        io.BytesIO(studio.get("made", "/export/xlsx").content), None, engine="openpyxl"
+    )
     assert book["Findings"]["b"].tolist() == [HOSTILE, "ü"]
 
 

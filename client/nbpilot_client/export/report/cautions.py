@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from nbpilot_client.export.report.model import Answer, Block, Items, Text, texts_in, words
 from nbpilot_client.export.report.prose import sentence
@@ -38,6 +39,7 @@ class Cautions:
             if warning in grave:
                 self.notices += [sentence(warning, "notice", "⚠")] * self._is_new(text)
             elif self._is_new(text):
+                text = sentence(_with_its_files(warning, ledger.run.files))
                 own = (each.risks for each in answers if steps.get(warning) in each.steps)
                 (self.on_reading if warning in aside else next(own, self.general)).append(text)
 
@@ -85,6 +87,11 @@ def _grave(ledger: Ledger) -> set[str]:
     replayed = ledger.draft.cells.get(f"{OF_REPLAY}warning")
     of_replay = replayed.findings.warnings if replayed and replayed.findings else []
     return {*outdated.cautions(ledger), *outdated.skips(ledger), *of_replay}
+
+
+def _with_its_files(warning: str, files: list[FileProfile]) -> str:
+    names = [f"`{PurePosixPath(file.path).name}`" for file in files if warning in file.warnings]
+    return f"{', '.join(names)}: {warning}" if 0 < len(names) < len(files) else warning
 
 
 def _about_units(file: FileProfile) -> list[str]:
