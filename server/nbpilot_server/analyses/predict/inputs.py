@@ -57,7 +57,7 @@ class OneTable:
             self.group and "grouped",
             is_temporal and "temporal",
             "alone",
-            moving=moving,
+            moving=Source(literal(moving)) if len(literal(moving)) < 90 else moving,
             rows=rows,
         )
         return [source]

@@ -6,13 +6,19 @@ from functools import cached_property
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, code
 from nbpilot_protocols.result import MODEL_FILE
+from nbpilot_protocols.specs import Predict
 from nbpilot_server.analyses import conditions, needs
+from nbpilot_server.analyses.predict import stakes
 from nbpilot_server.analyses.predict.inputs import OneTable, WithLookups
+from nbpilot_server.analyses.predict.ranking import Reasons
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
-from nbpilot_server.analyses.render import Source, render
+from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import check, say, value
 from nbpilot_server.analyses.wording import plain
+
+_EXPLAINED = 1000  # A row's reasons take some forty predictions.
+_POSITIVE_COLUMN = 'f"proba_{CLASSES[POSITIVE]}"'
 
 
 class Save(ModelStep):
@@ -28,21 +34,24 @@ class Save(ModelStep):
         return joining if joining.lookups else OneTable(self.study)
 
     def work(self) -> Iterator[Action]:
-        study = self.study
+        study, checks = self.study, self.inputs.checks()
         yield say(
             f"With the score settled, the blend is fitted again on all {value('len(data)')} rows"
             + (" of the sample." if study.sample or study.table.main.sample else "."),
             f"`{model_file(study)}` needs only the libraries that this notebook imports. It takes",
             "rows as they were loaded, and warns where they are unlike these.",
+            "Columns that tell the time (`MOVING`) may leave their range."
+            * ("MOVING" in checks[0]),
             self.inputs.usage(),
         )
-        for source in [*self.inputs.checks(), self._model()]:
+        for source in [*checks, self._model()]:
             yield from code(source)
 
     def _model(self) -> str:
         study, where = self.study, self.study.spec.where
         outcome = "amounts" if study.is_regression else "classes"
-        is_ranked, is_temporal = study.is_binary, study.design.kind == "temporal"
+        is_ranked = study.is_binary or bool(study.spec.capacity)
+        is_temporal, has_reasons = study.design.kind == "temporal", Reasons.id in self.facts.done
         is_bare = study.is_regression and not is_ranked
         assessed = ["assessed", f"plain_{outcome}", study.is_regression and "assessed_amounts"]
         source = render(
@@ -52,6 +61,8 @@ class Save(ModelStep):
             *(["bare"] if is_bare else [*assessed, "by_row"]),
             where and "filtered",
             is_ranked and "ranked",
+            study.spec.capacity and "capacity",
+            has_reasons and "reasons",
             "intervals" in self.facts.done and "intervals",
             *self.inputs.parts(),
             **self.inputs.slots(),
@@ -60,7 +71,9 @@ class Save(ModelStep):
             # In standard deviations. With seasons and trends, the mean moves by nature.
             leeway=Source(f"({1.5 if is_temporal else 0.5} + 4 / rows**0.5)"),
             watched=Source("[POSITIVE]" if study.is_binary else "np.argsort(-self.rates)"),
-            ranks_by=f"proba_{study.shown_class}",
+            ranks_by="prediction" if study.is_regression else Source(_POSITIVE_COLUMN),
+            explained=max(_EXPLAINED, int(study.spec.capacity or 0)) * has_reasons,
+            acts=_acts(study.spec),
             file=model_file(study),
         )
         return source.replace("*tables, **named)", f"{self.inputs.given})")
@@ -79,6 +92,13 @@ class Save(ModelStep):
                 "Read back from its file, the model gives the same predictions.",
             ),
         ]
+
+
+def _acts(spec: Predict) -> Source:
+    capacity = spec.capacity or 0
+    most = literal(int(capacity)) if capacity >= 1 else f"round({capacity} * len(found))"
+    test, least = f'found["rank"] <= {most}', stakes.least(spec)
+    return Source(f"({test}) & (scores >= {least})" if least else test)
 
 
 def model_file(study: Study) -> str:

@@ -1,5 +1,4 @@
 import warnings
-from pathlib import Path
 
 # %% cloudpickle
 import cloudpickle
@@ -25,7 +24,7 @@ class Model:
     # %% filtered
     scope = slot[scope]
     # %% ranked
-    ranks_by, explained = slot[ranks_by], 1000
+    ranks_by, explained = slot[ranks_by], slot[explained]
     # %% regression
     mean, spread = answers(slot[recent]).mean(), answers(data).std()
     # %% classification
@@ -99,8 +98,11 @@ class Model:
 
     # %% ranked
     def ranks(self, scores):
-        ranks = scores.rank(method="first", ascending=False).astype(int)
-        return pd.DataFrame({"rank": ranks})
+        found = scores.rank(method="first", ascending=False).astype(int).to_frame("rank")
+        # %% capacity
+        found["act"] = slot[acts]
+        # %% ranked
+        return found
 
     # %% assessed
     def predict_table(self, *tables, **named):
@@ -114,6 +116,9 @@ class Model:
         found = found.join(pd.DataFrame(predicted, columns=self.classes_).add_prefix("proba_"))
         # %% ranked
         found = found.join(self.ranks(found[self.ranks_by]))
+        # %% reasons
+        top = table.reset_index(drop=True)[found["rank"] <= self.explained]
+        found = found.join(reasons(self.blend.predict_proba, top))
         # %% by_rank
         return found.sort_values("rank", ignore_index=True)
         # %% by_row

@@ -55,8 +55,7 @@ def doubts(table, outlines):  # a symptom must have 20 times its usual odds, and
     for name, (usual, shares) in outlines.items():
         for (symptom, has), was in zip(symptoms(table[name], usual), shares, strict=True):
             # %% moving
-            if name in MOVING and not symptom.startswith(("missing", "far")):
-                continue
+            was = 1 if name in MOVING and not symptom.startswith(("missing", "far")) else was
             # %%
             is_common = has.sum() > len(has) * max(0.2, 20 * was / (1 + 19 * was))
             if is_common and binom.sf(has.sum() - 1, len(has), was) < 1e-6:
