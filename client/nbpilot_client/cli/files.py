@@ -7,7 +7,6 @@ import typer
 from typer import Argument, Option
 
 from nbpilot_client.cli import flags as f
-from nbpilot_client.cli import scoring
 from nbpilot_client.cli.common import harmless, print_json
 from nbpilot_client.errors import InputError
 from nbpilot_protocols.backports.enum import StrEnum
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from nbpilot_protocols.profile import FileProfile, ReadAs
 
 commands = typer.Typer()
-commands.add_typer(scoring.commands)
 
 
 class Format(StrEnum):

@@ -27,13 +27,17 @@ function offerOverrides(form) {
   return () => Object.fromEntries(filled().map((field) => [field.name, valueOf(field)]));
 }
 
+function isDated({ state: { result } }) {
+  const specs = (result?.specs ?? []).filter(({ kind, entity }) => kind === "predict" && entity);
+  return specs.some((spec) => spec.as_of || spec.within_days || spec.all_history);
+}
+
 export function openApply(run) {
   const [dialog, shown] = [$("#apply"), $("#predictions")];
   const form = $("form", dialog);
   form.reset();
   const overrides = offerOverrides(form);
-  const isDated = run.state.result?.specs?.some((spec) => spec.kind === "predict" && spec.entity);
-  form.as_of.closest("label").hidden = !isDated;
+  form.as_of.closest("label").hidden = !isDated(run);
   form.onchange = () => shown.replaceChildren();
   shown.replaceChildren();
   submitting(form, async () => {
@@ -80,9 +84,11 @@ export function openRerun(run) {
   const { sources: names, can_fetch_afresh: canFetch } = run.state;
   const overrides = offerOverrides($("form", dialog));
   const inputs = names.map(() => el("input", { type: "file", required: !names[1] && !canFetch }));
+  const date = el("input", { type: "date" });
   fill(
     $(".fields", dialog),
     inputs.map((input, at) => el("label", {}, `In place of ${names[at]}`, input)),
+    isDated(run) && el("label", {}, "New date to predict from", date),
     names.length > 1 && el("p.muted.small", {}, "A file that you leave out stays as it was."),
     canFetch && el("p.muted.small", {}, "With no file, the database is read afresh."),
   );
@@ -92,7 +98,8 @@ export function openRerun(run) {
     if (!files.some(Boolean)) files.length = 0;
     const kept = files.every(Boolean) ? [] : (await send(`${run.path}/uploads`, {})).uploads;
     const uploads = await Promise.all(files.map((file, at) => (file ? upload(file) : kept[at].id)));
-    const { task } = await send(`${run.path}/rerun`, { ...overrides(), uploads });
+    const asked = { ...overrides(), uploads, as_of: date.value || null };
+    const { task } = await send(`${run.path}/rerun`, asked);
     dialog.close();
     location.hash = new URLSearchParams({ run: task.session_id });
   });

@@ -28,12 +28,12 @@ def symptoms(column, usual):  # each sign of trouble, and which values show it
     is_label = isinstance(usual, list)
     read = column.astype("string") if is_label else pd.to_numeric(column, "coerce").astype(float)
     yield "missing or unreadable", read.isna()
-    yield f"the same: {read.mode().min()}", read.dropna().isin(read.mode()[:1])
+    read = read.dropna()
+    yield f"the same: {read.mode().min()}", read.isin(read.mode()[:1])
     if is_label:
-        new = read.notna() & ~read.isin(usual)
-        yield f"new, like {read[new].unique()[:3].tolist()}, where it had {usual[:3]}", new
+        yield f"new, like {sorted({*read} - {*usual})[:3]}. It had {usual[:3]}", ~read.isin(usual)
     else:
-        (low, middle, high), read = usual, read[abs(read) > 0]
+        (low, middle, high), read = usual, read[read != 0]
         change = f"{low:g} to {high:g}. The median was {middle:g}, and is {read.median():g}"
         yield f"far outside {change}", abs(read - middle) > 10 * (high - low)
         yield f"outside {change}", ~read.between(low, high)
