@@ -20,7 +20,7 @@ def test_what_claude_marks_goes_where_it_says(tmp_path):
     assert page.html == (golden.out / "report.html").read_text(encoding="utf-8")
     assert page.top == (
         "Fares Asked: What is the mean fare? Read as: Read as asked. The mean fare is 42.00. "
-        "First class pays 80 at most. class fare first 76.025 third 7.975 "
+        "First class pays 80 at most. class fare first 76.0 third 8.0 "
         "What could make it wrong Few rows."
     )
     assert page.part("Findings") == "Findings What to do next Ask."

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from nbpilot_client.store import outdated
-from nbpilot_client.store.changes import changes
+from nbpilot_client.store.changes import changes, kept_dates
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.criteria import quoted
 from nbpilot_protocols.goals import METRICS, Goal
@@ -58,7 +58,7 @@ def missed_goals(ledger: Ledger) -> list[GoalResult]:
 
 
 def warnings_of(ledger: Ledger) -> list[str]:
-    warnings = outdated.cautions(ledger)
+    warnings = [*kept_dates(ledger), *outdated.cautions(ledger)]
     warnings += [warning for file in ledger.run.files for warning in file.warnings]
     warnings += ledger.draft.findings.warnings
     warnings += [

@@ -26,9 +26,3 @@ def written(form: str, ledger: Ledger, folder: Path) -> bytes:
     from nbpilot_client.export.report.page import page_of
 
     return page_of(ledger, folder)
-
-
-def report_of(ledger: Ledger, notebook: dict[str, Any], result: Result) -> str:
-    from nbpilot_client.export.report.page import page_of
-
-    return page_of(ledger, Path(result.folder)).decode()

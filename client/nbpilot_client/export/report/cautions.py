@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from nbpilot_client.export.report.model import Answer, Block, Items, Text, texts_in, words
 from nbpilot_client.export.report.prose import sentence
 from nbpilot_client.store import outdated
-from nbpilot_client.store.changes import OF_REPLAY
+from nbpilot_client.store.changes import OF_REPLAY, kept_dates
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.criteria import quoted
 from nbpilot_protocols.profile import FileProfile
@@ -86,7 +86,7 @@ def _grave(ledger: Ledger) -> set[str]:
     """Those which say that the words may not fit the figures."""
     replayed = ledger.draft.cells.get(f"{OF_REPLAY}warning")
     of_replay = replayed.findings.warnings if replayed and replayed.findings else []
-    return {*outdated.cautions(ledger), *outdated.skips(ledger), *of_replay}
+    return {*kept_dates(ledger), *outdated.cautions(ledger), *outdated.skips(ledger), *of_replay}
 
 
 def _with_its_files(warning: str, files: list[FileProfile]) -> str:
