@@ -20,6 +20,7 @@ from nbpilot_client.comparison.side import Side
 from nbpilot_client.export import gitignore
 from nbpilot_client.export.forms import write_export
 from nbpilot_client.export.frames import read_table
+from nbpilot_client.store.cells import Cell
 from nbpilot_protocols.result import Task
 from support.runs import prose_of
 from support.serving import nbpilot
@@ -131,6 +132,12 @@ def test_an_edit_a_spec_a_library_and_an_output_are_each_told(runs):
     assert not [*decisions.changes(old, new), *figures.changes(old, new)]
     assert "shows something else" in texts(figures.shown_otherwise(old, new))
     draft.cells[cell.id] = cell.replace(source=f"{cell.source}\ndf = df[:9]", original=cell.source)
+    for side, method in (
+        (old, "It has 9 folds. It is linear."),
+        (new, "It has 12 folds. It is a tree."),
+    ):
+        said = Cell(id="said", kind="markdown", step=cell.step, source=method, part="method")
+        side.ledger.draft.put(said)
     new.specs["compare amount"] = new.specs["compare amount"].replace(control="b")
     new.result = new.result.replace(excluded_columns={"shop": "leak: it gives the target away"})
     new.ledger.ended = new.ledger.ended.replace(environment={"pandas": "9.9"})
@@ -138,6 +145,7 @@ def test_an_edit_a_spec_a_library_and_an_output_are_each_told(runs):
     for said in ("none → edited by hand", "`df = df[:9]`", "(compare amount): a → b", "→ 9.9"):
         assert said in found
     assert "`shop` is now left out (leak" in found
+    assert "“It is linear.” → “It is a tree.”" in found
 
 
 @pytest.mark.parametrize(

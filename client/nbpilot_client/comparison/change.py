@@ -1,6 +1,7 @@
 """One difference between two runs."""
 
 from collections.abc import Iterator, Mapping
+from textwrap import shorten
 from typing import Any, Literal
 
 import orjson
@@ -43,6 +44,10 @@ def shown(value: Any) -> str:
     if isinstance(value, list | dict | bool):
         return orjson.dumps(value).decode()
     return number(value) if isinstance(value, int | float) else " ".join(str(value).split())
+
+
+def cited(text: str) -> str:
+    return f"“{shorten(text, 300, placeholder=' …')}”" if text.strip() else "nothing"
 
 
 def named(names: list[str]) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from difflib import unified_diff
 from typing import Any
 
-from nbpilot_client.comparison.change import Change, differing
-from nbpilot_client.comparison.side import Side
+from nbpilot_client.comparison.change import Change, cited, differing
+from nbpilot_client.comparison.side import Side, StepKey
 from nbpilot_client.store import outdated
 from nbpilot_client.store.changes import counterparts, outline
 
@@ -23,6 +23,7 @@ def changes(old: Side, new: Side) -> Iterator[Change]:
     yield from _of_specs(old, new)
     yield from _left_out(old, new)
     yield from differing("edit", _edits(old), _edits(new), "The step “{}”")
+    yield from _of_method(old, new)
     yield from _of_code(old, new)
     before, after = _libraries(old), _libraries(new)
     shared = before.keys() & after.keys()  # one that only one run imports is a matter of its code
@@ -74,8 +75,34 @@ def _edits(side: Side) -> dict[str, str]:
     return {outdated.title_of_step(ledger, step): mark for step, mark in marks.items()}
 
 
+def _of_method(old: Side, new: Side) -> Iterator[Change]:
+    """A cell may choose a model or a test as it runs, and only the prose then says which."""
+    were, now = _method(old), _method(new)
+    for key in (key for key in now if key in were):
+        gone, came = (
+            [text for gist, text in ours[key].items() if gist not in theirs[key]]
+            for ours, theirs in ((were, now), (now, were))
+        )
+        if gone or came:
+            before, after = " ".join(gone), " ".join(came)
+            text = f"The method of {new.place(key)}: {cited(before)} → {cited(after)}"
+            yield Change(kind="method", name=key[1], before=before, after=after, text=text)
+
+
+def _method(side: Side) -> dict[StepKey, dict[str, str]]:
+    """The sentences that the report has under its method, by their words alone."""
+    steps: dict[StepKey, dict[str, str]] = {}
+    for cell in side.ledger.draft.cells.values():
+        if cell.kind == "markdown" and cell.part == "method":
+            text = re.sub(r"(?m)^[#|].*|^- |\*\*|\\(?=[\W_])", "", cell.source)
+            sentences = filter(None, map(str.strip, re.split(r"(?<=\.) |\n", text)))
+            said = {_but_numbers(sentence): sentence for sentence in sentences}
+            steps.setdefault(side.key_of(cell.step), {}).update(said)
+    return steps
+
+
 def _of_code(old: Side, new: Side) -> Iterator[Change]:
-    """The method is in the code. A file's new name is no change of it."""
+    """A file's new name is no change of code."""
     pairs = counterparts([*map(outline, old.files)], new.files)
     were = _code(old, {old.files[was].path: new.files[now].path for now, was in pairs.items()})
     now = _code(new, {})
@@ -84,16 +111,20 @@ def _of_code(old: Side, new: Side) -> Iterator[Change]:
     resized = []
     for key in {**were, **now}:
         section, step = key
-        before, after = (each.get(key, ("", []))[1] for each in (were, now))
+        before, after = were.get(key, []), now.get(key, [])
         if before == after or section in alone:
             continue
-        title = (now if after else were)[key][0]
+        side = new if after else old
         lines = [*unified_diff(before, after, lineterm="", n=0)][2:]
-        where = f"“{title}”" + f" ({section})" * bool(section and len(new.sections) > 1)
+        where = side.place(key)
         gone, came = ([line[1:] for line in lines if line[0] == sign] for sign in "-+")
         if not (before and after):
             text = f"{'A new' if after else 'No longer the'} step {where}."
-        elif section and title not in edited and _but_numbers(gone) == _but_numbers(came):
+        elif (
+            section
+            and side.titles[key] not in edited
+            and _but_numbers(*gone) == _but_numbers(*came)
+        ):
             resized.append((where, gone, came))  # as built-in code is, with every new row
             continue
         else:
@@ -107,22 +138,18 @@ def _of_code(old: Side, new: Side) -> Iterator[Change]:
         yield Change(kind="numbers", name="code", before=gone, after=came, text=text)
 
 
-def _but_numbers(lines: list[str]) -> list[str]:
-    return [re.sub(r"\b\d[\d_.]*", "", line) for line in lines]
+def _but_numbers(*lines: str) -> str:
+    return re.sub(r"[-+]?\b\d+(?:[,._]\d+)*", "", "\n".join(lines))
 
 
-def _code(side: Side, paths: dict[str, str]) -> dict[tuple[str, str], tuple[str, list[str]]]:
-    """Each step's title and lines, by its section and its id without the section's number."""
-    steps: dict[tuple[str, str], tuple[str, list[str]]] = {}
+def _code(side: Side, paths: dict[str, str]) -> dict[StepKey, list[str]]:
+    steps: dict[StepKey, list[str]] = {}
     draft = side.ledger.draft
     for cell in (draft.cells[id] for id in draft.code_ids):
-        source, label = cell.source, side.section_of(cell.step)
+        source, key = cell.source, side.key_of(cell.step)
         for was, now in paths.items():
             source = source.replace(was, now)
-        step = cell.step.removesuffix(f"-{side.sections[label].number}") if label else cell.step
-        if (label, step) not in steps:
-            steps[label, step] = outdated.title_of_step(side.ledger, cell.step), []
-        steps[label, step][1].extend(filter(str.strip, source.splitlines()))
+        steps.setdefault(key, []).extend(filter(str.strip, source.splitlines()))
     return steps
 
 

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import zip_longest
-from textwrap import shorten
 
 from nbpilot_client.comparison import tables
-from nbpilot_client.comparison.change import Change, Verdict, differing
+from nbpilot_client.comparison.change import Change, Verdict, cited, differing
 from nbpilot_client.comparison.noise import Figure, judged
 from nbpilot_client.comparison.side import Side
 from nbpilot_client.errors import InputError
@@ -125,7 +124,7 @@ def _of_estimates(old: Side, new: Side) -> Iterator[Change]:
         before, after = were.get(key), now.get(key)
         if section not in alone:
             label = f"{measure.replace('_', ' ').capitalize()} of `{name}`"
-            label += f" ({section})" * bool(section and len(new.sections) > 1)
+            label += new.aside(section)
             verdict = judged(before, after) if before and after else None
             yield from _figure("estimate", f"{name}: {measure}", label, before, after, verdict)
 
@@ -133,7 +132,7 @@ def _of_estimates(old: Side, new: Side) -> Iterator[Change]:
 def _estimates(side: Side) -> dict[tuple[str, str, str], Figure]:
     """By section, since two may estimate different things under one name."""
     return {
-        (side.section_of(cell.step), each.name, each.measure): Figure(
+        (side.key_of(cell.step)[0], each.name, each.measure): Figure(
             each.value, each.low, each.high
         )
         for cell in side.ledger.draft.cells.values()
@@ -182,10 +181,5 @@ def _of_answers(old: Side, new: Side) -> Iterator[Change]:
     if before != after:
         were, now = (answer.split("\n\n") for answer in (before, after))
         gone, came = [text for text in were if text not in now], [t for t in now if t not in were]
-        text = f"The answer: {_opening(gone or were)} → {_opening(came or now)}"
+        text = f"The answer: {cited(' '.join(gone or were))} → {cited(' '.join(came or now))}"
         yield Change(kind="answer", name="answer", before=before, after=after, text=text)
-
-
-def _opening(paragraphs: list[str]) -> str:
-    text = shorten(" ".join(paragraphs), 300, placeholder=" …")
-    return f"“{text}”" if text else "none"

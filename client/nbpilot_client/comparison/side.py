@@ -7,7 +7,11 @@ from nbpilot_client.errors import InputError
 from nbpilot_client.export.folder import as_typed
 from nbpilot_client.store.journal import committed_ledger
 from nbpilot_client.store.outcome import result_of
+from nbpilot_client.store.outdated import title_of_step
 from nbpilot_protocols.specs import Section, Spec
+
+StepKey = tuple[str, str]
+"""What a step is known by in both runs: its section's label, if it has one, and its own id."""
 
 
 class Side:
@@ -20,10 +24,20 @@ class Side:
         self.specs = dict(zip(_labels(self.result.specs), self.result.specs, strict=True))
         sections = sorted(self.ledger.draft.sections, key=lambda section: section.place)
         self.sections: dict[str, Section] = dict(zip(self.specs, sections, strict=False))
+        steps = {cell.step for cell in self.ledger.draft.cells.values()}
+        self.titles = {self.key_of(step): title_of_step(self.ledger, step) for step in steps}
 
-    def section_of(self, step: str) -> str:
-        """Its label, or nothing for a step that carries out no spec."""
-        return next((label for label, each in self.sections.items() if step in each.steps), "")
+    def key_of(self, step: str) -> StepKey:
+        for label, section in self.sections.items():
+            if step in section.steps:
+                return label, step.removesuffix(f"-{section.number}")
+        return "", step
+
+    def place(self, key: StepKey) -> str:
+        return f"“{self.titles[key]}”{self.aside(key[0])}"
+
+    def aside(self, section: str) -> str:
+        return f" ({section})" if section and len(self.sections) > 1 else ""
 
 
 def _labels(specs: list[Spec]) -> list[str]:
