@@ -1,5 +1,6 @@
 """Comparing runs, the export for git, and what git sees of a run's folder."""
 
+import asyncio
 import json
 import shutil
 import subprocess
@@ -13,13 +14,14 @@ from nbclient import NotebookClient
 from scipy import stats
 
 import nbpilot_client
-from nbpilot_client import InputError, intake
+from nbpilot_client import InputError, intake, service
 from nbpilot_client.comparison import data, decisions, figures, tables
 from nbpilot_client.comparison.noise import Figure, judged
 from nbpilot_client.comparison.side import Side
 from nbpilot_client.export import gitignore
 from nbpilot_client.export.forms import write_export
 from nbpilot_client.export.frames import read_table
+from nbpilot_client.runner.session import Session
 from nbpilot_client.store.cells import Cell
 from nbpilot_protocols.result import Task
 from support.runs import prose_of
@@ -307,7 +309,7 @@ def test_git_takes_only_the_export_of_a_run_a_rerun_and_a_stored_run(runs, tmp_p
         shutil.copytree(source, tmp_path / source.name)
     (tmp_path / "july/what_a_cell_wrote.csv").write_text("SECRET")
     write_export(tmp_path / "june", None)
-    assert nbpilot("resume", tmp_path / "format_1").returncode == 0
+    asyncio.run(service.resume(Session(), tmp_path / "format_1", {}))
     expected = ["format_1/.gitignore", "july/.gitignore", "june/.gitignore", "june/analysis.ipynb"]
     assert seen_by_git(tmp_path) == expected
 
@@ -320,8 +322,7 @@ def test_the_files_of_the_user_stay_in_git_and_their_gitignore_as_it_is(runs, tm
     assert seen_by_git(tmp_path) == [".gitignore", "notes.md"] and not gitignore.notice(tmp_path)
     (own := tmp_path / "own").mkdir()
     (own / ".gitignore").write_text("*.log\n")
-    done = nbpilot(
-        "run", "mean amount", "--data", runs / "july.csv", "--out", own, "--max-steps", 1
-    )
-    assert "has a .gitignore of its own" in done.stderr
+    events = []
+    asyncio.run(service.start(Session(events.append), "dance", sales(1), {"out": own}))
+    assert any("has a .gitignore of its own" in event.text for event in events)
     assert (own / ".gitignore").read_text() == "*.log\n"
