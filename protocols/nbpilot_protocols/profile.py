@@ -148,6 +148,16 @@ class Join(Wire):
     )
 
 
+class Reference(Wire):
+    """A column whose values name the rows of another table, whatever the roles of the two."""
+
+    column: str
+    table: str = Field(description="The other table's `variable`.")
+    key: str
+    matched: float = Field(description="The share of this table's rows that find their key.")
+    covered: float = Field(description="The share of those keys that occur here.")
+
+
 class Sample(Wire):
     """The rows that `load_code` draws from a file that is too large to hold."""
 
@@ -158,6 +168,7 @@ class Sample(Wire):
         description="A call, defined by `load_code`, that yields every row of the file in "
         "cleaned frames of bounded size."
     )
+    chunks_code: str = Field("", description="The part of `load_code` that defines that call.")
     summary_code: str = Field(
         "",
         description="On the main file: plain pandas that reads it and its parts through, and "
@@ -181,6 +192,9 @@ class FileProfile(Wire):
     )
     origin: Origin | None = None
     warnings: list[str] = []
+    about_df: Sparse[list[str]] = Field(
+        [], description="Those warnings that only say what became of it in making the one table."
+    )
     variable: str = "df"
     load_code: str = Field(
         description="Plain pandas that reads `path` into `variable`. It needs only `pd`."
@@ -191,6 +205,10 @@ class FileProfile(Wire):
         "aside (with or without the target), a `lookup` has a `join`, `other` is unrelated.",
     )
     join: Join | None = None
+    refers: Sparse[list[Reference]] = []
+    other_sheets: "Sparse[list[FileProfile]]" = Field(
+        [], description="The workbook's further tables, if the problem speaks of histories."
+    )
     sample: Sample | None = Field(
         None,
         description="Set if `variable` gets only a sample; `rows` and `columns` still describe "
@@ -202,6 +220,15 @@ class FileProfile(Wire):
         if self.sample is None:
             return self
         return self.replace(rows=self.sample.rows, columns=self.sample.columns or self.columns)
+
+    @property
+    def own_warnings(self) -> list[str]:
+        """Those that hold where each table is read whole and by itself, as for a history."""
+        return [warning for warning in self.warnings if warning not in self.about_df]
+
+    def noting(self, warning: str) -> Self:
+        """With a warning about the making of `df`."""
+        return self.replace(warnings=[*self.warnings, warning], about_df=[*self.about_df, warning])
 
     def column(self, name: str) -> ColumnProfile | None:
         return next((column for column in self.columns if column.name == name), None)

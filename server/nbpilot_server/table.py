@@ -25,11 +25,13 @@ class Table:
     """Each column's `missing` and `distinct` in those rows."""
     coded: Sequence[str] = ()
     """Labelled columns that are described as the numbers behind their labels."""
+    unsampled: Sequence[FileProfile] = ()
+    """The run's files in full, whatever `df` makes of them."""
 
     @classmethod
     def of(cls, run: Run) -> Self:
         """Where only a sample of a file is loaded, its counts are the sample's."""
-        return cls([file.as_loaded() for file in run.files])
+        return cls([file.as_loaded() for file in run.files], unsampled=run.files)
 
     def narrowed(self, rows: int, remaining: Mapping[str, Mapping[str, int]]) -> Self:
         return replace(self, selected=rows, remaining=remaining)

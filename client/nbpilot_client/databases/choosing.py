@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nbpilot_client.databases.catalog import MOST_LISTED, Key, Table, listed, stems
-from nbpilot_client.databases.mentions import Mention, mentions
+from nbpilot_client.databases.mentions import Mention, is_dated, mentions
 from nbpilot_client.errors import InputError, Unchosen
+from nbpilot_client.intake.formats.mentions import speaks_of_histories
 from nbpilot_protocols.profile import Link
 
 _LONGEST_CHAIN = 5
+_PEOPLE = {*stems("customer client user member account subscriber patient donor employee player")}
 
 Chain = tuple[Key, ...]
 
@@ -30,6 +32,8 @@ def choose(
     """With tables `given`, no others are fetched, unless it `may_add` them."""
     pool = set(given if given and not may_add else tables)
     named = mentions(problem, pool)
+    if speaks_of_histories(problem) and (hub := _hub(given or tables, pool, named, problem)):
+        return _around(hub, pool, given)
     candidates = _candidates(given or tables, pool, named)
     if len(candidates) > 1 and not given:
         question = f"Which table of {database} is meant? Name one or more of: {listed(candidates)}."
@@ -44,6 +48,37 @@ def choose(
         if doubt := _attach(choice, table, pool, named, problem):
             choice.unjoined[table] = f"{doubt}, so it is not joined. Use --query to choose."
     _attach_children(choice)
+    choice.tables = list(dict.fromkeys([*given, *choice.tables]))
+    return choice
+
+
+def _hub(among: list[Table], pool: set[Table], named: list[Mention], problem: str) -> Table | None:
+    """The table of those whom the problem asks about, if dated tables refer to it."""
+
+    def histories(hub: Table) -> int:
+        return sum(is_dated(table) for table in pool for key in table.keys if key.parent is hub)
+
+    hubs = [table for table in among if histories(table)]
+    said = [mention.owners for mention in named if mention.is_firm]
+    found = next((own for owners in said if (own := [t for t in hubs if t in owners])), [])
+    if "who" in stems(problem) or not said:
+        found = [table for table in hubs if _PEOPLE & {*stems(table.name)}] or found or hubs
+    return max(found, key=histories, default=None)
+
+
+def _around(hub: Table, pool: set[Table], given: list[Table]) -> Choice:
+    """With the tables that refer to it, those that refer to them, and the look-ups of all."""
+    choice, keys = Choice([hub]), [k for t in sorted(pool, key=lambda t: t.label) for k in t.keys]
+    for _ in range(2):
+        for key in [key for key in keys if key.parent in choice.tables]:
+            if key.child not in choice.tables:
+                choice.tables.append(key.child)
+                columns = {theirs: ours for ours, theirs in key.columns.items()}
+                choice.links[key.child] = _link(key.parent, columns, key)
+    for key in [key for key in keys if key.child in choice.tables and key.parent in pool]:
+        if key.parent not in choice.tables:
+            choice.tables.append(key.parent)
+            choice.links[key.parent] = _link(key.child, key.columns, key)
     choice.tables = list(dict.fromkeys([*given, *choice.tables]))
     return choice
 

@@ -51,13 +51,17 @@ def mentions(problem: str, tables: set[Table]) -> list[Mention]:
     return [mention for mention in dict.fromkeys(found) if mention.owners]
 
 
+def is_dated(table: Table) -> bool:
+    return any(_DATED.search(f"{name} {kind}") for name, kind in table.columns.items())
+
+
 class _Index:
     def __init__(self, tables: set[Table]) -> None:
         self.names: dict[str, set[Table]] = defaultdict(set)
         self.columns: dict[str, set[Table]] = defaultdict(set)
         self.parts: dict[str, set[Table]] = defaultdict(set)
         self.amounts: dict[str, set[Table]] = defaultdict(set)
-        self.dated: set[Table] = set()
+        self.dated = {table for table in tables if is_dated(table)}
         for table in tables:
             for name in (table.name, table.label):
                 self.names["".join(stems(name))].add(table)
@@ -65,8 +69,6 @@ class _Index:
             for name, kind in table.columns.items():
                 words = stems(name)
                 self.columns["".join(words)].add(table)
-                if _DATED.search(f"{name} {kind}"):
-                    self.dated.add(table)
                 for word in words:
                     self.parts[word].add(table)
                 if _COUNTED.search(kind) and name not in keys and words[-1:] != ["id"]:

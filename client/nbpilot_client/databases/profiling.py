@@ -76,7 +76,12 @@ class _Tables:
                     code = with_variable(profile.load_code, variable)
                     file = replace(file, profile=profile.replace(variable=variable, load_code=code))
                 files.append(self._with_keys_as_labels(file))
-            return finished(files, seed)
+            declared = [
+                frozenset([(near, theirs), (path, ours)])
+                for path, near in self._nearer.items()
+                for theirs, ours in self._pairs(path).items()
+            ]
+            return finished(files, seed, declared=declared)
 
     def _agree_on_keys(self) -> None:
         """A key that one table's values showed to be a code is text in the other too."""
@@ -138,15 +143,13 @@ class _Tables:
             also=dict(also),
             through=None if near == self._main else near,
         )
-        warnings = list(file.profile.warnings)
+        profile = file.profile.replace(role="lookup", join=join)
         if unmatched := int((~matches).sum()):
-            warnings.append(
+            profile = profile.noting(
                 f"{unmatched:,} of the {len(refs):,} rows of {link.table} find no match in "
                 f"{table} on {by}."
             )
-        return _named_key(
-            file.profile.replace(role="lookup", join=join, warnings=warnings), table or ""
-        )
+        return _named_key(profile, table or "")
 
     def _with_keys_as_labels(self, file: Described) -> Described:
         """A number that refers to a row of another table is no amount."""
@@ -196,7 +199,7 @@ def _index(keys: pd.DataFrame) -> pd.Index:
 
 
 def _other(file: Described, warning: str) -> FileProfile:
-    return file.profile.replace(role="other", warnings=[*file.profile.warnings, warning])
+    return file.profile.replace(role="other").noting(warning)
 
 
 def _with_origin(profile: FileProfile, origin: Origin | None) -> FileProfile:

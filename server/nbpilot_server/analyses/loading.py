@@ -32,6 +32,21 @@ def chapter(facts: Facts[Any]) -> Chapter:
     return Chapter("data", "The data", [Load(facts), *joins])
 
 
+def setup(facts: Facts[Any], table: Table) -> list[Action]:
+    shown = _shown_text(table)
+    return cell(
+        "setup",
+        "$" in shown and "dollars",
+        re.search(r"[^\x20-\u052f\u2010-\u2027\u20ac]", shown) and "other_scripts",
+        seed=facts.run.options.seed,
+    )
+
+
+def noted(notes: list[str]) -> Iterator[Action]:
+    if notes:
+        yield say("Noted while reading:\n\n" + bullets(map(markdown.text, notes)), part="notebook")
+
+
 class Load(Step):
     id = "load"
     title = "Load the data"
@@ -42,13 +57,7 @@ class Load(Step):
     def work(self) -> Iterator[Action]:
         table = self.facts.loaded
         main, files = table.main, [table.main, *table.having("part")]
-        shown = _shown_text(table)
-        yield from cell(
-            "setup",
-            "$" in shown and "dollars",
-            re.search(r"[^\x20-\u052f\u2010-\u2027\u20ac]", shown) and "other_scripts",
-            seed=self.facts.run.options.seed,
-        )
+        yield from setup(self.facts, table)
         yield from cell(
             "load",
             "stacked" if len(files) > 1 else main.variable != "df" and "renamed",
@@ -75,10 +84,7 @@ class Load(Step):
                 f"The table is large, so the analysis uses a random sample of {value('len(df)')} "
                 f"of its {rows} rows (seed {main.sample.seed}), unless it says otherwise."
             )
-        if notes := [note for file in table.files for note in file.warnings]:
-            yield say(
-                "Noted while reading:\n\n" + bullets(map(markdown.text, notes)), part="notebook"
-            )
+        yield from noted([note for file in table.files for note in file.warnings])
         tests_used = int(self.facts.spec.kind == "predict")
         if unused := table.having("other") + table.having("test")[tests_used:]:
             verb = "were" if len(files) > 1 else "was"

@@ -21,6 +21,8 @@ from nbpilot_server.analyses import (
     written,
 )
 from nbpilot_server.analyses.analysis import Analysis
+from nbpilot_server.analyses.predict.history.analysis import with_histories
+from nbpilot_server.analyses.predict.history.resolve import is_asked as is_a_history
 from nbpilot_server.table import Table
 
 ANALYSES: dict[str, Analysis[Any]] = {
@@ -32,7 +34,7 @@ ANALYSES: dict[str, Analysis[Any]] = {
     "compare": compare.ANALYSIS,
     "segment": segment.ANALYSIS,
     "outliers": outliers.ANALYSIS,
-    "predict": predict.ANALYSIS,
+    "predict": with_histories(predict.ANALYSIS),
     "explore": explore.ANALYSIS,
     "query": query.ANALYSIS,
 }
@@ -43,7 +45,8 @@ def resolve(spec: Spec, table: Table) -> Spec:
     """The spec as the steps will see it. Raises `Unanswerable` if it does not fit the table."""
     spec = codes.settled(spec, table.with_codes([]))
     table = table.with_codes(spec.use_codes)
-    spec = spec.replace(where=conditions.resolve(spec.where, table))
+    if spec.kind != "predict" or not is_a_history(spec, table):  # which has other tables too
+        spec = spec.replace(where=conditions.resolve(spec.where, table))
     resolved: Spec = ANALYSES[spec.kind].resolve(spec, table)
     repeats.require_leave(resolved, table)
     return resolved

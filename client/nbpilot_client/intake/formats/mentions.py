@@ -7,6 +7,17 @@ from nbpilot_client.intake.cells import tidy_name
 
 _MONTHS = "jan|ene|feb|fév|m[aä]r|a[pvb]r|ma[yi]|ju[nli]|aug|aoû|ago|sep|o[ck]t|nov|d[eéi][cz]"
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
+_OF_EACH = re.compile(r"(?i)\b(who|which|whether|predict\w*|risk|likel\w+|model|score|rank)\b")
+_AHEAD = re.compile(
+    r"(?i)\b(as[ _](of|at)|will|going to|likely to|(risk|chance) of|within \w+ \w+"
+    r"|(next|following|coming) (\w+ )?(day|week|month|quarter|year)s?"
+    r"|(day|week|month)s? (after|from|following)|\d+-day)\b"
+)
+
+
+def speaks_of_histories(problem: str) -> bool:
+    """Whether it may ask what each will do, for which the tables of their past are needed too."""
+    return bool(_OF_EACH.search(problem) and _AHEAD.search(problem))
 
 
 def mentions(problem: str, names: Iterable[str]) -> int:

@@ -18,6 +18,8 @@ from nbpilot_client.intake.formats.stack import stacked
 from nbpilot_client.intake.raw import Expected, RawTable
 from nbpilot_protocols.profile import ReadAs
 
+HOW_TO_CHOOSE = "To choose, give --sheet."
+
 # openpyxl is the engine that most people have, but above this size it is too slow.
 _SMALL_BYTES = 500_000
 _TOP_ROWS = 300
@@ -113,4 +115,4 @@ def _about_sheets(
     shown = [repr(name) + (f" ({reasons[name]})" if name in reasons else "") for name in unused]
     more = f" and {len(shown) - 20} more" if shown[20:] else ""
     left_out = f", and left out {', '.join(shown[:20])}{more}" if unused else ""
-    return [f"{read}{left_out}. To choose, give --sheet."]
+    return [f"{read}{left_out}. {HOW_TO_CHOOSE}"]

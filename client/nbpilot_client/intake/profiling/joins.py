@@ -24,14 +24,14 @@ def find_join(
 ) -> Join | None:
     if len(lookup.columns) < 2:
         return None
-    keys = [c for c in lookup.columns if c.distinct == lookup.rows and _family(c) is not None]
+    keys = [c for c in lookup.columns if c.distinct == lookup.rows and family(c) is not None]
     found = []
     for key in keys[:_MAX_KEYS]:
         for column in main.columns:
-            if _family(column) != _family(key):
+            if family(column) != family(key):
                 continue
-            is_named = _names_agree(column.name, key.name, lookup.path)
-            if not is_named and (_family(key) != "str" or column.distinct < _MIN_UNNAMED_VALUES):
+            is_named = names_agree(column.name, key.name, lookup.path)
+            if not is_named and (family(key) != "str" or column.distinct < _MIN_UNNAMED_VALUES):
                 continue
             matched = float(main_table[column.name].isin(lookup_table[key.name]).mean())
             if matched >= (_MIN_MATCH if is_named else _MIN_UNNAMED_MATCH):
@@ -42,14 +42,14 @@ def find_join(
     return max(found, key=lambda candidate: candidate[0])[1] if found else None
 
 
-def _family(column: ColumnProfile) -> str | None:
+def family(column: ColumnProfile) -> str | None:
     """Columns of one family can be merged on."""
     if column.whole:
         return "whole"
     return column.dtype if column.dtype == "str" or column.kind == "datetime" else None
 
 
-def _names_agree(column: str, key: str, lookup_path: str) -> bool:
+def names_agree(column: str, key: str, lookup_path: str) -> bool:
     """Such as `store` and `store_id`; or `store_id`, and `id` in stores.csv."""
     if name_key(column) == name_key(key):
         return name_words(key) not in (["unnamed"], ["rownames"], ["index"], ["column"])

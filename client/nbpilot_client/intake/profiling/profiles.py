@@ -1,19 +1,33 @@
 """Profiles one file, or the files of a run together."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from nbpilot_client.intake.cells import name_key
+from nbpilot_client.intake.code import with_variable
 from nbpilot_client.intake.columns.given import check_names
 from nbpilot_client.intake.errors import IntakeError, blaming, listed
 from nbpilot_client.intake.files.source import Source, identify
+from nbpilot_client.intake.formats.mentions import speaks_of_histories
 from nbpilot_client.intake.formats.origins import with_origins
-from nbpilot_client.intake.formats.workbook import sheet_names
+from nbpilot_client.intake.formats.sheets import named
+from nbpilot_client.intake.formats.workbook import HOW_TO_CHOOSE, sheet_names
 from nbpilot_client.intake.load import load
 from nbpilot_client.intake.profiling.agreement import may_differ
 from nbpilot_client.intake.profiling.describe import describe
+from nbpilot_client.intake.profiling.kinds import has_key_name
 from nbpilot_client.intake.profiling.labels import with_labels_capped
-from nbpilot_client.intake.profiling.roles import Described, agree, are_alike, assign, choose_main
+from nbpilot_client.intake.profiling.references import Declared, with_references
+from nbpilot_client.intake.profiling.roles import (
+    Described,
+    agree,
+    are_alike,
+    assign,
+    choose_main,
+    variable_for,
+)
 from nbpilot_client.intake.profiling.sampling import with_samples
 from nbpilot_client.intake.raw import Expected
 from nbpilot_protocols.profile import FileProfile, ReadAs, Spelling
@@ -37,11 +51,12 @@ def profile_files(
     paths = [p for p, source in zip(paths, sources, strict=True) if source not in catalogs] or paths
     expected = Expected(read_as=read_as or ReadAs(), wanted=wanted, catalogs=catalogs)
     _check_sheets(expected.read_as.sheets, [folder / path for path in paths])
-    files = [described(folder / path, path, expected) for path in paths]
-    check_names(expected.read_as, (c.name for file in files for c in file.profile.columns))
+    files = [_first_table(folder / path, path, expected) for path in paths]
+    sheets = [sheet for file in files for sheet in _other_sheets(folder, file, expected)]
+    check_names(expected.read_as, (c.name for file in files + sheets for c in file.profile.columns))
     _check_used(expected.read_as, files, folder / paths[0])
     if len(files) == 1:
-        return finished(files, seed)
+        return finished(files, seed, sheets)
     with blaming(folder / paths[0]):
         main = choose_main(files, wanted)
         family = [file for file in files if file is not main and are_alike(main, file)]
@@ -56,11 +71,75 @@ def profile_files(
         ]
         profiles = assign(files[position], files)
         files = [replace(file, profile=new) for file, new in zip(files, profiles, strict=True)]
-        return finished(files, seed)
+        return finished(files, seed, sheets)
 
 
-def finished(files: list[Described], seed: int) -> list[FileProfile]:
+def finished(
+    files: list[Described], seed: int, sheets: Sequence[Described] = (), declared: Declared = ()
+) -> list[FileProfile]:
+    tables = list(files)
+    for sheet in sheets:
+        [name] = _sheets_read(sheet)
+        variable = variable_for(name, {table.profile.variable for table in tables})
+        code = with_variable(sheet.profile.load_code, variable)
+        tables.append(
+            replace(sheet, profile=sheet.profile.replace(variable=variable, load_code=code))
+        )
+    profiles = [with_references(table, tables, declared) for table in tables]
+    referred = {each.table for profile in profiles for each in profile.refers}
+    keys = {key for file in files for key in file.keys if has_key_name(key)}
+    related = [
+        profile
+        for sheet, profile in zip(sheets, profiles[len(files) :], strict=True)
+        if profile.refers or profile.variable in referred or keys & sheet.keys
+    ]
+    files = [
+        replace(file, profile=_with_sheets(new, [s for s in related if s.path == new.path]))
+        for file, new in zip(files, profiles, strict=False)
+    ]
     return with_labels_capped(with_origins(with_samples(files, seed)))
+
+
+def _with_sheets(file: FileProfile, sheets: list[FileProfile]) -> FileProfile:
+    def marked(table: FileProfile) -> FileProfile:
+        """A history leaves out none of these sheets."""
+        choosing = [warning for warning in table.warnings if warning.endswith(HOW_TO_CHOOSE)]
+        return table.replace(about_df=[*table.about_df, *choosing])
+
+    return marked(file).replace(other_sheets=[*map(marked, sheets)]) if sheets else file
+
+
+def _first_table(file: Path, shown: str, expected: Expected) -> Described:
+    """Sheets that are rivals for one table may together be the tables of a history."""
+    try:
+        return described(file, shown, expected)
+    except IntakeError:
+        if not (names := _sheets_of_histories(file, expected)):
+            raise
+        return described(file, shown, _only(names[0], expected))
+
+
+def _other_sheets(folder: Path, file: Described, expected: Expected) -> Iterator[Described]:
+    path = file.profile.path
+    for name in _sheets_of_histories(folder / path, expected):
+        if name not in _sheets_read(file):
+            with suppress(IntakeError):  # notes or a chart, say
+                sheet = described(folder / path, path, _only(name, expected))
+                if sheet.keys != file.keys:
+                    yield sheet
+
+
+def _sheets_of_histories(file: Path, expected: Expected) -> list[str]:
+    names = sheet_names(file) if speaks_of_histories(expected.wanted) else []
+    return named(names, expected.read_as.sheets) or names
+
+
+def _only(sheet: str, expected: Expected) -> Expected:
+    return replace(expected, read_as=expected.read_as.replace(sheets=[sheet]))
+
+
+def _sheets_read(file: Described) -> list[str]:
+    return file.profile.read_with.sheets if file.profile.read_with else []
 
 
 def _check_sheets(chosen: list[str], files: list[Path]) -> None:

@@ -154,13 +154,12 @@ def related(main: Described, file: Described) -> FileProfile:
         )
         return profile.replace(role="test" if is_test else "part", columns=columns)
     if join := find_join(main.profile, main.table, profile, file.table):
-        warnings = list(profile.warnings)
         if unmatched := round((1 - join.matched) * main.profile.rows):
-            warnings.append(
+            profile = profile.noting(
                 f"{unmatched:,} of the {main.profile.rows:,} rows of {main.profile.path} "
                 f"find no match here on {join.main_column!r}."
             )
-        return profile.replace(role="lookup", join=join, warnings=warnings)
+        return profile.replace(role="lookup", join=join)
     return _other(
         profile,
         f"{profile.path} has neither the columns of {main.profile.path} nor a unique key "
@@ -175,7 +174,7 @@ def _are_equal(one: pd.DataFrame | Spool, other: pd.DataFrame | Spool) -> bool:
 
 
 def _other(profile: FileProfile, warning: str) -> FileProfile:
-    return profile.replace(role="other", warnings=[*profile.warnings, warning])
+    return profile.replace(role="other").noting(warning)
 
 
 def variable_for(path: str, taken: set[str]) -> str:

@@ -59,6 +59,7 @@ def _sampled(file: Described, share: float, seed: int, summary: str) -> FileProf
         seed=seed,
         columns=describe_sample(names["df"], profile.columns),
         chunks=f"{variable}_chunks()",
+        chunks_code=_generator(file),
         summary_code=summary if profile.role == "main" else "",
     )
     warning = (
@@ -69,8 +70,9 @@ def _sampled(file: Described, share: float, seed: int, summary: str) -> FileProf
     return profile.replace(
         sample=sample,
         quartiles=quartiles(names["df"]),
-        load_code=f"{_generator(file)}\n\n\n{with_variable(draw, variable)}",
+        load_code=f"{sample.chunks_code}\n\n\n{with_variable(draw, variable)}",
         warnings=[warning, *profile.warnings],
+        about_df=[warning, *profile.about_df],
     )
 
 

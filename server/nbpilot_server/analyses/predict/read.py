@@ -4,6 +4,7 @@ from typing import Any
 
 from nbpilot_protocols.goals import metrics_named
 from nbpilot_protocols.specs import Predict
+from nbpilot_server.analyses.predict import read_stakes, stakes
 from nbpilot_server.language import filters, meanings, times
 from nbpilot_server.language.sentence import Match, Sentence, Unread
 from nbpilot_server.language.tokens import Token
@@ -57,6 +58,7 @@ def amend(sentence: Sentence, spec: Predict) -> Predict | None:
             return None
         if found[0].column != spec.target:
             spec = spec.replace(target=found[0].column, task=None, metric=None, positive_class=None)
+            spec = spec.replace(**stakes.NONE)
     for judged in sentence.matches("judged predict"):
         sentence.drop(judged["predict"])
     changes = _settings(sentence) | _inputs(sentence, is_whole=False)
@@ -186,7 +188,7 @@ def _inputs(sentence: Sentence, is_whole: bool) -> dict[str, Any]:
 
 
 def _settings(sentence: Sentence) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
+    fields = read_stakes.take(sentence)
     if split := _split(sentence):
         fields["split"] = split
     metrics, goals = sentence.take("metric"), sentence.take("goal")

@@ -8,6 +8,8 @@ from nbpilot_protocols.goals import METRICS, metrics_named
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Condition, Predict, Value
 from nbpilot_server import naming, roles
+from nbpilot_server.analyses.predict import stakes
+from nbpilot_server.analyses.predict.history import wording as history
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, file_name, holds_numbers
@@ -33,6 +35,7 @@ def resolve(spec: Predict, table: Table) -> Predict:
         raise Unanswerable(
             f"--metric {spec.metric} does not suit {target.name!r}, which calls for {task}."
         )
+    stakes.check(spec.replace(task=task), target)
     usual = "rmse" if task == "regression" else "roc_auc" if target.distinct == 2 else "log_loss"
     return spec.replace(
         target=target.name,
@@ -53,13 +56,17 @@ def describe(spec: Predict) -> str:
         spec.features and f"from {names(spec.features, len(spec.features))} alone",
         spec.exclude and f"without {names(spec.exclude, len(spec.exclude))}",
         spec.keep and f"keeping {names(spec.keep, len(spec.keep))}",
-        positive is not None and f"with {markdown.code(positive)} as the positive class",
+        positive is not None
+        and not spec.within_days
+        and f"with {markdown.code(positive)} as the positive class",
         spec.metric and f"judged by {METRICS[spec.metric].label}",
         kind and f"on a {kind} split" + (f" by {markdown.code(column)}" if column else ""),
         spec.duplicates and _HANDLING[spec.duplicates],
         spec.missing and _GAPS[spec.missing],
+        stakes.describe(spec),
     ]
     lead = f"predict {markdown.code(spec.target)}" + (f" ({spec.task})" if spec.task else "")
+    lead = f"predict {history.describe(spec)}" if spec.entity else lead
     return ", ".join([lead, *map(str, filter(None, details))])
 
 
@@ -76,7 +83,7 @@ def pick(spec: Predict, candidate: str, table: Table) -> Predict:
         case "target" if choice in table.columns and choice != spec.target:
             is_split_by_it = (spec.split or "").partition(":")[2] == choice
             return spec.replace(
-                **dict.fromkeys(["task", "metric", "positive_class"]),
+                **dict.fromkeys(["task", "metric", "positive_class", *stakes.NONE]),
                 target=choice,
                 features=less(spec.features, choice),
                 keep=less(spec.keep, choice),

@@ -9,6 +9,8 @@ import orjson
 from pydantic import ValidationError
 
 from nbpilot_protocols.specs import Condition, Spec
+from nbpilot_server.analyses.predict.history import read as history
+from nbpilot_server.analyses.predict.history.raw import together
 from nbpilot_server.analyses.predict.read import NoTarget
 from nbpilot_server.analyses.registry import ANALYSES
 from nbpilot_server.language import codebook, filters, meanings, sources
@@ -57,6 +59,30 @@ def read_text(
     if allowing := _DESPITE_GAPS.search(text):
         rest = text.replace(allowing[0], " " * len(allowing[0]))  # the words keep their places
         return _allowing_gaps(read_text(rest, table, earlier, is_message), len(earlier))
+    if found := _with_a_history(text, table, earlier, is_message):
+        return found
+    return _read_sentences(text, table, earlier, is_message)
+
+
+def _with_a_history(
+    text: str, table: Table, earlier: Sequence[Spec], is_message: bool
+) -> Text | None:
+    """Its own words make or change its spec. The rest may name a column of any of its tables."""
+    last = earlier[-1] if earlier else None
+    if asked := history.read(text, table):
+        found = _read_sentences(asked.rest, together(table), [*earlier, asked.spec], is_message)
+    elif not (last and last.kind == "predict" and last.entity):
+        return None
+    elif asked := history.amend(text, last):
+        found = Text([*earlier[:-1], asked.spec], is_message, [len(earlier) - 1])
+    else:
+        found = _read_sentences(text, together(table), earlier, is_message)
+        return found if found.changed and not found.unread else None
+    found.notes[:0], found.unread[:0], found.is_of_the_data = asked.notes, asked.unread, True
+    return found
+
+
+def _read_sentences(text: str, table: Table, earlier: Sequence[Spec], is_message: bool) -> Text:
     found, waiting = Text([*earlier], is_message), []
     wholes = sentences(sources.without_places(text, table), table)
     scales = codebook.used_as_numbers([t for each in wholes for t in each.tokens], table)

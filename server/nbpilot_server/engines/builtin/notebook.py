@@ -139,8 +139,15 @@ class Notebook:
                 yield planned.Stage(id=id, title=title, steps=[each.planned() for each in steps])
 
     def _loads(self, section: Section) -> bool:
-        """Without a section before it, `df` cannot be trusted to hold the files as they are."""
-        numbers = [each.number for each in [*self.written, *self.memory.sections]]
+        """Without a section before it, `df` cannot be trusted to hold the files as they are.
+
+        A history loads its tables itself, and makes no `df`.
+        """
+        sections = {each.number: each for each in [*self.written, *self.memory.sections]}
+        numbers = sorted(sections)
+        before = [sections[number] for number in numbers if number < section.number][-1:]
+        if any(is_history(each.spec) for each in [section, *before]):
+            return not is_history(section.spec)
         is_first = section.number == min(numbers) and (section.number == 1 or section.place == 1)
         return is_first or section.number in self.memory.loading
 
@@ -184,6 +191,10 @@ class Notebook:
             opens_summary=section.place == 0,
             summary_after=numbered("summary", before[-1]) if before else None,
         )
+
+
+def is_history(spec: Spec) -> bool:
+    return spec.kind == "predict" and bool(spec.entity)
 
 
 def in_words(spec: Spec) -> str:

@@ -9,6 +9,7 @@ from nbpilot_protocols.request import Answer, Run
 from nbpilot_protocols.specs import MOST_SPECS, Explore, Predict, Reading, Spec, read_specs
 from nbpilot_protocols.wire import ProtocolError
 from nbpilot_server.analyses import registry
+from nbpilot_server.analyses.predict.history.raw import together
 from nbpilot_server.engines.builtin import glossary, questions
 from nbpilot_server.engines.builtin.clauses import read_text
 from nbpilot_server.engines.builtin.notebook import in_words
@@ -59,7 +60,7 @@ def read_run(run: Run, table: Table) -> Reading:
                 problem[text.described[0].start : text.described[-1].end] if text.described else ""
             )
             name = target or questions.withheld(table) or glossary.column_for(said, table)
-            if name not in table.columns:
+            if name not in table.columns and name not in together(table).columns:
                 return questions.which_target(text, name, table)
             specs[index] = spec.replace(target=name)
             text.notes += [f'"{said}" was read as {name}.'] * bool(said)
@@ -157,7 +158,7 @@ def _first_model(specs: Sequence[Spec]) -> Spec | None:
 
 def _flagged(specs: Sequence[Spec], run: Run, table: Table) -> Iterator[Spec]:
     options = run.options
-    left_out = table.names(options.exclude, "--exclude")
+    left_out = together(table).names(options.exclude, "--exclude") if options.exclude else []
     for spec in specs:
         changes: dict[str, Any] = {}
         if spec is _first_model(specs):

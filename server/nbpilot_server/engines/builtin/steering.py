@@ -6,7 +6,14 @@ from typing import NamedTuple
 from nbpilot_protocols.request import Run
 from nbpilot_protocols.specs import Section
 from nbpilot_server.analyses import registry
-from nbpilot_server.engines.builtin.notebook import Notebook, Placed, extended, in_words, numbered
+from nbpilot_server.engines.builtin.notebook import (
+    Notebook,
+    Placed,
+    extended,
+    in_words,
+    is_history,
+    numbered,
+)
 from nbpilot_server.engines.builtin.reading import read_message
 from nbpilot_server.table import Table
 
@@ -49,6 +56,8 @@ def outdated(notebook: Notebook, sections: Sequence[Section], step_id: str) -> P
         if old != new and old == notebook.section_of(step_id):
             current, earlier = notebook.find(step_id)
             settled_by = {"where": "select", **registry.ANALYSES[old.spec.kind].settled_by}
+            if is_history(old.spec):  # its inputs are made early
+                settled_by = {name: settled_by[name] for name in ("metric", "missing")}
             changed = [name for name, value in old.spec if getattr(new.spec, name, None) != value]
             first = next(iter(earlier), current).step.id
             names = {settled_by.get(name, first) for name in changed}

@@ -1,0 +1,5 @@
+dates = pd.to_datetime(slot[dates])
+labels = pd.concat({date: label_of(tables, date) for date in dates}, names=slot[names])
+by_date = labels.groupby(level=0).agg(["size", "sum"]).reindex(dates, fill_value=0).astype(int)
+by_date = by_date.set_axis(["at risk", slot[label]], axis=1).set_axis(dates.strftime("%Y-%m-%d"))
+by_date.rename_axis("as of")
