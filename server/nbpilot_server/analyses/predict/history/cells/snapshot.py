@@ -23,8 +23,8 @@ def snapshot(tables, as_of):
 
 
 # %% window
-DATES = pd.to_datetime(slot[all_dates])
-snapshots = pd.concat([snapshot(tables, date) for date in DATES], ignore_index=True)
+SNAPSHOT_DATES = pd.to_datetime(slot[all_dates])
+snapshots = pd.concat([snapshot(tables, date) for date in SNAPSHOT_DATES], ignore_index=True)
 snapshots = snapshots.join(labels.rename(slot[label]), on=[slot[clock], slot[key]])
 # %% once
 snapshots = snapshot(tables, slot[as_of])
