@@ -1,7 +1,9 @@
 """The Word report and the workbook, read back as their programs would."""
 
 import io
+import random
 from datetime import date, datetime
+from itertools import chain
 
 import docx
 import openpyxl
@@ -109,3 +111,34 @@ def test_a_run_that_saved_no_table_gives_those_that_it_shows(tmp_path):
     shown = pd.DataFrame({"net": [n + 0.123456 for n in range(40)]})
     ledger = ledger_of(prose("## Net"), code(table(shown)), engine="claude")
     assert sheets_of(ledger, tmp_path)["Net"] == [["net"], *shown.round(6).to_numpy().tolist()]
+
+
+def test_any_prose_and_any_table_give_all_three_forms(tmp_path):
+    draw, files = random.Random(0), [sales(tmp_path)]
+    marks = [*"`*_[]()|>#\\\x00\x0b", "\n", "\n\n", "\n- ", "\n1. ", "\n  - ", "```", "**", " a "]
+    marks += ["[]()", "\n|a|b|\n|-|-|\n", "--split", "⚠", "How far to trust it", "<r>", "😀"]
+    cells = ["", "NaN", "...", "1e999", "-0.0", "1e-320", "9" * 30, "007", "2024", "inf", "p", "x"]
+    cells += ["revenue", "built", "0.05", "1.5", "123456789012345678.123456789012", "12%", "None"]
+
+    def said():
+        return "".join(draw.choices(marks, k=draw.randint(0, 12)))
+
+    def shown():
+        def row():
+            tags = draw.choices(["td", "th", "td colspan=2", "th rowspan=3"], k=draw.randint(0, 4))
+            return "<tr>" + "".join(f"<{tag}>{draw.choice(cells)}</{tag[:2]}>" for tag in tags)
+
+        body = "".join(row() for _ in range(draw.randint(0, 4)))
+        html = f"<table><thead>{row() * draw.randint(0, 2)}</thead><tbody>{body}</tbody></table>"
+        return {"data": draw.choice([{"text/html": html}] * 5 + [{"image/png": "AAAA"}])}
+
+    for _ in range(2):
+        body = [
+            (code(shown()), prose(said(), heads=draw.choice([None, "both"]))) for _ in range(40)
+        ]
+        told = found(answer=said() + "a", details=said(), warnings=[said(), said()])
+        top = prose(said(), id="answer")
+        ledger = ledger_of(top, *chain(*body), told, files=files, engine="claude", problem=said())
+        assert Page(ledger, tmp_path).part("Method")
+        assert docx.Document(io.BytesIO(report.written("docx", ledger, tmp_path))).tables
+        assert len(sheets_of(ledger, tmp_path)) > 1

@@ -88,8 +88,12 @@ def test_every_warning_is_said_once_however_many_there_are(tmp_path):
 def test_several_analyses_each_have_their_own_chart_and_cautions(tmp_path):
     page = Page(
         ledger_of(
-            prose(SUMMARY, "summary", id="summary"),
-            prose("---\n\nThe second.", "summary-2", id="summary-2"),
+            prose(SUMMARY.replace(FEW, f"{FEW}\n- It is old."), "summary", id="summary"),
+            prose(
+                "---\n\nThe second.\n\n**How far to trust it**\n\n- It is old.",
+                "summary-2",
+                id="summary-2",
+            ),
             code(chart(100), step="chart"),
             found("summary", section(1, "chart", "summary"), answer="It is."),
             code(chart(200), step="chart-2"),
@@ -97,9 +101,10 @@ def test_several_analyses_each_have_their_own_chart_and_cautions(tmp_path):
         ),
         tmp_path,
     )
-    first, second = page.tree.xpath("//section[@class='answer']")
+    first, second, both = page.tree.xpath("//section[@class='answer']")
     assert (first.xpath(".//@width"), second.xpath(".//@width")) == (["100"], ["200"])
     assert "Hm." in second.text_content() and "Only 12" in first.text_content()
+    assert "It is old." in both.text_content() and page.text.count("It is old.") == 1
 
 
 def test_unmarked_cells_of_claudes_are_sorted_by_where_they_stand(tmp_path):

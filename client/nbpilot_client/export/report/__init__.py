@@ -5,10 +5,8 @@ tables for a spreadsheet. Each is slow to import, and so is imported only when i
 """
 
 from pathlib import Path
-from typing import Any
 
 from nbpilot_client.store.ledger import Ledger
-from nbpilot_protocols.result import Result
 
 FILES = {"html": "report.html", "docx": "report.docx", "xlsx": "results.xlsx"}
 

@@ -10,7 +10,6 @@ from nbpilot_client.export.report.model import (
     Chart,
     Figure,
     Heading,
-    Items,
     Span,
     Table,
     Text,
@@ -31,7 +30,7 @@ def answers_of(ledger: Ledger, result: Result, body: Body) -> tuple[list[Answer]
     """And the entries that are left for the rest of the report."""
     draft, entries = ledger.draft, body.entries()
     answers = []
-    for cell in draft.summaries:
+    for cell in draft.summaries if result.answer else []:
         steps = next((each.steps for each in draft.sections if cell.step in each.steps), [])
         answers.append(_of_summary(cell, body, steps, result))
     if not answers and result.answer:
@@ -53,19 +52,16 @@ def answers_of(ledger: Ledger, result: Result, body: Body) -> tuple[list[Answer]
 def _of_summary(cell: Cell, body: Body, steps: list[str], result: Result) -> Answer:
     answer, title = Answer(steps=steps), ""
     if cell.status != "ran":
-        answer.blocks.append(
-            sentence(
-                "The code has changed since, and has not run again.", "notice", "⚠ Out of date:"
-            )
-        )
+        said = "The code has changed since, and has not run again."
+        answer.blocks.append(sentence(said, "notice", "⚠ Out of date:"))
     for block in body.blocks(cell):
-        said = words(block.title if isinstance(block, Heading) else _text_of(block))
+        said = words(block) if isinstance(block, Heading | Text) else ""
         is_notice = isinstance(block, Text) and block.tone == "notice"
         if said in (_RISKS, _ADVICE):
             title = said
         elif isinstance(block, Heading):
             title = ""
-        elif isinstance(block, Text) and block.spans[0].text.startswith(_READ_AS):
+        elif isinstance(block, Text) and str(block).startswith(_READ_AS):
             first = replace(block.spans[0], text=block.spans[0].text.removeprefix(_READ_AS))
             answer.reading = _read_as(Text((first, *block.spans[1:])))
         elif title and not is_notice and not isinstance(block, Figure):
@@ -74,14 +70,12 @@ def _of_summary(cell: Cell, body: Body, steps: list[str], result: Result) -> Ans
             answer.blocks.append(block)
     if result.details and not steps and not answer.risks:
         # Details that are not sorted under titles: they are asked to say how far to trust it.
-        details = [block for block in answer.blocks[1:] if _is_in(block, result.details)]
+        details = [
+            b for b in answer.blocks if _is_in(b, result.details) and not _is_in(b, result.answer)
+        ]
         answer.blocks = [block for block in answer.blocks if not any(block is d for d in details)]
         answer.risks = [*texts_in(details)]
     return answer
-
-
-def _text_of(block: Block) -> str:
-    return " ".join(map(str, texts_in([block]))) if not isinstance(block, Items) else "a list"
 
 
 def _is_in(block: Block, text: str) -> bool:

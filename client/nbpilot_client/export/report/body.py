@@ -52,9 +52,10 @@ class Entry:
 
 class Body:
     def __init__(self, ledger: Ledger, tidier: Tidier) -> None:
-        self._ledger, self._tidier = ledger, tidier
+        self._ledger = ledger
+        self._tidiers = {False: tidier, True: replace(tidier, is_built_in=True)}
         self._marked = outdated.marked_prose(ledger)
-        summaries = {cell.id for cell in ledger.draft.summaries}
+        summaries = {cell.id for cell in ledger.draft.summaries if ledger.findings.answer}
         self._cells = [
             cell
             for cell in ledger.draft.cells.values()
@@ -154,7 +155,7 @@ class Body:
         return "findings" if cell.kind == "code" or cell.template or follows_all else "method"
 
     def _tidier_of(self, cell: Cell) -> Tidier:
-        return replace(self._tidier, is_built_in=self.is_built_in(cell))
+        return self._tidiers[self.is_built_in(cell)]
 
     @cached_property
     def _sections_steps(self) -> set[str]:

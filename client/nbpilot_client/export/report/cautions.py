@@ -22,15 +22,17 @@ class Cautions:
         """Adds to the answers' risks what they do not say yet."""
         self.notices = [*_of_the_run(ledger, result)]
         self.on_reading: list[Text] = []
-        self.general: list[Text] = []
-        """Risks that belong to no one answer."""
         harmless = [words(sentence(w)) for f in ledger.run.files for w in _about_units(f)]
         for answer in answers:
             answer.risks = [r for r in answer.risks if not any(h in words(r) for h in harmless)]
-        self._said = [words(text) for text in self.notices]
+        first, *others = [answer.risks for answer in answers] or [[]]
+        self.general = [risk for risk in first if others and all(risk in each for each in others)]
+        """Risks that belong to no one answer."""
         for answer in answers:
-            answer.risks = [risk for risk in answer.risks if self._is_new(risk, whole=True)]
-            self._said += map(words, texts_in(answer.blocks))
+            answer.risks = [*dict.fromkeys(r for r in answer.risks if r not in self.general)]
+        said = [*self.notices, *self.general]
+        said += [text for each in answers for text in [*each.risks, *texts_in(each.blocks)]]
+        self._said = [*map(words, said)]
         grave, aside = _grave(ledger), _beside_the_point(ledger)
         cells = ledger.draft.cells.values()
         steps = {w: cell.step for cell in cells if cell.findings for w in cell.findings.warnings}
@@ -61,9 +63,9 @@ class Cautions:
         is_a_sentence = own.count(" ") > 4
         return any(own == said or (is_a_sentence and own in said) for said in self._said)
 
-    def _is_new(self, text: Text, whole: bool = False) -> bool:
+    def _is_new(self, text: Text) -> bool:
         """From now on it is not."""
-        is_new = words(text) not in self._said if whole else not self._is_said(text)
+        is_new = not self._is_said(text)
         self._said.append(words(text))
         return is_new
 

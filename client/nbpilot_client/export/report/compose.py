@@ -28,6 +28,7 @@ from nbpilot_client.store.outcome import result_of
 from nbpilot_protocols.result import Result
 
 _MOST_RISKS = 6  # beside an answer
+_SHARED_STEPS = {"load", "join"}
 
 
 def report_of(ledger: Ledger, folder: Path) -> Report:
@@ -66,7 +67,7 @@ class _Composer:
         if len(self.answers) == 1 or (self.answers and not self.answers[0].steps):
             self.answers[0].risks += general
         elif general:
-            self.answers.append(Answer(risks=general))
+            self.answers.append(Answer("All the analyses" * bool(self.answers), risks=general))
         self.answers = [*map(self._fitted, self.answers)]
         parts = [
             Part("Findings" if ledger.is_finished else "Findings so far", [*self._findings()]),
@@ -103,12 +104,7 @@ class _Composer:
         if scoring - self.placed:
             yield Topic("Scores", [record.scores(result, self.tidier)])
         yield from self._topics("findings", "answer")
-        if not self.placed - {
-            "load",
-            "join",
-            "select",
-            "save",
-        }:  # so no step has chosen the tables to show
+        if self.placed <= _SHARED_STEPS:  # so no analysis has chosen the tables to show
             tidier, folder = replace(self.tidier, is_built_in=True), Path(result.folder)
             saved = (record.saved_table(folder, path, tidier) for path in result.tables.values())
             yield Topic("Results in figures", [block for each in saved for block in each])
@@ -125,9 +121,8 @@ class _Composer:
         if not any(entry.cell.step == "load" for entry in self.entries):
             yield Topic("", [*record.files(self.ledger)])
         yield from self._topics("data")
-        if any(
-            c.report and c.report.excluded_columns and c.step not in self.placed for c in self.cells
-        ):
+        excluding = {c.step for c in self.cells if c.report and c.report.excluded_columns}
+        if excluding - self.placed:
             yield record.exclusions(self.result)
         if notes := self.cautions.on_reading:
             yield Topic("Noted while reading", [Items(notes)])

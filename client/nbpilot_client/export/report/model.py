@@ -45,6 +45,9 @@ class Text:
 class Heading:
     title: str
 
+    def __str__(self) -> str:
+        return self.title
+
 
 @dataclass(frozen=True)
 class Items:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from nbpilot_client.export.grids import Grid
 from nbpilot_client.export.report import digits
@@ -75,11 +76,19 @@ class Tidier:
 
     def is_label(self, text: str) -> bool:
         """Whether the data has it as text."""
-        of_text = (column for column in self.columns.values() if column.kind != "number")
-        return any(
-            text in column.labels or any(text == label for label, _ in column.counts or [])
-            for column in of_text
-        )
+        return text in self._labels
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        of_text = [column for column in self.columns.values() if column.kind != "number"]
+        counted = (label for column in of_text for label, _ in column.counts or [])
+        return {*map(str, counted), *(label for column in of_text for label in column.labels)}
+
+    @cached_property
+    def _bare_wholes(self) -> list[str]:
+        """The words of each column that has neither fractions nor a unit."""
+        columns = self.columns.values()
+        return [words(c.name) for c in columns if c.whole is not False and not unit_of(c)]
 
     def _without_gaps(self, texts: list[str]) -> list[str]:
         gaps = _GAPS & {*texts}
@@ -121,8 +130,8 @@ class Tidier:
         """Whole numbers of the data's, with no sign that they measure anything."""
         if _is_quantity(name):
             return False
-        named = (c for c in self.columns.values() if words(c.name) in words(name))
-        return _are_years(texts) or any(c.whole is not False and not unit_of(c) for c in named)
+        said = words(name)
+        return _are_years(texts) or any(column in said for column in self._bare_wholes)
 
     def _label(self, name: str, text: str) -> str:
         column = self.columns.get(name)
