@@ -76,6 +76,10 @@ class Audience:
         """To follow "where"."""
         return f"{self.study.target_name} is {markdown.code(self.study.shown_class)}"
 
+    @property
+    def cases(self) -> str:
+        return f"the {self.noun} where {self.case}"
+
     def identifiers(self, is_test: bool = False) -> list[str]:
         study = self.study
         usable = [name for name in study.labels if not is_test or study.test_has(name)]

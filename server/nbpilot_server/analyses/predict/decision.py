@@ -6,10 +6,14 @@ from nbpilot_server.analyses.predict.study import Study
 SETTLED_BY = dict.fromkeys(stakes.NONE, "threshold")
 
 
+def answer(study: Study) -> str:
+    return _joined(gains.summary(study) * stakes.is_stated(study.spec), _head(study))
+
+
 def paragraphs(study: Study) -> list[str]:
-    lists = " ".join(filter(None, [unlabelled.summary(study), ranking.summary(study)]))
     is_of_use = study.beats_baseline or stakes.is_stated(study.spec)
-    return [gains.summary(study) if is_of_use else "", lists]
+    notes = [*(step.note for step in unlabelled.done(study)), ranking.note(study)]
+    return [gains.summary(study) if is_of_use else "", _joined(_head(study), *notes)]
 
 
 def trust(study: Study) -> list[str]:
@@ -29,3 +33,11 @@ def advice(study: Study) -> str:
         'To get a threshold that suits you, say what you can do ("we can call 200") or what is at '
         'stake ("a miss costs 500 and a call costs 20").'
     )
+
+
+def _head(study: Study) -> str:
+    return _joined(ranking.head(study), *(step.head() for step in unlabelled.done(study)))
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

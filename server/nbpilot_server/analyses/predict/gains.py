@@ -36,9 +36,11 @@ class Gains(ModelStep):
         table = f"gains{self.facts.place.suffix}"
         yield from cell("predict/gains", file=f"results/{table}.csv")
         yield caption(
-            _top_of_the_list(self.study),
-            f"\n\nCases are the {Audience(self.study).noun} where {Audience(self.study).case}.",
+            f"What going down the ranked list finds. Cases are {Audience(self.study).cases}.",
+            of="chart",
+            part="answer",
         )
+        yield caption(_top_of_the_list(self.study), of="table")
         yield Report(tables={table: f"results/{table}.csv"})
 
     def acceptance(self) -> list[str]:
@@ -130,8 +132,8 @@ def _top_of_the_list(study: Study) -> str:
         for column in ("% of all cases", "95% from", "95% to")
     )
     return (
-        f"On the holdout, the top {10 * tenths}% of the list holds {found} of the "
-        f"{Audience(study).noun} where {Audience(study).case} (95% interval {low} to {high})."
+        f"On the holdout, the top {10 * tenths}% of the list holds {found} of "
+        f"{Audience(study).cases} (95% interval {low} to {high})."
     )
 
 

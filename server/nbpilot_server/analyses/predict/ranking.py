@@ -12,7 +12,7 @@ from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.spreadsheets import FORMULA
 from nbpilot_server.analyses.step import caption, cell, check, say, value
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.wording import listing
 
 REASONS = ["reason 1", "reason 2", "reason 3"]
 
@@ -191,21 +191,26 @@ class Ranking(ModelStep):
         ]
 
 
-def summary(study: Study) -> str:
-    """Who heads the list of the rows that have a target."""
-    if Ranking.id not in study.facts.done or not (study.is_binary or study.spec.capacity):
+def head(study: Study) -> str:
+    """Who heads the list, if the decision is about the rows that have a target."""
+    audience = Audience(study)
+    is_asked = study.is_binary or study.spec.capacity
+    if not (Ranking.id in study.facts.done and is_asked and audience.is_labelled):
         return ""
-    audience, note = Audience(study), Ranking(study.facts).note
-    if not audience.is_labelled or not study.beats_baseline:
-        return note
+    if not study.beats_baseline:
+        return ""
     if study.is_regression:
-        return f"{leaders(study, 'ranking', 'prediction')} {top_amounts(study)} {note}"
+        return f"{leaders(study, 'ranking', 'prediction')} {top_amounts(study)}"
     others = f'ranking[ranking["actual"] != {literal(study.shown_class)}]'
     return (
         f"{leaders(study, 'ranking', 'probability')} Of those where it is not "
         f"{markdown.code(study.shown_class)}, they are {'rows ' * (not audience.identifiers())}"
-        f"{value(f'{others}[{literal(audience.heading())}][:3].tolist()', 'code')}. {note}"
+        f"{value(f'{others}[{literal(audience.heading())}][:3].tolist()', 'code')}."
     )
+
+
+def note(study: Study) -> str:
+    return Ranking(study.facts).note if Ranking.id in study.facts.done else ""
 
 
 def leaders(study: Study, table: str, score: str, rows: int = 3, is_test: bool = False) -> str:
@@ -218,9 +223,10 @@ def leaders(study: Study, table: str, score: str, rows: int = 3, is_test: bool =
             return f"{name} ({Ranking(study.facts).amount(figure, study.target)})"
         return f"{name} ({value(figure, '.0%')})"
 
-    lead = f"**Most likely to have {study.target_name} = {names([study.shown_class])}:**"
+    lead = f"**Most likely that {audience.case}**"
     if study.is_regression:
-        lead = f"**Highest predicted {study.target_name}:**"
+        lead = f"**Highest predicted {study.target_name}**"
+    lead += ":" if audience.is_labelled else f", of {audience.in_words}:"
     named = listing(map(leader, range(min(3, rows))))
     return f"{lead} {'rows ' * (not audience.identifiers(is_test))}{named}."
 

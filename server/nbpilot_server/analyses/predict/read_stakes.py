@@ -120,6 +120,8 @@ def mark(sentence: Sentence) -> bool:
         sentence.drop(*found.tokens[1:])
     for found in sentence.matches("'team' capacity"):
         sentence.drop(found.tokens[0])
+    if sentence.has("stake"):
+        sentence.skip("'what if'|'suppose'|'assume'|'assuming'")
     if sentence.has("listed", "capacity"):
         for found in sentence.matches("by (?=(column|condition)? ('risk'|'propensity'|predict))"):
             sentence.drop(found["by"])

@@ -17,9 +17,9 @@ from nbpilot_server.analyses.wording import count
 from nbpilot_server.table import file_name
 
 
-class _Scoring(ModelStep):
+class Scoring(ModelStep):
     part = "findings"
-    keeps = ("doubts",)
+    keeps = ("doubted",)
     variable: str
     is_test = False
 
@@ -56,8 +56,8 @@ class _Scoring(ModelStep):
             guards and "formulas",
             reading=Source(file.load_code.strip() if file else ""),
             rows=self.rows,
-            method=Source(f"saved.{self._method}"),
-            doubts=Source("list(saved.doubts)"),
+            method=Source(f"model.{self._method}"),
+            doubts=Source("list(model.doubts)"),
             named=audience.named(self.is_test),
             from_list=["rank", *["act"] * stakes.is_stated(study.spec), *ranking.REASONS],
             share=study.spec.capacity and audience.share,
@@ -68,9 +68,9 @@ class _Scoring(ModelStep):
             preview=Source(top if self._is_ranked else f"{self.variable}.head()"),
         )
         if self._heads_the_summary:
-            yield caption(f"The top of the list of the rows {self.which}.\n\n{self._note}")
+            yield caption(f"The top of the list of the rows {self.which}.\n\n{self.note}")
         else:
-            yield say(self._note, part="notebook")
+            yield say(self.note, part="notebook")
 
     def follow_ups(self) -> list[Work]:
         return [self._doubt]
@@ -93,19 +93,18 @@ class _Scoring(ModelStep):
             ),
         ]
 
-    def summary(self) -> str:
-        if not self.has_run:
-            return ""
+    def head(self) -> str:
+        """Who heads the list, if the decision is about these rows."""
         if not self._heads_the_summary:
-            return self._note
+            return ""
         study = self.study
         leaders = ranking.leaders(study, self.variable, self._score, self.size, self.is_test)
         judged = [ranking.top_amounts(study)] if study.is_regression else []
-        return " ".join([leaders, *judged, self._note])
+        return " ".join([leaders, *judged])
 
     def _doubt(self) -> Iterator[Action]:
-        for index in range(len(self.facts["doubts"])):
-            yield from warn(f"In the rows {self.which}: {value(f'doubts[{index}]')}")
+        for index in range(len(self.facts["doubted"])):
+            yield from warn(f"In the rows {self.which}: {value(f'doubted[{index}]')}")
 
     @property
     def _method(self) -> str:
@@ -126,7 +125,7 @@ class _Scoring(ModelStep):
         return is_audience and self._is_ranked and self.study.beats_baseline
 
     @property
-    def _note(self) -> str:
+    def note(self) -> str:
         reasons = ""
         if ranking.Reasons.id in self.facts.done:
             most = ranking.Reasons(self.facts).most
@@ -135,7 +134,7 @@ class _Scoring(ModelStep):
         return f"`{self.file}` has predictions for the {rows} {self.which}{reasons}."
 
 
-class Unlabelled(_Scoring):
+class Unlabelled(Scoring):
     id = "unlabelled"
     title = "Predict the rows whose target is empty"
     why = "They taught the model nothing, but may be the very rows that it is wanted for."
@@ -165,7 +164,7 @@ class Unlabelled(_Scoring):
         return f"with no {self.study.target_name}"
 
 
-class TestFile(_Scoring):
+class TestFile(Scoring):
     id = "predict"
     title = "Predict the test file"
     why = "It has no target, so it cannot be scored."
@@ -202,10 +201,9 @@ class TestFile(_Scoring):
         return f"of {markdown.code(file_name(self.study.unlabelled_file))}"
 
 
-def summary(study: Study) -> str:
-    steps = TestFile(study.facts), Unlabelled(study.facts)
-    return " ".join(filter(None, (step.summary() for step in steps)))
+def done(study: Study) -> list[Scoring]:
+    return [step for step in (TestFile(study.facts), Unlabelled(study.facts)) if step.has_run]
 
 
 def test_file_note(study: Study) -> str:
-    return TestFile(study.facts).summary()
+    return TestFile(study.facts).note

@@ -3,8 +3,8 @@ def fold_model(k):
     return lambda rows: sum(w * chances(fitted[n][k], prepare(rows)) for n, w in weights.items())
 
 
-parts = {f"fold {k + 1}": (fold_model(k), train.iloc[check]) for k, (_, check) in enumerate(folds)}
-ranking = ranked(parts | {"holdout": (blend.predict_proba, slot[unseen])})
+by_fold = {f"fold {k + 1}": (fold_model(k), train.iloc[fold[1]]) for k, fold in enumerate(folds)}
+ranking = ranked(by_fold | {"holdout": (blend.predict_proba, slot[unseen])})
 # %% holdout_alone
 ranking = ranked({"holdout": (blend.predict_proba, slot[unseen])})
 # %%

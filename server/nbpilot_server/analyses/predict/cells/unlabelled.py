@@ -5,9 +5,9 @@ slot[reading]
 # %%
 rows = slot[rows]
 with warnings.catch_warnings():
-    warnings.simplefilter("ignore")  # they are kept in `doubts`
+    warnings.simplefilter("ignore")  # they are told below
     answer = slot[method](rows)
-doubts = slot[doubts]
+doubted = slot[doubts]
 # %% regression
 scored = slot[named].assign(prediction=answer)
 # %% intervals
