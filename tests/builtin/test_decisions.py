@@ -155,9 +155,8 @@ def test_a_reversal_is_explained_and_a_turn_is_told(tmp_path):
     mean = 10 * (size == "large") - 2 * (table["offer"] == "on") + table["heat"] ** 2
     table["y"] = (mean + rng.normal(0, 1, 1000)).round(2)
 
-    summary = Deciding(tmp_path, table, target="y").summary
+    summary = Deciding(tmp_path, table, target="y", keep=["size"]).summary
 
-    print(summary)
     said = re.search(
         r"`offer`: (\S+) for `off` and (\S+) for `on`. That comes from `size`.* it is (\S+) lower "
         "for `on` than for `off`",
