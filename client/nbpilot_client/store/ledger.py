@@ -28,6 +28,7 @@ from nbpilot_client.store.work import (
 from nbpilot_protocols.observation import Observation
 from nbpilot_protocols.plan import Step
 from nbpilot_protocols.planning import PlanningReply, ToolCall
+from nbpilot_protocols.profile import FileProfile
 from nbpilot_protocols.result import Criterion, Findings
 from nbpilot_protocols.specs import Reading
 
@@ -85,6 +86,15 @@ class Ledger:
         return (
             found.replace(specs=self.reading.specs) if self.reading and not found.specs else found
         )
+
+    @property
+    def files_as_read(self) -> list[FileProfile]:
+        """A history reads each table whole and by itself, so no note on making `df` is true."""
+        specs, files = self.findings.specs, self.run.files
+        if not (specs and all(spec.kind == "predict" and spec.entity for spec in specs)):
+            return files
+        tables = (table for file in files for table in (file, *file.other_sheets))
+        return [table.replace(warnings=table.own_warnings, sample=None) for table in tables]
 
     @property
     def question(self) -> str:

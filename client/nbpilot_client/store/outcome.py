@@ -59,7 +59,7 @@ def missed_goals(ledger: Ledger) -> list[GoalResult]:
 
 def warnings_of(ledger: Ledger) -> list[str]:
     warnings = [*kept_dates(ledger), *outdated.cautions(ledger)]
-    warnings += [warning for file in ledger.run.files for warning in file.warnings]
+    warnings += [warning for file in ledger.files_as_read for warning in file.warnings]
     warnings += ledger.draft.findings.warnings
     warnings += [
         f"In the step {criterion.step}, the criterion {quoted(criterion.expression)} failed, "

@@ -22,7 +22,7 @@ class Cautions:
         """Adds to the answers' risks what they do not say yet."""
         self.notices = [*_of_the_run(ledger, result)]
         self.on_reading: list[Text] = []
-        harmless = [words(sentence(w)) for f in ledger.run.files for w in _about_units(f)]
+        harmless = [words(sentence(w)) for f in ledger.files_as_read for w in _about_units(f)]
         for answer in answers:
             answer.risks = [r for r in answer.risks if not any(h in words(r) for h in harmless)]
         first, *others = [answer.risks for answer in answers] or [[]]
@@ -41,7 +41,7 @@ class Cautions:
             if warning in grave:
                 self.notices += [sentence(warning, "notice", "⚠")] * self._is_new(text)
             elif self._is_new(text):
-                text = sentence(_with_its_files(warning, ledger.run.files))
+                text = sentence(_with_its_files(warning, ledger.files_as_read))
                 own = (each.risks for each in answers if steps.get(warning) in each.steps)
                 (self.on_reading if warning in aside else next(own, self.general)).append(text)
 
@@ -92,7 +92,8 @@ def _grave(ledger: Ledger) -> set[str]:
 
 
 def _with_its_files(warning: str, files: list[FileProfile]) -> str:
-    names = [f"`{PurePosixPath(file.path).name}`" for file in files if warning in file.warnings]
+    paths = dict.fromkeys(file.path for file in files if warning in file.warnings)
+    names = [f"`{PurePosixPath(path).name}`" for path in paths]
     return f"{', '.join(names)}: {warning}" if 0 < len(names) < len(files) else warning
 
 
@@ -109,7 +110,7 @@ def _beside_the_point(ledger: Ledger) -> set[str]:
     A built-in summary lists those that it does. Other code rests on the columns that it names,
     and a model on all of them.
     """
-    draft, files = ledger.draft, ledger.run.files
+    draft, files = ledger.draft, ledger.files_as_read
     if draft.is_all_sections and not draft.is_altered and not ledger.is_rerun:
         return {warning for file in files for warning in file.warnings}
     code = "\n".join(draft.cells[id].source for id in draft.code_ids)

@@ -36,7 +36,7 @@ def report_of(ledger: Ledger, folder: Path) -> Report:
 
 
 def tidier_of(ledger: Ledger) -> Tidier:
-    return Tidier({c.name: c for file in reversed(ledger.run.files) for c in file.columns})
+    return Tidier({c.name: c for file in ledger.files_as_read[::-1] for c in file.columns})
 
 
 class _Composer:
@@ -118,7 +118,9 @@ class _Composer:
             yield Topic(_labelled(answer.label, "What to do next"), [*advice])
 
     def _data(self) -> Iterator[Topic]:
-        if not any(entry.cell.step == "load" for entry in self.entries):
+        if not any(
+            entry.part == "data" and self.body.is_built_in(entry.cell) for entry in self.entries
+        ):
             yield Topic("", [*record.files(self.ledger)])
         yield from self._topics("data")
         excluding = {c.step for c in self.cells if c.report and c.report.excluded_columns}

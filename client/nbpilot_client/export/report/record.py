@@ -82,7 +82,7 @@ def saved_table(folder: Path, path: str, tidier: Tidier) -> Iterator[Block]:
 
 
 def files(ledger: Ledger) -> Iterator[Block]:
-    for file in ledger.run.files:
+    for file in ledger.files_as_read:
         size = f"{_counted(file.rows, 'row')} and {_counted(len(file.columns), 'column')}"
         sample = file.sample and f" A random sample of {file.sample.rows:,} rows was loaded."
         yield sentence(f"`{PurePosixPath(file.path).name}` holds {size}.{sample or ''}")
