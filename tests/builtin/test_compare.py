@@ -119,7 +119,7 @@ def test_berkeleys_admissions_reverse_within_departments(compare, shape):
     assert found.estimates[0].name == "Gender[Male]"
     assert found.estimates[0].value == pytest.approx(1198 / 2691 - 557 / 1835)
     assert found.estimates[0].p == pytest.approx(stats.chi2.sf(92.205, 1), rel=1e-3, abs=0)
-    assert found.warned("-1.84 among rows with the same `Dept`")
+    assert found.warned("-1.8 among rows with the same `Dept`")
     assert "reverses" in found.answer
 
 
@@ -265,7 +265,7 @@ def test_only_a_randomised_experiment_causes_anything(compare):
     found = compare(experiment(), **spec, randomised=True)
     assert "causes" in found.answer
     assert not found.warnings
-    assert "reliably detect" in found.prose[-1]
+    assert "reliably detect" in " ".join(found.prose)
 
 
 def test_a_split_is_held_against_its_plan(compare):

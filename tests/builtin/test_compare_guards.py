@@ -52,7 +52,7 @@ def analyse(bench, outcome, fault=None, **fields):
 @pytest.mark.parametrize(
     ("old", "new", "outcome", "fields"),
     [
-        ("method(name, level, control)", "method(name, control, level)", "score", {}),
+        ("| welch(name, level, control)", "| welch(name, control, level)", "score", {}),
         (".dropna(subset=columns)", ".fillna(0)", "gappy", {}),
         ('.eq("yes")', '.eq("no")', "cured", {}),
         ('"Agree": 4', '"Agree": 1', "opinion", {}),

@@ -149,7 +149,7 @@ def test_the_e_value_of_a_known_risk_ratio(analyse):
     found = analyse(table, adjust=[], positive_class="ILL")
     assert found.table("sensitivity")["E-value"][0] == pytest.approx(3.9 + (3.9 * 2.9) ** 0.5)
     assert found.estimate("drug[formula]").value == pytest.approx(0.29)
-    assert "The rate of ill in y" in found.answer and "+29.0 percentage points" in found.answer
+    assert "The rate of ill in y" in found.answer and "+29 percentage points" in found.answer
 
 
 def test_each_level_stands_against_the_control(analyse):

@@ -7,6 +7,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 from builtin.stepping import Bench
+from nbpilot_protocols.criteria import sentence_of
 from nbpilot_server.analyses.render import render
 from nbpilot_server.engines.builtin.reading import read_run
 
@@ -89,7 +90,7 @@ SPECS = [
 def test_letter_case_changes_no_estimate(benches, kind, spec):
     clean, messy = (bench.analyse(kind=kind, **spec) for bench in benches)
     assert clean.estimates and messy.estimates == clean.estimates
-    assert messy.rows_used == clean.rows_used
+    assert messy.rows_used == clean.rows_used and all(map(sentence_of, messy.criteria))
     [said] = [warning for warning in messy.warnings if warning not in clean.warnings]
     assert "letter case are merged" in said
 

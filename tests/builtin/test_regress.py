@@ -46,7 +46,7 @@ def test_mtcars_as_r_prints_it(regress):
         ("hp", "coefficient"),
     ]
     assert found.answer.startswith(
-        "With hp held fixed, the mean of mpg differs by -3.88 (95% interval -5.17 to -2.58"
+        "With hp held fixed, the mean of mpg differs by -3.9 (95% interval -5.2 to -2.6"
     )
     assert not found.warnings
 
@@ -230,7 +230,7 @@ def test_an_interaction_gives_each_groups_own_slope(regress):
     assert found.estimate("wt").value == pytest.approx(slopes[0])
     assert found.estimate("wt:am").value == pytest.approx(slopes[1] - slopes[0])
     assert found.answer.startswith("At the reference level of am (0)")
-    assert f"differs by {np.array(slopes)[table['am']].mean():.2f}" in found.answer
+    assert f"differs by {np.array(slopes)[table['am']].mean():.1f} (" in found.answer
 
 
 def test_a_square_and_an_elasticity_are_worded_as_such(regress):

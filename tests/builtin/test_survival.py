@@ -75,7 +75,7 @@ def test_lung_by_sex(tmp_path, monkeypatch, most_rows):
     assert [figures(found.estimate(name)) for name in ("sex[1]", "sex[2]", "time")] == medians
     assert round(found.kernel["log_rank"]["chi2"], 1) == 10.3
     assert round(found.table("proportional_hazards")["chi2"].item(), 2) == 2.86
-    assert "0.588 (95% interval 0.424 to 0.816, p = 0.001) where sex is 2" in found.answer
+    assert "0.59 (95% interval 0.42 to 0.82, p = 0.001) where sex is 2" in found.answer
     assert "tends to come later for 2" in found.answer
 
 

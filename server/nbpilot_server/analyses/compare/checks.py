@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from nbpilot_protocols import markdown
 from nbpilot_server.analyses.compare.methods import Method
 from nbpilot_server.analyses.compare.study import Study
 from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.step import check
 
 _HOLM = (
     'np.allclose(np.sort(contrasts["p corrected"]), np.maximum.accumulate(np.sort('
@@ -16,7 +18,13 @@ def of_contrasts(study: Study, methods: Sequence[Method]) -> list[str]:
     """The first contrast of each outcome is worked out again."""
     groups = len(study.groups)
     each = groups * (groups - 1) // 2 if study.compares_all_pairs else groups - 1
-    criteria = [f"len(contrasts) == {each} * len(values.columns)", _HOLM] * study.is_family
+    criteria = [
+        check(
+            f"len(contrasts) == {each} * len(values.columns)",
+            "As many comparisons were made as the groups and outcomes call for.",
+        ),
+        check(_HOLM, "Holm's correction of the p-values, worked out again, gives the same values."),
+    ] * study.is_family
     for place, method in enumerate(methods):
         criteria += _Check(method, place * each).criteria()
     return criteria
@@ -40,7 +48,17 @@ class _Check:
     def criteria(self) -> list[str]:
         noise = f"1e-9 * {self.y}.abs().max()"
         difference = f"np.isclose({self._at('difference')}, {self._difference()}, atol={noise})"
-        return [difference, *self._uncertainty()]
+        control, level = map(self.study.named, self.study.groups[:2])
+        which = f"between {level} and {control}"
+        if self.method.outcome.scale == "labels":
+            which += " in the share of the first label"
+        elif self.study.spec.more_outcomes:
+            which += f" in {markdown.code(self.method.outcome.name)}"
+        criteria = [(difference, "the size comes out the same by a second calculation")]
+        return [
+            check(expression, f"For the difference {which}, {words}.")
+            for expression, words in [*criteria, *self._uncertainty()]
+        ]
 
     def _at(self, column: str) -> str:
         return f'contrasts.at[{self.row}, "{column}"]'
@@ -58,39 +76,61 @@ class _Check:
         fit = f"np.linalg.lstsq({columns} * {root}[:, None], y * {root}, rcond=None)[0]"
         return f"(lambda y: {fit}[:2] @ [-1, 1])({self.y}.dropna())"
 
-    def _uncertainty(self) -> Iterator[str]:
+    def _uncertainty(self) -> Iterator[tuple[str, str]]:
+        """Criteria, each with a clause that says it."""
         method, p = self.method, self._at("p")
         untested = f"pd.isna({self._at('low')}) or "
         match method.function:
             case "welch" if not method.has_flat_group:
                 yield self._welch()
             case "paired_t" if method.is_lopsided:
-                yield f"not {p} < 0.999 * stats.ttest_1samp({self.change}.dropna(), 0).pvalue"
+                plain = f"stats.ttest_1samp({self.change}.dropna(), 0).pvalue"
+                words = "the p-value is no smaller than that of SciPy's plain paired t-test"
+                yield f"not {p} < 0.999 * {plain}", words
             case "paired_t":
                 ends = f"stats.ttest_1samp({self.change}.dropna(), 0).confidence_interval()"
-                yield f"{untested}np.allclose({self.ends}, {ends}, rtol=1e-3, atol=0)"
+                words = "the interval, if there is one, is that of SciPy's paired t-test"
+                yield f"{untested}np.allclose({self.ends}, {ends}, rtol=1e-3, atol=0)", words
             case "signs":
                 moved = f"[{self.change}.gt(0).sum(), {self.change}.lt(0).sum()]"
                 tail = f"(lambda moved: stats.binom.cdf(min(moved), sum(moved), 0.5))({moved})"
-                yield f"np.isclose({p}, min(1, 2 * {tail}))"
+                yield (
+                    f"np.isclose({p}, min(1, 2 * {tail}))",
+                    "the p-value is that of a sign test on the pairs that changed",
+                )
             case "ranks":
-                yield f"{untested}np.isclose({p}, stats.brunnermunzel({self.a}, {self.b}).pvalue)"
+                test = f"stats.brunnermunzel({self.a}, {self.b}).pvalue"
+                words = "the p-value is that of SciPy's Brunner-Munzel test, where that applies"
+                yield f"{untested}np.isclose({p}, {test})", words
             case "rates":
-                yield self._newcombe()
+                yield (
+                    self._newcombe(),
+                    "the interval's lower end follows from SciPy's intervals for the two rates",
+                )
             case "modelled" if not self.study.spec.baseline and method.outcome.scale != "ordered":
-                yield self._no_narrower()
+                yield (
+                    self._no_narrower(),
+                    "the interval is at least about as wide as a plain clustered one",
+                )
 
-    def _welch(self) -> str:
+    def _welch(self) -> tuple[str, str]:
         ends = f"stats.ttest_ind({self.a}, {self.b}, equal_var=False).confidence_interval()"
         if not self.method.is_lopsided:
-            return f"np.allclose({self.ends}, {ends}, atol=0)"
+            return (
+                f"np.allclose({self.ends}, {ends}, atol=0)",
+                "the interval is that of SciPy's Welch test",
+            )
         # The correction moves the interval towards the long tail of the smaller group.
         control, level, *_ = self.study.described(self.method.outcome).values()
         skew = sum(row["count"] * (row["skew"] or 0) for row in (control, level))
         lean = skew * (control["count"] - level["count"])
         if abs(lean) < control["count"] + level["count"]:
-            return f"np.allclose({self.ends}, {ends}, atol=np.ptp({self.ends}) / 2)"
-        return f"sum({self.ends}) {'>' if lean > 0 else '<'} sum({ends})"
+            words = "each end of the interval is within half its width of SciPy's Welch interval"
+            return f"np.allclose({self.ends}, {ends}, atol=np.ptp({self.ends}) / 2)", words
+        words = (
+            "the correction for skew moved the interval in the direction that the skew calls for"
+        )
+        return f"sum({self.ends}) {'>' if lean > 0 else '<'} sum({ends})", words
 
     def _newcombe(self) -> str:
         """The lower end, from each group's Wilson interval."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses import needs
-from nbpilot_server.analyses.compare import checks
+from nbpilot_server.analyses.compare import checks, tables
+from nbpilot_server.analyses.compare.contrast import Contrast
 from nbpilot_server.analyses.compare.methods import Method
 from nbpilot_server.analyses.compare.study import StudyStep
 from nbpilot_server.analyses.render import Source, render
@@ -32,14 +32,10 @@ class Contrasts(StudyStep):
         return [Method(self.study, each) for each in self.study.outcomes]
 
     @cached_property
-    def rows(self) -> dict[int, dict[str, Any]]:
-        """The clearest contrasts, the clearest first, by their place in `contrasts`."""
-        return self.facts.frame("clearest") if self.facts["clearest"] else {}
-
-    @property
-    def p(self) -> str:
-        """The column that verdicts go by."""
-        return "p corrected" if self.study.is_family else "p"
+    def found(self) -> list[Contrast]:
+        """The clearest contrasts, the clearest first."""
+        rows = self.facts.frame("clearest") if self.facts["clearest"] else {}
+        return [Contrast(self.study, place, row) for place, row in rows.items()]
 
     @property
     def has_ratios(self) -> bool:
@@ -55,7 +51,7 @@ class Contrasts(StudyStep):
 
     def work(self) -> Iterator[Action]:
         study, methods = self.study, self.methods
-        yield say(*self.why_these())
+        yield say(*self.why_these(), part="method")
         is_modelled = any(each.function == "modelled" for each in methods)
         if is_modelled:
             needs.require(self.facts.run.options, ["statsmodels"], "this comparison's regression")
@@ -77,12 +73,14 @@ class Contrasts(StudyStep):
         figures = ["difference", "low", "high", "p", *_RATIOS * self.has_ratios, "detectable"]
         yield from cell(
             "compare/contrasts",
-            "all_pairs" if study.compares_all_pairs else "to_control",
+            *self._wanted,
             *["family", library] * study.is_family,
             self.has_ratios and no_ratio and "no_ratio",
             *["higher", "ties_paired" if study.is_paired else "ties_apart"] * bool(study.ordered),
             ordered=study.ordered,
             methods=chosen,
+            only=(self.spec.outcome, *study.groups[1::-1]),
+            method=Source(methods[0].function),
             columns=["outcome", "group", "control", *figures],
             no_ratio=no_ratio,
             most=MOST_KEPT,
@@ -98,6 +96,12 @@ class Contrasts(StudyStep):
         if "described" not in self.facts.kept:
             return []
         return checks.of_contrasts(self.study, self.methods)
+
+    @property
+    def _wanted(self) -> list[str]:
+        if not self.study.is_family:
+            return ["single"]
+        return ["several", "all_pairs" if self.study.compares_all_pairs else "to_control"]
 
     @property
     def _has_many_units(self) -> bool:
@@ -147,11 +151,16 @@ class Contrasts(StudyStep):
             )
 
     def _conclude(self) -> list[Action]:
-        if all(row["p"] is None for row in self.rows.values()):
+        if all(each.row["p"] is None for each in self.found):
             by = [self.spec.group, self.study.cluster or self.study.pair, self.spec.baseline]
             fixing = listing(map(repr, filter(None, [*by, self.spec.against])))
             raise Unanswerable(
                 f"{self.spec.outcome!r} follows exactly from {fixing}, so there is no chance "
                 "variation to test a difference against."
             )
-        return []
+        shown = tables.of_groups(self.study, self.found)
+        shown += [tables.of_contrasts(self.study, self.found)] if self.study.is_family else []
+        first = min(self.found, key=lambda each: each.place)
+        if self.study.is_experiment and first.is_clear and not first.is_lucky:
+            shown += filter(None, [first.detectable()])  # otherwise the summary has it
+        return [say("\n\n".join(shown))] if shown else []

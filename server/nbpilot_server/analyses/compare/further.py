@@ -7,8 +7,9 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.compare.contrasts import Contrasts
 from nbpilot_server.analyses.compare.study import StudyStep
 from nbpilot_server.analyses.inference import phrases
+from nbpilot_server.analyses.inference.figures import Number
 from nbpilot_server.analyses.render import Source, literal, render
-from nbpilot_server.analyses.step import Work, cell, say, value
+from nbpilot_server.analyses.step import Work, cell, check, say
 
 _P = 'omnibus["p"]'
 _FEWEST_ROWS = 4
@@ -25,12 +26,12 @@ _WELCH = (
 )
 _NAMES = {
     "welch": "Welch's ANOVA",
-    "kruskal": "Kruskal-Wallis test",
+    "kruskal": "the Kruskal-Wallis test",
     "friedman": "Friedman's test",
-    "repeated": "repeated-measures ANOVA with Greenhouse-Geisser correction",
-    "wald": "Wald test",
-    "chi_squared": "chi-squared test of independence",
-    "holm": "Bonferroni's test on the contrasts",
+    "repeated": "a repeated-measures ANOVA with Greenhouse-Geisser correction",
+    "wald": "a Wald test",
+    "chi_squared": "the chi-squared test of independence",
+    "holm": "Bonferroni's test on the comparisons",
 }
 
 
@@ -82,7 +83,7 @@ class Omnibus(AfterContrasts):
         yield from cell("compare/omnibus", *parts, name=name, own=Source(own), anova=anova)
 
     def follow_ups(self) -> list[Work]:
-        return [lambda: [say(f"All groups at once: {self.verdict()}.")]]
+        return [self._conclude]
 
     def acceptance(self) -> list[str]:
         if "described" not in self.facts.kept:
@@ -92,11 +93,16 @@ class Omnibus(AfterContrasts):
             "chi_squared": "table.sum() * ((table / table.sum(0) * table / table.sum(1)[:, None])"
             ".sum() - 1)",
         }.get(self.test)
-        return [f'np.isclose(omnibus["statistic"], {expected})'] if expected else []
+        same = "The statistic of the test of all groups at once is the same by a second formula."
+        return [check(f'np.isclose(omnibus["statistic"], {expected})', same)] if expected else []
 
-    def verdict(self) -> str:
-        """The test and its p-value."""
-        return f"{_NAMES[self.test]}, {phrases.p_value(_P, self.facts['omnibus']['p'])}"
+    @property
+    def p(self) -> str:
+        return phrases.p_value(_P, self.facts["omnibus"]["p"])
+
+    def _conclude(self) -> Iterator[Action]:
+        said = f"All groups are tested at once by {_NAMES[self.test]}, which gives {self.p}."
+        yield say(said, part="method")
 
 
 class Ranks(AfterContrasts):
@@ -104,6 +110,7 @@ class Ranks(AfterContrasts):
     title = "Compare the typical values"
     why = "A few large values can carry a mean, so medians and ranks are set beside it."
     keeps = ("by_ranks",)
+    part = "notebook"  # the summary says it
     is_essential = False
 
     def is_needed(self) -> bool:
@@ -129,11 +136,17 @@ class Ranks(AfterContrasts):
             f"{markdown.code(self.spec.outcome)} is skewed, so a few values weigh much in a mean."
         )
         if self.study.is_paired:
-            change = value('by_ranks["median change"]')
+            change = self._shown("median change", self.contrasts.found[0].unit)
             return f"{said} The median change is {change} (Wilcoxon's signed-rank test, {p})."
         control, level = map(self.study.named, self.study.groups)
-        ours, theirs = (value(f'by_ranks["{key}"]') for key in ("median", "of the control"))
+        ours, theirs = (
+            self._shown(key, self.study.first.unit) for key in ("median", "of the control")
+        )
         return (
             f"{said} The medians are {ours} for {level} and {theirs} for {control} (Mann-Whitney "
             f"test of the ranks, {p})."
         )
+
+    def _shown(self, key: str, unit: str) -> str:
+        number = Number(f'by_ranks["{key}"]', self.facts["by_ranks"][key])
+        return number.shown(self.contrasts.found[0].places, unit, unlike=[0])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from nbpilot_protocols import markdown
+from nbpilot_protocols import markdown, units
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Compare
 from nbpilot_server import naming, roles
@@ -35,6 +35,15 @@ class Outcome:
     @property
     def name(self) -> str:
         return self.column.name
+
+    @property
+    def unit(self) -> str:
+        """Of a group's mean, times `factor`."""
+        return units.unit_of(self.column) if self.scale == "amount" else "%"
+
+    @property
+    def factor(self) -> int:
+        return 1 if self.scale == "amount" else 100
 
     @property
     def subject(self) -> str:

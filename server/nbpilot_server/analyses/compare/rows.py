@@ -8,12 +8,13 @@ from nbpilot_server.analyses.compare import labels
 from nbpilot_server.analyses.compare.resolve import require_groups
 from nbpilot_server.analyses.compare.study import StudyStep
 from nbpilot_server.analyses.inference import phrases
+from nbpilot_server.analyses.inference.figures import Number
+from nbpilot_server.analyses.presenting import places_apart
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import listing, names
 from nbpilot_server.errors import Unanswerable
 
-_SHARE = '"share"'
 _MISMATCH = 0.001
 """The usual threshold: every experiment is put to this test, so 5% would cry wolf."""
 
@@ -23,6 +24,7 @@ class Overlap(StudyStep):
     title = "Look for units that are in several groups"
     why = "Units in every group are pairs. A few in both arms of an experiment are a fault in it."
     keeps = ("overlap",)
+    part = "data"
 
     def is_needed(self) -> bool:
         return bool(self.study.suspects)
@@ -61,7 +63,9 @@ class Overlap(StudyStep):
             unit=study.sample.other(name),
         )
         seen = f"{study.group}.groupby({study.sample.other(name)}, observed=True).nunique()"
-        yield Report(requires=[f"{seen}.eq({'group.nunique()' if study.pair else 1}).all()"])
+        expected, where = ("group.nunique()", "every") if study.pair else (1, "just one")
+        said = f"Each value of {column} that is used is found in {where} group."
+        yield Report(requires=[check(f"{seen}.eq({expected}).all()", said)])
         if study.pair:
             yield say(
                 f"Of the {units} values of {column}, {complete} were measured in every group. "
@@ -75,7 +79,7 @@ class Overlap(StudyStep):
 
     def _kept(self) -> Iterator[Action]:
         if not (name := self.study.straddling):
-            yield say("The rows do not fall into sets with one unit in every group.")
+            yield say(f"The rows are not paired by {names(self.study.suspects)}.", part="notebook")
             return
         several = value(f'overlap.at[{literal(name)}, "in several groups"]')
         yield from warn(
@@ -89,6 +93,7 @@ class Groups(StudyStep):
     title = "Count the groups"
     why = "A group of one has no spread, so nothing can be said of how far off it may be."
     keeps = ("sizes",)
+    part = "data"
 
     def is_needed(self) -> bool:
         return bool(self.spec.group)
@@ -104,7 +109,12 @@ class Groups(StudyStep):
     def acceptance(self) -> list[str]:
         if not (self.spec.group and self.study.cluster):
             return []
-        return [f"sizes[sizes > 1].sum() == len(set(zip(group, {self.study.unit})))"]
+        return [
+            check(
+                f"sizes[sizes > 1].sum() == len(set(zip(group, {self.study.unit})))",
+                f"The groups' sizes count values of {markdown.code(self.study.cluster)}, not rows.",
+            )
+        ]
 
     @property
     def _sizes(self) -> Source:
@@ -132,7 +142,9 @@ class Groups(StudyStep):
                 f"{names(study.thin)}."
             )
         if spec.control is None and not study.compares_all_pairs:
-            yield say(f"No control was named, so {markdown.code(study.groups[0])} is taken.")
+            yield say(
+                f"No control was named, so the rest is set against {study.named(study.groups[0])}."
+            )
 
 
 class Split(StudyStep):
@@ -140,6 +152,7 @@ class Split(StudyStep):
     title = "Check the split between the arms"
     why = "If an arm is short of units, some were lost or misassigned, and the rest may differ."
     keeps = ("mismatch",)
+    part = "data"
     is_essential = False
 
     def is_needed(self) -> bool:
@@ -157,7 +170,12 @@ class Split(StudyStep):
         total = sum(self._planned.values())
         shares = literal([share / total for share in self._planned.values()])
         statistic = f'split["size"].sum() * ((split["share"] ** 2 / {shares}).sum() - 1)'
-        return [f"np.isclose(mismatch, stats.chi2.sf({statistic}, len(split) - 1), atol=1e-3)"]
+        return [
+            check(
+                f"np.isclose(mismatch, stats.chi2.sf({statistic}, len(split) - 1), atol=1e-3)",
+                "A second formula gives the same p-value for the split between the groups.",
+            )
+        ]
 
     @property
     def fails(self) -> bool:
@@ -166,16 +184,21 @@ class Split(StudyStep):
     def verdict(self) -> str:
         """A sentence."""
         p, plan = self.facts["mismatch"], "the planned" if self.spec.allocation else "an even"
+        sizes = {name: self.study.sizes[name] for name in self.study.groups}
+        first, planned = self.study.groups[0], self._planned
+        both = [100 * each[first] / sum(each.values()) for each in (sizes, planned)]
+        places = places_apart(both, 1) if p < _MISMATCH else 1
         shares = listing(
-            f"{value(f'split.at[{literal(name)}, {_SHARE}]', '.1%')} in {self.study.named(name)}"
-            for name in self.study.groups
+            Number(phrases.at("split", name, "share"), size / sum(sizes.values())).percent(places)
+            + f" in {self.study.named(name)}"
+            for name, size in sizes.items()
         )
         found = f"The split, {shares},"
         if p >= _MISMATCH:
-            return (
-                f"{found} passes the check against {plan} one ({phrases.p_value('mismatch', p)})."
-            )
-        unless = "" if self.spec.allocation else "Unless it was planned so (give `allocation`), "
+            bar = "; only one below 0.001 counts as a mismatch" * (p < phrases.SIGNIFICANT)
+            test = phrases.p_value("mismatch", p) + bar
+            return f"{found} passes the check against {plan} one ({test})."
+        unless = "" if self.spec.allocation else "Unless it was planned so (give the allocation), "
         lost = "units were lost or misassigned, and the comparison may be biased."
         return (
             f"{found} is too far from {plan} one to be chance (sample ratio mismatch, p < 0.001). "

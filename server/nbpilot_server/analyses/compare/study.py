@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from nbpilot_protocols import markdown
+from nbpilot_protocols.actions import Part
 from nbpilot_protocols.specs import Compare
 from nbpilot_server import naming, roles
 from nbpilot_server.analyses.compare import labels
 from nbpilot_server.analyses.compare.outcomes import Outcome, outcomes_of
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
+from nbpilot_server.analyses.inference.figures import Number
 from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.inference.units import Units
 from nbpilot_server.analyses.omissions import PARTLY, Need
@@ -200,6 +202,18 @@ class Study:
         """Whether there are several contrasts, to be corrected together."""
         return len(self.groups) > 2 or len(self.outcomes) > 1 or self.first.scale == "labels"
 
+    @property
+    def p(self) -> str:
+        """The column of `contrasts` that verdicts go by."""
+        return "p corrected" if self.is_family else "p"
+
+    def mean(self, outcome: str, group: str) -> Number:
+        return self.figure(outcome, group, "mean")
+
+    def figure(self, outcome: str, group: str, statistic: str) -> Number:
+        at = f'described.at[{literal((outcome, group))}, "{statistic}"]'
+        return Number(at, self.figures[outcome, group][statistic])
+
     def described(self, outcome: Outcome) -> dict[str, dict[str, Any]]:
         """By group. Of unordered labels, the first stands for all."""
         first = self.facts["described"]["index"][0][0]
@@ -226,6 +240,7 @@ def _is_unit(name: str) -> bool:
 
 class StudyStep(Step):
     is_essential = True
+    part: Part = "findings"
 
     def __init__(self, study: Study) -> None:
         super().__init__(study.facts)

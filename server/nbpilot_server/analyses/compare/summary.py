@@ -10,7 +10,9 @@ from nbpilot_server.analyses.compare.contrasts import Contrasts
 from nbpilot_server.analyses.compare.further import Omnibus, Ranks
 from nbpilot_server.analyses.compare.rows import Split
 from nbpilot_server.analyses.inference import tallies
+from nbpilot_server.analyses.inference.phrases import joined
 from nbpilot_server.analyses.inference.reversal import Reversal
+from nbpilot_server.analyses.inference.units import independent
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
@@ -19,7 +21,6 @@ from nbpilot_server.analyses.wording import as_markdown, listing
 _SELECTED = 'sample["selected"]'
 _FEW_EVENTS = 10
 _MOST_ESTIMATES = 80
-_MOST_METHODS = 4
 
 
 class Summary(summary.Summary):
@@ -30,31 +31,28 @@ class Summary(summary.Summary):
         self.split, self.omnibus = Split(self.study), Omnibus(contrasts)
 
     def conclusion(self) -> summary.Conclusion:
-        found = " ".join(filter(None, sentences.answer(self.contrasts, self.omnibus)))
-        standing = " ".join(filter(None, [*self._alarms(), self._meaning(), self._rests_on()]))
-        warnings = list(self._warnings())
+        verdict, *rest = [*sentences.answer(self.contrasts, self.omnibus), *self._alarms()]
+        meaning, warnings = self._meaning(), list(self._warnings())
         report = self.report(
             self.spec.outcome, self._used, self.save.paths, self._estimates(), warnings
         )
-        methods, ranks = self.contrasts.why_these(), Ranks(self.contrasts)
-        rows = self.contrasts.rows
-        headline = sentences.Contrast(
-            self.contrasts, next(iter(rows)) if self.omnibus.has_run else 0
-        )
-        power, baseline = headline.detectable(), self.spec.baseline
+        clearest, ranks = self.contrasts.found, Ranks(self.contrasts)
+        headline = clearest[0] if self.omnibus.has_run else min(clearest, key=lambda c: c.place)
+        baseline, is_causal = self.spec.baseline, self.spec.randomised
         trust = [
-            " ".join(methods if len(methods) <= _MOST_METHODS else [methods[0], methods[-1]]),
-            self._independence(),
-            f"{markdown.code(baseline)} is taken to date from before the groups."
-            if baseline
-            else "",
-            power if self.study.is_experiment and headline.is_clear else "",
-            ranks.verdict() if ranks.has_run else "",
-            self.split.verdict() if self.split.has_run and not self.split.fails else "",
             *map(as_markdown, self.facts.warnings),
             *warnings,
+            "" if is_causal else meaning,
+            ranks.verdict() if ranks.has_run else "",
+            headline.detectable() * (self.study.is_experiment and headline.is_lucky),
+            f"{markdown.code(baseline)} is taken to date from before the groups." * bool(baseline),
+            self._independence(),
         ]
-        return summary.Conclusion(f"{found} {standing}", report, [found, standing], trust)
+        rests_on = self._rests_on()
+        paragraphs = [verdict, joined(*rest, meaning * is_causal, rests_on)]
+        return summary.Conclusion(
+            joined(verdict, *rest, meaning, rests_on), report, paragraphs, trust
+        )
 
     @property
     def _used(self) -> str:
@@ -75,9 +73,11 @@ class Summary(summary.Summary):
             yield f"Among rows with the same {markdown.code(name)}, the difference reverses."
 
     def _meaning(self) -> str:
-        found = (sentences.Contrast(self.contrasts, place) for place in self.contrasts.rows)
-        if not any(each.is_clear for each in found) or self.split.fails:
+        clear = [each for each in self.contrasts.found if each.is_clear]
+        if not clear or self.split.fails:
             return ""
+        if self.spec.randomised and all(each.is_borderline for each in clear):
+            return "The groups were assigned at random, so a real difference is the treatment's."
         if self.spec.randomised:
             return "The groups were assigned at random, so it is the treatment that causes this."
         if self.study.is_experiment:
@@ -114,15 +114,17 @@ class Summary(summary.Summary):
         if study.cluster:
             return (
                 f"The rows belong to {value('unit.nunique()')} values of "
-                f"{markdown.code(study.cluster)}, and the errors allow for that."
+                f"{markdown.code(study.cluster)}, and the intervals allow for that."
             )
         if study.pair:
             once = " A unit's rows in one group are averaged." * study.averages
-            return f"The rows are paired by {markdown.code(study.pair)}.{once}"
+            return (
+                f"The rows are paired by {markdown.code(study.pair)}.{once} {independent('pairs')}"
+            )
         unit = "cases" if self.spec.frequency else "rows"
         if self.contrasts.methods[0].function == "rates" and self.spec.trials:
             unit = "attempts"
-        return f"The {unit} are taken as independent of each other."
+        return independent(unit)
 
     def _warnings(self) -> Iterator[str]:
         for method in self.contrasts.methods:
@@ -140,7 +142,7 @@ class Summary(summary.Summary):
             for name in tallies.suspects(self.facts.loaded, study.sample.columns):
                 yield (
                     f"Each row counts once. If {markdown.code(name)} says how many cases a row "
-                    "stands for, give it as the `frequency`."
+                    "stands for, give it as the frequency."
                 )
         if study.pair and study.pair in roles.clocks(self.facts.loaded):
             yield "The pairs are times. If neighbouring ones are alike, the interval is too narrow."
@@ -156,7 +158,7 @@ class Summary(summary.Summary):
         measures = [("difference", "low", "high"), ("ratio", "ratio low", "ratio high")]
         contrasts = (
             f"[dict(name={name}, measure=key, value=row[key], low=row[low], high=row[high], "
-            f'p=row["{self.contrasts.p}"]) for row in contrasts[contrasts["control"] == groups[0]]'
+            f'p=row["{self.study.p}"]) for row in contrasts[contrasts["control"] == groups[0]]'
             f'.head({_MOST_ESTIMATES}).to_dict("records") for key, low, high in '
             f"{literal(measures[: 1 + self.contrasts.has_ratios])} if pd.notna(row[key])]"
         )

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.compare.outcomes import Outcome
 from nbpilot_server.analyses.compare.study import StudyStep
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell
+from nbpilot_server.analyses.step import Work, cell, check
 from nbpilot_server.errors import Unanswerable
 
 _EXTRAS = ("trials", "baseline", "frequency")
@@ -94,7 +95,14 @@ class Describe(StudyStep):
             means = f"{y}.groupby([{study.group}, {study.unit}]).mean().groupby(level=0).mean()"
         else:
             means = f"{y}{by}.mean()"
-        return f'np.allclose(described.loc[{name}, "mean"], {means}[groups].astype(float))'
+        what = {"amount": "mean", "rate": "rate", "ordered": "mean step"}.get(
+            outcome.scale, "share with the first label"
+        )
+        return check(
+            f'np.allclose(described.loc[{name}, "mean"], {means}[groups].astype(float))',
+            f"Each group's {what} of {markdown.code(outcome.name)}, taken again from the rows, is "
+            "the same.",
+        )
 
     def _require_within_limits(self) -> None:
         study, groups = self.study, len(self.study.groups)

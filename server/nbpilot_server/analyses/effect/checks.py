@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.effect.figures import Figure
 from nbpilot_server.analyses.effect.study import Part
 from nbpilot_server.analyses.step import Work, cell, say, section, warn
 from nbpilot_server.analyses.wording import names
 
 CURVED = "regression with curves"
 DOUBLY_ROBUST = "doubly robust"
+OTHER_WAYS = "Other ways to adjust"
 REVERSES = "The estimate reverses within"
 _ROWS_PER_TERM = 5
 _MOST_CURVED_CELLS = 6_000_000
@@ -45,9 +45,10 @@ class Curves(Part):
     def work(self) -> Iterator[Action]:
         most = _MOST_CURVED_CELLS // self._terms
         is_sampled = self.study.sample.size > most
-        yield section("With curves")
+        if "weighting" not in self.facts.done:
+            yield section(OTHER_WAYS)
         yield say(
-            f"This is the same regression, with the squares of {names(self.amounts)} as well.",
+            f"The same regression is fitted again with the squares of {names(self.amounts)} added.",
             "For a dose, it is right if either the dose or the outcome follows such curves, which "
             "makes it doubly robust." * self.study.is_dose,
             "To save memory, it uses a random part of the rows." * is_sampled,
@@ -89,7 +90,7 @@ class Bend(Part):
                 "average slope, and does not hold at every dose."
             )
         elif p is not None:
-            yield say(f"The square of {dose} shows no plain departure from a straight line.")
+            yield say(f"There is no strong sign that the outcome follows {dose} in a curve.")
 
 
 class Reversal(Part):
@@ -105,7 +106,6 @@ class Reversal(Part):
 
     def work(self) -> Iterator[Action]:
         sample = self.study.sample
-        yield say("Here is the estimate again, with each other grouping held equal in turn.")
         yield from cell(
             "effect/reversal",
             sample.size > _MOST_REVERSAL_ROWS and "sampled",
@@ -121,7 +121,7 @@ class Reversal(Part):
         """A sentence on the clearest reversal, or nothing."""
         study, headline, reversed_ = self.study, self.study.headline(), {}
         for place, name in enumerate(self.facts.series("within")):
-            figure = Figure.of("within", self.facts["within"], place, study.is_rate)
+            figure = study.figure_in("within", self.facts["within"], place)
             if figure and figure.opposes(headline) and (figure.is_clear or headline.is_clear):
                 reversed_[name] = figure
         if not reversed_:
@@ -139,4 +139,4 @@ class Reversal(Part):
         if finding := self.finding():
             yield from warn(finding)
         else:
-            yield say(f"Holding any one of {strata} equal as well does not clearly reverse it.")
+            yield say(f"The estimate does not clearly reverse within {strata}.")

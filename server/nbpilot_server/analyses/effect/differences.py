@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.effect.regression import Regression
+from nbpilot_server.analyses.effect.regression import AGAIN, Regression
 from nbpilot_server.analyses.effect.study import DIFFERENCES, Part, Study
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, warn
 from nbpilot_server.analyses.wording import listing
 from nbpilot_server.errors import Unanswerable
 
@@ -33,6 +33,13 @@ class Layout:
         self.spans_before = math.ceil(timing["periods before"] / self.width)
 
 
+def _fixed_within(study: Study) -> str:
+    said = (
+        f"An adjusted column that is fixed within a {markdown.code(study.panel.key)} adds nothing."
+    )
+    return said * bool(study.covariates)
+
+
 class Differences(Regression):
     """For a treatment that starts at one time."""
 
@@ -47,13 +54,17 @@ class Differences(Regression):
 
     def work(self) -> Iterator[Action]:
         layout = Layout(self.study)
-        held = ["each unit" if layout.is_absorbed else "each group", "each period"]
+        held = [
+            f"each {markdown.code(self.study.panel.key)}" if layout.is_absorbed else "each group",
+            "each period",
+        ]
         held += ["the adjusted columns"] * bool(self.study.covariates)
         yield say(
             "The estimate is from least squares, of the outcome on being in the treated group "
             f"after the start, with terms for {listing(held)}.",
             f"The periods are many, so they are taken in spans of {layout.width}."
             * (layout.width > 1),
+            _fixed_within(self.study) * layout.is_absorbed,
         )
         yield from cell(
             "effect/differences",
@@ -70,7 +81,7 @@ class Differences(Regression):
             '.pipe(lambda t: t - t.groupby(members).transform("mean").to_numpy())'
         )
         second = f"{table}.pipe(lambda t: np.linalg.lstsq(t.iloc[:, :-1], t.iloc[:, -1], 1e-7))"
-        return [f"np.allclose({values}, {second}[0][0], atol=1e-5 * y.std())"]
+        return [check(f"np.allclose({values}, {second}[0][0], atol=1e-5 * y.std())", AGAIN)]
 
     @property
     def is_sandwich(self) -> bool:
@@ -98,7 +109,7 @@ class Differences(Regression):
         elif not self.study.units.column and not self.spec.independent:
             yield from warn(
                 "The interval does not allow for shocks that hit a whole group at once. If the "
-                "rows belong to units, such as stores or states, give those as the `cluster`."
+                "rows belong to units, such as stores or states, give those as the cluster."
             )
 
 
@@ -129,7 +140,9 @@ class Staggered(Part):
         yield say(
             "A regression with one treatment term would compare the newly treated with those "
             "treated earlier, and could even get the sign wrong. So the levels of units and "
-            "periods are fitted on untreated rows alone."
+            "periods are fitted on untreated rows alone, and the estimate is the average over all "
+            "treated rows.",
+            _fixed_within(study),
         )
         yield from cell("effect/errors")
         yield from cell("effect/staggered", study.covariates and "raw", method=DIFFERENCES)
@@ -144,7 +157,7 @@ class Staggered(Part):
         gap = f"t[is_treated & is_used].mean() @ np.append(-{slopes}, 1)"
         second = f"{table}.pipe(lambda t: {centred}).pipe(lambda t: {gap})"
         found = f'found[{literal(DIFFERENCES)}]["value"]'
-        return [f"np.allclose({found}, {second}, atol=1e-5 * y.std())"]
+        return [check(f"np.allclose({found}, {second}, atol=1e-5 * y.std())", AGAIN)]
 
     def _conclude(self) -> Iterator[Action]:
         figure = self.study.figure(DIFFERENCES)

@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from nbpilot_server.analyses.inference import phrases
-from nbpilot_server.analyses.step import value
-
-_MOST_DECIMALS = 7
-_FURTHER_DECIMALS = 3
+from nbpilot_server.analyses.inference.figures import POINTS, Interval, Number
 
 
 @dataclass(frozen=True)
 class Figure:
-    """`row` is an expression for the kernel's row, and the rest is what that holds."""
+    """`row` is an expression for the kernel's row, and the rest is what that holds.
+
+    A difference in a rate is held as a share, and told in percentage points.
+    """
 
     row: str
     is_rate: bool
+    unit: str
     value: float
     error: float
     low: float
@@ -26,26 +27,34 @@ class Figure:
     df: float
 
     @classmethod
-    def of(cls, frame: str, kept: Mapping[str, Any], place: int, is_rate: bool) -> "Figure | None":
+    def of(
+        cls, frame: str, kept: Mapping[str, Any], place: int, is_rate: bool, unit: str
+    ) -> "Figure | None":
         """From a kept table of intervals. None where its row has gaps."""
         row = dict(zip(kept["columns"], kept["data"][place], strict=True))
-        return None if None in row.values() else cls(f"{frame}.iloc[{place}]", is_rate, **row)
+        return None if None in row.values() else cls(f"{frame}.iloc[{place}]", is_rate, unit, **row)
 
     @property
     def is_clear(self) -> bool:
         return self.p < phrases.SIGNIFICANT
 
-    def amount(self) -> str:
-        return self._shown("value") + self._unit
+    @property
+    def interval(self) -> Interval:
+        value, low, high = (
+            self.scaled(Number(f'{self.row}["{part}"]', getattr(self, part)))
+            for part in ("value", "low", "high")
+        )
+        return Interval(value, low, high, POINTS if self.is_rate else self.unit)
 
-    def size(self, expression: str) -> str:
-        """Of something else in the same units."""
-        return value(self._scale + expression, self._spec) + self._unit
+    def scaled(self, number: Number) -> Number:
+        return number.times(100**self.is_rate)
+
+    def amount(self) -> str:
+        return self.interval.point("+")
 
     def stated(self, with_p: bool = True) -> str:
-        p = ", " + phrases.p_value(f'{self.row}["p"]', self.p)
-        low, high = self._shown("low"), self._shown("high")
-        return f"{self.amount()} (95% interval {low} to {high}{p * with_p})"
+        p = phrases.p_value(f'{self.row}["p"]', self.p)
+        return self.interval.stated(p * with_p, sign="+")
 
     def departs_from(self, other: "Figure") -> bool:
         """By more than noise, and by enough to matter. The noise is Hausman's."""
@@ -54,36 +63,9 @@ class Figure:
 
     def opposes(self, other: "Figure") -> bool:
         """Whether it points the other way, by more than rounding and noise."""
-        is_visible = not (self._is_zero(self.value) or other._is_zero(other.value))
+        is_visible = self._is_visible and other._is_visible
         return is_visible and self.value * other.value < 0 and self.departs_from(other)
 
-    def _shown(self, part: str) -> str:
-        expression = f'{self._scale}{self.row}["{part}"]'
-        if self._is_zero(getattr(self, part)):
-            return value(f"0 * abs({expression})", self._spec)
-        return value(expression, "+" + self._spec)
-
-    def _is_zero(self, number: float) -> bool:
-        return not round(number * 100**self.is_rate, self._decimals)
-
     @property
-    def _scale(self) -> str:
-        return "100 * " * self.is_rate
-
-    @property
-    def _unit(self) -> str:
-        return " percentage points" * self.is_rate
-
-    @property
-    def _decimals(self) -> int:
-        """Two digits of the margin, or enough to show which side of zero the interval ends on."""
-        scale = 100 if self.is_rate else 1
-        margin = scale * (self.high - self.low) / 2 or 1
-        fewest = max(int(self.is_rate), phrases.places_for(margin))
-        nearest = scale * min(abs(self.low), abs(self.high))
-        enough = (n for n in range(fewest, fewest + _FURTHER_DECIMALS) if round(nearest, n))
-        return next(enough, fewest)
-
-    @property
-    def _spec(self) -> str:
-        return f",.{self._decimals}f" if self._decimals <= _MOST_DECIMALS else ".3g"
+    def _is_visible(self) -> bool:
+        return bool(round(self.interval.estimate.known, self.interval.places))

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.effect.checks import OTHER_WAYS
 from nbpilot_server.analyses.effect.study import Part, Study
+from nbpilot_server.analyses.inference.figures import Number
 from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
+from nbpilot_server.analyses.step import Work, caption, cell, check, say, section, value, warn
 from nbpilot_server.analyses.wording import names
 
 TRIMMED = "regression, comparable rows"
@@ -53,23 +55,31 @@ class Overlap(Part):
         )
         # Before scikit-learn 1.6, the quicker one fits each of several groups against the rest.
         solver = "newton-cholesky" if len(self.study.arms) == 2 else "newton-cg"
-        yield from cell("effect/overlap", treatment=self.spec.treatment, solver=solver)
+        yield from cell("effect/overlap", solver=solver)
 
     def follow_ups(self) -> list[Work]:
         return [self._balance, self._conclude]
 
     def criteria(self) -> list[str]:
         """A logistic fit's misses sum to zero along each of its columns."""
+        own = "(pd.get_dummies(arms) * chances).sum(axis=1)"
         misses = "Z.to_numpy().T @ (pd.get_dummies(arms) - chances)"
         return [
-            f"({misses}).abs().max().max() < 1 + len(Z) / 1000",
-            "np.allclose((weight * (pd.get_dummies(arms) * chances).sum(axis=1))[comparable], 1)",
+            check(
+                f"({misses}).abs().max().max() < 1 + len(Z) / 1000",
+                "The chances of being in each group very nearly solve their model's equations.",
+            ),
+            check(
+                f"np.allclose((weight * {own})[comparable], 1)",
+                "Each comparable row's weight is one over its chance of being in its own group.",
+            ),
         ]
 
     def _balance(self) -> Iterator[Action]:
         yield say(
             "These are the gaps between the groups, in standard deviations. The weighted ones are "
-            "of the comparable rows, each divided by its chance of being where it is."
+            "of the comparable rows, each divided by its chance of being where it is.",
+            part="notebook",
         )
         yield from cell("effect/balance", min(comparable_rows(self.study)) > 1 and "weighted")
 
@@ -88,13 +98,17 @@ class Overlap(Part):
                 "is in. The estimate holds only if the regression's lines go on beyond the data."
             )
         elif is_poor(study):
-            share = value("1 - comparable.mean()", ".0%")
+            share = Number(
+                "1 - comparable.mean()", 1 - sum(comparable_rows(study)) / study.sample.size
+            ).percent()
             yield from warn(
                 f"Overlap is poor: {LEFT_OUT} rows ({share}) have next to no counterpart in "
                 "another group. For them the regression extends its lines beyond the data."
             )
         elif is_trimmed(study):
             yield say(f"Rows with next to no counterpart in another group: {LEFT_OUT}.")
+        if not Weighting(study).is_needed():
+            yield say("A group has too few comparable rows or units for a doubly robust estimate.")
         chance = _BEYOND_CHANCE * (2 / min(study.units.count / 2, *study.arms.values())) ** 0.5
         if self.spec.randomised and (
             odd := [name for name in apart if abs(balance[name]["as they are"]) > chance]
@@ -114,9 +128,21 @@ class OverlapChart(Part):
         return Overlap(self.study).has_run
 
     def work(self) -> Iterator[Action]:
-        height = max(3.2, round(1.2 + 0.26 * min(self.study.width, _MOST_DRAWN), 1))
+        heights = [round(0.3 + 0.25 * min(self.study.width, _MOST_DRAWN), 2), 1.7]
         yield from cell(
-            "effect/overlap_chart", most=_MOST_DRAWN, height=height, treatment=self.spec.treatment
+            "effect/overlap_chart",
+            most=_MOST_DRAWN,
+            height=round(1.6 + sum(heights), 1),
+            heights=heights,
+            treatment=self.spec.treatment,
+        )
+        balance = self.facts.frame("balance")
+        widest = max(balance, key=lambda name: abs(balance[name]["as they are"]))
+        yield caption(
+            f"Of what is held equal, the groups differ most in {markdown.code(widest)}.\n\n",
+            "Above, a gap within the shaded band is small. Below, the groups can be compared where",
+            "their outlines overlap.",
+            of="chart",
         )
 
 
@@ -133,10 +159,11 @@ class Weighting(Part):
 
     def work(self) -> Iterator[Action]:
         is_clustered = self.study.units.column
-        yield section("The doubly robust estimate")
+        yield section(OTHER_WAYS)
         yield say(
-            "Each group gets a regression of its own, and the weights correct what it misses. This "
-            "is right if either those regressions or the chances are."
+            "For a doubly robust estimate, each group gets a regression of its own, and weights "
+            "correct what it misses. This is right if either of the two is.",
+            "It uses the comparable rows alone." * is_trimmed(self.study),
         )
         yield from cell(
             "effect/doubly_robust",
@@ -144,7 +171,7 @@ class Weighting(Part):
             freedom=Source("fewest - 1" if is_clustered else "size - Z.shape[1]"),
         )
         if is_poor(self.study):
-            yield say("It uses the comparable rows alone. Here is the regression on the same rows.")
+            yield say("For comparison, the regression is fitted to the same rows.")
             yield from cell("effect/trimmed", method=TRIMMED)
 
     def follow_ups(self) -> list[Work]:
@@ -158,7 +185,8 @@ class Weighting(Part):
         )
         gap = f"np.subtract(*map({mean}, [comparable & (arms == 1), comparable & (arms == 0)]))"
         found = 'found["doubly robust"]["value"].iloc[0]'
-        return [f"np.isclose({found}, {gap} / comparable.sum(), atol=1e-6 * y.std())"]
+        said = "The first doubly robust estimate comes out the same by a second formula."
+        return [check(f"np.isclose({found}, {gap} / comparable.sum(), atol=1e-6 * y.std())", said)]
 
     def _conclude(self) -> Iterator[Action]:
         balance = self.facts.frame("balance")
@@ -181,15 +209,16 @@ class DoseBalance(Part):
 
     def work(self) -> Iterator[Action]:
         yield section("Balance and overlap")
-        yield say("This is how closely the dose goes with each adjusted column.")
+        yield say("This is how closely the dose goes with each adjusted column.", part="notebook")
         yield from cell("effect/dose")
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
 
     def _conclude(self) -> Iterator[Action]:
+        share = Number("free_share", self.facts["free_share"]).percent()
         left = (
-            f"The adjusted columns leave {value('free_share', '.1%')} of the variance of "
+            f"The adjusted columns leave {share} of the variance of "
             f"{markdown.code(self.spec.treatment)}, and the estimate rests on that part alone."
         )
         if self.facts["free_share"] < _LITTLE_FREEDOM:

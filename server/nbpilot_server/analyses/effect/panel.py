@@ -12,7 +12,8 @@ from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.sample import MOST_LEVELS, Sample
 from nbpilot_server.analyses.inference.units import Units
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Step, cell
+from nbpilot_server.analyses.step import Step, cell, check
+from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, holds_numbers
 
@@ -45,6 +46,7 @@ class Panel(Step):
     why = "A unit that is seen before and after is its own best comparison."
     keeps = ("panels",)
     is_essential = True
+    part = "notebook"
 
     def __init__(self, facts: Facts[Effect], sample: Sample) -> None:
         super().__init__(facts)
@@ -72,9 +74,16 @@ class Panel(Step):
 
     def acceptance(self) -> list[str]:
         period = self.facts.spec.period
-        checks = [f"time.min() == 0 and (periods[time] == data[{literal(period)}]).all()"]
+        checks = [
+            check(
+                f"time.min() == 0 and (periods[time] == data[{literal(period)}]).all()",
+                f"Each row is placed in its own period of {names([period])}.",
+            )
+        ]
         if periods.has_order(self.facts.loaded.columns[period]):
-            checks.append("periods.is_monotonic_increasing")
+            checks.append(
+                check("periods.is_monotonic_increasing", "The periods are in rising order.")
+            )
         return checks
 
     @property

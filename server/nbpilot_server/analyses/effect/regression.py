@@ -6,9 +6,11 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.effect.study import Part
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, warn
+from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 
+AGAIN = "The estimate comes out the same by a second calculation."
 _MANY_UNITS = 500
 _WIDER = 1.1
 _APART = 0.02
@@ -48,15 +50,19 @@ class Regression(Part):
         categories = literal(list(filter(design.is_category, adjust)))
         columns = f"pd.get_dummies(data[{literal(adjust)}], columns={categories}).astype(float)"
         varying = f"{columns}.loc[:, lambda table: table.max() > table.min()]"
-        return [f"{varying}.corrwith(fit.resid).abs().lt(1e-4).all()"]
+        said = f"What the model leaves unexplained has no straight-line link with {names(adjust)}."
+        return [check(f"{varying}.corrwith(fit.resid).abs().lt(1e-4).all()", said)]
 
     def second_route(self, values: str) -> list[str]:
         """Criteria for the headline's `values`: they are NumPy's too."""
         second = "np.linalg.lstsq(np.column_stack([treated, Z]), y, -1)[0][: treated.shape[1]]"
-        checks = [f"(({values} - {second}) * treated.std()).abs().max() < 1e-6 * y.std()"]
+        checks = [
+            check(f"(({values} - {second}) * treated.std()).abs().max() < 1e-6 * y.std()", AGAIN)
+        ]
         if self.study.covariates and not self.study.is_dose:
             gaps = 'groups["mean"].iloc[1:] - groups["mean"].iloc[0]'
-            checks.append(f'np.allclose(found["raw"]["value"], {gaps}, atol=1e-6 * y.std())')
+            same = f'np.allclose(found["raw"]["value"], {gaps}, atol=1e-6 * y.std())'
+            checks.append(check(same, "The raw difference is that between the groups' means."))
         return checks
 
     @property
@@ -74,9 +80,6 @@ class Regression(Part):
         is_unequal = self.facts["unequal"] is not None and self.facts["unequal"] < SIGNIFICANT
         is_apart = any(abs(ratio - 1) > _APART for ratio in ratios)
         return "robust" if max(ratios) > _WIDER or (is_unequal and is_apart) else "textbook"
-
-    def why_errors(self) -> str:
-        return _WHY.get(self.errors, "")
 
     def define_errors(self) -> Iterator[Action]:
         """For rows that belong to units."""
@@ -97,9 +100,10 @@ class Regression(Part):
                 f"{self.study.units.column!r}, so the treatment cannot be told from whatever else "
                 "sets that one apart."
             )
-        if self.study.units.column:
+        if column := self.study.units.column:
+            yield from [say(f"The errors are clustered by {names([column])}.")] * self.is_sandwich
             return
-        yield say(self.why_errors())
+        yield say(_WHY[self.errors])
         chance = _BEYOND_CHANCE / self.study.sample.size**0.5
         if (self.facts["neighbours"] or 0) > max(_ALIKE, chance):
             yield from warn(
@@ -160,11 +164,15 @@ class Estimate(Part):
         table = f"found[{literal(self.study.method)}]"
         checks = self.model.second_route(f'{table}["value"]')
         reach = '((row["high"] - row["low"]) / 2 / row["error"], row["df"])'
-        checks.append(f"{table}.pipe(lambda row: np.allclose(stats.t.sf{reach}, 0.025))")
+        covers = f"{table}.pipe(lambda row: np.allclose(stats.t.sf{reach}, 0.025))"
+        checks.append(check(covers, "The interval has the width of a 95% interval for its error."))
         if self.model.is_sandwich:  # the plain sandwich is about the least that the error can be
             weights = "fit.model.exog @ np.asarray(fit.normalized_cov_params)[0]"
             scores = f"({weights} * fit.resid).groupby(units).sum()"
-            checks.append(f'{table}["error"].iloc[0] >= 0.8 * np.linalg.norm({scores})')
+            said = "The estimate's standard error is at least four fifths of a plain clustered one."
+            checks.append(
+                check(f'{table}["error"].iloc[0] >= 0.8 * np.linalg.norm({scores})', said)
+            )
         return checks
 
     def _conclude(self) -> Iterator[Action]:

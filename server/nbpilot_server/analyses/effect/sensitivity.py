@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.effect.study import Part
+from nbpilot_server.analyses.inference.figures import Number
 from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import Work, cell, say, value
+from nbpilot_server.analyses.step import Work, cell, check, say, value
 
 
 class Sensitivity(Part):
@@ -14,6 +15,7 @@ class Sensitivity(Part):
     title = "Ask how strong a hidden confounder would have to be"
     why = "No data shows what was not measured, but it can show how much that would have to do."
     keeps = ("sensitivity", "benchmarks")
+    part = "notebook"
 
     def is_needed(self) -> bool:
         return not self.spec.randomised
@@ -33,7 +35,7 @@ class Sensitivity(Part):
             yield from cell("effect/benchmarks", places=places)
 
     def follow_ups(self) -> list[Work]:
-        return [lambda: [say(*self.sentences())]]
+        return [lambda: [say(*self._sentences(), part="findings")]]
 
     def criteria(self) -> list[str]:
         """A confounder of that strength, put into the formula for its bias, gives the estimate."""
@@ -42,20 +44,25 @@ class Sensitivity(Part):
         left = f"np.linalg.lstsq({others}, treated.iloc[:, 0], rcond=-1)[1][0]"
         bias = f"{share} * np.sqrt(fit.ssr / {left} / (1 - {share}))"
         is_close = f"np.isclose({bias}, abs(fit.params.iloc[0]), 1e-4, 1e-6 * fit.bse.iloc[0])"
-        return [f"{share} > 0.999 or {is_close}"]
+        said = (
+            "A hidden confounder of the stated strength, put into the formula for bias, accounts "
+            "for the whole estimate, unless it would have to explain nearly everything."
+        )
+        return [check(f"{share} > 0.999 or {is_close}", said)]
 
-    def sentences(self) -> list[str]:
+    def _sentences(self) -> list[str]:
         study, is_clear = self.study, self.study.headline().is_clear
         which = f" for {markdown.code(next(iter(study.terms)))}" * (len(study.terms) > 1)
         return [
-            f"A hidden confounder could bring the estimate{which} to zero if it explained "
+            "A hidden confounder is something that bears on both the treatment and the outcome, "
+            "and is not held equal.",
+            f"One could bring the estimate{which} to zero if it explained "
             f"{self._share('estimate')} of what is left unexplained in both the treatment and the "
             "outcome (the robustness value), and not if it explained less of both.",
             f"With {self._share('interval')}, the interval could reach zero."
             if is_clear
             else "The interval includes zero as it is, and a confounder could also hide an effect.",
             self._e_value(),
-            self._benchmark(),
         ]
 
     def _share(self, row: str) -> str:
@@ -69,21 +76,26 @@ class Sensitivity(Part):
         if not all(row.get("E-value") for row in self.facts.frame("sensitivity").values()):
             return ""
         whole, part = (
-            value(f'sensitivity.loc["{row}", "E-value"]', ".2f") for row in ("estimate", "interval")
+            Number(f'sensitivity.loc["{name}", "E-value"]', row["E-value"]).ratio()
+            for name, row in self.facts.frame("sensitivity").items()
         )
         interval = f", or {part} for the interval" * self.study.headline().is_clear
         return f"As a risk ratio with both, the threshold is {whole} (the E-value){interval}."
 
-    def _benchmark(self) -> str:
-        if not (rows := self.facts.frame("benchmarks") if self.study.covariates else {}):
+    def benchmark(self) -> str:
+        """A sentence, or nothing."""
+        if not (
+            rows := self.facts.frame("benchmarks") if self.study.covariates and self.has_run else {}
+        ):
             return ""
         name = max(rows, key=lambda name: rows[name]["largest bias"] or 0)
         headline, bias = self.study.headline(), rows[name]["largest bias"] or 0
-        one = f"A confounder as strong as {markdown.code(name)}"
-        one += ", the strongest adjusted column," * (len(rows) > 1)
+        one = f"Something hidden that is as strong as {markdown.code(name)}"
+        one += ", the strongest of what is held equal," * (len(rows) > 1)
         if bias >= abs(headline.value):
             return f"{one} could account for the whole estimate."
-        moved = headline.size(f'benchmarks.loc[{literal(name)}, "largest bias"]')
+        size = headline.scaled(Number(f'benchmarks.loc[{literal(name)}, "largest bias"]', bias))
+        moved = size.shown(headline.interval.places, headline.interval.unit, unlike=[0])
         if headline.is_clear and bias >= min(abs(headline.low), abs(headline.high)):
             return f"{one} could move the estimate by {moved}, enough to leave it in doubt."
         return f"{one} would move the estimate by at most {moved}."

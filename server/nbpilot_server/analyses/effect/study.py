@@ -1,9 +1,10 @@
 """What the steps of one `effect` section share: its rows, its groups and its estimates so far."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from nbpilot_protocols import markdown
+from nbpilot_protocols import actions, markdown, units
 from nbpilot_protocols.specs import Effect
 from nbpilot_server import roles
 from nbpilot_server.analyses.effect import panel
@@ -12,8 +13,10 @@ from nbpilot_server.analyses.effect.resolve import control_among, is_step
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.design import Design
+from nbpilot_server.analyses.inference.figures import Number, unit_of_change
 from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.inference.units import Units
+from nbpilot_server.analyses.presenting import axis_label
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Step
 from nbpilot_server.errors import Unanswerable
@@ -96,7 +99,16 @@ class Study:
     def axis_label(self) -> str:
         if self.is_rate:
             return f"% with {self.spec.outcome} = {self.spec.positive_class}"
-        return self.spec.outcome
+        return axis_label(self.facts.loaded.columns[self.spec.outcome])
+
+    @property
+    def unit(self) -> str:
+        """Of the outcome's mean, as it is told."""
+        return "%" if self.is_rate else units.unit_of(self.facts.loaded.columns[self.spec.outcome])
+
+    def level(self, mean: Number, places: int) -> str:
+        """A mean of the outcome."""
+        return mean.percent(places) if self.is_rate else mean.shown(places, self.unit)
 
     @property
     def share_label(self) -> str:
@@ -123,7 +135,10 @@ class Study:
 
     def figure(self, method: str, place: int = 0) -> Figure | None:
         kept = self.facts["found"].get(method)
-        return kept and Figure.of(f"found[{literal(method)}]", kept, place, self.is_rate)
+        return kept and self.figure_in(f"found[{literal(method)}]", kept, place)
+
+    def figure_in(self, frame: str, kept: Mapping[str, Any], place: int = 0) -> Figure | None:
+        return Figure.of(frame, kept, place, self.is_rate, unit_of_change(self.unit))
 
     def headline(self, place: int = 0) -> Figure:
         if not (figure := self.figure(self.method, place)):
@@ -140,6 +155,7 @@ class Part(Step):
     """A step whose criteria name what earlier steps found, and so are not yet in the plan."""
 
     facts: Facts[Effect]
+    part: actions.Part = "method"
 
     def __init__(self, study: Study) -> None:
         super().__init__(study.facts)

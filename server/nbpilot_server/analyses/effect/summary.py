@@ -6,14 +6,14 @@ from nbpilot_protocols import markdown
 from nbpilot_server.analyses import conditions, summary
 from nbpilot_server.analyses.effect import overlap
 from nbpilot_server.analyses.effect.checks import CURVED, DOUBLY_ROBUST, REVERSES, Reversal
-from nbpilot_server.analyses.effect.differences import Differences, Layout
+from nbpilot_server.analyses.effect.differences import Layout
 from nbpilot_server.analyses.effect.figures import Figure
-from nbpilot_server.analyses.effect.regression import Regression
 from nbpilot_server.analyses.effect.sensitivity import Sensitivity
 from nbpilot_server.analyses.effect.study import Study
 from nbpilot_server.analyses.effect.timing import START
 from nbpilot_server.analyses.effect.trends import OWN_TRENDS, Trends
-from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, joined
+from nbpilot_server.analyses.presenting import capital
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
@@ -34,17 +34,24 @@ class Summary(summary.Summary):
         self.treatment = markdown.code(self.spec.treatment)
 
     def concluded(
-        self, finding: str, beside: Sequence[str], trust: Sequence[str], unused: str = ""
+        self,
+        finding: str,
+        beside: Sequence[str],
+        condition: str,
+        trust: Sequence[str],
+        agreeing: str = "",
+        unused: str = "",
     ) -> summary.Conclusion:
-        """`unused` tells of the complete rows that the estimate could not use."""
+        """The effect holds on a `condition`. What is `agreeing` needs no place on the first screen.
+
+        `unused` tells of the complete rows that the estimate could not use.
+        """
         study = self.study
         rows = "len(data)" + " - unused" * bool(unused)
         held = f"with {names(study.covariates, 5)} held equal" * bool(study.covariates)
-        first = ", ".join(filter(None, [conditions.scope(self.spec.where)[2:], held, finding]))
-        paragraphs = [
-            first[0].upper() + first[1:],
-            _joined([*beside, unused]),
-        ]
+        first = capital(
+            ", ".join(filter(None, [conditions.scope(self.spec.where)[2:], held, finding]))
+        )
         fixed = (
             f"What is held equal must have been fixed before the treatment. A column that "
             f"{self.treatment} may have changed biases the estimate."
@@ -52,9 +59,12 @@ class Summary(summary.Summary):
         warnings = [fixed] * bool(study.covariates)
         report = self.report(self.spec.outcome, rows, self.save.paths, self._estimates(), warnings)
         earlier = [each for each in self.facts.warnings if not each.startswith(REVERSES)]
-        rests = _joined([study.sample.rests_on() * (not unused), study.units.rests_on()])
-        trust = [*map(as_markdown, earlier), *trust, *warnings, rests]
-        return summary.Conclusion(_joined(paragraphs), report, paragraphs, trust)
+        return summary.Conclusion(
+            joined(first, *beside, agreeing, condition, unused),
+            report,
+            [first, joined(*beside, unused or study.sample.rests_on())],
+            [*map(as_markdown, earlier), *trust, *warnings, study.units.rests_on()],
+        )
 
     def caused(self, figure: Figure, agent: str) -> str:
         if not figure.is_clear:
@@ -74,18 +84,16 @@ class Summary(summary.Summary):
 
 class AdjustedSummary(Summary):
     def conclusion(self) -> summary.Conclusion:
-        study, sensitivity = self.study, Sensitivity(self.study)
+        study, condition = self.study, self._condition()
         finding = self._of_several() if len(study.terms) > 1 else self._of_one()
-        beside = [*self._beside(), Reversal(study).finding(), self._condition()]
+        beside = [*self._beside(), Reversal(study).finding()]
         trust = [
-            _joined(sensitivity.sentences()) if sensitivity.has_run else "",
-            self._overlap(),
-            self._curves(),
+            joined(condition, Sensitivity(study).benchmark()),
+            self._unsettled(),
             "Each interval holds for its own comparison, and not for all of them at once."
             * (len(study.terms) > 1),
-            Regression(study).why_errors(),
         ]
-        return self.concluded(finding, beside, trust)
+        return self.concluded(finding, beside, condition, trust, self._agreeing())
 
     def _of_one(self) -> str:
         study, treatment, figure = self.study, self.treatment, self.study.headline()
@@ -130,13 +138,34 @@ class AdjustedSummary(Summary):
             yield "The groups overlap poorly, so the adjusted figure leans on the model."
         elif overlap.is_poor(study):
             yield "The groups do not overlap, so the adjusted figure rests on the model alone."
-        label = "The doubly robust estimate" + " in the comparable rows" * overlap.is_poor(study)
         if parted := self._parted(DOUBLY_ROBUST):
-            yield f"{label} disagrees with the regression: it is {parted}."
-        elif figure := study.figure(DOUBLY_ROBUST):
-            yield f"{label}{self._for(0)} is {figure.stated(with_p=False)}."
+            yield f"{self._doubly_robust} disagrees with the regression: it is {parted}."
         if parted := self._parted(CURVED):
             yield f"A regression that lets the adjusted columns bend disagrees: it gives {parted}."
+
+    @property
+    def _doubly_robust(self) -> str:
+        return "The doubly robust estimate" + " in the comparable rows" * overlap.is_poor(
+            self.study
+        )
+
+    def _agreeing(self) -> str:
+        if not (figure := self.study.figure(DOUBLY_ROBUST)) or self._parted(DOUBLY_ROBUST):
+            return ""
+        return f"{self._doubly_robust}{self._for(0)} is {figure.stated(with_p=False)}."
+
+    def _unsettled(self) -> str:
+        """Where another sound method is near the estimate, and yet gives the other verdict."""
+        is_clear = self.study.headline().is_clear
+        for method in (DOUBLY_ROBUST, CURVED):
+            figure = self.study.figure(method)
+            if figure and figure.is_clear != is_clear and not self._parted(method):
+                return (
+                    f"The verdict depends on the method: another way of adjusting gives "
+                    f"{figure.stated(with_p=False)}{self._for(0)}, which "
+                    f"{'includes' if is_clear else 'excludes'} zero."
+                )
+        return ""
 
     def _parted(self, method: str) -> str:
         """The first of the method's estimates that departs from the regression's."""
@@ -159,52 +188,26 @@ class AdjustedSummary(Summary):
             return f"Nothing is held equal, so this is an effect only if nothing {both}."
         return f"The difference is an effect only if nothing else {both}."
 
-    def _curves(self) -> str:
-        if not (figure := self.study.figure(CURVED)) or self._parted(CURVED):
-            return ""
-        return f"Letting the adjusted columns bend gives {figure.stated()}{self._for(0)}."
-
-    def _overlap(self) -> str:
-        study = self.study
-        if not overlap.comparable_rows(study):
-            return ""
-        if not study.figure(DOUBLY_ROBUST):
-            return "A group has too few comparable rows or units for a doubly robust estimate."
-        if trimmed := study.figure(overlap.TRIMMED):
-            which = self._for(0)
-            return f"In the comparable rows alone, the regression gives {trimmed.stated()}{which}."
-        if overlap.is_trimmed(study):
-            return (
-                "The doubly robust estimate leaves out the rows with next to no counterpart in "
-                f"another group, which number {overlap.LEFT_OUT}."
-            )
-        return "The groups overlap: every row could well have been in any of them."
-
 
 class DifferencesSummary(Summary):
     def conclusion(self) -> summary.Conclusion:
         study, layout, trends = self.study, Layout(self.study), Trends(self.study)
-        beside, trust = [], [trends.verdict() * (not trends.is_doubtful), self._model(layout)]
+        beside, condition = [], _IF_PARALLEL * (not self.spec.randomised)
         if raw := study.figure("raw"):
             beside.append(f"Without the adjusted columns it is {raw.amount()}.")
         own = study.figure(OWN_TRENDS)
         if own and own.departs_from(study.headline()):
             beside.append(f"{_OWN_TRENDS} disagrees: it gives {own.stated(with_p=False)}.")
-        elif own:
-            trust.append(f"{_OWN_TRENDS} gives {own.stated()}.")
         if trends.is_doubtful:
             beside.append("The groups seem to have been parting already, so it may be no effect.")
-        elif not self.spec.randomised:
-            beside.append(_IF_PARALLEL)
-        if not layout.is_staggered:
-            return self.concluded(
-                self._finding(), beside, [*trust, Differences(study).why_errors()]
-            )
+            condition = ""
+        trust = [joined(condition, trends.verdict() * (trends.is_weak and not trends.is_doubtful))]
         unused = (
             f"Of the {value('len(data)')} complete rows, {value('unused')} play no part: their "
             "unit is always treated, or all are in their period."
         )
-        return self.concluded(self._finding(), beside, trust, unused * bool(self.facts["unused"]))
+        unused *= layout.is_staggered and bool(self.facts["unused"])
+        return self.concluded(self._finding(), beside, condition, trust, unused=unused)
 
     def _finding(self) -> str:
         study, figure, subject = self.study, self.study.headline(), self.study.subject
@@ -222,20 +225,3 @@ class DifferencesSummary(Summary):
         else:
             claim = f"there is no clear evidence that {subject}{where} leaves {_TREND}"
         return f"{when}, {claim}: the difference-in-differences is {figure.stated()}."
-
-    def _model(self, layout: Layout) -> str:
-        key = markdown.code(self.study.panel.key)
-        if layout.is_staggered:
-            levels = (
-                "The treatment starts at different times. The estimate is the average over all "
-                f"treated rows, against levels for each {key} and period from untreated rows alone."
-            )
-        else:
-            levels = f"Each {key if layout.is_absorbed else 'group'} and period has its own level."
-        if self.study.covariates and (layout.is_absorbed or layout.is_staggered):
-            return f"{levels} An adjusted column that is fixed within a {key} adds nothing to that."
-        return levels
-
-
-def _joined(sentences: Sequence[str]) -> str:
-    return " ".join(filter(None, sentences))

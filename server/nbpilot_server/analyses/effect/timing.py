@@ -10,7 +10,7 @@ from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.effect import periods
 from nbpilot_server.analyses.effect.study import Part
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, value
+from nbpilot_server.analyses.step import Work, cell, check, say, value
 from nbpilot_server.errors import Unanswerable
 
 START = value('timing["start"]', "code")
@@ -22,7 +22,8 @@ class Timing(Part):
     id = "timing"
     title = "Tell who was treated, and from when"
     why = "The treated group's change means something only beside another group's."
-    keeps = ("timing",)
+    keeps = ("timing", "means")
+    part = "data"
     is_essential = True
 
     def work(self) -> Iterator[Action]:
@@ -54,8 +55,10 @@ class Timing(Part):
 
     def criteria(self) -> list[str]:
         if self.study.panel.switches:
-            return ["group.eq(arms.groupby(members).transform('max')).all()"]
-        return [f"group.eq(arms).all() and after.eq({self._after}).all()"]
+            said = "A unit is in the treated group if, and only if, it is treated at some time."
+            return [check("group.eq(arms.groupby(members).transform('max')).all()", said)]
+        said = "Each row is marked as treated or not, and as before or after, as the question says."
+        return [check(f"group.eq(arms).all() and after.eq({self._after}).all()", said)]
 
     @property
     def _after(self) -> Source | None:
@@ -109,6 +112,5 @@ class Timing(Part):
             else f"the rows where {treatment} is {level}"
         )
         yield say(
-            f"These are the outcome's means. The treated group is {who}, and its treatment begins "
-            f"where {period} is {START}."
+            f"The treated group is {who}, and its treatment begins where {period} is {START}."
         )

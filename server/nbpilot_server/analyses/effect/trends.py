@@ -6,7 +6,10 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.effect.differences import Layout
 from nbpilot_server.analyses.effect.figures import Figure
 from nbpilot_server.analyses.effect.study import Part
-from nbpilot_server.analyses.step import Work, cell, say, section, warn
+from nbpilot_server.analyses.inference.figures import Number, unit_of_change
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at
+from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.step import Work, caption, cell, say, section, value, warn
 
 OWN_TRENDS = "with own trends"
 _WINDOW = 12
@@ -24,7 +27,7 @@ class OwnTrends(Part):
         return bool(self.study.covariates)
 
     def work(self) -> Iterator[Action]:
-        yield say("Here the outcome may also change over time by the adjusted columns.")
+        yield say("A second estimate lets the outcome change over time by the adjusted columns.")
         part = "staggered" if Layout(self.study).is_staggered else "common"
         yield from cell("effect/own_trends", part, method=OWN_TRENDS)
 
@@ -34,6 +37,7 @@ class Trends(Part):
     title = "Look at the trends before"
     why = "Groups that were drifting apart before would have shown a difference with no treatment."
     keeps = ("trends", "drift")
+    part = "findings"
 
     def is_needed(self) -> bool:
         return bool(Layout(self.study).periods > 2)
@@ -49,6 +53,7 @@ class Trends(Part):
             if layout.is_staggered
             else "This is the gap between the groups in each period, less the last one before.",
             "Before the start it should be near zero.",
+            part="notebook",
         )
         yield from cell(
             "effect/trends",
@@ -65,13 +70,19 @@ class Trends(Part):
     def drift(self) -> Figure | None:
         if "trends" not in self.facts.kept or Layout(self.study).spans_before < 2:
             return None
-        return Figure.of("drift", self.facts["drift"], 0, self.study.is_rate)
+        return self.study.figure_in("drift", self.facts["drift"])
 
     @property
     def is_doubtful(self) -> bool:
         before = [row["p"] for span, row in self.facts.frame("trends").items() if span < 0]
         is_uneven = min(before, default=1) * len(before) < _ANY_PERIOD and bool(before)
         return is_uneven or bool(self.drift and self.drift.is_clear)
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether the periods before leave it open that a drift explains the estimate."""
+        headline, drift = self.study.headline(), self.drift
+        return not drift or (headline.is_clear and drift.low <= headline.value <= drift.high)
 
     def verdict(self) -> str:
         if not (drift := self.drift):
@@ -88,9 +99,11 @@ class Trends(Part):
             return f"The groups were not moving in parallel before the treatment: {figure}."
         if self.is_doubtful:
             return "The gap between the groups moved in some periods before the treatment began."
-        headline = self.study.headline()
-        is_weak = headline.is_clear and drift.low <= headline.value <= drift.high
-        weak = " That does not rule out a drift as large as the estimate." * is_weak
+        weak = " That does not rule out a drift as large as the estimate." * self.is_weak
+        if any(
+            span < 0 and row["p"] < SIGNIFICANT for span, row in self.facts.frame("trends").items()
+        ):
+            weak += " Some single period does stand out, as one among several may by chance."
         return f"The groups show no clear sign of parting before the treatment: {figure}.{weak}"
 
 
@@ -98,28 +111,75 @@ class TrendsChart(Part):
     id = "chart"
     title = "Draw the groups over time"
     why = "Parallel trends are judged by eye as much as by a test."
+    part = "findings"
 
     def is_needed(self) -> bool:
-        return bool(self._parts)
-
-    @property
-    def _parts(self) -> list[str]:
-        is_common = not Layout(self.study).is_staggered
-        return ["means"] * is_common + ["gaps"] * bool(self.facts.frame("trends"))
+        return not Layout(self.study).is_staggered or bool(self.facts.frame("trends"))
 
     def work(self) -> Iterator[Action]:
-        study, spec, layout = self.study, self.spec, Layout(self.study)
-        is_long = len(self.facts["timing"]["start"]) > len("Q1 2020")
-        base = "the untreated trend" if layout.is_staggered else "the gap just before the start"
+        if not Layout(self.study).is_staggered:
+            yield from self._means()
+        if self.facts.frame("trends"):
+            yield from self._gaps()
+
+    def _means(self) -> Iterator[Action]:
+        study, means = self.study, self.facts.frame("means")
         yield from cell(
             "effect/trends_chart",
-            *self._parts,
-            len(self._parts) > 1 and "base",
-            panels=len(self._parts),
-            rotation=30 * is_long,
-            title=f"{'Mean ' * (not study.is_rate)}{study.share_label}",
-            period=spec.period,
-            scale=100 if study.is_rate else 1,
-            gaps_title=f"{'Points' if study.is_rate else 'Difference'} from {base}",
-            gaps_label=f"{'spans' if layout.width > 1 else 'periods'} since the start",
+            "means",
+            outcome=Source("(100 * y)" if study.is_rate else "y"),
+            rotation=30 * (len(self.facts["timing"]["start"]) > len("Q1 2020")),
+            period=self.spec.period,
+            label=f"{'mean ' * (not study.is_rate)}{study.axis_label}",
         )
+        places = study.headline().interval.places
+        treated, untreated = (
+            " to ".join(
+                study.level(Number(at("means", group, side), means[group][side]), places)
+                for side in ("before", "after")
+            )
+            for group in ("treated", "untreated")
+        )
+        yield caption(
+            f"From before the start to after it, {study.subject} goes from {treated} in the",
+            f"treated group, and from {untreated} in the untreated.\n\n",
+            "The dotted line is the start. The dashed one is where the treated group would have",
+            "been, had it moved in parallel.",
+            of="chart",
+            part="answer",
+        )
+
+    def _gaps(self) -> Iterator[Action]:
+        study, layout, unit = self.study, Layout(self.study), unit_of_change(self.study.unit)
+        spans = "spans" if layout.width > 1 else "periods"
+        yield from cell(
+            "effect/trends_chart",
+            "gaps",
+            not layout.is_staggered and "base",
+            shown=Source("100 * " * study.is_rate + "trends"),
+            label="difference" + f" ({unit})" * bool(unit),
+            since=f"{spans} since the start",
+        )
+        sides = {"<": "before the start", ">=": "from the start on"}
+        counts = [
+            f"{count} {words}" for side, words in sides.items() if (count := self._clear(side))
+        ]
+        base = (
+            "the trend of the untreated" if layout.is_staggered else "the gap just before the start"
+        )
+        yield caption(
+            f"Of the {spans} shown, the interval excludes zero in {', and in '.join(counts)}.\n\n",
+            f"Each dot is how far the treated lie from {base}, with its 95% interval. Before the",
+            "start they should be near zero.",
+            of="chart",
+            part="answer" if layout.is_staggered else None,
+        )
+
+    def _clear(self, side: str) -> str:
+        """How many of the periods on that side of the start have an interval that excludes zero."""
+        rows = self.facts.frame("trends").items()
+        if not (tests := [row["p"] for span, row in rows if (span < 0) == (side == "<")]):
+            return ""
+        own = f'trends[trends.index {side} 0]["p"]'
+        count = value(f"{own}.lt(0.05).sum()") if min(tests) < SIGNIFICANT else "none"
+        return f"{count} of the {value(f'len({own})')}"

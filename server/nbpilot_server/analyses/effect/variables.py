@@ -6,8 +6,11 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.effect.resolve import MOST_ARMS
 from nbpilot_server.analyses.effect.study import Part
+from nbpilot_server.analyses.inference.figures import Number, places_for
+from nbpilot_server.analyses.inference.phrases import at
+from nbpilot_server.analyses.presenting import capital, table
 from nbpilot_server.analyses.render import Source, literal, render
-from nbpilot_server.analyses.step import Work, cell, say, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, warn
 from nbpilot_server.analyses.wording import count, names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers
@@ -24,6 +27,7 @@ class Variables(Part):
     title = "Set out the outcome and the treatment"
     why = "An effect is a difference from something, so it must be plain what stands against what."
     keeps = ("groups",)
+    part = "data"
     is_essential = True
 
     def work(self) -> Iterator[Action]:
@@ -37,7 +41,6 @@ class Variables(Part):
             outcome=study.outcome,
             treated=study.terms,
             labels=[] if study.is_dose else list(study.arms),
-            treatment=self.spec.treatment,
         )
 
     def follow_ups(self) -> list[Work]:
@@ -51,10 +54,16 @@ class Variables(Part):
             if study.is_rate and study.sample.levels(spec.outcome)
             else f"y.eq({study.outcome if study.is_rate else outcome}).all()"
         )
-        if study.is_dose:
-            return [same_outcome, f"treated.iloc[:, 0].eq({treatment}).all()"]
-        labelled = f"arms.map(dict(enumerate({literal(list(study.arms))})))"
-        return [same_outcome, f"{labelled}.eq({treatment}).all()"]
+        measured, given = markdown.code(spec.outcome), markdown.code(spec.treatment)
+        said = f"The model's outcome is {measured}, row for row."
+        if study.is_rate:
+            event = f"{measured} is {markdown.code(spec.positive_class)}"
+            said = f"The outcome counts as many rows as there are where {event}."
+        labelled = "treated.iloc[:, 0]"
+        if not study.is_dose:
+            labelled = f"arms.map(dict(enumerate({literal(list(study.arms))})))"
+        same = f"Each row's treatment in the model is its own value of {given}."
+        return [check(same_outcome, said), check(f"{labelled}.eq({treatment}).all()", same)]
 
     def _require_variation(self) -> None:
         spec, sample = self.spec, self.study.sample
@@ -99,9 +108,12 @@ class Variables(Part):
             is_few = study.sample.distinct(self.spec.treatment) <= MOST_ARMS
             yield say(
                 f"{treatment} is taken as a dose, each unit of which has the same effect.",
-                "If its numbers are codes, list it as `categorical`." * is_few,
+                "If its numbers are codes, list it as categorical." * is_few,
             )
-        elif study.is_rate:
+            return
+        if not self.spec.period:
+            yield say(self._groups())
+        if study.is_rate:
             groups = self.facts.frame("groups").values()
             rarer = [round(row["rows"] * min(row["mean"], 1 - row["mean"])) for row in groups]
             if min(rarer) < _FEW_EVENTS:
@@ -110,6 +122,21 @@ class Variables(Part):
                     f"Where {treatment} is {level}, fewer than five rows have the rarer outcome, "
                     "so the interval is rough."
                 )
+
+    def _groups(self) -> str:
+        study, groups = self.study, self.facts.frame("groups")
+        margin = max(2 * row["sd"] / row["rows"] ** 0.5 for row in groups.values())
+        places = places_for(100**study.is_rate * margin)
+        rows = [
+            [
+                markdown.code(level),
+                Number(at("groups", arm, "rows"), row["rows"]).shown(0),
+                study.level(Number(at("groups", arm, "mean"), row["mean"]), places),
+            ]
+            for level, (arm, row) in zip(study.arms, groups.items(), strict=True)
+        ]
+        shown = table([markdown.code(self.spec.treatment), "Rows", capital(study.subject)], rows)
+        return f"These are the groups as they are, with nothing held equal.\n\n{shown}"
 
 
 class Terms(Part):
@@ -188,8 +215,8 @@ class Terms(Part):
         if cut := [name for name in self._cuts if self.facts["cuts"][name]]:
             yield from warn(
                 f"{names(cut)} and {markdown.code(spec.outcome)} seem to be one thing: either is "
-                "the other cut into ranges. Holding that equal hides the effect, so leave it out "
-                "of `adjust` unless it was fixed before the treatment."
+                "the other cut into ranges. Holding that equal hides the effect, so do not "
+                "adjust for it unless it was fixed before the treatment."
             )
         coded = [
             name
@@ -201,6 +228,6 @@ class Terms(Part):
         ]
         if coded:
             yield say(
-                f"Taken as amounts: {names(coded)}. List as `categorical` any whose numbers are "
+                f"Taken as amounts: {names(coded)}. List as categorical any whose numbers are "
                 "codes."
             )

@@ -7,7 +7,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Step, Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Step, Work, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import names
 
 _CLEAR_SHIFT = 2
@@ -26,6 +26,7 @@ class Reversal(Step):
     title = "Look for a reversal within groups"
     why = "A difference in the whole can point the other way in every part of it."
     keeps = ("slopes",)
+    part = "method"
     weights: str | None = None
     """An expression like `x`, for how many cases each row stands for."""
 
@@ -56,7 +57,12 @@ class Reversal(Step):
         overall = 'pair["x"].cov(pair["y"]) / pair["x"].var()'
         if self.weights:
             overall = 'np.polyfit(pair["x"], pair["y"], 1, w=np.sqrt(weights))[0]'
-        return [f'np.allclose(slopes["in all rows"], {overall}, equal_nan=True)']
+        return [
+            check(
+                f'np.allclose(slopes["in all rows"], {overall}, equal_nan=True)',
+                "In the search for a reversal, a second formula gives the same overall slope.",
+            )
+        ]
 
     @property
     def column(self) -> str | None:
@@ -80,7 +86,7 @@ class Reversal(Step):
     def warning(self) -> str:
         name = self.column
         overall, within = (
-            value(f'slopes.loc[{literal(name)}, "{key}"]', "+.3g")
+            value(f'slopes.loc[{literal(name)}, "{key}"]', "+~2")
             for key in ("in all rows", "within its groups")
         )
         return (

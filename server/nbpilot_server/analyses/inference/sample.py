@@ -9,11 +9,12 @@ from nbpilot_protocols.actions import Action
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
+from nbpilot_server.analyses.inference.figures import Number
 from nbpilot_server.analyses.inference.spelling import Merged
 from nbpilot_server.analyses.omissions import Need
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
-from nbpilot_server.analyses.step import Step, Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Step, Work, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, holds_numbers
@@ -34,6 +35,7 @@ class Sample(Step):
     why = "A missing value is no zero, and an estimate must say how many rows it rests on."
     keeps = ("sample", "levels")
     is_essential = True
+    part = "data"
 
     def __init__(
         self,
@@ -92,10 +94,13 @@ class Sample(Step):
         table = Table(self.facts.run.files) if self.selection.reads_whole else self.facts.loaded
         gaps = " + ".join(f"{source}[{literal(name)}].isna().sum()" for name in self._of_the_file)
         complete = f"{rows}[{literal(self.needed)}].notna().all(axis=1)"
-        return [
-            f"data.index.equals({rows}.index[{complete}])",
-            *[f"{gaps} == {sum(table.columns[n].missing for n in self._of_the_file)}"] * bool(gaps),
-        ]
+        used = f"The rows used are exactly those that have a value for {names(self.needed)}."
+        criteria = [check(f"data.index.equals({rows}.index[{complete}])", used)]
+        if gaps:
+            missing = sum(table.columns[name].missing for name in self._of_the_file)
+            same = "The columns used have as many gaps in all as when the data was first read."
+            criteria.append(check(f"{gaps} == {missing}", same))
+        return criteria
 
     def rests_on(self) -> str:
         """A sentence for the summary."""
@@ -114,12 +119,12 @@ class Sample(Step):
             raise Unanswerable(f"No row has a value for all of {names(self.needed, 30)}.")
         selected = self.facts["sample"]["selected"]
         if self.size < selected:
-            yield say(self.rests_on().replace("It rests", "What follows rests", 1))
+            yield say(self.rests_on().replace("It rests", "The analysis rests", 1))
         if self.size < (1 - _MANY_LOST) * selected:
-            lost = value('1 - sample["used"] / sample["selected"]', ".0%")
+            lost = Number('1 - sample["used"] / sample["selected"]', 1 - self.size / selected)
             yield from warn(
-                f"{lost} of the rows were left out for gaps. If those differ from the rest, the "
-                "result does not hold for them."
+                f"{lost.percent()} of the rows were left out for gaps. If those differ from the "
+                "rest, the result does not hold for them."
             )
         for name in self.counted:
             folded = Counter(str(level).casefold() for level in self.levels(name))

@@ -15,13 +15,22 @@ from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Step, Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Step, Work, cell, check, say, value, warn
+from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers
 
 _FIXED = 0.999
 _INFLATED = 1.25
 _FEW = 15
+
+
+def independent(what: str) -> str:
+    """A caveat."""
+    return (
+        f"The {what} are taken as independent of each other. If several come from the same person, "
+        "place or batch, the intervals may be too narrow."
+    )
 
 
 class Units(Step):
@@ -35,6 +44,7 @@ class Units(Step):
     why = "Ten rows of one patient are not ten patients: errors that count them so are too small."
     keeps = ("repeats",)
     is_essential = True
+    part = "notebook"
 
     def __init__(
         self, facts: Facts[Any], sample: Sample, outcome: str, terms: Sequence[str]
@@ -67,11 +77,11 @@ class Units(Step):
     def rests_on(self) -> str:
         """A sentence for the summary."""
         if not self.column:
-            return "The rows are taken as independent of each other."
+            return independent("rows")
         count = value(f'repeats.loc[{literal(self.column)}, "units"]', ",d")
         return (
-            f"The rows belong to {count} values of {markdown.code(self.column)}, and the errors "
-            "allow for those of one being alike."
+            f"The rows belong to {count} values of {markdown.code(self.column)}, and the "
+            "intervals allow for the rows of each being alike."
         )
 
     def work(self) -> Iterator[Action]:
@@ -93,7 +103,12 @@ class Units(Step):
 
     def acceptance(self) -> list[str]:
         rows = f"{self.sample.selection.variable}.loc[data.index]"
-        return [f'repeats["units"].eq({rows}[{literal(self.suspects)}].nunique()).all()']
+        return [
+            check(
+                f'repeats["units"].eq({rows}[{literal(self.suspects)}].nunique()).all()',
+                f"A second count finds as many different values of {names(self.suspects)}.",
+            )
+        ]
 
     @property
     def _repeats(self) -> dict[str, dict[str, Any]]:
@@ -114,7 +129,9 @@ class Units(Step):
 
     def _conclude(self) -> Iterator[Action]:
         if not (name := self.column):
-            yield say("No unit has rows that are alike in a way that would change the errors.")
+            yield say(
+                f"Rows that share a value of {names(self.suspects)} need no allowance for it."
+            )
             return
         if self.count < 3:
             raise Unanswerable(

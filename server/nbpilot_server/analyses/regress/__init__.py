@@ -4,6 +4,7 @@ from nbpilot_protocols.specs import Regress
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference.spelling import merging
+from nbpilot_server.analyses.regress.chart import Chart
 from nbpilot_server.analyses.regress.doubts import (
     Curvature,
     ResidualChart,
@@ -11,14 +12,15 @@ from nbpilot_server.analyses.regress.doubts import (
     Signs,
     Within,
 )
-from nbpilot_server.analyses.regress.errors import Coefficients, Errors, Spread
+from nbpilot_server.analyses.regress.errors import Errors, Spread
 from nbpilot_server.analyses.regress.fitting import Fit, Separation
 from nbpilot_server.analyses.regress.influence import Influence
-from nbpilot_server.analyses.regress.margins import Chart, Margins
+from nbpilot_server.analyses.regress.margins import Margins
 from nbpilot_server.analyses.regress.model import Model
 from nbpilot_server.analyses.regress.read import amend, mark, read
 from nbpilot_server.analyses.regress.resolve import FAMILIES, describe, resolve
 from nbpilot_server.analyses.regress.summary import Summary
+from nbpilot_server.analyses.regress.table import Coefficients
 from nbpilot_server.analyses.regress.terms import Aliased, Inflation, Ranges, Terms
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import Chapter, Step

@@ -9,7 +9,7 @@ from nbpilot_protocols.specs import Regress
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import tallies
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Step, cell, say, value
+from nbpilot_server.analyses.step import Step, cell, check, say, value
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table
 
@@ -45,6 +45,7 @@ class Cases(Step):
     title = "Give each case a row"
     why = "In a table of counts, a row for one case and a row for a thousand must not weigh alike."
     is_essential = True
+    part = "data"
 
     def __init__(self, facts: Facts[Any], rows: Source) -> None:
         super().__init__(facts)
@@ -58,4 +59,5 @@ class Cases(Step):
         )
 
     def acceptance(self) -> list[str]:
-        return [f"len(cases) == {self.rows}[{literal(self.frequency)}].sum()"]
+        said = f"There are as many cases as {markdown.code(self.frequency)} adds up to."
+        return [check(f"len(cases) == {self.rows}[{literal(self.frequency)}].sum()", said)]

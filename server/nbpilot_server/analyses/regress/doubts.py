@@ -6,10 +6,10 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server import roles
 from nbpilot_server.analyses.inference.reversal import Reversal
-from nbpilot_server.analyses.regress.margins import dot_size, outcome_label
+from nbpilot_server.analyses.regress.chart import dot_size, outcome_label
 from nbpilot_server.analyses.regress.model import Model, ModelStep
 from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
+from nbpilot_server.analyses.step import Work, caption, cell, say, value, warn
 from nbpilot_server.analyses.wording import listing, names
 
 _CLEAR = 2
@@ -32,8 +32,6 @@ class Curvature(ModelStep):
 
     def work(self) -> Iterator[Action]:
         clustered = self.model.errors == "clustered" and "clustered"
-        yield section("Bends")
-        yield say("What each amount's square would add: its test, and its share of the residuals.")
         yield from cell("regress/curvature", clustered, amounts=self._amounts)
 
     def follow_ups(self) -> list[Work]:
@@ -79,7 +77,6 @@ class Serial(ModelStep):
         return not (self.model.has("sample") and self.model.units.column)
 
     def work(self) -> Iterator[Action]:
-        yield section("Neighbours in time")
         yield from cell("regress/serial", clock=self.model.sample.other(self._clock or ""))
 
     def follow_ups(self) -> list[Work]:
@@ -125,8 +122,6 @@ class Signs(ModelStep):
         return not model.has("estimates") or (len(model.columns_of) > 1 and bool(self._columns))
 
     def work(self) -> Iterator[Action]:
-        yield section("Each term alone")
-        yield say("Each slope over its standard error, before and after adjustment.")
         yield from cell(
             "regress/signs",
             "exposure" if self.spec.exposure else "plain",
@@ -211,10 +206,6 @@ class Within(Reversal):
             return False
         return super().is_needed() and not Signs(model).of_the_first()
 
-    def work(self) -> Iterator[Action]:
-        yield section("Columns that were left out")
-        yield from super().work()
-
 
 class ResidualChart(ModelStep):
     id = "residual_chart"
@@ -223,7 +214,6 @@ class ResidualChart(ModelStep):
 
     def work(self) -> Iterator[Action]:
         model = self.model
-        yield section("Residuals")
         yield from cell(
             "regress/residual_chart",
             "linear" if model.is_linear else "binned",
@@ -231,6 +221,25 @@ class ResidualChart(ModelStep):
             bins=min(20, max(2, model.sample.size // 15)),
             label=f"fitted {outcome_label(model)}",
         )
+        if model.is_linear:
+            typical = self.amount("fit.resid.abs().median()", self._measured, "~2", is_change=True)
+            yield caption(
+                f"The model misses half of the rows by no more than {typical}.\n\n",
+                "If it suits the data, its misses form an even band on the left, and follow the",
+                "line on the right.",
+                of="chart",
+            )
+            return
+        far = value('(means["residual"].abs() > reach).sum()')
+        yield caption(
+            f"The model is off by more than two standard errors in {far} of {value('len(means)')}",
+            "groups of rows.\n\nIf it suits the data, nearly all the bars cross zero.",
+            of="chart",
+        )
+
+    @property
+    def _measured(self) -> str | None:
+        return None if self.spec.outcome in self.spec.logs else self.spec.outcome
 
     def acceptance(self) -> list[str]:
         return []

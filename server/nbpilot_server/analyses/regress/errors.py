@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.inference.figures import Number
 from nbpilot_server.analyses.inference.phrases import at, p_value
 from nbpilot_server.analyses.regress.model import Model, ModelStep
-from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 
@@ -39,7 +40,8 @@ class Spread(ModelStep):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        return ["np.isclose(leverage.sum(), X.shape[1])"]
+        said = "The rows' leverages add up to the number of coefficients, as they must."
+        return [check("np.isclose(leverage.sum(), X.shape[1])", said)]
 
     def _conclude(self) -> Iterator[Action]:
         model = self.model
@@ -49,9 +51,9 @@ class Spread(ModelStep):
         if model.is_linear:
             p = p_value("min(spread.values())", min(spread.values()))
             fine = f"There is no clear sign of unequal variances (Breusch-Pagan, {p})."
-            found = f"The residuals have unequal variances (Breusch-Pagan, {p})."
+            found = f"Some rows stray further from the fit than others: unequal variances ({p})."
         else:
-            times = value('spread["dispersion"]', ".2f" if spread["dispersion"] < 10 else ",.0f")
+            times = Number('spread["dispersion"]', spread["dispersion"]).ratio()
             stated = f"their variance is {times} times what a Poisson model assumes"
             fine = f"The counts show no clear overdispersion: {stated}."
             side = "over" if spread["dispersion"] > 1 else "under"
@@ -61,9 +63,7 @@ class Spread(ModelStep):
         elif model.errors == "classical":
             yield from warn(f"{found} The classical errors, which were asked for, ignore that.")
         else:
-            yield from warn(
-                f"{found} The intervals allow for that. The saved table has classical errors too."
-            )
+            yield from warn(f"{found} The intervals allow for that.")
 
 
 class Errors(ModelStep):
@@ -92,26 +92,33 @@ class Errors(ModelStep):
 
     def acceptance(self) -> list[str]:
         model, first = self.model, "estimates.iloc[1]"
-        criteria = ['estimates["value"].equals(fit.params)']
+        same = "The estimates that get intervals are the fitted coefficients."
+        criteria = [check('estimates["value"].equals(fit.params)', same)]
         if not model.has("fit_summary"):
             return criteria
         if model.is_separated:
             inside = 'estimates["value"].between(estimates["low"], estimates["high"])'
-            return [*criteria, f'({inside} | estimates["error"].isna()).all()']
+            said = "Every estimate that has an interval lies within it."
+            return [*criteria, check(f'({inside} | estimates["error"].isna()).all()', said)]
         tail = f'stats.t.sf(({first}["high"] - {first}["value"]) / {first}["error"], {first}["df"])'
         criteria.append(self._error_agrees())
-        return criteria if model.is_quasi else [*criteria, f"not abs({tail} - 0.025) > 1e-6"]
+        said = (
+            "The first coefficient's upper limit, if any, is that of a 95% interval for its error."
+        )
+        reaches = check(f"not abs({tail} - 0.025) > 1e-6", said)
+        return criteria if model.is_quasi else [*criteria, reaches]
 
     def _error_agrees(self) -> str:
         """The first coefficient is a weighted sum of the outcomes, whose variance is plain."""
         model, error = self.model, 'estimates["error"].iloc[1]'
-        mean = "fit.fittedvalues"
+        mean, whose = "fit.fittedvalues", "The first coefficient's standard error"
         scaled = "X" if model.is_linear else "X.mul(fit.family.variance(fit.mu) ** 0.5, axis=0)"
         inverse = f'np.linalg.inv(np.linalg.qr({scaled}, mode="r"))'
         if model.errors == "classical":
             scale = f" * (((y - {mean}) ** 2).sum() / (len(X) - X.shape[1])) ** 0.5"
             found = f"np.linalg.norm({inverse}[1]){scale * model.is_linear}"
-            return f"np.isclose({error}, {found}, rtol=0.01, atol=0)"
+            said = f"{whose} is within 1% of a second calculation."
+            return check(f"np.isclose({error}, {found}, rtol=0.01, atol=0)", said)
         scores = f"(X @ (lambda A: A @ A[1])({inverse}) * (y - {mean}))"
         if model.errors == "robust":
             found = f"np.linalg.norm({scores} / np.sqrt(spare))"
@@ -119,13 +126,15 @@ class Errors(ModelStep):
                 quasi = "(fit.pearson_chi2 / (len(X) - X.shape[1])) ** 0.5 * fit.bse.iloc[1]"
                 found = f"max({found}, {quasi})"
             alone = "abs(pulls[~is_free, 1]).sum() > 1e-4 * abs(pulls[:, 1]).max()"
-            return f"not abs({error} / {found} - 1) > 0.01 or {alone}"
+            said = f"{whose} is within 1% of a second calculation, unless it rests on a lone row."
+            return check(f"not abs({error} / {found} - 1) > 0.01 or {alone}", said)
         units = model.sample.other(model.units.column or "")
         if self.facts.loaded.columns[model.units.column or ""].missing:
             units = Source("units")
         found = f"np.linalg.norm({scores}.groupby({units}).sum())"
         is_rough = 'not estimates["df"].iloc[1] > 10'
-        return f"{is_rough} or not {error} < 0.75 * {found}"
+        said = f"{whose} is at least three quarters of a plain clustered one, unless units are few."
+        return check(f"{is_rough} or not {error} < 0.75 * {found}", said)
 
     def _sandwich(self) -> Iterator[Action]:
         model, categories = self.model, {}
@@ -158,7 +167,8 @@ class Errors(ModelStep):
                 cause = f"a level has rows from only one {unit!r}, or all those show the same"
                 remedy = "Choose another `reference`, or take the rows as independent."
             raise Unanswerable(f"{model.lead!r} can get no interval: {cause}. {remedy}")
-        yield say(method(model))
+        kept = "The saved table has classical errors too." * (model.errors != "classical")
+        yield say(_method(model), kept)
         if unknown := [name for name, row in model.estimates.items() if row["error"] is None]:
             yield from warn(
                 f"There is no interval for {names(unknown, 3)}. The errors come from how much the "
@@ -175,70 +185,7 @@ class Errors(ModelStep):
             )
 
 
-class Coefficients(ModelStep):
-    id = "coefficients"
-    title = "Lay out the table"
-    why = "A reader needs each estimate with its interval, and what each level is set against."
-    is_essential = True
-
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
-        self.keeps = ["joint"] * bool(model.has("estimates") and self.groups)
-
-    def work(self) -> Iterator[Action]:
-        model = self.model
-        references: dict[str, str] = {}
-        for term in self.spec.terms:
-            if not model.is_amount(term):
-                reference, own = model.levels(term)
-                references |= dict.fromkeys(own, str(reference))
-        yield from cell(
-            "regress/table",
-            not model.is_linear and "ratios",
-            model.errors != "classical" and "compared",
-            model.aliased and "aliased",
-            references and "references",
-            measure=model.measure,
-            order=[model.constant, *model.planned],
-            references=references,
-        )
-        if not model.is_linear:
-            ratio = model.measure.replace("_", " ")
-            base = ratio.removesuffix(" ratio")
-            yield say(
-                f"The interval is that of the {ratio}. For the intercept, that column has the",
-                f"{base} where all the other columns are zero.",
-            )
-        if groups := self.groups:
-            exact = "exact" if model.is_linear else "large_sample"
-            test = exact if model.errors == "classical" else "hotelling"
-            yield say("A term that has several coefficients is also tested as a whole.")
-            yield from cell("regress/joint", test, groups=groups)
-
-    def acceptance(self) -> list[str]:
-        model = self.model
-        shown = f"coefficients.loc[X.columns, {literal([model.measure, 'lower_95', 'upper_95'])}]"
-        known = 'estimates[["value", "low", "high"]]'
-        known = known if model.is_linear else f"np.exp({known})"
-        return [f"np.allclose({shown}, {known}, atol=0, equal_nan=True)"]
-
-    @property
-    def groups(self) -> dict[str, list[str]]:
-        """The categories and interactions that can be tested jointly. Firth's have no Wald test."""
-        model = self.model
-        groups = {t: own for t, own in model.columns_of.items() if not model.partners(t)}
-        for a, b in self.spec.interactions:
-            if a != b:
-                groups[f"{a}:{b}"] = model.products_of(a, b)
-        return {
-            name: own
-            for name, own in groups.items()
-            if len(own) > 1 and not model.is_separated
-            if all(model.estimates[each]["error"] for each in own)
-        }
-
-
-def method(model: Model) -> str:
+def _method(model: Model) -> str:
     """A sentence that names the errors and the intervals."""
     if model.errors == "clustered":
         kind = "CR2, with Satterthwaite's degrees of freedom" if _is_cr2(model) else "CR1"

@@ -1,17 +1,15 @@
-"""A coefficient as it is told: for a handy step of its term, and with the digits it deserves."""
+"""A coefficient as it is told: for a handy step of its term, and on a scale that reads well."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from nbpilot_server.analyses.inference.phrases import at, places_for
-from nbpilot_server.analyses.step import value
+from nbpilot_server.analyses.inference.figures import Interval, Number, places_for
+from nbpilot_server.analyses.inference.phrases import at, p_figure, p_value
 
 LARGEST_LOG = 700
 """A ratio for one unit of a tiny term can be past any float."""
-_ENDS = ("value", "low", "high")
-_MOST_DECIMALS = 8
 
 
 @dataclass(frozen=True)
@@ -23,69 +21,48 @@ class Figure:
     row: Mapping[str, Any]
     scale: Literal["plain", "ratio", "percent"] = "plain"
     step: float = 1
+    unit: str = ""
+
+    @property
+    def interval(self) -> Interval:
+        value, low, high = map(self._own, ("value", "low", "high"))
+        unit = {"plain": self.unit, "ratio": "", "percent": "%"}[self.scale]
+        return Interval(value, low, high, unit, is_ratio=self.scale == "ratio")
 
     @property
     def point(self) -> str:
-        return self.end("value")
+        return self.like(at(self.frame, self.name, "value"), self.row["value"])
 
     @property
-    def signed(self) -> str:
-        return self.end("value", "" if self.scale == "ratio" else "+")
+    def p(self) -> str:
+        return p_value(at(self.frame, self.name, "p"), self.row["p"])
 
     @property
-    def ends(self) -> str:
-        return f"{self.end('low')} to {self.end('high')}"
+    def cells(self) -> list[str]:
+        """For a table: the estimate, its interval and its p-value."""
+        if not self.row["error"]:
+            return [self.point, "", ""]
+        p = p_figure(at(self.frame, self.name, "p"), self.row["p"])
+        return [self.point, self.interval.ends(), p]
 
-    @property
-    def interval(self) -> str:
-        return f"95% interval {self.ends}"
+    def stated(self, *notes: str) -> str:
+        return self.interval.stated(*notes, sign="+")
 
-    def end(self, key: str, sign: str = "") -> str:
-        return self.like(at(self.frame, self.name, key), self.row[key], sign)
-
-    def like(self, expression: str, known: float, sign: str = "") -> str:
+    def like(self, expression: str, known: float) -> str:
         """Another estimate of the same thing, whose value is `known`, written in the same way."""
-        expression = expression if self.step == 1 else f"{self.step:.12g} * {expression}"
-        shown = {
-            "plain": expression,
-            "ratio": f"np.exp({expression})",
-            "percent": f"100 * np.expm1({expression})",
-        }[self.scale]
-        if self.scale != "plain" and self.step * known > LARGEST_LOG:
-            return "infinity"
-        spec = self._format(number := self._number(known))
-        if not float(format(number, spec).replace(",", "")):
-            shown, sign = f"abs({shown})", ""  # no "-0.00"
-        return value(shown, sign + spec) + "%" * (self.scale == "percent")
+        number = self._scaled(Number(expression, known))
+        if self.row["low"] is not None:
+            return self.interval.like(number)
+        return number.ratio() if self.scale == "ratio" else number.shown(places_for(abs(known)))
 
-    def _number(self, known: float) -> float:
-        found = self.step * known
+    def _own(self, key: str) -> Number:
+        return self._scaled(Number(at(self.frame, self.name, key), self.row[key]))
+
+    def _scaled(self, number: Number) -> Number:
+        number = number.times(self.step)
         if self.scale == "plain":
-            return found
-        return (
-            math.exp(min(found, LARGEST_LOG))
-            if self.scale == "ratio"
-            else 100 * math.expm1(min(found, LARGEST_LOG))
-        )
-
-    def _format(self, number: float) -> str:
-        """Two digits of the standard error, and more if a figure would round to no effect."""
-        numbers = [self._number(self.row[end]) for end in _ENDS if self.row[end] is not None]
-        is_ratio = self.scale == "ratio"
-        if len(numbers) < len(_ENDS) or abs(number) > 1e15:
-            return ",.3g"
-        if is_ratio and numbers[2] > 3 * numbers[1]:  # so wide that each figure has its own size
-            if not 1e-4 < number < 1e6:
-                return ".2g"
-            decimals = max(0, (1 if number < 1 else 2) - math.floor(math.log10(number)))
-            numbers = [number]
-        elif (error := (numbers[0] - numbers[1]) / 2) > 0:
-            decimals = max(2 * is_ratio, places_for(error))
-        else:
-            return ",.3g"
-        if decimals > _MOST_DECIMALS:
-            return ".3g" if not is_ratio else f".{min(decimals, 15)}f"
-        for more in range(3):
-            if all(round(each, decimals + more) != is_ratio for each in [*numbers, number]):
-                return f",.{decimals + more}f"
-        return f",.{decimals}f"
+            return number
+        ratio = math.exp(number.known) if number.known < LARGEST_LOG else math.inf
+        if self.scale == "ratio":
+            return Number(f"np.exp({number.expression})", ratio)
+        return Number(f"np.expm1({number.expression})", ratio - 1).times(100)

@@ -6,7 +6,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.regress.model import ModelStep
 from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 
@@ -14,6 +14,11 @@ TOLERANCE = "1e-3 * y.std() * (X**2).sum() ** 0.5"
 """How far from zero the equations of a fit may be."""
 _FEW_EVENTS = 5
 """For each coefficient."""
+_FITS = {
+    "linear": "The model is a linear regression, fitted by least squares.",
+    "logistic": "The model is a logistic regression, in which each term multiplies the odds.",
+    "poisson": "The model is a Poisson regression, in which each term multiplies the mean count.",
+}
 
 
 class Separation(ModelStep):
@@ -24,7 +29,6 @@ class Separation(ModelStep):
     is_essential = True
 
     def work(self) -> Iterator[Action]:
-        yield section("Separation")
         yield from cell("regress/separation", self.model.family)
 
     def follow_ups(self) -> list[Work]:
@@ -60,6 +64,7 @@ class Fit(ModelStep):
 
     def work(self) -> Iterator[Action]:
         model = self.model
+        yield say(_FITS[model.family])
         if model.is_separated:
             yield from cell(
                 "regress/firth",
@@ -92,7 +97,8 @@ class Fit(ModelStep):
             variance = mean if model.family == "poisson" else f"{mean} * (1 - {mean})"
             leverage = f"(np.linalg.qr(X.mul(({variance}) ** 0.5, axis=0))[0] ** 2).sum(axis=1)"
             gap += f" + {leverage} * {'0.5' if model.family == 'poisson' else f'(0.5 - {mean})'}"
-        return [f"(abs(({gap}) @ X) < {TOLERANCE}).all()"]
+        said = "The coefficients solve the equations that define this kind of model's best fit."
+        return [check(f"(abs(({gap}) @ X) < {TOLERANCE}).all()", said)]
 
     def _conclude(self) -> Iterator[Action]:
         model, fit_summary = self.model, self.facts["fit_summary"]

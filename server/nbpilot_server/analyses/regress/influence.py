@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action, Report
+from nbpilot_protocols.actions import Action, Report, code
 from nbpilot_server.analyses.inference.phrases import at
 from nbpilot_server.analyses.regress.fitting import TOLERANCE
 from nbpilot_server.analyses.regress.model import ModelStep
-from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import listing
 
 _MOST_INFLUENTIAL = 5
@@ -24,8 +24,6 @@ class Influence(ModelStep):
 
     def work(self) -> Iterator[Action]:
         model = self.model
-        yield section("Influential rows")
-        yield say("These rows move the fit the most. A distance or a shift above a half is much.")
         yield from cell(
             "regress/influence",
             most=min(_MOST_INFLUENTIAL, max(1, model.sample.size // 10)),
@@ -37,10 +35,8 @@ class Influence(ModelStep):
     def acceptance(self) -> list[str]:
         return []
 
-    def finding(self) -> str:
-        """For the summary, if it is no warning."""
-        if not self.model.has("influential"):
-            return ""
+    def _finding(self) -> str:
+        """Nothing, if it calls for a warning."""
         if not self.facts["influential"]:
             own = f", except for {value('pinned')} that the model is bound to fit exactly"
             return f"No single row has much influence{own * bool(self.facts['pinned'])}."
@@ -78,14 +74,20 @@ class Influence(ModelStep):
 
     def _refit(self) -> Iterator[Action]:
         if self.facts["influential"]:
+            yield from code(
+                "pd.concat([influence.loc[influential], data.loc[influential]], axis=1)"
+            )
             separable = not self.model.is_linear and "separable"
             yield from cell("regress/refit", separable, fit=self.model.fitting("rest"))
             gaps = f"(y - {self.model.mean('X @ refit.iloc[:, 1]')})[rest]"
             solved = f"(abs({gaps} @ X.loc[rest]) < {TOLERANCE}).all()"
-            yield Report(requires=[f"not can_refit or {solved}"])
+            said = (
+                "The fit without the influential rows, if there is one, solves its equations too."
+            )
+            yield Report(requires=[check(f"not can_refit or {solved}", said)])
 
     def _conclude(self) -> Iterator[Action]:
-        if said := self.finding():
+        if said := self._finding():
             yield say(said)
             return
         change = "the coefficients could not all be estimated"

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
 
-from nbpilot_protocols import markdown
+from nbpilot_protocols import markdown, units
+from nbpilot_protocols.actions import Part
 from nbpilot_protocols.specs import Regress
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference.design import Design
@@ -161,6 +162,10 @@ class Model:
             "estimates", name, self.estimates[name], "plain" if self.is_linear else "ratio"
         )
 
+    def unit(self, column: str) -> str:
+        """Empty for the log of a column, as it is for one whose unit the data does not give."""
+        return "" if column in self.spec.logs else units.unit_of(self.facts.loaded.columns[column])
+
     @property
     def event(self) -> str:
         return f"{markdown.code(self.spec.outcome)} is {markdown.code(self.spec.positive_class)}"
@@ -194,6 +199,8 @@ class Model:
 
 
 class ModelStep(Step):
+    part: Part = "method"
+
     def __init__(self, model: Model) -> None:
         super().__init__(model.facts)
         self.model, self.spec = model, model.spec

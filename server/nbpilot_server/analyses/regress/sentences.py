@@ -3,7 +3,8 @@
 import math
 from typing import Literal
 
-from nbpilot_protocols import markdown
+from nbpilot_protocols import markdown, units
+from nbpilot_server.analyses.inference.figures import POINTS, unit_of_change
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at, p_value
 from nbpilot_server.analyses.regress.figures import LARGEST_LOG, Figure
 from nbpilot_server.analyses.regress.model import INFLATED, Model
@@ -15,6 +16,10 @@ _TENTH_MORE = math.log(1.1)
 _MOST_PRODUCTS = 3
 _TRIFLE = 0.005
 _STRAIGHT = 0.7
+_BORDERLINE = (
+    " The ratio's interval and this one come from different formulas, and only one of them allows "
+    "for no link: the evidence is borderline."
+)
 
 
 class Sentences:
@@ -41,12 +46,15 @@ class Sentences:
         if (p := self.model.facts.series("joint").get(self.lead)) is None:
             return said
         test = p_value(f"joint[{literal(self.lead)}]", p)
-        return f"{said} For {markdown.code(self.lead)} as a whole, {test}.".strip()
+        said += f" For {markdown.code(self.lead)} as a whole, {test}"
+        stands_out = any(self.model.figure(name).interval.is_clear for name in self.model.shown)
+        chance = ", so a single level may stand out by chance" * (stands_out and p >= SIGNIFICANT)
+        return f"{said}{chance}.".strip()
 
     def doubt(self) -> str:
         """No evidence of a link is not evidence of none."""
         model = self.model
-        if len(model.first) > 1 or model.estimates[model.first[0]]["p"] < SIGNIFICANT:
+        if len(model.first) > 1 or model.figure(model.first[0]).interval.is_clear:
             return ""
         return (
             f"The interval includes {0 if model.is_linear else 1}, so these rows do not settle "
@@ -89,16 +97,18 @@ class Sentences:
             return ""
         is_chance = self.spec.positive_class is not None
         scale: Literal["plain", "percent"] = "percent" if self._scale == "percent" else "plain"
-        changes = []
+        changes, is_split = [], False
         for name, row in margins.items():
             step, clause = self._step(self.lead, name, is_slope=not model.is_linear)
-            figure = Figure("margins", name, row, scale, step * (100 if is_chance else 1))
-            unit = " percentage points" * is_chance
-            changes.append(f"{figure.signed}{unit} ({figure.interval}) {clause}")
+            unit = POINTS if is_chance else self._unit
+            figure = Figure("margins", name, row, scale, step * (100 if is_chance else 1), unit)
+            changes.append(f"{figure.stated()} {clause}")
+            is_split |= figure.interval.is_clear != model.figure(name).interval.is_clear
         outcome = markdown.code(self.spec.outcome)
         subject = f"the chance that {model.event}" if is_chance else f"the expected {outcome}"
         subject = f"the typical {outcome}" if scale == "percent" else subject
-        return f"On average over these rows, {subject} differs by {_by(changes)}."
+        said = f"On average over these rows, {subject} differs by {_by(changes)}."
+        return said + _BORDERLINE * (is_split and not model.partners(self.lead))
 
     def left_out(self) -> str:
         model = self.model
@@ -127,6 +137,11 @@ class Sentences:
         return "percent" if self.spec.outcome in self.spec.logs else "plain"
 
     @property
+    def _unit(self) -> str:
+        """Of a difference in the outcome."""
+        return unit_of_change(self.model.unit(self.spec.outcome))
+
+    @property
     def _noun(self) -> str:
         if self._scale == "plain":
             return "slope differs by" if self.model.is_amount(self.lead) else "gap differs by"
@@ -147,11 +162,11 @@ class Sentences:
 
     def _change(self, name: str) -> str:
         row, (step, clause) = self.model.estimates[name], self._step(self.lead, name)
-        figure = Figure("estimates", name, row, self._scale, step)
-        notes = f"{figure.interval}, {p_value(at('estimates', name, 'p'), row['p'])}"
+        figure = Figure("estimates", name, row, self._scale, step, self._unit)
+        notes = figure.p
         if self._scale == "percent" or self.lead in self.spec.logs:
             notes += f"; coefficient {Figure('estimates', name, row).point}"
-        return f"{figure.signed} ({notes}) {clause}"
+        return f"{figure.stated(notes)} {clause}"
 
     def _step(self, term: str, column: str, is_slope: bool = False) -> tuple[float, str]:
         """A difference in the column that is worth telling, and its words.
@@ -174,7 +189,10 @@ class Sentences:
             step = 10.0 ** math.floor(math.log10(span["std"]))
         while is_slope and per_unit * step > _STRAIGHT:
             step /= 10
-        return step, f"for each {'unit' if step == 1 else f'{step:,.12g}'} more of {name}"
+        size = markdown.text(
+            units.with_unit(f"{step:,.12g}", model.unit(term).replace("%", "points"))
+        )
+        return step, f"for each {'unit' if size == '1' else size} more of {name}"
 
     def _setting(self, partner: str) -> str:
         """Where a term's own coefficient holds, if it is multiplied with this one."""
@@ -192,14 +210,12 @@ class Sentences:
             step *= self._step(self.lead, self.model.first[0])[0]
         scale: Literal["plain", "ratio"] = "plain" if self.model.is_linear else "ratio"
         figure = Figure("estimates", product, row, scale, step)
-        p = p_value(at("estimates", product, "p"), row["p"])
-        return f"{figure.signed} ({figure.interval}, {p}) {clause}"
+        return f"{figure.stated(figure.p)} {clause}"
 
     def _square(self, product: str) -> str:
         row, [first] = self.model.estimates[product], self.model.first
         figure = Figure("estimates", product, row)
-        p = p_value(at("estimates", product, "p"), row["p"])
-        said = f"Its square has a coefficient of {figure.point} ({figure.interval}, {p})"
+        said = f"Its square has a coefficient of {figure.interval.stated(figure.p)}"
         if self.model.partners(self.lead) != [self.lead] or row["p"] >= SIGNIFICANT:
             return f"{said}."
         turn = -self.model.estimates[first]["value"] / (2 * row["value"])
@@ -210,7 +226,8 @@ class Sentences:
             return f"{said}, so the line bends, but does not turn within the data."
         end = "highest" if row["value"] < 0 else "lowest"
         decimals = max(0, 1 - math.floor(math.log10(self.ranges[self.lead]["std"])))
-        return f"{said}, so the curve is {end} near {value(expression, f'.{decimals}f')}."
+        place = value(expression, f".{decimals}f", self.model.unit(self.lead))
+        return f"{said}, so the curve is {end} near {place}."
 
     def _many(self, partner: str) -> str:
         joint = self.model.facts.series("joint")

@@ -5,22 +5,14 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_server.analyses import conditions, summary
-from nbpilot_server.analyses.inference.phrases import at
+from nbpilot_server.analyses.inference.phrases import joined
 from nbpilot_server.analyses.regress.doubts import Signs
-from nbpilot_server.analyses.regress.errors import method
-from nbpilot_server.analyses.regress.influence import Influence
 from nbpilot_server.analyses.regress.model import Model
 from nbpilot_server.analyses.regress.sentences import Sentences
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
-from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import as_markdown
 
-_PARTS = (
-    "Where terms are multiplied, the figure for each alone holds only where the other is 0, or at "
-    "its reference level."
-)
-_MOST_ROWS = 20
 _REPORTED_AT_ONCE = 50
 """The kernel hands over only so much for one expression."""
 
@@ -51,19 +43,18 @@ class Summary(summary.Summary):
             f"Only rows where {where} are used." * bool(where),
             f"Each case that {markdown.code(counts)} counts is a row." * bool(counts),
             model.sample.rests_on(),
-            model.units.rests_on() * bool(model.units.column),
         ]
-        answer = " ".join(filter(None, sentences))
+        first, *rest = filter(None, sentences)
+        answer = joined(first, *rest, model.units.rests_on() * bool(model.units.column))
         trust = [
             *map(as_markdown, self.facts.warnings),
-            f"{method(model)} {model.units.rests_on() * (not model.units.column)}".strip(),
-            self._fit(),
-            Influence(model).finding(),
             "These are associations. A column that is not in the model may lie behind any of them.",
+            "An odds ratio is further from 1 than the ratio of the chances, unless the outcome is "
+            "rare." * (model.family == "logistic"),
+            model.units.rests_on(),
         ]
         report = self.report(model.spec.outcome, "len(X)", self.save.paths, self._estimates(1))
-        paragraphs = [answer, self._table(), self._notes()]
-        return summary.Conclusion(answer, report, paragraphs, trust)
+        return summary.Conclusion(answer, report, [first, joined(*rest)], trust)
 
     def _estimates(self, start: int) -> str:
         measure = self.model.measure
@@ -71,46 +62,3 @@ class Summary(summary.Summary):
         fields = f'value=row[{literal(measure)}], low=row["lower_95"], high=row["upper_95"]'
         fields = f'name=name, measure={literal(measure)}, {fields}, p=row["p"]'
         return f"[dict({fields}) for name, row in {rows}]"
-
-    def _fit(self) -> str:
-        model = self.model
-        if model.is_linear:
-            share = value('max(0, fit_summary["r_squared"])', ".1%")
-            outcome = "the log of " * (model.spec.outcome in model.spec.logs)
-            outcome += markdown.code(model.spec.outcome)
-            return f"The terms account for {share} of the variance in {outcome} (R²)."
-        if model.family == "poisson":
-            return "The outcome is modelled as a count, so each term multiplies its mean."
-        events = value('fit_summary["events"]')
-        return (
-            f"{model.event} in {events} of the {value('len(X)')} rows. An odds ratio is further "
-            "from 1 than the ratio of the chances, unless the outcome is rare."
-        )
-
-    def _notes(self) -> str:
-        spec = self.model.spec
-        notes = [
-            self.model.design.describe_references(),
-            "The coefficients are on the scale of the outcome's natural log."
-            * (spec.outcome in spec.logs),
-            _PARTS * bool(spec.interactions),
-        ]
-        return " ".join(filter(None, notes))
-
-    def _table(self) -> str:
-        model = self.model
-        rows = [f"| Term | {model.measure.replace('_', ' ').capitalize()} | 95% interval | p |"]
-        rows.append("|:--|--:|--:|--:|")
-        columns = [name for name in model.estimates if name != model.constant]
-        for name in columns[:_MOST_ROWS]:
-            row = model.estimates[name]
-            figure = model.figure(name)
-            ends = p = ""
-            if row["error"]:
-                p = "< 0.001" if row["p"] < 0.001 else value(at("estimates", name, "p"), ".3f")
-                ends = figure.ends
-            rows.append(f"| {markdown.code(name)} | {figure.point} | {ends} | {p} |")
-        if more := columns[_MOST_ROWS:]:
-            path = markdown.code(next(iter(self.save.paths.values())))
-            rows.append(f"\nThe other {len(more)} are in {path}.")
-        return "\n".join(rows)

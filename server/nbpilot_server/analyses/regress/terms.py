@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server import naming
+from nbpilot_server.analyses.inference.figures import Number
 from nbpilot_server.analyses.inference.sample import MOST_LEVELS
 from nbpilot_server.analyses.regress.cases import suspects
 from nbpilot_server.analyses.regress.model import INFLATED, MOST_CODES, ModelStep
 from nbpilot_server.analyses.regress.resolve import no_variation
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, warn
 from nbpilot_server.analyses.wording import count, listing, names
 from nbpilot_server.errors import Unanswerable
 
@@ -117,46 +118,56 @@ class Terms(ModelStep):
         if dates := list(filter(model.design.is_date, spec.terms)):
             yield say(f"{names(dates)}: a date is counted in days from the earliest.")
         if references := model.design.describe_references():
-            yield say(references)
+            yield say(references, part="notebook")
         if codes := list(filter(self._looks_like_codes, spec.terms)):
             subject = "holds" if len(codes) == 1 else "each hold"
             yield from warn(
                 f"{names(codes)} {subject} whole numbers that may be codes, and the model takes "
                 "them as amounts, with the same step from each to the next. If they are codes, "
-                "name the column in `categorical`."
+                "name the column as categorical."
             )
         if spec.positive_class is None and model.is_linear and self._looks_like_codes(spec.outcome):
             yield from warn(
                 f"The outcome, {markdown.code(spec.outcome)}, may hold codes or ranks, and the "
                 "model takes them as amounts. To explain one value against the rest, name it as "
-                "`positive_class`."
+                "the positive class."
             )
         if not spec.frequency and (counts := suspects(spec, self.facts.loaded)):
             yield from warn(
                 f"Each row counts once. If {markdown.code(counts[0])} says how many cases a row "
-                "stands for, name it as the `frequency`."
+                "stands for, name it as the frequency."
             )
 
     def acceptance(self) -> list[str]:
         model, spec = self.model, self.spec
         if not model.has("sample"):
-            return ["len(X) == len(y) == len(data)"]
-        outcome = f"data[{literal(spec.outcome)}]"
+            return [
+                check("len(X) == len(y) == len(data)", "The model gets every row that is used.")
+            ]
+        outcome, what = f"data[{literal(spec.outcome)}]", markdown.code(spec.outcome)
         if spec.positive_class is not None:
-            outcome = f"{outcome}.isin({literal([spec.positive_class])})"
-        criteria = [
-            f"np.allclose({'np.exp(y)' if spec.outcome in spec.logs else 'y'}, {outcome}, atol=0)"
-        ]
+            outcome, what = (
+                f"{outcome}.isin({literal([spec.positive_class])})",
+                f"whether {model.event}",
+            )
+        y, what = ("np.exp(y)", f"the log of {what}") if spec.outcome in spec.logs else ("y", what)
+        criteria = {f"np.allclose({y}, {outcome}, atol=0)": f"The model's outcome is {what}."}
         if spec.exposure:
-            criteria.append(f"np.allclose(np.exp(offset), data[{literal(spec.exposure)}], atol=0)")
-        criteria.append(f"list(X) == {literal([model.constant, *model.planned])}")
+            same = f"np.allclose(np.exp(offset), data[{literal(spec.exposure)}], atol=0)"
+            criteria[same] = f"The counts are taken per unit of {markdown.code(spec.exposure)}."
+        planned = f"list(X) == {literal([model.constant, *model.planned])}"
+        criteria[planned] = (
+            "The model's columns are an intercept and the terms that were asked for."
+        )
         for term in spec.logs:
             if term != spec.outcome:
                 logged = f"X[{literal(model.design.names(term)[0])}]"
-                criteria.append(f"np.allclose(np.exp({logged}), data[{literal(term)}], atol=0)")
+                same = f"np.allclose(np.exp({logged}), data[{literal(term)}], atol=0)"
+                criteria[same] = f"{markdown.code(term)} enters the model as its log."
         if spec.interactions:
-            criteria.append("all(X[n].equals(X[a] * X[b]) for n, (a, b) in products.items())")
-        return criteria
+            same = "all(X[n].equals(X[a] * X[b]) for n, (a, b) in products.items())"
+            criteria[same] = "Each interaction or square is the product of its two columns."
+        return [check(*each) for each in criteria.items()]
 
     @property
     def _y(self) -> Source:
@@ -198,18 +209,18 @@ class Aliased(ModelStep):
         return not self.model.has("sample") or len(self.model.planned) > 1
 
     def work(self) -> Iterator[Action]:
-        yield section("Collinearity")
         yield from cell("regress/aliased")
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        return ["np.linalg.eigvalsh(X.iloc[:, 1:].corr()).min() > 1e-15"]
+        said = "No column that is left in the model follows exactly from the others."
+        return [check("np.linalg.eigvalsh(X.iloc[:, 1:].corr()).min() > 1e-15", said)]
 
     def _conclude(self) -> Iterator[Action]:
         if not (aliased := self.model.aliased):
-            yield say("No column is a sum of others.")
+            yield say("No term follows exactly from the others.", part="notebook")
             return
         reasons = [
             f"{markdown.code(name)} ({f'fixed by {names(parts, 4)}' if parts else 'constant'})"
@@ -243,10 +254,14 @@ class Inflation(ModelStep):
         factors = self.facts.series("vif")
         high = sorted((t for t in factors if factors[t] > INFLATED), key=lambda t: -factors[t])
         if not high:
-            largest = value("vif.max()", ".1f")
-            yield say(f"The largest variance inflation is {largest}; above ten is a concern.")
+            largest = Number("vif.max()", max(factors.values())).shown(1)
+            yield say(
+                "The terms can be told apart: their variance inflation is at most",
+                f"{largest}, and only above ten is it a concern.",
+            )
             return
-        stated = [f"{markdown.code(t)} ({value(f'vif[{literal(t)}]', ',.0f')})" for t in high]
+        sizes = {term: Number(f"vif[{literal(term)}]", factors[term]) for term in high}
+        stated = [f"{markdown.code(t)} ({n.shown(0, unlike=[INFLATED])})" for t, n in sizes.items()]
         yield from warn(
             f"Some terms are strongly collinear with the others. The variance inflation (VIF) is "
             f"above ten for {listing(stated, 5)}. Their intervals are valid but wide, and their "

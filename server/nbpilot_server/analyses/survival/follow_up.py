@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
 from nbpilot_server.analyses.survival import events
 from nbpilot_server.analyses.survival.rows import blank_is_censored, event_values
 from nbpilot_server.analyses.survival.study import EVERYONE, StudyStep
@@ -26,6 +26,7 @@ class FollowUp(StudyStep):
     title = "Count the events"
     why = "What can be learnt depends on the number of events, more than on the number of rows."
     keeps = ("overview", "groups")
+    part = "data"
     is_essential = True
 
     def work(self) -> Iterator[Action]:
@@ -52,27 +53,35 @@ class FollowUp(StudyStep):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        criteria = ['followed[["time", "event"]].equals(spans.loc[data.index])']
+        same = "Each row that is used keeps its own duration and ending."
+        criteria = [check('followed[["time", "event"]].equals(spans.loc[data.index])', same)]
         each = f'data[{literal(self.study.group)}].groupby(followed["group"], observed=True)'
+        group = markdown.code(self.study.group)
         if self.study.is_banded:
-            criteria.append(f'{each}.agg(["min", "max"]).stack().is_monotonic_increasing')
+            rising = f'{each}.agg(["min", "max"]).stack().is_monotonic_increasing'
+            criteria.append(check(rising, f"The bands of {group} are in rising order."))
         elif self.study.group:
-            criteria.append(f"all([*map(str, held.unique())] == [name] for name, held in {each})")
+            own = f"all([*map(str, held.unique())] == [name] for name, held in {each})"
+            criteria.append(
+                check(own, f"Each curve has only the rows of its own value of {group}.")
+            )
         return criteria
 
-    def rests_on(self) -> str:
-        """Sentences for the summary."""
+    def _counts(self) -> str:
         overview, had = self.facts["overview"], value('overview["events"]')
         if overview["events"] == self.study.sample.size:
             return "Every row used had the event."
         rest = value('len(followed) - overview["events"]')
-        said = (
+        return (
             f"Of the rows used, {had} had the event and {rest} had not when last seen (censored)."
         )
-        if not overview.get("open"):
-            return said
+
+    def last_day(self) -> str:
+        """A sentence for the summary, or nothing."""
+        if not self.facts["overview"].get("open"):
+            return ""
         day = value("str(as_of)[:10]") + ", the last date in the data" * (not self.study.spec.as_of)
-        return f"{said} Rows that have not ended are followed to {day}."
+        return f"Rows that have not ended are followed to {day}."
 
     def _check_group(self) -> None:
         study, sample = self.study, self.study.sample
@@ -126,7 +135,7 @@ class FollowUp(StudyStep):
                 "a slip or a plan, rows with no end would be followed too long. Give the day up "
                 "to which they were watched as `as_of`."
             )
-        yield say(self.rests_on())
+        yield say(self._counts())
         if overview["at zero"]:
             zeros = value('overview["at zero"]')
             yield say(f"The duration is zero in {zeros} of them. They are kept.")

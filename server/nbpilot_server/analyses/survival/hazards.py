@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
+from nbpilot_server.analyses.survival import tables
 from nbpilot_server.analyses.survival.study import Study, StudyStep
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
@@ -54,10 +55,8 @@ class Terms(StudyStep):
         if not order:
             raise Unanswerable(f"{study.terms[0]!r} has one value in the rows that are used.")
         yield from design.cell(intercept=False)
-        yield say(
-            design.describe_references(),
-            "A column is kept if it varies among the rows at risk, and the others do not imply it.",
-        )
+        if references := design.describe_references():
+            yield say(references, part="notebook")
         yield from cell("survival/terms", _is_small(study) and "small", order=order)
 
     def follow_ups(self) -> list[Work]:
@@ -67,7 +66,10 @@ class Terms(StudyStep):
         if not self.is_planned:
             return []
         return [
-            f"{literal(name)} not in X or X[{literal(name)}].eq({self._source(name)}).all()"
+            check(
+                f"{literal(name)} not in X or X[{literal(name)}].eq({self._source(name)}).all()",
+                f"The regression's column {markdown.code(name)}, if it is kept, matches the data.",
+            )
             for name in list(self.study.contrasts)[:_MOST_CHECKED]
         ]
 
@@ -123,12 +125,16 @@ class Regression(StudyStep):
 
     def work(self) -> Iterator[Action]:
         study, is_plain = self.study, by_statsmodels(self.study)
+        errors = f" The errors are clustered by {names([study.units.column])}." * study.is_clustered
+        yield say(
+            f"The ratios are from a Cox regression, with Efron's rule for tied times.{errors}"
+        )
         if is_plain:
             yield from cell("survival/cox")
         else:
             is_long = study.sample.size > _MOST_FOR_STATSMODELS
             fault = "is slow on so many rows" if is_long else "can fail on data such as these"
-            yield say(f"The fit is written out, as statsmodels' `PHReg` {fault}.")
+            yield say(f"The fit is written out, as statsmodels' `PHReg` {fault}.", part="notebook")
         if study.is_clustered or not is_plain:
             yield from cell("survival/risk_sets")
         if not is_plain:
@@ -154,14 +160,33 @@ class Regression(StudyStep):
         logs = f'np.log(ratios[["hazard ratio", "low", "high"]][{beta}.abs() + {error} < 50])'
         due = f"np.c_[{beta}, {beta} + {t}.ppf(0.025), {beta} + {t}.ppf(0.975)]"
         criteria = [
-            f"np.allclose({logs}, {due}[{beta}.abs() + {error} < 50])",
-            f'not (ratios["p"] - 2 * {t}.cdf(-{beta}.abs())).abs().max() > 1e-9',
+            check(
+                f"np.allclose({logs}, {due}[{beta}.abs() + {error} < 50])",
+                "Each finite hazard ratio and its interval follow from its coefficient and error.",
+            ),
+            check(
+                f'not (ratios["p"] - 2 * {t}.cdf(-{beta}.abs())).abs().max() > 1e-9',
+                "Each finite hazard ratio's p-value follows from its coefficient and error.",
+            ),
         ]
         if study.is_clustered:
             count = f"units.nunique() >= {study.units.count}"
             apart = f"({error} * X.std()) ** 2 - np.diag(sandwich)"
-            criteria += [f"len(unit_scores(risks)) == {count}", f"not abs({apart}).max() > 1e-6"]
-        return [*criteria, f"{beta}.isna().any() or {self._is_at_the_top(beta, error)}"]
+            unit = markdown.code(study.units.column)
+            criteria += [
+                check(f"len(unit_scores(risks)) == {count}", f"The errors count each {unit} once."),
+                check(
+                    f"not abs({apart}).max() > 1e-6", "The ratios' errors are the clustered ones."
+                ),
+            ]
+        top = f"{beta}.isna().any() or {self._is_at_the_top(beta, error)}"
+        which = names(self._checked)
+        said = f"If all ratios are finite, the likelihood peaks at the estimate for {which}."
+        return [*criteria, check(top, said)]
+
+    @property
+    def _checked(self) -> list[str]:
+        return list(self.study.contrasts)[: _MOST_CHECKED if _is_small(self.study) else 1]
 
     def _is_at_the_top(self, beta: str, error: str) -> str:
         """The likelihood falls alike on both sides of each coefficient, as its error says."""
@@ -170,9 +195,8 @@ class Regression(StudyStep):
         if not study.is_clustered:
             nudge = f"0.02 * se / X[n].std() / {error}[n]"
             holds += f" and np.isclose(2 * top - up - down, ({nudge}) ** 2, rtol=0.02)"
-        checked = list(study.contrasts)[: _MOST_CHECKED if _is_small(study) else 1]
         return (
-            f"all({holds} for n in {literal(checked)} for se in [covariance.loc[n, n] ** 0.5]"
+            f"all({holds} for n in {literal(self._checked)} for se in [covariance.loc[n, n] ** 0.5]"
             " for d in [0.02 * covariance[n] / se / X.std()]"
             f" for down, top, up in [[{_LIKELIHOOD} for b in ({beta} - d, {beta}, {beta} + d)]])"
         )
@@ -223,15 +247,8 @@ class Regression(StudyStep):
 
     def _conclude(self) -> Iterator[Action]:
         study, width, blank = self.study, len(self.study.contrasts), self._blank
-        yield say(
-            "A ratio above one means that the event comes sooner, and one below it later.",
-            "For a number, it is the ratio for each 1 more."
-            * (not all(map(study.design.is_category, study.terms))),
-            "`unadjusted` is the ratio with no other term."
-            * bool(study.group and study.spec.adjust),
-        )
+        yield say(tables.of_ratios(study), part="findings")
         if self.has_joint_test:
-            yield say("Wald's test asks whether the groups differ at all.")
             yield from cell(
                 "survival/joint",
                 self._units,

@@ -9,7 +9,7 @@ from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
 from nbpilot_server.errors import Unanswerable
 
 _FEWEST_EVENTS = 10
@@ -59,7 +59,8 @@ class History(Selection):
 
     def acceptance(self) -> list[str]:
         longest = f'spans["time"].groupby({self.rows}[{literal(self.unit)}]).max().dropna()'
-        return [f'ordered[~is_earlier].set_index("unit")["time"].eq({longest}).all()']
+        said = f"The row taken as the last of each {markdown.code(self.unit)} has its longest time."
+        return [check(f'ordered[~is_earlier].set_index("unit")["time"].eq({longest}).all()', said)]
 
     def _conclude(self) -> Iterator[Action]:
         unit = markdown.code(self.unit)
@@ -76,5 +77,5 @@ class History(Selection):
         earlier = value('history["earlier rows"]')
         yield from warn(
             f"The rows of each {unit} are one history, so only its last is used, and {earlier} "
-            "earlier rows are not. If they are separate waits, take the rows as `independent`."
+            "earlier rows are not. If they are separate waits, take the rows as independent."
         )

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.inference.figures import Interval, Number, places_for
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at, p_value
 from nbpilot_server.analyses.render import render
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, warn
 from nbpilot_server.analyses.survival import phrases
 from nbpilot_server.analyses.survival.hazards import by_statsmodels
 from nbpilot_server.analyses.survival.phrases import moment
@@ -33,10 +34,6 @@ class Proportional(StudyStep):
 
     def work(self) -> Iterator[Action]:
         is_new = by_statsmodels(self.study) and not self.study.is_clustered
-        yield say(
-            "A hazard ratio is taken to stay the same over time, which can be tested.",
-            "statsmodels has no such test, so it is written out." * is_new,
-        )
         if is_new:
             yield from cell("survival/risk_sets")
         yield from cell("survival/proportional", everyone=EVERYONE, tested=self._tested)
@@ -47,8 +44,14 @@ class Proportional(StudyStep):
     def acceptance(self) -> list[str]:
         """The residuals sum to nothing, as the fit's do, and each is set against its own time."""
         return [
-            "risks.residuals.sum(axis=0) @ inverse @ risks.residuals.sum(axis=0) < 0.001",
-            "np.array_equal(stats.rankdata(when), np.sort(event_times.rank()))",
+            check(
+                "risks.residuals.sum(axis=0) @ inverse @ risks.residuals.sum(axis=0) < 0.001",
+                "The residuals that test for a change over time add up to nothing, as they must.",
+            ),
+            check(
+                "np.array_equal(stats.rankdata(when), np.sort(event_times.rank()))",
+                "The test for a change over time takes the events in their order in time.",
+            ),
         ]
 
     @property
@@ -63,14 +66,16 @@ class Proportional(StudyStep):
         known = [name for name in columns if _SLIGHT < self._change(name) < math.inf]
         return max(known or columns, key=self._change)
 
-    def finding(self) -> str:
-        """A sentence for the summary, unless a warning has said it."""
-        study, drifts = self.study, self.facts.frame("drifts")
-        if not drifts:
-            return "It was not checked that the ratio stays the same over time: too few events."
+    def _finding(self) -> str:
+        """A sentence, unless a warning says it."""
+        study = self.study
         if not study.group:
-            return "" if self._others else "There is no evidence that a ratio changes over time."
-        subject = f"ratio of {markdown.code(study.group)}"
+            return (
+                ""
+                if self._others
+                else "There is no evidence that a hazard ratio changes over time."
+            )
+        subject = f"hazard ratio of {markdown.code(study.group)}"
         if not self.drifts:
             return f"There is no evidence that the {subject} changes over time {self._test}."
         return "" if self.fails else f"The {subject} changes only slightly over time {self._test}."
@@ -81,10 +86,13 @@ class Proportional(StudyStep):
         if self._change(column) == math.inf:
             return ""
         early, late = (
-            value(
-                at("periods", (key, column), "hazard ratio") + phrases.power(study, column), ".3g"
-            )
-            for key in _HALVES
+            phrases.stepped(
+                study,
+                column,
+                at("periods", row, "hazard ratio"),
+                self.facts.frame("periods")[row]["hazard ratio"],
+            ).ratio()
+            for row in ((key, column) for key in _HALVES)
         )
         whose = f"for {markdown.code(study.curve_of(column))} " * (len(study.own) > 1)
         return f"{whose}it is {early} up to {moment(study, 'middle')}, and {late} after"
@@ -140,9 +148,9 @@ class Proportional(StudyStep):
             yield from warn(
                 f"The hazard ratio of {markdown.code(self.study.group)} changes over time "
                 f"{self._test}. The single ratio is an average over this follow-up, and a longer "
-                "one would change it. The curves and the restricted means do not rest on it."
+                "one would change it. The curves do not rest on it."
             )
-        elif finding := self.finding():
+        elif finding := self._finding():
             yield say(finding)
         if self._others:
             yield from warn(
@@ -156,6 +164,7 @@ class Restricted(StudyStep):
     title = "Compare the average times without the event"
     why = "A restricted mean is in units of time, and needs no proportional hazards."
     keeps = ("restricted",)
+    part = "findings"
 
     def is_needed(self) -> bool:
         return Proportional(self.study).fails and bool(self._others)
@@ -169,9 +178,28 @@ class Restricted(StudyStep):
             reference=study.reference,
             others=self._others,
         )
-        yield say(
-            f"`mean` is the average time without the event up to {moment(study)} (the restricted",
-            f"mean). `difference` is from the rows {phrases.where(study, study.reference)}.",
+
+    def follow_ups(self) -> list[Work]:
+        return [lambda: [say(gap)] if (gap := self.gap()) else []]
+
+    def gap(self) -> str:
+        """The restricted mean of the group whose ratio changes, against the reference's."""
+        study = self.study
+        group = study.curve_of(Proportional(study).column)
+        if not (row := self.facts.frame("restricted").get(group)):
+            return ""
+        gap, low, high = (
+            Number(at("restricted", group, key), row[key]) for key in ("difference", "low", "high")
+        )
+        unit = phrases.unit(study).strip()
+        if row["low"] is None:
+            stated = gap.shown(places_for(abs(gap.known)), unit, sign="+")
+        else:
+            stated = Interval(gap, low, high, unit).stated(sign="+")
+        return (
+            f"Up to {moment(study)}, the {'unadjusted ' * bool(study.spec.adjust)}average time "
+            f"without the event (the restricted mean) differs by {stated} for "
+            f"{markdown.code(group)} against {markdown.code(study.reference)}."
         )
 
     def acceptance(self) -> list[str]:
@@ -181,8 +209,14 @@ class Restricted(StudyStep):
         each = 'for n, m in restricted["mean"].items() for c in [curves[n]]'
         gaps = 'restricted["mean"] - restricted["mean"].iloc[0]'
         return [
-            f"all(np.isclose(m, {mean}) {each})",
-            f'np.allclose(restricted["difference"].fillna(0), {gaps})',
+            check(
+                f"all(np.isclose(m, {mean}) {each})",
+                "Each group's average time without the event is the same by a second formula.",
+            ),
+            check(
+                f'np.allclose(restricted["difference"].fillna(0), {gaps})',
+                "The differences in those averages are taken from the reference group's.",
+            ),
         ]
 
     @property

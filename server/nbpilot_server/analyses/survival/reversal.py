@@ -7,9 +7,9 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at
 from nbpilot_server.analyses.inference.reversal import Reversal
 from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, say, warn
 from nbpilot_server.analyses.survival.hazards import by_statsmodels
-from nbpilot_server.analyses.survival.phrases import power
+from nbpilot_server.analyses.survival.phrases import stepped
 from nbpilot_server.analyses.survival.proportional import Proportional
 from nbpilot_server.analyses.survival.study import Study
 from nbpilot_server.analyses.wording import names
@@ -33,10 +33,6 @@ class Reverses(Reversal):
         if len(study.own) > 1:
             pair = [study.reference, study.curve_of(self._term)]
             self.x += f'.where(followed["group"].isin({literal(pair)}))'
-        yield say(
-            "A link can reverse within groups. As a screen, the slope of each row's excess of",
-            f"events on {markdown.code(self._term)} is found in all rows, and within groups.",
-        )
         yield from super().work()
 
     def follow_ups(self) -> list[Work]:
@@ -49,7 +45,10 @@ class Reverses(Reversal):
     def _confirm(self) -> Iterator[Action]:
         if not self.column:
             return
-        yield say(f"It may reverse within {markdown.code(self.column)}, so that joins the terms.")
+        yield say(
+            f"It may reverse within {markdown.code(self.column)}, so that joins the terms.",
+            part="notebook",
+        )
         if by_statsmodels(self.study) and not Proportional(self.study).drifts:
             if "drifts" not in self.facts.kept:
                 yield from cell("survival/risk_sets")
@@ -69,8 +68,10 @@ class Reverses(Reversal):
             )
             return
         overall, within = (
-            value(at("reversal", key, "hazard ratio") + power(self.study, self._term), ".3g")
-            for key in found
+            stepped(
+                self.study, self._term, at("reversal", key, "hazard ratio"), row["hazard ratio"]
+            ).ratio()
+            for key, row in found.items()
         )
         stratum = markdown.code(self.column)
         yield from warn(

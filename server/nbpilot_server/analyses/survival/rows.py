@@ -14,10 +14,10 @@ from nbpilot_server.analyses.inference.sample import Sample
 from nbpilot_server.analyses.inference.units import Units
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
 from nbpilot_server.analyses.survival.events import FAR_YEAR
 from nbpilot_server.analyses.transactions import zone
-from nbpilot_server.analyses.wording import listing
+from nbpilot_server.analyses.wording import listing, names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers, labels
 
@@ -83,6 +83,7 @@ class Durations(Selection):
     def acceptance(self) -> list[str]:
         spec, kept = self.spec, self.variable
         spans, happened = f"spans.loc[{kept}.index]", []
+        timed = names(filter(None, [spec.time, spec.start, spec.end]))
         if spec.event and spec.event_value is not None:
             status = f"{kept}[{literal(spec.event)}]"
             happened = [f"({' | '.join(f'{status}.eq({literal(v)})' for v in event_values(spec))})"]
@@ -96,12 +97,20 @@ class Durations(Selection):
             happened.append(f"{end}.le(as_of)")
             dates = [self._dates(self.source, name) for name in (spec.start, spec.end)]
             last = f"pd.Series([d[d < '{FAR_YEAR}'].max() for d in [{', '.join(dates)}]]).max()"
-            criteria = [f"as_of == {f'pd.Timestamp({self._as_of!r})' if spec.as_of else last}"]
+            day = "the day that was given" if spec.as_of else "the last date in the data"
+            last = f"pd.Timestamp({self._as_of!r})" if spec.as_of else last
+            criteria = [check(f"as_of == {last}", f"Rows are followed up to {day}.")]
         return [
             *criteria,
-            f'np.allclose({spans}["time"], {time}, equal_nan=True)',
-            f'not {spans}["time"].lt(0).any()',
-            f'{spans}["event"].eq({" & ".join(happened) or True}).all()',
+            check(
+                f'np.allclose({spans}["time"], {time}, equal_nan=True)',
+                f"Each row's duration, taken again from {timed}, is the same.",
+            ),
+            check(f'not {spans}["time"].lt(0).any()', "No duration that is used is negative."),
+            check(
+                f'{spans}["event"].eq({" & ".join(happened) or True}).all()',
+                "The rows that count as events are exactly those that meet the definition.",
+            ),
         ]
 
     def set_aside(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from nbpilot_protocols.actions import Part
 from nbpilot_protocols.specs import Survival
 from nbpilot_server import roles
 from nbpilot_server.analyses.facts import Facts
@@ -159,6 +160,8 @@ class Study:
 
 
 class StudyStep(Step):
+    part: Part = "method"
+
     def __init__(self, study: Study) -> None:
         super().__init__(study.facts)
         self.study = study

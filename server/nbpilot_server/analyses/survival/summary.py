@@ -2,7 +2,7 @@
 
 from nbpilot_protocols import markdown
 from nbpilot_server.analyses import conditions
-from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at, p_value
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at, joined, p_value
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.step import value
@@ -12,22 +12,18 @@ from nbpilot_server.analyses.survival.follow_up import FollowUp
 from nbpilot_server.analyses.survival.hazards import Regression
 from nbpilot_server.analyses.survival.phrases import (
     compares,
-    length,
     median,
     moment,
-    power,
     ratio,
     share,
-    unit,
+    stepped,
     where,
 )
-from nbpilot_server.analyses.survival.proportional import Proportional
+from nbpilot_server.analyses.survival.proportional import Proportional, Restricted
 from nbpilot_server.analyses.survival.study import EVERYONE, Study
 from nbpilot_server.analyses.wording import as_markdown, listing, names
 
 _MOST_NAMED = 3
-_MOST_LINES = 15
-_ONE_OF_TWO = ([True, False], [False, True])
 _MEDIAN = "median time to the event"
 
 
@@ -44,27 +40,40 @@ class Answer(Summary):
         )
         found, drift = self._compared() if study.group else self._alone(), self._drift()
         once = f"Each {markdown.code(study.history.unit)} counts once." * study.history.is_found
-        opening = " ".join(filter(None, [scope, *found, once, self._left_out()]))
-        answer, warnings = f"{opening} {drift}".strip(), self._flips()
-        set_aside = study.durations.set_aside()
+        gap = Restricted(study).gap() if self.proportional.fails else ""
+        answer = joined(scope, *found, once, self._left_out(), drift, gap)
+        if len(study.own) > 1 and not spec.adjust:  # the table of ratios says that better
+            found = [each for each in found if each != self._several()]
+            drift = ""
+        warnings = self._flips()
+        is_checked = bool(self.facts.frame("drifts"))
         trust = [
-            f"{study.sample.rests_on()} {FollowUp(study).rests_on()}",
-            set_aside * (set_aside != "" and set(self.facts["set_aside"]) == {"later"}),
             *map(as_markdown, self.facts.warnings),
             *warnings,
-            self.proportional.finding() if study.terms else "",
-            "The p-values and intervals of single ratios do not allow for how many there are."
-            * (len(study.own if study.group else study.contrasts) > 1),
-            study.units.rests_on(),
-            "Censored rows are taken to have the same prospects as those watched for longer."
-            * (self.facts["overview"]["events"] < study.sample.size),
+            self._other_verdict(),
             "A hazard ratio shows a link. It shows a cause only if the groups were assigned at "
             "random, and it misleads if a term was not yet known at the start of a row's time."
             * bool(study.terms),
+            FollowUp(study).last_day(),
+            "Rows that were last seen without the event (censored) are taken to have the same "
+            "prospects as those watched for longer. If they dropped out for a reason, they may not."
+            * (self.facts["overview"]["events"] < study.sample.size),
+            "It was not checked that the ratio stays the same over time: too few events."
+            * (bool(study.terms) and not is_checked),
+            "The p-values and intervals of single ratios do not allow for how many there are."
+            * (len(study.own if study.group else study.contrasts) > 1),
+            study.units.rests_on(),
         ]
-        paths = self.save.paths
-        report = self.report(study.time, "len(followed)", paths, self._estimates, warnings)
-        return Conclusion(answer, report, [opening, drift, *self._details()], trust)
+        report = self.report(
+            study.time, "len(followed)", self.save.paths, self._estimates, warnings
+        )
+        rests_on = self._left_out() or study.sample.rests_on()
+        return Conclusion(
+            answer,
+            report,
+            [joined(scope, found[0]), joined(*found[1:], drift, once, rests_on)],
+            trust,
+        )
 
     def _alone(self) -> list[str]:
         study = self.study
@@ -90,17 +99,17 @@ class Answer(Summary):
 
     def _compared(self) -> list[str]:
         study = self.study
-        hazards = self._hazards() if len(study.own) == 1 else self._several()
+        hazards = [self._hazards()] if len(study.own) == 1 else [self._several(), self._overall()]
         if study.spec.adjust:
-            return [hazards, f"Unadjusted, the {self._medians()}."]
+            return [*hazards, f"Unadjusted, the {self._medians()}."]
         times = f"The {self._medians()}."
-        return [hazards, times] if study.is_banded else [times, hazards]
+        return [*hazards, times] if study.is_banded else [times, *hazards]
 
     def _drift(self) -> str:
         if not self.proportional.fails:
             return ""
         periods = self.proportional.periods()
-        return f"The ratio changes over time{f': {periods}' * bool(periods)}.{self._gap()}"
+        return f"The ratio changes over time{f': {periods}' * bool(periods)}."
 
     def _medians(self) -> str:
         study, (one, other) = self.study, self._pair
@@ -147,6 +156,8 @@ class Answer(Summary):
         said += f" {compares(study, column)}"
         if row["p"] is None or fails:
             return f"{said}."
+        if self._is_borderline:
+            return f"{said}: the evidence of a difference is borderline."
         if row["p"] >= SIGNIFICANT:
             return f"{said}: no evidence of a difference, though the interval leaves room for one."
         is_later = (row["hazard ratio"] == 0) if row["error"] is None else row["coefficient"] < 0
@@ -161,34 +172,58 @@ class Answer(Summary):
             for c in named
         ]
         whose = f"of {markdown.code(study.group)} against {markdown.code(study.reference)}"
-        rest = "; the others are in `hazard_ratios`" * (len(named) < len(study.own))
-        said = f"{self._held()} hazard ratio {whose} is {listing(each)}{rest}."
+        rest = "; the table has the others" * (len(named) < len(study.own))
+        return f"{self._held()} hazard ratio {whose} is {listing(each)}{rest}."
+
+    def _overall(self) -> str:
+        """Whether several groups differ at all."""
+        study = self.study
         if Regression(study).has_joint_test:
             p = self.facts["wald"]["p"]
             test = "Wald's test, " + p_value('wald["p"]', p)
         elif "log_rank" in self.facts.kept and not study.spec.adjust:
             p, test = self.facts["log_rank"]["p"], f"log-rank {LogRank(study).finding()}"
         else:
-            return said
-        opening = "The" if p < SIGNIFICANT else "There is no evidence that the"
-        return f"{said} {opening} groups differ ({test})."
-
-    def _gap(self) -> str:
-        """The restricted mean of the group whose ratio changes, against the reference's."""
-        study = self.study
-        group = study.curve_of(self.proportional.column)
-        if not (row := self.facts.frame("restricted").get(group)):
             return ""
-        gap, low, high = (
-            length(at("restricted", group, key), row[key] or 0.0)
-            for key in ("difference", "low", "high")
+        if p < SIGNIFICANT:
+            return f"The groups differ ({test})."
+        if any(self._p(column) < SIGNIFICANT for column in study.own):
+            return (
+                f"One test of all the groups does not show a difference ({test}), so a single "
+                "ratio may stand out by chance."
+            )
+        return f"There is no evidence that the groups differ ({test})."
+
+    @property
+    def _is_borderline(self) -> bool:
+        """Whether two tests of the same question disagree."""
+        study = self.study
+        if "log_rank" not in self.facts.kept or study.spec.adjust or study.is_banded:
+            return False
+        return bool(self.facts["log_rank"]["p"] < SIGNIFICANT) != (
+            self._p(study.own[0]) < SIGNIFICANT
         )
-        ends = f" (95% interval {low} to {high})" * (row["low"] is not None)
-        return (
-            f" Up to {moment(study)}, the {'unadjusted ' * bool(study.spec.adjust)}average time "
-            f"without the event differs by {'+' * (row['difference'] > 0)}{gap}{unit(study)}{ends} "
-            f"for {markdown.code(group)} against {markdown.code(study.reference)}."
-        )
+
+    def _other_verdict(self) -> str:
+        """Where the curves, taken another way, do not bear out the one ratio."""
+        study = self.study
+        if len(study.own) != 1 or study.spec.adjust or study.is_banded:
+            return ""
+        [column] = study.own
+        is_clear = self._p(column) < SIGNIFICANT
+        if self._is_borderline:
+            return (
+                f"The log-rank test ({LogRank(study).finding()}) and the ratio's interval fall on "
+                "either side of the line."
+            )
+        ours, theirs = (self.medians[name]["median"] for name in self._pair)
+        slope = self.ratios[column]["coefficient"]
+        if is_clear and None not in (ours, theirs, slope) and (ours - theirs) * slope >= 0:
+            return (
+                "The medians do not point the same way as the ratio. They compare the curves at "
+                "one point, and the ratio compares them over the whole time."
+            )
+        return ""
 
     def _left_out(self) -> str:
         if not self.study.durations.set_aside():
@@ -196,41 +231,15 @@ class Answer(Summary):
         lost = 'sample["selected"] - sample["used"] + sum(set_aside.values())'
         return f"This uses {value('len(followed)')} rows, and leaves out {value(lost)}."
 
-    def _details(self) -> list[str]:
-        """What the summary shows under the answer."""
-        study, said = self.study, []
-        if study.group:
-            said.append(f"In all rows together, the median is {median(study, EVERYONE)}.")
-        if [self.medians[name]["median"] is None for name in study.groups] in _ONE_OF_TWO:
-            shares = listing(f"{share(study, g)} {where(study, g)}" for g in study.groups)
-            said.append(f"The share that is event-free at {moment(study)} is {shares}.")
-        if "log_rank" in self.facts.kept and (len(study.own) == 1 or study.spec.adjust):
-            said.append(f"The log-rank test gives {LogRank(study).finding()}.")
-        paragraphs = [" ".join(said)]
-        if 2 < len(study.groups) <= _MOST_LINES:
-            free = f"Event-free at {moment(study)}"
-            lines = [self._line(name) for name in study.groups]
-            head = [markdown.code(study.group), "Rows", "Events", "Median (95% interval)", free]
-            paragraphs.append(_table(head, lines))
-        if 1 < len(self.ratios) <= _MOST_LINES and (study.spec.adjust or study.own[_MOST_NAMED:]):
-            lines = [[ratio(study, name, ""), compares(study, name)] for name in self.ratios]
-            paragraphs.append(_table(["Hazard ratio (95% interval)", "Comparison"], lines))
-        return paragraphs
-
-    def _line(self, group: str) -> list[str]:
-        counts = (value(at("medians", group, key)) for key in ("rows", "events"))
-        figures = (figure(self.study, group, "") for figure in (median, share))
-        return [markdown.code(group), *counts, *figures]
-
     def _flips(self) -> list[str]:
         study = self.study
         return [
             f"Adjusting reverses the hazard ratio of {markdown.code(name)} (Simpson's paradox): "
-            f"alone it is {value(at('ratios', name, 'unadjusted') + power(study, name), '.3g')}. "
-            "The curves and medians are not adjusted."
+            f"alone it is {alone.ratio()}. The curves and medians are not adjusted."
             for name in study.own
             if (row := self.ratios[name])["error"] and row.get("unadjusted")
             if (row["unadjusted"] > 1) != (row["coefficient"] > 0) and row["p"] < SIGNIFICANT
+            for alone in [stepped(study, name, at("ratios", name, "unadjusted"), row["unadjusted"])]
         ]
 
     @property
@@ -249,7 +258,3 @@ def _listed(measure: str, table: str, column: str, rows: dict[str, str]) -> str:
     figures = f'"value": r["{column}"], "low": r["low"], "high": r["high"], "p": r.get("p")'
     each = f"for name, row in {literal(rows)}.items() for r in [{table}.loc[row]]"
     return f'[{{"name": name, "measure": "{measure}", {figures}}} {each}]'
-
-
-def _table(head: list[str], lines: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(line)} |" for line in [head, ["---"] * len(head), *lines])

@@ -10,5 +10,3 @@ by_ranks = {
 # %% paired
 a, b = side_by_side(slot[name])[slot[both]].to_numpy().T
 by_ranks = {"median change": np.median(a - b), "p": stats.wilcoxon(a - b, method="approx").pvalue}
-# %%
-pd.DataFrame([by_ranks])

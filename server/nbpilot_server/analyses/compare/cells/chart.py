@@ -1,3 +1,9 @@
+# %% cut
+def cut(label):
+    return label if len(label) < 21 else f"{label[:12]}…{label[-7:]}"
+
+
+# %% intervals
 def intervals(axis, rows, scale):
     """Each difference with its interval, beside the line of no change."""
     places = np.arange(len(rows))
@@ -9,50 +15,51 @@ def intervals(axis, rows, scale):
     axis.locator_params(axis="x", nbins=5)
 
 
-def cut(label):
-    return label if len(label) < 25 else f"{label[:14]}…{label[-9:]}"
-
-
 # %% several
 panels = slot[panels]
-figure, axes = plt.subplots(len(panels), figsize=(9, slot[height]))
-for axis, (name, (title, scale)) in zip(axes, panels.items(), strict=True):
+figure, axes = plt.subplots(len(panels), figsize=(6.5, slot[height]))
+for axis, (name, (label, scale)) in zip(axes, panels.items(), strict=True):
     intervals(axis, contrasts[contrasts["outcome"] == name].head(12), scale)
-    axis.set_title(title)
-axis.set_xlabel(slot[note])
-# %% one
-figure, (left, right) = plt.subplots(1, 2, figsize=(9, slot[height]))
+    axis.set_xlabel(label)
+# %% both
+figure, (axis, below) = plt.subplots(2, figsize=(6.5, slot[height]), height_ratios=slot[heights])
+# %% alone
+figure, axis = plt.subplots(figsize=(6.5, slot[height]))
+# %% groups
 shown = slot[shown]
 # %% dots
 y, rng = values[slot[name]].dropna(), np.random.default_rng(SEED)
 for place, level in enumerate(shown):
     own = y[group == level]
     own = own.sample(min(len(own), slot[most]), random_state=SEED)
-    left.plot(own, place + rng.uniform(-0.2, 0.2, len(own)), ".", color="grey", alpha=0.4)
+    axis.plot(own, place + rng.uniform(-0.2, 0.2, len(own)), ".", color="0.55", alpha=0.5)
 # %% lines
 y, both = values[slot[name]].dropna(), side_by_side(slot[name])[shown]
 both = both.sample(min(len(both), slot[most]), random_state=SEED)
-left.plot(both.to_numpy().T, range(len(shown)), ".-", color="grey", linewidth=0.6, alpha=0.4)
+axis.plot(both.to_numpy().T, range(len(shown)), ".-", color="0.55", linewidth=0.6, alpha=0.5)
 # %% means
-left.plot(described.loc[slot[name], "mean"][shown], range(len(shown)), "D", color="C1")
+axis.plot(described.loc[slot[name], "mean"][shown], range(len(shown)), "D", ms=9, mec="white")
 # %% long_tail
-left.set_xscale("symlog", linthresh=y.abs()[y != 0].median())
-left.xaxis.set_major_formatter("{x:,.10g}")
+axis.set_xscale("symlog", linthresh=y.abs()[y != 0].median())
+# %% means
+axis.xaxis.set_major_formatter("{x:,.10g}")
 # %% bars
-bars = left.barh(range(len(shown)), 100 * described.loc[slot[name], "mean"][shown], height=0.6)
-left.bar_label(bars, fmt="{:.3g}%", padding=3)
-left.margins(x=0.15)
+bars = axis.barh(range(len(shown)), 100 * described.loc[slot[name], "mean"][shown], height=0.6)
+axis.bar_label(bars, fmt=slot[form], padding=3)
+axis.margins(x=0.15)
 # %% answers
 shares = answers.loc[shown]
 # %% labels
 shares = described["mean"].unstack("outcome").loc[shown]
 # %% stacked
-(100 * shares).plot.barh(ax=left, stacked=True, legend=False, colormap=slot[colours], xlim=(0, 100))
-figure.legend(left.containers, [cut(str(n)) for n in shares], loc="outside lower left", ncols=5)
-# %% one
-left.set_yticks(range(len(shown)), [cut(level) for level in shown])
-left.set(title=slot[title], ylabel="", ylim=(len(shown) - 0.5, -0.5))
-intervals(right, slot[rows], slot[scale])
-right.set(title=slot[difference], xlabel=slot[note])
+(100 * shares).plot.barh(ax=axis, stacked=True, legend=False, colormap=slot[colours], ec="white")
+figure.legend(axis.containers, [cut(str(n)) for n in shares], loc="outside upper left", ncols=3)
+axis.set_xlim(0, 100)
+# %% groups
+axis.set_yticks(range(len(shown)), [cut(level) for level in shown])
+axis.set(xlabel=slot[label], ylabel=slot[group], ylim=(len(shown) - 0.5, -0.5))
+# %% gaps
+intervals(slot[axis], slot[rows], slot[scale])
+slot[axis].set_xlabel(slot[difference])
 # %%
 plt.show()

@@ -5,16 +5,18 @@ from statsmodels.stats.multitest import multipletests
 wanted = [(level, control) for n, control in enumerate(groups) for level in groups[n + 1 :]]
 # %% to_control
 wanted = [(level, groups[0]) for level in groups[1:]]
-# %%
+# %% several
 methods = slot[methods]
-contrasts = pd.DataFrame(
-    [
-        {"outcome": name, "group": level, "control": control} | method(name, level, control)
-        for name, method in methods.items()
-        for level, control in wanted
-    ],
-    columns=slot[columns],
-)
+rows = [
+    {"outcome": name, "group": level, "control": control} | method(name, level, control)
+    for name, method in methods.items()
+    for level, control in wanted
+]
+# %% single
+name, level, control = slot[only]
+rows = [{"outcome": name, "group": level, "control": control} | slot[method](name, level, control)]
+# %%
+contrasts = pd.DataFrame(rows, columns=slot[columns])
 # %% no_ratio
 # A ratio means nothing for ordered answers, or for amounts that can be negative.
 contrasts.loc[contrasts["outcome"].isin(slot[no_ratio]), ["ratio", "ratio low", "ratio high"]] = (

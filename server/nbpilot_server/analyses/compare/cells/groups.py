@@ -1,3 +1,2 @@
 group = slot[group]
 sizes = slot[sizes]
-sizes.to_frame("size")

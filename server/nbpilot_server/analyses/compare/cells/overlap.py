@@ -13,4 +13,3 @@ def spread(unit):
 group = slot[group]
 suspects = slot[suspects]
 overlap = pd.DataFrame({name: spread(unit) for name, unit in suspects.items()}).T
-overlap

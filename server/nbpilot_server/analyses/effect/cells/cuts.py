@@ -5,4 +5,3 @@ def is_cut_from(amount, groups):
 
 
 cuts = slot[cuts]
-cuts

@@ -17,4 +17,3 @@ size = overlap["comparable"].min()
 freedom = slot[freedom]
 error = np.sqrt((scores**2).sum() * size / (size - Z.shape[1]))
 found["doubly robust"] = intervals(gains.mean(), error, freedom)
-found["doubly robust"]

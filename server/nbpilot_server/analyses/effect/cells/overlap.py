@@ -9,4 +9,3 @@ comparable = (chances > chances.mean() / 10).all(axis=1)
 comparable &= (chances.idxmax(axis=1) != arms).any()  # none, if the groups lie wholly apart
 weight = comparable / chances.to_numpy()[np.arange(len(arms)), arms].clip(1e-12)
 overlap = comparable.groupby(arms).agg(rows="size", comparable="sum")
-overlap.set_axis(labels).rename_axis(slot[treatment])

@@ -19,4 +19,3 @@ def traits(unit):
 
 
 panels = pd.DataFrame({name: traits(unit) for name, unit in slot[suspects].items()}).T
-panels

@@ -9,4 +9,3 @@ strata = slot[source].loc[data.index, slot[strata]]
 strata = strata.sample(slot[most], random_state=SEED)  # enough to show a reversal
 # %%
 within = pd.DataFrame({name: also_within(column) for name, column in strata.items()}).T
-within

@@ -30,5 +30,5 @@ timing = {
 }
 means = y.groupby([group, after]).mean().unstack()
 means = means.rename(index={False: "untreated", True: "treated"}).rename_axis(None)
-means = means.rename(columns={False: "before", True: "after"}).rename_axis(columns=None)
+means = means.rename(columns={False: "before", True: "after"}).rename_axis(columns="mean outcome")
 means

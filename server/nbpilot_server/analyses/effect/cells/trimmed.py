@@ -1,2 +1,1 @@
 found[slot[method]] = regression(y[comparable], treated[comparable], Z[comparable])
-found[slot[method]]

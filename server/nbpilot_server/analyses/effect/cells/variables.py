@@ -4,6 +4,5 @@ treated = pd.DataFrame(slot[treated], dtype=float)
 labels = slot[labels]
 arms = (treated @ np.arange(1, len(labels))).astype(int)  # 0 is the control
 groups = y.groupby(arms).agg(rows="size", mean="mean", sd="std")
-groups.set_axis(labels).rename_axis(slot[treatment])
 # %% dose
 pd.concat([treated, y], axis=1).describe().T

@@ -14,5 +14,3 @@ for name, (one, other) in products.items():
     X[name] = X[one] * X[other]
 # %% intercept
 X.insert(0, slot[constant], 1.0, allow_duplicates=True)
-# %%
-X.head()

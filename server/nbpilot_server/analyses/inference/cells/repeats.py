@@ -17,4 +17,3 @@ repeats = pd.DataFrame(
         for name, unit in slot[suspects].items()
     }
 ).T
-repeats

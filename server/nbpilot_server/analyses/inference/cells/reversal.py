@@ -34,4 +34,3 @@ error /= np.sqrt(weights.mean())
 within = {name: slope(centred(slot[rows][name]))[0] for name in slot[strata]}
 # %%
 slopes = pd.DataFrame({"in all rows": overall, "error": error, "within its groups": within})
-slopes

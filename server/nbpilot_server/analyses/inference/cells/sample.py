@@ -14,4 +14,3 @@ levels = {
     for name in slot[counted]
     if sample["distinct"][name] <= slot[most]
 }
-data.head()

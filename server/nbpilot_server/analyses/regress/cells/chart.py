@@ -2,16 +2,17 @@ rows = X.sample(min(len(X), 5000), random_state=SEED)
 # %% split
 parts = slot[parts]
 parts = dict(list(rows.groupby(parts.loc[rows.index], observed=True)))
+styles = dict(zip(parts, slot[styles], strict=False))
 # %% whole
 parts = {None: rows}
 # %% levels
 labels, settings = slot[labels], np.eye(len(first) + 1)[:, 1:]
-figure, axes = plt.subplots(figsize=(9, slot[height]))
+figure, axes = plt.subplots(figsize=(6.5, slot[height]))
 for number, (label, part) in enumerate(parts.items()):
     line = pd.DataFrame([with_interval(expected(part, values)) for values in settings])
     reach = [line["value"] - line["low"], line["high"] - line["value"]]
     places = line.index + 0.6 * ((number + 0.5) / len(parts) - 0.5)
-    axes.errorbar(line["value"], places, xerr=reach, fmt="o", label=str(label))
+    axes.errorbar(line["value"], places, xerr=reach, fmt=slot[style], label=str(label))
 axes.set_yticks(range(len(labels)), labels)
 axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel=slot[outcome], ylabel=slot[term])
 # %% amount
@@ -19,7 +20,7 @@ figure, axes = plt.subplots()
 for label, part in parts.items():
     grid = np.linspace(part[first[0]].min(), part[first[0]].max(), 30)
     line = pd.DataFrame([with_interval(expected(part, value)) for value in grid])
-    [drawn] = axes.plot(grid, line["value"], label=str(label))
+    [drawn] = axes.plot(grid, line["value"], slot[style], label=str(label))
     color = drawn.get_color()
     # %% bounded
     line = line.clip(*slot[bounds])
@@ -35,6 +36,7 @@ for label, part in parts.items():
 axes.set(xlabel=slot[term], ylabel=slot[outcome])
 # %% split
 axes.legend(title=slot[moderator], loc="upper left", bbox_to_anchor=(1, 1))
+# %% percent
+slot[along].set_major_formatter(lambda share, _: f"{100 * share:g}%")
 # %%
-axes.set_title(slot[title])
 plt.show()

@@ -12,4 +12,3 @@ def bend(values):
 
 
 bends = pd.DataFrame({name: bend(X[name]) for name in slot[amounts]}).T
-bends

@@ -7,4 +7,3 @@ def inflation(own, correlations):
 columns_of = slot[columns]
 correlations = X[[name for own in columns_of.values() for name in own]].corr()
 vif = pd.Series({term: inflation(own, correlations) for term, own in columns_of.items()})
-vif.to_frame("variance inflation")

@@ -14,5 +14,3 @@ weight = np.fmax(influence["Cook's distance"], influence["shift in errors"].abs(
 weight[~is_free & (pulls[:, 1] ** 2 > (pulls[:, 1] ** 2).sum() / 2)] = np.inf
 influential = weight[weight > 0.5].nlargest(slot[most]).index
 pinned = int((~is_free).sum())
-heaviest = weight.nlargest(slot[most]).index
-pd.concat([influence.loc[heaviest], data.loc[heaviest]], axis=1)

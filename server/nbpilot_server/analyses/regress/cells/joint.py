@@ -1,5 +1,5 @@
 def joint_test(own):
-    """Wald's test that all these coefficients are zero."""
+    """Wald's test of a term as a whole: that all these coefficients are zero."""
     at, count = X.columns.get_indexer(own), len(own)
     scores, part = (estimates["value"] / estimates["error"])[own], covariance[np.ix_(at, at)]
     correlations = part / np.sqrt(np.outer(np.diag(part), np.diag(part)))
@@ -16,4 +16,3 @@ def joint_test(own):
 
 groups = slot[groups]
 joint = pd.Series({name: joint_test(own) for name, own in groups.items()}, name="p")
-joint.to_frame()

@@ -41,5 +41,3 @@ above, below = (expected(X, X[first] + each) for each in (nudge, -nudge))
 changes = {first[0]: (above - below) / (2 * nudge)}
 # %%
 margins = pd.DataFrame({name: with_interval(change) for name, change in changes.items()}).T
-# %% shown
-margins

@@ -10,4 +10,3 @@ def alone(own):
 
 signs = pd.DataFrame({"alone": pd.concat([alone(own) for own in slot[columns]])})
 signs["with the others"] = estimates["value"] / estimates["error"]
-signs

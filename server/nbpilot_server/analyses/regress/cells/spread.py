@@ -18,9 +18,7 @@ spread = {
     "along the terms": varies(residuals**2, Q[:, 1:]),
     "along the weights": varies(residuals**2 / spare, weights),
 }
-pd.DataFrame([spread], ["p"])
 # %% poisson
 # A Poisson count's variance equals its mean, which makes the dispersion 1.
 pearson, freedom = (residuals**2).sum(), len(X) - X.shape[1]
 spread = {"dispersion": pearson / freedom, "p": stats.chi2.sf(pearson, freedom)}
-pd.DataFrame([spread])

@@ -21,4 +21,3 @@ set_aside = fault[fault != ""].value_counts().to_dict()
 valid = slot[rows][fault == ""]
 # %%
 spans = pd.DataFrame({"time": time, "event": event})
-spans.head()

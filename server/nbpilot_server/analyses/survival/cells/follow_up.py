@@ -39,4 +39,3 @@ overview = {
 groups = followed.groupby("group", observed=True).agg(
     rows=("time", "size"), events=("event", "sum"), last=("time", "max")
 )
-groups

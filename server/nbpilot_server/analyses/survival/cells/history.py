@@ -14,5 +14,3 @@ changing = [
     for name in slot[terms]
     if rows[name].groupby(ordered["unit"], observed=True).nunique().max() > 1
 ]
-# %%
-pd.Series(history).to_frame("count")

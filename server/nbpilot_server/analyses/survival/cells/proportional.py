@@ -12,4 +12,3 @@ tested = slot[tested]
 chi2 = [drift[c] @ np.linalg.pinv(variance.loc[c, c]) @ drift[c] for c in tested.values()]
 drifts = pd.DataFrame({"chi2": chi2, "df": map(len, tested.values())}, list(tested))
 drifts["p"] = stats.chi2.sf(drifts["chi2"], drifts["df"])
-drifts

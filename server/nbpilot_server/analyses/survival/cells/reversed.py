@@ -5,4 +5,3 @@ both = {"as it is": ratios, "held equal": held}
 reversal = pd.DataFrame(
     {name: table.loc[slot[column], ["hazard ratio", "p"]] for name, table in both.items()}
 ).T
-reversal

@@ -2,7 +2,7 @@ from scipy import sparse
 
 
 class RiskSets:
-    """Running sums over the rows that are still at risk at each event."""
+    """Running sums over the rows that are still at risk at each event. statsmodels gives none."""
 
     def __init__(self, Z, event):
         self.order = np.lexsort((~event, followed["time"]))
