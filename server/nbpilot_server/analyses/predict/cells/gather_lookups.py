@@ -28,9 +28,10 @@ def gathered(*given, **named):
     found, is_whole = [], np.ones(len(table), bool)
     for name, lacks in unmatched.items():
         was, is_whole = UNMATCHED[name], is_whole & ~lacks
-        if lacks.mean() > was + 0.1 and binom.sf(lacks.sum() - 1, len(lacks), was) < 1e-6:
+        is_common = lacks.mean() > min(2 * was, was + 0.1)
+        if is_common and binom.sf(lacks.sum() - 1, len(lacks), was) < 1e-6:
             found.append(
-                f"Column {', '.join(map(repr, JOINS[name][1]))}: {lacks.mean():.0%} "
-                f"({was:.0%} in training) have no match in {name!r}, and so lack its columns."
+                f"Column {', '.join(map(repr, JOINS[name][1]))}: {lacks.mean():.1%} "
+                f"({was:.1%} in training) have no match in {name!r}, and so lack its columns."
             )
     return table, [*found, *doubts(slot[judged], USUAL)]
