@@ -160,7 +160,7 @@ class _Writer:
     def _cell(self, cell: _Cell, text: str, is_number: bool, is_header: bool) -> Paragraph:
         paragraph: Paragraph = cell.paragraphs[0]
         paragraph.style = self.document.styles["Cell"]
-        paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_number else WD_ALIGN_PARAGRAPH.LEFT
         paragraph.add_run(_clean(text)).bold = is_header or None
         return paragraph
 

@@ -152,7 +152,7 @@ class _Writer:
 
     def _write(self, page: Worksheet, y: int, x: int, value: Value, style: object) -> None:
         if isinstance(value, Formatted):
-            value, style = value.number, self._book.add_format({"num_format": value.format})
+            style, value = self._book.add_format({"num_format": value.format}), value.number
         if not isinstance(value, str):
             page.write(y, x, value, style)
             return
