@@ -85,6 +85,21 @@ def test_every_warning_is_said_once_however_many_there_are(tmp_path):
     assert "was removed" in page.part("Data") and "reading:" not in page.text
 
 
+def test_a_long_answer_goes_on_below_its_chart_and_its_risks(tmp_path):
+    long = SUMMARY.replace("**How", "In detail:\n\n- " + "More. " * 100 + "\n\n⚠ Stale.\n\n**How")
+    page = Page(
+        ledger_of(
+            prose(long, "summary", id="summary"),
+            code(table(pd.DataFrame({"figures": [1]})), chart(), part="findings"),
+            prose("It rises.", part="answer", heads="both"),
+            found("summary", section(1, "s", "summary"), answer="It is."),
+        ),
+        tmp_path,
+    )
+    order = ["It is $41,123", "Stale", "It rises", "Only 12 rows", "In detail: More.", "figures"]
+    assert sorted(order, key=page.top.index) == order
+
+
 def test_several_analyses_each_have_their_own_chart_and_cautions(tmp_path):
     page = Page(
         ledger_of(

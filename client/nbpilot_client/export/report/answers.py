@@ -24,6 +24,8 @@ from nbpilot_protocols.result import Result
 # Both engines write these into a summary, as every earlier release did.
 _READ_AS = "The question was read as: "
 _RISKS, _ADVICE = words("How far to trust it"), words("What to do next")
+_MOST_RISKS = 6
+_MOST_CHARACTERS = 600  # before the chart
 
 
 def answers_of(ledger: Ledger, result: Result, body: Body) -> tuple[list[Answer], list[Entry]]:
@@ -47,6 +49,36 @@ def answers_of(ledger: Ledger, result: Result, body: Body) -> tuple[list[Answer]
     if answers and not answers[0].reading:
         answers[0].reading = _reading(ledger, has_others=any(each.reading for each in answers))
     return answers, entries
+
+
+def fit_to_a_screen(answer: Answer) -> None:
+    """Moves down what would push the chart or the gravest risks out of sight."""
+    if len(answer.risks) > _MOST_RISKS + 1:
+        answer.risks, answer.more_risks = answer.risks[:_MOST_RISKS], answer.risks[_MOST_RISKS:]
+    figures = ((at, b) for at, b in enumerate(answer.lead) if isinstance(b, Figure))
+    at, figure = next(figures, (0, None))
+    charts = [each for each in figure.shown if isinstance(each, Chart)] if figure else []
+    if figure and charts and (others := [s for s in figure.shown if s is not charts[0]]):
+        answer.rest = [Figure(None, others), *answer.lead[at + 1 :]]
+        answer.lead[at:] = [replace(figure, shown=charts[:1])]
+    if answer.lead or answer.risks:
+        end = _end_of_opening(answer.blocks)
+        notices = [b for b in answer.blocks[end:] if isinstance(b, Text) and b.tone == "notice"]
+        answer.rest[:0] = [block for block in answer.blocks[end:] if block not in notices]
+        answer.blocks[end:] = notices
+
+
+def _end_of_opening(blocks: list[Block]) -> int:
+    """After the first paragraph at the earliest, and never between a colon and its list."""
+    length, end = 0, 0
+    for at, block in enumerate(blocks, 1):
+        texts = [str(text) for text in texts_in([block]) if text.tone != "notice"]
+        length += _MOST_CHARACTERS if isinstance(block, Figure) else sum(map(len, texts))
+        if end and length > _MOST_CHARACTERS:
+            break
+        if length and not (isinstance(block, Text) and str(block).endswith(":")):
+            end = at
+    return end or len(blocks)
 
 
 def _of_summary(cell: Cell, body: Body, steps: list[str], result: Result) -> Answer:

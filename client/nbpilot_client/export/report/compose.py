@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nbpilot_client.export.ipynb import title_of
 from nbpilot_client.export.report import record
-from nbpilot_client.export.report.answers import answers_of
+from nbpilot_client.export.report.answers import answers_of, fit_to_a_screen
 from nbpilot_client.export.report.body import Body, Entry
 from nbpilot_client.export.report.cautions import Cautions
 from nbpilot_client.export.report.model import (
@@ -27,7 +27,6 @@ from nbpilot_client.store.ledger import Ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_protocols.result import Result
 
-_MOST_RISKS = 6  # beside an answer
 _SHARED_STEPS = {"load", "join"}
 
 
@@ -62,13 +61,15 @@ class _Composer:
     def report(self) -> Report:
         ledger, result, general = self.ledger, self.result, self.cautions.general
         goals = [*record.goals(ledger, result, self.tidier)]
-        if goals and result.answer:
-            self.answers[0].blocks.append(Items(goals))
         if len(self.answers) == 1 or (self.answers and not self.answers[0].steps):
             self.answers[0].risks += general
         elif general:
             self.answers.append(Answer("All the analyses" * bool(self.answers), risks=general))
-        self.answers = [*map(self._fitted, self.answers)]
+        for answer in self.answers:
+            answer.lead = self.cautions.without_repeats(answer.lead)
+            fit_to_a_screen(answer)
+        if goals and result.answer:
+            self.answers[0].blocks.append(Items(goals))
         parts = [
             Part("Findings" if ledger.is_finished else "Findings so far", [*self._findings()]),
             Part("Data", [*self._data()]),
@@ -87,11 +88,6 @@ class _Composer:
             verdicts=[*goals * (not result.answer), *record.verdicts(ledger, result)],
             parts=[part for part in parts if part.topics],
         )
-
-    def _fitted(self, answer: Answer) -> Answer:
-        answer = replace(answer, lead=self.cautions.without_repeats(answer.lead))
-        first, more = answer.risks[:_MOST_RISKS], answer.risks[_MOST_RISKS:]
-        return replace(answer, risks=first, more_risks=more) if len(more) > 1 else answer
 
     def _findings(self) -> Iterator[Topic]:
         result = self.result

@@ -111,6 +111,8 @@ class Answer:
     risks: list[Text] = field(default_factory=list)
     more_risks: list[Text] = field(default_factory=list)
     """Those that the first screen has no room for. They are the first of the findings."""
+    rest: list[Block] = field(default_factory=list)
+    """What is too long to stand before the chart and the risks, and follows them."""
     advice: list[Text] = field(default_factory=list)
 
     @property
@@ -132,7 +134,7 @@ class Report:
 
     def figures(self) -> Iterator[tuple[str, Figure]]:
         """Each with the title that it stands under."""
-        places = [(each.label or "Answer", each.blocks + each.lead) for each in self.answers]
+        places = [(a.label or "Answer", a.blocks + a.lead + a.rest) for a in self.answers]
         places += [(t.title or p.title, t.blocks) for p in self.parts for t in p.topics]
         for title, blocks in places:
             yield from ((title, block) for block in blocks if isinstance(block, Figure))

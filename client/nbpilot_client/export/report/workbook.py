@@ -124,7 +124,7 @@ class _Writer:
         lines += [("Question", text.spans[-1].text) for text in report.asked]
         lines += [("Warning", str(text)) for text in report.notices]
         for answer in report.answers:
-            said = filter(None, [answer.reading, *texts_in(answer.blocks)])
+            said = filter(None, [answer.reading, *texts_in(answer.blocks + answer.rest)])
             lines += [(answer.label or "Answer", str(text)) for text in said]
             lines += [("Caution", str(risk)) for risk in answer.risks + answer.more_risks]
         lines += [("Missing", f"The run's folder no longer has {path}.") for path in missing]
