@@ -25,8 +25,7 @@ class Role:
 
     @property
     def label(self) -> str:
-        origin = self.trained_on.origin
-        return (origin and origin.table) or Path(self.trained_on.path).name
+        return _label(self.trained_on)
 
     def __str__(self) -> str:
         return f"{self.label} (with {listed(self.columns, 6)})"
@@ -61,8 +60,9 @@ def roles_of(outline: Outline, files: Sequence[FileProfile]) -> list[Role]:
         return [Role("table", main, [name for name in outline.columns if main.column(name)])]
     roles = []
     for at, (name, columns) in enumerate(outline.tables.items()):
-        sheets = [file for file in files if file.path == outline.files.get(name)] or [main]
-        file = max(sheets, key=lambda f: (all(map(f.column, columns)), name in f.variable))
+        own = [file for file in files if file.path == outline.files.get(name)] or [main]
+        sheets = [sheet for file in own for sheet in (file, *file.other_sheets)]
+        file = max(sheets, key=lambda f: (all(map(f.column, columns)), _likeness(name, _label(f))))
         is_optional = name in outline.kept or bool(at and not outline.entity)
         roles.append(Role(name, file, columns, is_optional))
     return roles
@@ -85,6 +85,21 @@ def matched(parts: list[Part], roles: list[Role], said: ReadAs | None) -> dict[R
     return found
 
 
+def _label(file: FileProfile) -> str:
+    if file.origin and file.origin.table:
+        return file.origin.table
+    sheets = file.read_with.sheets if file.read_with else []
+    return Path(file.path).name + f" [{', '.join(sheets)}]" * bool(sheets)
+
+
+def _likeness(name: str, title: str) -> int:
+    """2 if the title has all of the name, and 1 if it has half."""
+    own = name_key(name)
+    return (
+        SequenceMatcher(None, own, name_key(title)).find_longest_match().size * 2 // len(own or "?")
+    )
+
+
 def _sheets(part: Part, said: ReadAs | None) -> list[Part]:
     if len(names := intake.sheet_names(part.file)) < 2:
         return [part]
@@ -98,7 +113,7 @@ def _role_of(part: Part, roles: list[Role], said: ReadAs | None) -> Role | None:
         if part.sheet and part.is_offered:
             return None
         raise
-    has, title = set(map(name_key, names)), name_key(str(part))
+    has = set(map(name_key, names))
 
     def fit(role: Role) -> float:
         """How much of what the role needs is there, and how much of what is there it had."""
@@ -107,8 +122,7 @@ def _role_of(part: Part, roles: list[Role], said: ReadAs | None) -> Role | None:
         return len(needed & has) / len(needed) + len(had & has) / len(has)
 
     def likeness(role: Role) -> int:
-        own = name_key(role.name)
-        return SequenceMatcher(None, own, title).find_longest_match().size * 2 // len(own)
+        return _likeness(role.name, str(part))
 
     best, second = sorted(roles, key=lambda role: (fit(role), likeness(role)), reverse=True)[:2]
     if fit(best) <= 1 and not set(map(name_key, best.columns)) <= has:

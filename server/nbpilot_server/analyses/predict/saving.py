@@ -8,8 +8,9 @@ from nbpilot_protocols.actions import Action, code
 from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_protocols.specs import Predict
 from nbpilot_server.analyses import conditions, needs
-from nbpilot_server.analyses.predict import stakes
+from nbpilot_server.analyses.predict import history, stakes
 from nbpilot_server.analyses.predict.inputs import OneTable, WithLookups
+from nbpilot_server.analyses.predict.inputs_of_histories import Histories
 from nbpilot_server.analyses.predict.ranking import Reasons
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
@@ -30,6 +31,8 @@ class Save(ModelStep):
 
     @cached_property
     def inputs(self) -> OneTable:
+        if made := history.of(self.facts):
+            return Histories(self.study, made)
         joining = WithLookups(self.study)
         return joining if joining.lookups else OneTable(self.study)
 
@@ -52,13 +55,15 @@ class Save(ModelStep):
         outcome = "amounts" if study.is_regression else "classes"
         is_ranked = study.is_binary or bool(study.spec.capacity)
         is_temporal, has_reasons = study.design.kind == "temporal", Reasons.id in self.facts.done
-        is_bare = study.is_regression and not is_ranked
-        assessed = ["assessed", f"plain_{outcome}", study.is_regression and "assessed_amounts"]
+        shape = "history" if isinstance(self.inputs, Histories) else "plain"
+        is_bare = study.is_regression and not is_ranked and shape == "plain"
+        assessed = ["assessed", f"{shape}_{outcome}", study.is_regression and "assessed_amounts"]
+        assessed += ["by_rank" if is_ranked and shape == "history" else "by_row"]
         source = render(
             "predict/save",
             needs.pickler(self.facts.run.options),
             study.kind,
-            *(["bare"] if is_bare else [*assessed, "by_row"]),
+            *(["bare"] if is_bare else assessed),
             where and "filtered",
             is_ranked and "ranked",
             study.spec.capacity and "capacity",

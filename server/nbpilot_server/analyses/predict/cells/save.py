@@ -130,4 +130,3 @@ class Model:
 model = Model()
 model.blend = clone(blend).fit(data, answers(data))
 Path(slot[file]).write_bytes(cloudpickle.dumps(model))
-saved = pd.read_pickle(slot[file])
