@@ -3,11 +3,12 @@
 from functools import cached_property
 
 from nbpilot_protocols import markdown
+from nbpilot_server.analyses.predict import history
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.spreadsheets import has_formula
 from nbpilot_server.analyses.step import value
-from nbpilot_server.table import file_name
+from nbpilot_server.table import Table, file_name
 
 _OWN_HEADINGS = ("rank", "probability", "prediction", "actual", "act", "scored_by")
 _MOST_IDENTIFIERS = 3
@@ -15,11 +16,14 @@ _STRAY_GAPS = 0.05  # of the rows: so few empty targets are gaps in the record, 
 
 
 class Audience:
-    """They are a test file's rows, else those whose outcome is still open, else all."""
+    """Those at risk on a date, or a test file's rows, or those with no outcome yet, or all."""
 
     def __init__(self, study: Study) -> None:
         self.study, self.spec = study, study.spec
-        self.noun = "rows"
+        self.history = history.of(study.facts)
+        self.noun = markdown.text(self.history.plural) if self.history else "rows"
+        self.dated = self.history if study.spec.within_days else None
+        """The history, if the question is about one day of it."""
 
     @property
     def unlabelled(self) -> int:
@@ -28,6 +32,8 @@ class Audience:
 
     @property
     def is_unlabelled(self) -> bool:
+        if self.dated:
+            return self.unlabelled > 0
         fewest = max(_STRAY_GAPS * self.study.table.rows, self.spec.capacity or 0)
         return not self.study.unlabelled_file and self.unlabelled >= fewest
 
@@ -41,8 +47,10 @@ class Audience:
         study = self.study
         if file := study.unlabelled_file:
             return Source(literal(file.rows))
-        whole = next(f for f in study.facts.run.files if f.path == study.table.main.path)
-        scale = whole.rows / whole.sample.rows if whole.sample else 1
+        if self.dated:
+            return Source(literal(self.dated.at_risk))
+        whole = Table(study.facts.run.files).main
+        scale = whole.rows / whole.sample.rows if whole.sample and not self.history else 1
         if self.is_unlabelled:
             return Source(literal(round(scale * self.unlabelled)))
         rows = study.rows_in("train") + study.rows_in("holdout")
@@ -69,19 +77,34 @@ class Audience:
         rows = f"the {value(self.size)} {self.noun}"
         if file := self.study.unlabelled_file:
             return f"{rows} of {markdown.code(file_name(file))}"
+        if self.dated:
+            return f"{rows} at risk on {self.dated.as_of}"
         return rows + f" with no {self.study.target_name}" * self.is_unlabelled
 
     @property
     def case(self) -> str:
-        """To follow "where"."""
+        """To follow "likely that"."""
+        if self.dated:
+            return self.dated.event
         return f"{self.study.target_name} is {markdown.code(self.study.shown_class)}"
 
     @property
+    def being_cases(self) -> str:
+        """To follow "those". The holdout's window may be an earlier one than was asked about."""
+        return "who had the outcome" if self.dated else f"where {self.case}"
+
+    @property
     def cases(self) -> str:
-        return f"the {self.noun} where {self.case}"
+        return f"the {self.noun} {self.being_cases}"
+
+    @property
+    def tested(self) -> str:
+        return f"In the test as of {self.dated.test_date}" if self.dated else "On the holdout"
 
     def identifiers(self, is_test: bool = False) -> list[str]:
         study = self.study
+        if self.history:
+            return [self.history.key]
         usable = [name for name in study.labels if not is_test or study.test_has(name)]
         own = [name for name in usable if not study.table.columns[name].is_origin]
         return own[:_MOST_IDENTIFIERS]

@@ -132,7 +132,7 @@ def _top_of_the_list(study: Study) -> str:
         for column in ("% of all cases", "95% from", "95% to")
     )
     return (
-        f"On the holdout, the top {10 * tenths}% of the list holds {found} of "
+        f"{Audience(study).tested}, the top {10 * tenths}% of the list holds {found} of "
         f"{Audience(study).cases} (95% interval {low} to {high})."
     )
 
@@ -145,9 +145,9 @@ def _judged(study: Study) -> str:
     ]
     acted, hits, cases = (value(_figure(n), ",d") for n in ("acted on", "cases found", "cases"))
     sentences = [
-        f"**The rule: act on {', but only '.join(filter(None, rules))}.** On the holdout it picks "
-        f"{acted} of {value('len(holdout)')} {audience.noun}, and finds {hits} of the {cases} "
-        f"where {audience.case}: {_with_interval('share found', '.0%')}."
+        f"**The rule: act on {', but only '.join(filter(None, rules))}.** {audience.tested} it "
+        f"picks {acted} of {value('len(holdout)')} {audience.noun}, and finds {hits} of the "
+        f"{cases} {audience.being_cases}: {_with_interval('share found', '.0%')}."
     ]
     if spec.miss_cost:
         rule, everyone, nobody = (

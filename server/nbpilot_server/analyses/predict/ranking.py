@@ -96,6 +96,9 @@ class Ranking(ModelStep):
     part = "findings"
 
     def is_needed(self) -> bool:
+        audience = Audience(self.study)
+        if audience.dated and audience.is_unlabelled:
+            return False
         return Reasons.id in self.facts.done or not self.study.is_binary
 
     def work(self) -> Iterator[Action]:
@@ -105,9 +108,11 @@ class Ranking(ModelStep):
         shared["sheet"] = Source("sheet" if guards else "ranking")
         if study.is_binary:
             rest = f"{study.source}.dropna(subset=TARGET).drop(index=train.index)"
+            if self._is_one_day:
+                rest = f"{study.source}[{study.source}[TIME] == holdout[TIME].max()]"
             yield from cell(
                 "predict/ranking",
-                "folds",
+                "holdout_alone" if self._is_one_day else "folds",
                 guards and "formulas",
                 unseen=Source(rest if audience.lists_unsampled else "holdout"),
                 source=study.source if audience.lists_unsampled else Source("data"),
@@ -134,10 +139,12 @@ class Ranking(ModelStep):
     def acceptance(self) -> list[str]:
         study, score = self.study, f"ranking[{literal(self._score)}]"
         of = "[:, POSITIVE]" if study.is_binary else "" if study.is_regression else ".max(axis=1)"
+        rest = f"np.allclose({score}[train.index[checked]], blended{of})"
+        if self._is_one_day:
+            rest = f"len(ranking) == {Audience(study).size}"
         return [
             check(
-                f"np.allclose({score}[train.index[checked]], blended{of}) and "
-                f"np.allclose({score}[holdout.index], predicted{of})",
+                f"np.allclose({score}[holdout.index], predicted{of}) and {rest}",
                 "Each score in the ranked list is from a model that never saw that row's target.",
             ),
             check(
@@ -154,25 +161,28 @@ class Ranking(ModelStep):
     def note(self) -> str:
         study, audience = self.study, Audience(self.study)
         most = Reasons(self.facts).most if study.is_binary else 0
-        is_cut = most < study.table.rows - audience.unlabelled
-        return " ".join(
-            filter(
-                None,
-                [
-                    f"`{self.file}` ranks {value('len(ranking)')} {audience.noun}"
-                    + f" that have a {study.target_name}" * bool(audience.unlabelled)
-                    + ", each by a model that never saw its target (out of fold, or in the holdout)"
-                    + f", with reasons{f' for the top {most:,}' * is_cut}" * bool(most)
-                    + ".",
-                    "The earliest period has no such model, and is not in it."
-                    * (study.design.kind == "temporal"),
-                    "Only the sample is in it."
-                    * bool(study.table.main.sample or (study.sample and not most)),
-                    "`row` counts the rows as they were loaded, from 1."
-                    * (not audience.identifiers()),
-                ],
+        size = audience.dated.at_risk if audience.dated else study.table.rows - audience.unlabelled
+        reasons = (", with reasons" + f" for the top {most:,}" * (most < size)) * bool(most)
+        if self._is_one_day:
+            return (
+                f"`{self.file}` ranks {audience.in_words}, by a model that learned only from "
+                f"earlier days{reasons}."
             )
+        which = f" that have a {study.target_name}" * bool(audience.unlabelled)
+        is_sample = study.table.main.sample or (study.sample and not audience.lists_unsampled)
+        return (
+            f"`{self.file}` ranks {value('len(ranking)')} {audience.noun}{which}, each by a model "
+            f"that never saw its target (out of fold, or in the holdout){reasons}."
+            + " The earliest period has no such model, and is not in it."
+            * (study.design.kind == "temporal")
+            + " Only the sample is in it." * bool(is_sample)
+            + " `row` counts the rows as they were loaded, from 1." * (not audience.identifiers())
         )
+
+    @property
+    def _is_one_day(self) -> bool:
+        """Whether the day that was asked about is the holdout."""
+        return bool(Audience(self.study).dated) and self.study.design.kind == "temporal"
 
     @property
     def _score(self) -> str:
@@ -201,6 +211,8 @@ def head(study: Study) -> str:
         return ""
     if study.is_regression:
         return f"{leaders(study, 'ranking', 'prediction')} {top_amounts(study)}"
+    if audience.dated:
+        return leaders(study, "ranking", "probability")
     others = f'ranking[ranking["actual"] != {literal(study.shown_class)}]'
     return (
         f"{leaders(study, 'ranking', 'probability')} Of those where it is not "
@@ -226,7 +238,7 @@ def leaders(study: Study, table: str, score: str, rows: int = 3, is_test: bool =
     lead = f"**Most likely that {audience.case}**"
     if study.is_regression:
         lead = f"**Highest predicted {study.target_name}**"
-    lead += ":" if audience.is_labelled else f", of {audience.in_words}:"
+    lead += ":" if audience.is_labelled and not audience.dated else f", of {audience.in_words}:"
     named = listing(map(leader, range(min(3, rows))))
     return f"{lead} {'rows ' * (not audience.identifiers(is_test))}{named}."
 

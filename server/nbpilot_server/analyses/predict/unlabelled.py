@@ -1,7 +1,7 @@
 """Predicts the rows that have no target: those of the table, and those of a test file."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
@@ -13,15 +13,17 @@ from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.spreadsheets import FORMULA
 from nbpilot_server.analyses.step import Work, caption, cell, check, say, value, warn
-from nbpilot_server.analyses.wording import count
 from nbpilot_server.table import file_name
 
 
 class Scoring(ModelStep):
     part = "findings"
-    keeps = ("doubted",)
     variable: str
     is_test = False
+
+    @property
+    def keeps(self) -> Sequence[str]:  # type: ignore[override]
+        return [] if Audience(self.study).history else ["doubted"]
 
     @property
     @abstractmethod
@@ -48,6 +50,7 @@ class Scoring(ModelStep):
         yield from cell(
             "predict/unlabelled",
             self.is_test and "test_file",
+            "made" if audience.history else "given",
             study.kind,
             "intervals" in self.facts.done and not self.is_test and "intervals",
             has_reasons and "reasons",
@@ -56,8 +59,8 @@ class Scoring(ModelStep):
             guards and "formulas",
             reading=Source(file.load_code.strip() if file else ""),
             rows=self.rows,
-            method=Source(f"model.{self._method}"),
-            doubts=Source("list(model.doubts)"),
+            # The saved model of a history takes the raw tables, and not these rows.
+            method=Source(f"model.{'blend.' * bool(audience.history)}{self._method}"),
             named=audience.named(self.is_test),
             from_list=["rank", *["act"] * stakes.is_stated(study.spec), *ranking.REASONS],
             share=study.spec.capacity and audience.share,
@@ -68,7 +71,7 @@ class Scoring(ModelStep):
             preview=Source(top if self._is_ranked else f"{self.variable}.head()"),
         )
         if self._heads_the_summary:
-            yield caption(f"The top of the list of the rows {self.which}.\n\n{self.note}")
+            yield caption(f"The top of the list of those {self.which}.\n\n{self.note}")
         else:
             yield say(self.note, part="notebook")
 
@@ -103,7 +106,7 @@ class Scoring(ModelStep):
         return " ".join([leaders, *judged])
 
     def _doubt(self) -> Iterator[Action]:
-        for index in range(len(self.facts["doubted"])):
+        for index in range(len(self.facts.kept.get("doubted", []))):
             yield from warn(f"In the rows {self.which}: {value(f'doubted[{index}]')}")
 
     @property
@@ -130,7 +133,7 @@ class Scoring(ModelStep):
         if ranking.Reasons.id in self.facts.done:
             most = ranking.Reasons(self.facts).most
             reasons = ", with ranks and reasons" + f" (for the top {most:,})" * (most < self.size)
-        rows = count(self.size, "row")
+        rows = "1 row" if self.size == 1 else f"{self.size:,} {Audience(self.study).noun}"
         return f"`{self.file}` has predictions for the {rows} {self.which}{reasons}."
 
 
@@ -145,7 +148,7 @@ class Unlabelled(Scoring):
 
     def work(self) -> Iterator[Action]:
         yield from super().work()
-        yield Report(tables={f"unlabelled{self.facts.place.suffix}": self.file})
+        yield Report(tables={self._table: self.file})
 
     @property
     def rows(self) -> Source:
@@ -157,10 +160,16 @@ class Unlabelled(Scoring):
 
     @property
     def file(self) -> str:
-        return f"results/unlabelled{self.facts.place.suffix}.csv"
+        return f"results/{self._table}.csv"
+
+    @property
+    def _table(self) -> str:
+        return ("ranking" if Audience(self.study).dated else "unlabelled") + self.facts.place.suffix
 
     @property
     def which(self) -> str:
+        if dated := Audience(self.study).dated:
+            return f"at risk on {dated.as_of}"
         return f"with no {self.study.target_name}"
 
 

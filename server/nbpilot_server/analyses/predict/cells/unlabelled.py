@@ -1,13 +1,17 @@
+# %% given
 import warnings
 
 # %% test_file
 slot[reading]
 # %%
 rows = slot[rows]
+# %% made
+answer = slot[method](rows)
+# %% given
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # they are told below
     answer = slot[method](rows)
-doubted = slot[doubts]
+doubted = list(model.doubts)
 # %% regression
 scored = slot[named].assign(prediction=answer)
 # %% intervals
