@@ -9,6 +9,7 @@ import pytest
 from builtin.deciding import Deciding
 from builtin.stepping import Caught
 from builtin.synthetic import amounts
+from support.business import business, by_hand
 from support.subscribers import chance, pushes, subscribers
 
 TABLE = subscribers()
@@ -111,6 +112,20 @@ def test_amounts_are_ranked_and_their_empty_rows_predicted_with_names_that_stay_
     assert ((listed["lower_90"] <= truth) & (truth <= listed["upper_90"])).mean() > 0.75
     with pytest.raises(Caught):
         run.again("ranking", "prediction=unseen", "prediction=blend.predict(rows)")
+
+
+@pytest.mark.parametrize("as_of", ["2024-06-30", "2024-08-31"], ids=["known", "open"])
+def test_a_history_lists_those_at_risk_on_the_day_that_was_asked_about(tmp_path, as_of):
+    tables = business(500, 0, "2024-08-31")
+    asked = {"entity": "customer_id", "as_of": as_of, "within_days": 60, "capacity": 50}
+    run = Deciding(tmp_path, tables, target="churn_date", **asked)
+    listed, at_risk = run.tables["ranking"], by_hand(tables, as_of, 60).index
+    assert sorted(listed["customer_id"]) == sorted(at_risk)
+    assert list(listed["act"]) == list(listed["rank"] <= 50)
+    assert listed["reason 1"][:20].notna().all()
+    assert f"the top 50 of the {len(at_risk)} customers at risk on {as_of}" in run.summary
+    assert listed["customer_id"][0] in run.outcome.answer
+    print(run.summary, listed.head().to_string())
 
 
 @pytest.mark.parametrize(
