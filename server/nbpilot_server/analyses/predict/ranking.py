@@ -107,15 +107,18 @@ class Ranking(ModelStep):
         shared = {"formula": FORMULA, "file": self.file, "shown": self._shown}
         shared["sheet"] = Source("sheet" if guards else "ranking")
         if study.is_binary:
-            rest = f"{study.source}.dropna(subset=TARGET).drop(index=train.index)"
+            source, rest = Source("data"), "holdout"
             if self._is_one_day:
-                rest = f"{study.source}[{study.source}[TIME] == holdout[TIME].max()]"
+                source, rest = study.source, "snapshots[snapshots[TIME] == holdout[TIME].max()]"
+            elif audience.lists_unsampled:
+                source = study.source
+                rest = f"{source}.dropna(subset=TARGET).drop(index=train.index)"
             yield from cell(
                 "predict/ranking",
                 "holdout_alone" if self._is_one_day else "folds",
                 guards and "formulas",
-                unseen=Source(rest if audience.lists_unsampled else "holdout"),
-                source=study.source if audience.lists_unsampled else Source("data"),
+                unseen=Source(rest),
+                source=source,
                 **shared,
             )
         else:
@@ -139,12 +142,19 @@ class Ranking(ModelStep):
     def acceptance(self) -> list[str]:
         study, score = self.study, f"ranking[{literal(self._score)}]"
         of = "[:, POSITIVE]" if study.is_binary else "" if study.is_regression else ".max(axis=1)"
-        rest = f"np.allclose({score}[train.index[checked]], blended{of})"
+        is_unseen = (
+            f"np.allclose({score}[train.index[checked]], blended{of}) and "
+            f"np.allclose({score}[holdout.index], predicted{of})"
+        )
         if self._is_one_day:
-            rest = f"len(ranking) == {Audience(study).size}"
+            is_unseen = (
+                f"len(ranking) == {Audience(study).size} and not ranking.index.isin(train.index)"
+                f".any() and np.allclose({score}[:100], "
+                f"blend.predict_proba(snapshots.loc[ranking.index[:100]]){of})"
+            )
         return [
             check(
-                f"np.allclose({score}[holdout.index], predicted{of}) and {rest}",
+                is_unseen,
                 "Each score in the ranked list is from a model that never saw that row's target.",
             ),
             check(
