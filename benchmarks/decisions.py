@@ -14,8 +14,8 @@ import pandas as pd
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from builtin.deciding import Deciding  # noqa: E402
-from support.subscribers import chance, pushes, subscribers  # noqa: E402
+from builtin.deciding import Deciding
+from support.subscribers import chance, pushes, subscribers
 
 MISS, ACTION, ROWS = 100, 20, 2000
 

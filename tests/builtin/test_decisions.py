@@ -125,7 +125,6 @@ def test_a_history_lists_those_at_risk_on_the_day_that_was_asked_about(tmp_path,
     assert listed["reason 1"][:20].notna().all()
     assert f"the top 50 of the {len(at_risk)} customers at risk on {as_of}" in run.summary
     assert listed["customer_id"][0] in run.outcome.answer
-    print(run.summary, listed.head().to_string())
 
 
 @pytest.mark.parametrize(
