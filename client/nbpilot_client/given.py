@@ -11,6 +11,7 @@ from nbpilot_client.databases.address import Selection, address_of, masked
 from nbpilot_client.errors import InputError
 from nbpilot_protocols.profile import ReadAs
 from nbpilot_protocols.request import Run
+from nbpilot_protocols.specs import Predict
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,7 +71,9 @@ def checked_names(data: Mapping[Any, Any]) -> list[str]:
 def wanted(run: Run) -> str:
     """All the words by which the user may have named a column."""
     target = f"predict {run.options.target}" if run.options.target else ""
-    return "\n".join(filter(None, [run.problem, target, *named_in_specs(run)]))
+    predictions = [spec for spec in run.specs if isinstance(spec, Predict)]
+    history = "predict as of" * any(s.entity or s.as_of or s.within_days for s in predictions)
+    return "\n".join(filter(None, [run.problem, target, history, *named_in_specs(run)]))
 
 
 def named_in_specs(run: Run) -> list[str]:

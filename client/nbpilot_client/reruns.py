@@ -20,7 +20,7 @@ from nbpilot_client.runner.events import Event
 from nbpilot_client.runner.placement import default_folder
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store import records as r
-from nbpilot_client.store.changes import earlier_of
+from nbpilot_client.store.changes import earlier_of, tables_in
 from nbpilot_client.store.journal import finished_ledger
 from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols.profile import Origin, ReadAs
@@ -164,10 +164,12 @@ async def _specs(session: Session, first: Ledger, run: Run, setup: r.Setup) -> l
 
 
 def _require_columns(old: Run, new: Run) -> None:
-    lost = set(named_in_specs(new)) - {c.name for file in new.files for c in file.columns}
+    lost = set(named_in_specs(new)) - {
+        c.name for file in tables_in(new.files) for c in file.columns
+    }
     was, now = (dict.fromkeys(file.path for file in run.files) for run in (old, new))
     paths = dict(zip(was, now, strict=False))  # a workbook may give several profiles
-    for file in old.files:
+    for file in tables_in(old.files):
         for name in (column.name for column in file.columns if column.name in lost):
             path = paths.get(file.path, "the new data")
             raise InputError(f"{path} has no column {name!r}, which the analysis uses")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from nbpilot_client.errors import InputError
 from nbpilot_client.export.folder import as_typed
 from nbpilot_client.export.ipynb import as_markdown
+from nbpilot_client.store.changes import tables_in
 from nbpilot_client.store.journal import committed_ledger
 from nbpilot_client.store.work import Talk
 from nbpilot_protocols import markdown, result
@@ -27,7 +28,7 @@ class Result(result.Result):
         from nbpilot_client.export.frames import read_table  # pandas is slow to import
 
         folder = Path(self.folder)
-        return read_table(folder, self.tables[name], committed_ledger(folder).run.files)
+        return read_table(folder, self.tables[name], tables_in(committed_ledger(folder).run.files))
 
     def _repr_markdown_(self) -> str:
         is_complete = self.status in ("completed", "goal_not_met")

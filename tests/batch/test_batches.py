@@ -129,6 +129,7 @@ def test_a_cluster_loses_a_worker(tmp_path, out):
         assert journal_of(folder, "noted")[0]["text"].endswith(f" in {folder}")
         assert notebook_in(folder).cells and (folder / "report.html").exists()
         assert (folder / "data" / "fares.csv").read_text() == FARES
+        assert "*" in (folder / ".gitignore").read_text().split()
 
 
 def test_one_cost_cap_covers_the_batch(tmp_path, out):

@@ -151,4 +151,5 @@ def _label(value: Any) -> str:
 
 
 def _name(file: FileProfile) -> str:
-    return PurePosixPath(file.path).name
+    sheets = file.read_with.sheets if file.read_with else []
+    return PurePosixPath(file.path).name + f" ({', '.join(sheets)})" * bool(sheets)

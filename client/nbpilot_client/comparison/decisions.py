@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from difflib import unified_diff
+from difflib import SequenceMatcher
 from typing import Any
 
 from nbpilot_client.comparison.change import Change, cited, differing
 from nbpilot_client.comparison.side import Side, StepKey
 from nbpilot_client.store import outdated
-from nbpilot_client.store.changes import counterparts, outline
 
 _OF_TASK = {"kind": "Task", "target": "Target", "metric": "Metric", "validation": "Split"}
 _LINE_CHARACTERS = 70
@@ -102,22 +101,22 @@ def _method(side: Side) -> dict[StepKey, dict[str, str]]:
 
 
 def _of_code(old: Side, new: Side) -> Iterator[Change]:
-    """A file's new name is no change of code."""
-    pairs = counterparts([*map(outline, old.files)], new.files)
-    were = _code(old, {old.files[was].path: new.files[now].path for now, was in pairs.items()})
-    now = _code(new, {})
+    were, now = _code(old), _code(new)
     alone = (old.sections.keys() ^ new.sections.keys()) if old.sections and new.sections else set()
     edited = {*_edits(old), *_edits(new)}
     resized = []
     for key in {**were, **now}:
         section, step = key
         before, after = were.get(key, []), now.get(key, [])
-        if before == after or section in alone:
+        # A file's new name is no change of code.
+        matcher = SequenceMatcher(None, [*map(old.nameless, before)], [*map(new.nameless, after)])
+        edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
+        if not edits or section in alone:
             continue
         side = new if after else old
-        lines = [*unified_diff(before, after, lineterm="", n=0)][2:]
         where = side.place(key)
-        gone, came = ([line[1:] for line in lines if line[0] == sign] for sign in "-+")
+        gone = [line for _, start, end, _, _ in edits for line in before[start:end]]
+        came = [line for *_, start, end in edits for line in after[start:end]]
         if not (before and after):
             text = f"{'A new' if after else 'No longer the'} step {where}."
         elif (
@@ -142,14 +141,12 @@ def _but_numbers(*lines: str) -> str:
     return re.sub(r"[-+]?\b\d+(?:[,._]\d+)*", "", "\n".join(lines))
 
 
-def _code(side: Side, paths: dict[str, str]) -> dict[StepKey, list[str]]:
+def _code(side: Side) -> dict[StepKey, list[str]]:
     steps: dict[StepKey, list[str]] = {}
-    draft = side.ledger.draft
-    for cell in (draft.cells[id] for id in draft.code_ids):
-        source, key = cell.source, side.key_of(cell.step)
-        for was, now in paths.items():
-            source = source.replace(was, now)
-        steps.setdefault(key, []).extend(filter(str.strip, source.splitlines()))
+    for cell in side.ledger.draft.cells.values():
+        if cell.kind == "code":
+            lines = filter(str.strip, cell.source.splitlines())
+            steps.setdefault(side.key_of(cell.step), []).extend(lines)
     return steps
 
 

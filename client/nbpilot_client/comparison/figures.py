@@ -162,18 +162,14 @@ def _figure(
 
 
 def _of_warnings(old: Side, new: Side) -> Iterator[Change]:
-    were, now = ({_gist(side, text): text for text in side.result.warnings} for side in (old, new))
+    were, now = (
+        {gist(side.nameless(text)): text for text in side.result.warnings} for side in (old, new)
+    )
     for key in {**now, **were}:
         before, after = were.get(key), now.get(key)
         if not (before and after):
             text = f"New warning: {after}" if after else f"No longer warned of: {before}"
             yield Change(kind="warning", name="warning", before=before, after=after, text=text)
-
-
-def _gist(side: Side, warning: str) -> str:
-    for file in side.files:
-        warning = warning.replace(file.path, "").replace(file.path.rpartition("/")[2], "")
-    return gist(warning)
 
 
 def _of_answers(old: Side, new: Side) -> Iterator[Change]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.export.folder import as_typed
+from nbpilot_client.store.changes import tables_in
 from nbpilot_client.store.journal import committed_ledger
 from nbpilot_client.store.outcome import result_of
 from nbpilot_client.store.outdated import title_of_step
@@ -19,7 +20,7 @@ class Side:
         self.ledger, self.folder = committed_ledger(folder), folder.resolve()
         if self.ledger.ended is None:
             raise InputError(f"the run is under way or was killed; if so: nbpilot resume {folder}")
-        self.name, self.files = as_typed(self.folder), self.ledger.run.files
+        self.name, self.files = as_typed(self.folder), tables_in(self.ledger.run.files)
         self.result = result_of(self.ledger, self.folder)
         self.specs = dict(zip(_labels(self.result.specs), self.result.specs, strict=True))
         sections = sorted(self.ledger.draft.sections, key=lambda section: section.place)
@@ -32,6 +33,11 @@ class Side:
             if step in section.steps:
                 return label, step.removesuffix(f"-{section.number}")
         return "", step
+
+    def nameless(self, text: str) -> str:
+        for file in self.files:
+            text = text.replace(file.path, "").replace(file.path.rpartition("/")[2], "")
+        return text
 
     def place(self, key: StepKey) -> str:
         return f"“{self.titles[key]}”{self.aside(key[0])}"

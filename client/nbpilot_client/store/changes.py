@@ -36,8 +36,13 @@ def earlier_of(ledger: Ledger) -> Earlier:
     )
 
 
+def tables_in(files: list[FileProfile]) -> list[FileProfile]:
+    return [table for file in files for table in (file, *file.other_sheets)]
+
+
 def outline(file: FileProfile) -> EarlierFile:
-    dates = {c.name: str(c.max)[:10] for c in file.columns if c.kind == "datetime" and c.max}
+    columns = (column for table in tables_in([file]) for column in table.columns)
+    dates = {c.name: str(c.max)[:10] for c in columns if c.kind == "datetime" and c.max}
     return EarlierFile(path=file.path, columns=[c.name for c in file.columns], last_dates=dates)
 
 
