@@ -13,7 +13,7 @@ def history_figures(tables, name, who, as_of):
         age = (as_of - day(rows[date])).dt.days
         is_recent, months = age < 365, min(365, age.max() + 1) / 30
         found["first"], found["silence"] = day(rows[date]).min(), age.min()
-        found["longest silence"] = age[is_recent].drop_duplicates().sort_values().diff().max()
+        found["longest"] = age[is_recent].drop_duplicates().sort_values().diff().max()
         found["a day"] = (age < age.min() + 90).sum() / 90
     # %%
     for figure, counted, per in ("in all", rows, 1), ("lately", rows[is_recent], months):
@@ -34,9 +34,7 @@ def history_doubts(name, now, was):
     if now["unknown"] > was["unknown"] + 0.1 and is_thin("lately", 0.9):
         yield f"{unknown}, so their rows are not used."
     # %% dated
-    elif (
-        date and now["silence"] > max(was["silence"], was["longest silence"], 3) + 14 / now["a day"]
-    ):
+    elif date and (now["silence"] - max(7, was["silence"], was["longest"])) * now["a day"] > 14:
         yield f"{date!r} ends {now['silence']} days before the date, so all look less active."
     elif date and now["first"] > was["first"] + pd.Timedelta(days=60) and is_thin("in all", 0.75):
         yield (
