@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.store.cells import Cell
@@ -37,7 +38,33 @@ def adopted(first: Ledger, run: Run) -> Adopted:
         cells = _on_file(cells, old, new)
     outdated = _counts(first.run.files) - _counts(run.files)
     cells = [part for cell in cells for part in _applicable(cell, outdated)]
-    return Adopted(title=first.draft.title, cells=cautions + cells)
+    pairs = zip(first.run.files, run.files, strict=True)
+    names = {PurePosixPath(old.path).name: PurePosixPath(new.path).name for old, new in pairs}
+    title = first.draft.title and _renamed(first.draft.title, names)
+    return Adopted(title=title, cells=cautions + [_with_names(cell, names) for cell in cells])
+
+
+def _renamed(text: str, names: dict[str, str]) -> str:
+    """All at once, since one file may take the name that another had."""
+    pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return (
+        re.sub(rf"(?<![\w.-])({pattern})(?!\w)", lambda old: names[old[0]], text) if names else text
+    )
+
+
+def _with_names(cell: Cell, names: dict[str, str]) -> Cell:
+    """Prose that names a file names the new one."""
+    escaped = {old: markdown.text(new) for old, new in names.items()}
+
+    def prose(text: str) -> str:
+        for_spans = {f"`{old}`": markdown.code(new) for old, new in names.items()}
+        return markdown.map_prose(text, lambda words: _renamed(words, escaped | for_spans))
+
+    if cell.report and cell.report.answer:
+        return cell.replace(report=cell.report.replace(answer=prose(cell.report.answer)))
+    if cell.kind != "markdown":
+        return cell
+    return cell.replace(source=prose(cell.source), template=cell.template and prose(cell.template))
 
 
 def _on_file(cells: list[Cell], old: FileProfile, new: FileProfile) -> list[Cell]:

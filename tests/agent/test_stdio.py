@@ -151,3 +151,4 @@ def test_stdout_is_all_protocol_and_an_ending_saves_the_run(project, ending):
     assert not any(kernel.is_running() for kernel in kernels)
     [run] = (project / "runs").iterdir()
     assert result_in(run)["status"] == "cancelled"
+    assert "*" in (run / ".gitignore").read_text().split()

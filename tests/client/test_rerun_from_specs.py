@@ -61,4 +61,5 @@ def test_an_edited_cell_is_kept(run, tmp_path):
     done = rerun(run, JUNE)
     assert done.returncode == 0 and "changes made by you" in done.stderr, done.stderr
     assert sources(tmp_path / "june")[0].endswith("mine = 1")
+    assert "may.csv" in prose_of(run) and "may.csv" not in prose_of(tmp_path / "june")
     assert "22.5" in result_in(tmp_path / "june")["answer"]
