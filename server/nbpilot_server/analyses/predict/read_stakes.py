@@ -11,6 +11,7 @@ _NUMBER = (
     r"(?:\d+(?:[.,]\d+)*k?|\.\d+|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen"
     r"|twenty|thirty|fifty)(?: thousand| million)?"
 )
+_PARTS = {"decile": 0.1, "tenth": 0.1, "quintile": 0.2, "fifth": 0.2, "quartile": 0.25}
 _ABOUT = r"(?:(?:about|around|roughly|only|just|up to|at most|no more than) )*"
 _SIZE = rf"{_ABOUT}(?:{_NUMBER}(?: ?%| per ?cent)?)(?![.,]?\d| ?%)"
 _MONEY = (
@@ -30,15 +31,17 @@ _ACTING = (
     r"(?: (?:an?|one|each) \w+| one| someone| them)?"
 )
 _MISS = (
-    r"(?:(?:missed|lost|undetected) \w+|miss|false negative|churner"
+    r"(?:(?:missed|lost|undetected) \w+|\w+ (?:that )?we (?:miss|lose)|miss|false negative|fn"
+    r"|churner"
     r"|(?:missing|losing) (?:(?:an?|one) \w+|one|someone))"
 )
-_FALSE_ALARM = rf"(?:false (?:alarm|positive)|(?:wasted|needless|unnecessary) {_ACTION})"
+_FALSE_ALARM = rf"(?:false (?:alarm|positive)|fp|(?:wasted|needless|unnecessary) {_ACTION})"
 _ONE = r"(?:(?:an?|each|every|one) )?"
 _RISKIEST = r"(?:riskiest|likeliest|highest risk|most at risk|most likely)"
 _RISK = r"(?:risk|probability|likelihood|propensity)"
 _CUT = r"(?:(?:decision|probability) )?(?:threshold|cut ?off)"
 _WE_CAN = (
+    r"(?:(?:(?:retention|sales|support) )?team )?"
     r"(?:can|could|(?:are )?able to|(?:want|plan|going) to|will|afford to"
     r"|(?:(?:have|has) )?(?:the |a )?(?:capacity|budget|time|resources|staff) to)"
     r"(?: only)?(?: afford to)?"
@@ -46,8 +49,9 @@ _WE_CAN = (
 # "For the top 100" and "the top 100 by revenue" pick rows by something else than the prediction.
 _TOP = (
     r"(?<!for the )(?<!among the )(?<!in the )(?<!of the )(?<!our )(?<!for )(?<!without the )"
-    rf"(?<!excluding the )top {_SIZE}(?!(?: of)?(?: \w+){{0,2}} by (?!(?:\w+ )?{_RISK}))"
-    r"(?! (?:\w+ )?(?:features|drivers|predictors|columns|variables|factors|reasons|models))"
+    rf"(?<!excluding the )top (?:{_SIZE}|{'|'.join(_PARTS)})"
+    rf"(?!(?: of)?(?: \w+){{0,2}} by (?!(?:\w+ )?{_RISK}))"
+    r"(?! (?:\w+ ){0,2}(?:features|drivers|predictors|columns|variables|factors|reasons|models))"
 )
 
 
@@ -58,6 +62,10 @@ def _costs(thing: str) -> str:
         rf"|(?:it costs )?{_MONEY} (?:per|for) {_ONE}{thing}"
         rf"|(?:(?<=\d and )|(?<=\d, ))an? {thing} {_MONEY}"  # "... costs 500 and a call 20"
     )
+
+
+def _costs_to(verb: str) -> str:
+    return rf"(?:it costs |(?<=and )){_MONEY} to {verb}(?: (?:an?|one|each) \w+| one| someone)?"
 
 
 def _times(other: str) -> str:
@@ -71,17 +79,16 @@ _JARGON = {
     "stake miss_cost per_false_alarm": phrases(_times(_FALSE_ALARM)),
     "stake miss_cost per_action": phrases(_times(_ACTION)),
     "stake false_alarm_cost": phrases(_costs(_FALSE_ALARM)),
-    "stake miss_cost": phrases(_costs(_MISS)),
-    "stake action_cost": phrases(
-        rf"{_costs(f'(?:{_ACTING}|{_ACTION})')}"
-        rf"|it costs {_MONEY} to {_ACT}(?: (?:an?|one|each) \w+| one| someone)?"
-    ),
+    "stake miss_cost": phrases(rf"{_costs(_MISS)}|{_costs_to('(?:lose|miss)')}"),
+    "stake action_cost": phrases(rf"{_costs(f'(?:{_ACTING}|{_ACTION})')}|{_costs_to(_ACT)}"),
     "stake threshold": phrases(
         rf"(?:(?:set|lower|raise|move|change) the )?{_CUT}(?: (?:of|at|to|is|=)|:)? {_SIZE}"
         rf"|{_SIZE} (?:as (?:the|a) )?{_CUT}"
         rf"|{_ACT} (?:those|anyone|everyone) with a {_RISK} (?:above|over|of at least) {_SIZE}"
     ),
-    "stake capacity predict": phrases(rf"(?:top )?{_SIZE} {_RISKIEST}"),
+    "stake capacity predict": phrases(
+        rf"(?:(?:{_WE_CAN} )?{_ACT} the )?(?:top )?{_SIZE} {_RISKIEST}"
+    ),
     "stake capacity": phrases(
         rf"{_WE_CAN} (?:{_ACT} (?:the top )?{_SIZE}|(?:make|do|send|afford) {_SIZE} {_ACTION}s)"
         rf"|(?:(?:have|has) )?(?:capacity|budget|room|time) for {_SIZE}(?: {_ACTION}s)?"
@@ -95,12 +102,15 @@ _JARGON = {
     "lifted miss_cost action_cost false_alarm_cost": phrases(r"(?:forget|ignore) the costs"),
     "listed predict": phrases(
         rf"(?:(?:who|whom) (?:should we|to)|should we) {_ACT}(?: first)?"
+        r"(?: to (?:prevent|reduce|stop))?"
         rf"|(?:rank(?:ed)?(?: list(?: of)?)?|sort|order)"
         rf"(?=(?: \w+){{0,2}} by (?:\w+ ){{0,2}}{_RISK})"
         rf"|(?:with the |at )?(?:highest|greatest) {_RISK}|riskiest"
     ),
     "listed": phrases(
         rf"(?<=\w )to {_ACT}(?: first)?(?= ?[.?,]|$)|ranked list|rank (?:them|everyone)"
+        r"|(?<=and )rank(?= (?:the |all )?\w+ ?(?:[.?]|$))"
+        rf"|(?:what|which) {_CUT} should (?:we|i) use"
         r"|(?:cumulative )?(?:gains|lift) (?:table|chart|curve)|reason codes"
         r"|(?:with |and )(?:the )?(?:main )?reasons(?: for each(?: one)?)?(?= ?[.?,]|$)"
         r"|and why(?= ?[.?]|$)"
@@ -108,7 +118,7 @@ _JARGON = {
     ),
 }
 _FIELDS = ("capacity", "miss_cost", "action_cost", "false_alarm_cost", "threshold")
-_PEOPLE = "'people'|'customers'|'clients'|'accounts'|'users'|'leads'|'cases'|'members'|'team'"
+_PEOPLE = "'people'|'customers'|'clients'|'accounts'|'users'|'leads'|'cases'|'members'"
 _PERIOD = "|".join(f"'{period}'" for period in PERIODS.split("|"))
 
 
@@ -118,8 +128,6 @@ def mark(sentence: Sentence) -> bool:
         f"capacity (rows|entity|those|{_PEOPLE})? (('a'|per|each) ({_PERIOD}))?"
     ):
         sentence.drop(*found.tokens[1:])
-    for found in sentence.matches("'team' capacity"):
-        sentence.drop(found.tokens[0])
     if sentence.has("stake"):
         sentence.skip("'what if'|'suppose'|'assume'|'assuming'")
     if sentence.has("listed", "capacity"):
@@ -149,6 +157,8 @@ def take(sentence: Sentence) -> dict[str, Any]:
 
 
 def _amount(token: Token, field: str) -> float:
+    if part := _PARTS.get(token.word.split()[-1]):
+        return part
     numbers = [each for each in literals(token.text) if each.role == "number"]
     said = [each for each in numbers if token.text[each.start : each.end].lower() != "one"]
     if len(said) != 1:
