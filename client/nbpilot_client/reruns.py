@@ -99,7 +99,7 @@ def _on_date(run: Run, as_of: str | None) -> Run:
 def _named_as_before(first: Ledger, given: Given) -> Given:
     """Names that the first run knows give the order, and an unnamed DataFrame takes over a name."""
     stems = [Path(path).name.partition(".")[0] for path in first.started.inputs]
-    if sorted(given.names) == sorted(stems):
+    if given.names and sorted(given.names) == sorted(stems):
         data = dict(zip(given.names, given.data, strict=True))
         return replace(given, data=[data[stem] for stem in stems], names=stems)
     if given.names or given.selections or len(given.data) != len(stems):

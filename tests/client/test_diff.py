@@ -308,7 +308,7 @@ def test_git_takes_only_the_export_of_a_run_a_rerun_and_a_stored_run(runs, tmp_p
     for source in (runs / "june", runs / "july", STORED / "format_1"):
         shutil.copytree(source, tmp_path / source.name)
     (tmp_path / "july/what_a_cell_wrote.csv").write_text("SECRET")
-    write_export(tmp_path / "june", None)
+    assert write_export(tmp_path / "june", None) == write_export(tmp_path / "june", None)
     asyncio.run(service.resume(Session(), tmp_path / "format_1", {}))
     expected = ["format_1/.gitignore", "july/.gitignore", "june/.gitignore", "june/analysis.ipynb"]
     assert seen_by_git(tmp_path) == expected
@@ -320,6 +320,9 @@ def test_the_files_of_the_user_stay_in_git_and_their_gitignore_as_it_is(runs, tm
     (tmp_path / "notes.md").write_text("mine")
     gitignore.keep_data_out(tmp_path)
     assert seen_by_git(tmp_path) == [".gitignore", "notes.md"] and not gitignore.notice(tmp_path)
+    (tmp_path / "analysis.ipynb").write_text("mine")
+    with pytest.raises(InputError, match="is no export"):
+        write_export(tmp_path, None)
     (own := tmp_path / "own").mkdir()
     (own / ".gitignore").write_text("*.log\n")
     events = []

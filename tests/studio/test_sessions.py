@@ -234,6 +234,7 @@ def test_an_upload_arrives_byte_for_byte_and_its_run_streams_to_the_end(tmp_path
         assert told == studio.get(id).json()["messages"]
     assert events[-1]["data"]["status"] == "completed"
     assert (tmp_path / id / "data" / "größe.csv").read_bytes() == content
+    assert "*" in (tmp_path / id / ".gitignore").read_text().split()
 
 
 def test_uploads_and_runs_at_once_are_capped(tmp_path, monkeypatch):

@@ -12,8 +12,9 @@ from nbpilot_client.store.ledger import Ledger
 from nbpilot_protocols import markdown
 
 BLANK = "…"
+MARK = "Exported without its results"
 _NOTE = (
-    f"Exported without its results: “{BLANK}” stands where a value was filled into the text. "
+    f"{MARK}: “{BLANK}” stands where a value was filled into the text. "
     "It runs beside the run's `data/` folder."
 )
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nbpilot_client.errors import InputError
 from nbpilot_client.export import gitignore, report
-from nbpilot_client.export.clean import clean_notebook, clean_script
+from nbpilot_client.export.clean import MARK, clean_notebook, clean_script
 from nbpilot_client.files import write_atomically
 from nbpilot_client.kernels import reserved
 from nbpilot_client.store import journal
@@ -15,7 +15,7 @@ _SUFFIXES = (".ipynb", ".py", ".html", ".md", ".docx", ".xlsx")
 
 
 def write_export(folder: Path, output: Path | None) -> Path:
-    output = output or folder / gitignore.EXPORT
+    output = output or _default(folder)
     if (suffix := output.suffix.lower()) not in _SUFFIXES:
         raise InputError(f"--output: expected a name that ends in {', '.join(_SUFFIXES)}")
     ledger, path = journal.finished_ledger(folder), output.parent.resolve() / output.name
@@ -28,6 +28,14 @@ def write_export(folder: Path, output: Path | None) -> Path:
     except OSError as error:
         raise InputError(f"--output: cannot write {output}: {error.strerror}") from None
     return output
+
+
+def _default(folder: Path) -> Path:
+    """Nobody asked for this name, so only an earlier export gives way to it."""
+    path = folder / gitignore.EXPORT
+    if path.is_file() and MARK.encode() not in path.read_bytes():
+        raise InputError(f"{path} is there already, and is no export; name a file with --output")
+    return path
 
 
 def _content(form: str, ledger: Ledger, folder: Path) -> bytes:
