@@ -100,6 +100,14 @@ def test_a_long_answer_goes_on_below_its_chart_and_its_risks(tmp_path):
     assert sorted(order, key=page.top.index) == order
 
 
+def test_the_columns_that_are_named_are_described_in_their_units(tmp_path):
+    cell = code(source="df.groupby(['store', 'built'])['revenue'].sum()")
+    page = Page(ledger_of(cell, files=[sales(tmp_path)], engine="claude"), tmp_path)
+    assert page.of("//tbody") == (
+        "store 007, 1500, 2210 0 built 1872 to 2010 0 revenue $80 to $9,000 0"
+    )
+
+
 def test_several_analyses_each_have_their_own_chart_and_cautions(tmp_path):
     page = Page(
         ledger_of(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from nbpilot_client.export.report.columns import own_code
 from nbpilot_client.export.report.model import Answer, Block, Items, Text, texts_in, words
 from nbpilot_client.export.report.prose import sentence
 from nbpilot_client.store import outdated
@@ -113,10 +114,7 @@ def _beside_the_point(ledger: Ledger) -> set[str]:
     draft, files = ledger.draft, ledger.files_as_read
     if draft.is_all_sections and not draft.is_altered and not ledger.is_rerun:
         return {warning for file in files for warning in file.warnings}
-    code = "\n".join(draft.cells[id].source for id in draft.code_ids)
-    for file in files:
-        code = code.replace(file.load_code.strip(), "")
-    task = draft.findings.task
+    code, task = own_code(ledger), draft.findings.task
     is_narrow = task is not None and task.kind == "question"
     unused = [c.name for file in files for c in file.columns if is_narrow and c.name not in code]
     starts = tuple(f"Column {name!r}" for name in unused)

@@ -9,6 +9,7 @@ from nbpilot_client.export.report import record
 from nbpilot_client.export.report.answers import answers_of, fit_to_a_screen
 from nbpilot_client.export.report.body import Body, Entry
 from nbpilot_client.export.report.cautions import Cautions
+from nbpilot_client.export.report.columns import columns_named
 from nbpilot_client.export.report.model import (
     FURTHER,
     Answer,
@@ -119,6 +120,7 @@ class _Composer:
         ):
             yield Topic("", [*record.files(self.ledger)])
         yield from self._topics("data")
+        yield Topic("The columns", [*columns_named(self.ledger, self.tidier)])
         excluding = {c.step for c in self.cells if c.report and c.report.excluded_columns}
         if excluding - self.placed:
             yield record.exclusions(self.result)

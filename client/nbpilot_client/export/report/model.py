@@ -73,7 +73,7 @@ class Table:
     """How many of the first columns say which row it is."""
     note: str
     source: Grid | None
-    """With all its rows and digits, for the workbook. None if that has the file it is from."""
+    """With all its rows and digits, for the workbook. None to leave it out there."""
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,10 @@ class Tidier:
             ),
         )
 
+    def values_of(self, column: ColumnProfile, texts: list[str]) -> list[str]:
+        shown = replace(self, columns={column.name: column}, is_built_in=True)
+        return shown._figures(column.name, texts, [""] * len(texts))
+
     def is_label(self, text: str) -> bool:
         """Whether the data has it as text."""
         return text in self._labels
