@@ -24,7 +24,7 @@ from nbpilot_client.export.frames import read_table
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.cells import Cell
 from nbpilot_protocols.result import Task
-from support.runs import prose_of
+from support.runs import notebook_in, prose_of
 from support.serving import nbpilot
 
 STORED = Path(__file__).parent
@@ -83,6 +83,14 @@ def test_equal_runs_are_the_same_until_one_figure_is_not(runs, tmp_path):
     )
     (copy / "results/answer.csv").unlink()
     assert "`answer` cannot be compared" in str(nbpilot_client.diff(runs / "june", copy))
+
+
+def test_checks_that_read_as_sentences_close_the_notebook(runs):
+    *others, last = notebook_in(runs / "june").cells
+    kept = {text for step in last.metadata.nbpilot.checks for text in step.acceptance}
+    assert last.source.startswith("## Checks") and last.source.count("✓") > 3
+    kept |= {text for cell in others for text in cell.metadata.nbpilot.get("acceptance", [])}
+    assert kept == {check.expression for check in nbpilot_client.load(runs / "june").criteria}
 
 
 def test_the_command_tells_data_decisions_and_figures(runs):

@@ -27,13 +27,18 @@ _AUTHORS = {"builtin": "nbpilot's built-in engine", "claude": "Claude, through n
 def notebook_of(ledger: Ledger) -> Json:
     cells = [_markdown("nbpilot-title", _opening(ledger), {"role": "title"})]
     count, marked = 0, outdated.marked_prose(ledger)
+    closing: list[Cell] = []
     for cell in ledger.draft.cells.values():
         if cell.kind == "code":
             count += 1
             cells.append(_code(cell, count))
+        elif cell.status != "new" and _reads_alone(cell):
+            closing.append(cell)
         elif cell.kind != "report" and cell.status != "new":
             source = checks_text(cell.criteria) if cell.kind == "checks" else cell.source
             cells.append(_markdown(cell.id, marked.get(cell.id, source), _notes(cell)))
+    if closing:
+        cells.append(_closing(closing))
     kernel = ledger.setup.kernel
     return {
         "cells": cells,
@@ -141,6 +146,18 @@ def _escaped(words: re.Match[str]) -> str:
 def _goal_row(goal: GoalResult) -> str:
     value = "not measured" if goal.value is None else markdown.number(goal.value)
     return f"| {markdown.text(goal.goal)} | {value} | {'✓ met' if goal.met else '**✗ missed**'} |"
+
+
+def _reads_alone(cell: Cell) -> bool:
+    """A bare expression speaks of the variables at its place, and a failure belongs there too."""
+    said = (check.passed and sentence_of(check.expression) for check in cell.criteria)
+    return cell.kind == "checks" and bool(cell.criteria) and all(said)
+
+
+def _closing(cells: list[Cell]) -> Json:
+    criteria = {sentence_of(each.expression): each for cell in cells for each in cell.criteria}
+    notes = {"role": "checks", "checks": [*map(_notes, cells)]}
+    return _markdown("nbpilot-checks", f"## Checks\n\n{checks_text([*criteria.values()])}", notes)
 
 
 def _in_words(criterion: str) -> str:
