@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 
 from nbpilot_client.export.folder import NOTEBOOK, RESULT, RunFolder, is_own_file, output_path
-from nbpilot_client.export.ipynb import notebook_of
+from nbpilot_client.export.ipynb import file_id, notebook_of
 from nbpilot_client.given import Given
 from nbpilot_client.kernels.outputs import text_of
 from nbpilot_client.runner import inputs
@@ -124,8 +124,7 @@ def _essence(cell: Json) -> tuple[str, list[Any]]:
 
 
 def _differences(first: Ledger, again: Ledger) -> Iterator[str]:
-    shown = [cell for cell in first.draft.cells.values() if cell.kind != "report"]
-    numbers = {cell.id: number for number, cell in enumerate(shown, 2)}  # after the title
+    numbers = {cell["id"]: number for number, cell in enumerate(notebook_of(first)["cells"], 1)}
     # In the order in which they were computed, so that the first cause is named, not its echo.
     order = {code_id: place for place, code_id in enumerate(first.draft.code_ids)}
     cells = sorted(
@@ -133,8 +132,9 @@ def _differences(first: Ledger, again: Ledger) -> Iterator[str]:
     )
     for old in cells:
         new = again.draft.cells[old.id]
-        number = numbers.get(old.id)
-        name = _named(number, {"id": old.id, "source": old.source}) if number else RESULT
+        number = numbers.get(file_id(old.id))
+        unshown = f"A check of the step {old.step}" if old.kind == "checks" else RESULT
+        name = _named(number, {"id": old.id, "source": old.source}) if number else unshown
         if new.status != "ran":
             assert again.ended
             yield f"{name} did not run again. {again.ended.message.splitlines()[0]}"
