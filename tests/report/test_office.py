@@ -99,7 +99,7 @@ def test_tables_past_the_limit_are_refused_and_a_lost_one_is_named(tmp_path, mon
 
 def test_figures_that_were_written_for_a_reader_are_numbers_again(tmp_path):
     written = (
-        "Sales.\n\n| shop | a | b | c |\n|--|--|--|--|\n| 3 Mile | -$1,200.50 | 12.5% | 3 kg |"
+        "Sales.\n\n| shop | a | b | c |\n|--|--|--:|--|\n| 3 Mile | -$1,200.50 | 12.5% | 3 kg |"
     )
     ledger = ledger_of(prose(written, part="findings"))
     assert sheets_of(ledger, tmp_path)["Findings"][1] == ["3 Mile", -1200.5, 0.125, 3]

@@ -108,6 +108,12 @@ def test_the_columns_that_are_named_are_described_in_their_units(tmp_path):
     )
 
 
+def test_a_table_in_prose_keeps_its_alignment(tmp_path):
+    written = prose("| Term | Interval | Note |\n|:--|--:|:--|\n| a | 0.41 to 0.80 | no |")
+    page = Page(ledger_of(written), tmp_path)
+    assert (page.of("//tbody//th"), page.of("//td[@class='number']")) == ("a", "0.41 to 0.80")
+
+
 def test_several_analyses_each_have_their_own_chart_and_cautions(tmp_path):
     page = Page(
         ledger_of(

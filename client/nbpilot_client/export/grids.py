@@ -27,6 +27,8 @@ class Grid:
     """How many rows follow these."""
     is_cut: bool = False
     """Whether rows or columns were left out in printing it."""
+    flush_right: tuple[int, ...] = ()
+    """The columns that its author set so."""
 
 
 def parsed_tables(html: str) -> lxml.html.HtmlElement | None:

@@ -79,7 +79,9 @@ class _Composer:
         ]
         for part in parts:
             part.topics = [topic for topic in part.topics if topic.blocks]
-        asked = [("Asked: ", ledger.question), *(("Then: ", t.message) for t in self.follow_ups)]
+        is_said = not ledger.run.problem and any(answer.reading for answer in self.answers)
+        question = "" if is_said else ledger.question  # a spec alone is its own reading
+        asked = [("Asked: ", question), *(("Then: ", t.message) for t in self.follow_ups)]
         return Report(
             title=title_of(ledger),
             status=result.status,

@@ -68,7 +68,9 @@ def _blocks(parent: SyntaxTreeNode, tidier: Tidier) -> Iterator[Block | Heading]
             case "table":
                 lines = (line for part in node.children for line in part.children)
                 header, *rows = ([str(_text(cell)) for cell in line.children] for line in lines)
-                if table := tidier.table(Grid(header, rows), is_prose=True):
+                styles = (cell.attrs.get("style") for cell in node.children[0].children[0].children)
+                right = tuple(x for x, style in enumerate(styles) if style == "text-align:right")
+                if table := tidier.table(Grid(header, rows, flush_right=right), is_prose=True):
                     yield Figure(None, [table])
             case "fence" | "code_block":
                 yield Text((Span(node.content.rstrip()),), "code")

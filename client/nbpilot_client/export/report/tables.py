@@ -48,7 +48,9 @@ class Tidier:
         if not places:
             return None
         is_label = [
-            x < grid.labels or self._names_rows(grid.header[x], cells[x], x == places[0])
+            x < grid.labels
+            or (x == places[0] and self._names_rows(grid.header[x], cells[x]))
+            or (x not in grid.flush_right and self._names_rows(grid.header[x], cells[x], False))
             for x in places
         ]
         labels = min([*is_label, False].index(False), len(places) - 1)
@@ -64,7 +66,10 @@ class Tidier:
         return Table(
             header=[self._heading(grid.header[x]) for x in places],
             rows=[[*row] for row in zip(*shown, strict=True) if any(row)],
-            is_number=[at >= labels and _are_figures(each) for at, each in enumerate(shown)],
+            is_number=[
+                at >= labels and (x in grid.flush_right or _are_figures(shown[at]))
+                for at, x in enumerate(places)
+            ],
             labels=labels,
             note="Only a part of this table is shown." if is_cut else note,
             source=Grid(
@@ -230,7 +235,9 @@ def _are_numbers(texts: Sequence[str]) -> bool:
 
 def _are_figures(texts: Sequence[str]) -> bool:
     """Formatted ones too, such as `12%` and `$3`."""
-    figure = r"(?:< )?[-+−]?(?:[A-Z]{0,2}[$€£¥￥₹₩₽₺₪])?(?:[\d.,]+(?:e[-+]?\d+)?(?: ?\D{1,7})?|∞)"
+    figure = (
+        r"(?:[<>] )?[-+−]?(?:[A-Z]{0,2}[$€£¥￥₹₩₽₺₪])?(?:[\d.,]+(?:e[-+]?\d+)?(?: ?\D{1,7})?|∞)"
+    )
     return all(re.fullmatch(figure, text) for text in texts if text)
 
 
