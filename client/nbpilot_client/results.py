@@ -32,17 +32,17 @@ class Result(result.Result):
 
     def _repr_markdown_(self) -> str:
         is_complete = self.status in ("completed", "goal_not_met")
-        stop = f"**{self.status.replace('_', ' ').capitalize()}.** {as_markdown(self.message)}"
         goals = [
             f"{goal.goal}: {'met' if goal.met else 'MISSED'} ({markdown.number(goal.value)})"
             for goal in self.goals
             if goal.value is not None
         ]
         checks = sum(criterion.passed for criterion in self.criteria)
-        where = f"{checks} checks held. The run is in {markdown.code(as_typed(Path(self.folder)))}."
+        where = f"The run is in {markdown.code(as_typed(Path(self.folder)))}."
+        where = f"{checks} checks held. {where}" if checks > 1 and is_complete else where
         tables = ", ".join(markdown.code(f".table({name!r})") for name in self.tables)
         parts = [
-            "" if is_complete else stop,
+            "" if is_complete else _stopped(self.status, self.message),
             _listed("Choose from", self.clarification.options if self.clarification else []),
             *map(as_markdown, f"{self.answer}\n\n{self.details}".split("\n\n")),
             _listed("Goals", goals),
@@ -65,7 +65,7 @@ class Reply(Wire):
 
     def _repr_markdown_(self) -> str:
         if self.status != "completed":
-            return f"**{self.status.replace('_', ' ').capitalize()}.** {as_markdown(self.reply)}"
+            return _stopped(self.status, self.reply)
         sources = [f"{s.title or s.kind} ({s.url or s.id})" for s in self.sources]
         version = f"The notebook is now version {self.version}." if self.version else ""
         return "\n\n".join(filter(None, [self.reply, _listed("Sources", sources), version]))
@@ -81,6 +81,10 @@ def reply_of(talk: Talk) -> Reply:
         diff=talk.diff,
         tools=tools,
     )
+
+
+def _stopped(status: str, message: str) -> str:
+    return f"**Status: `{status}`.** {as_markdown(message)}"
 
 
 def _listed(title: str, sentences: list[str]) -> str:
