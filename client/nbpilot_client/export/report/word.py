@@ -114,6 +114,7 @@ class _Writer:
                 self._figure(block)
 
     def _items(self, listed: Items) -> None:
+        self.document.paragraphs[-1].paragraph_format.keep_with_next = True  # what announces it
         number = 0
         for item in listed.items:
             if item.tone != "plain":
