@@ -107,7 +107,7 @@ class Chart(AfterContrasts):
 
     @property
     def _ticks(self) -> Source:
-        ticks = 'rows["group"].map(cut) + " − " + rows["control"].map(cut)'
+        ticks = 'rows["group"].map(cut) + " less " + rows["control"].map(cut)'
         is_labels = self.study.first.scale == "labels"
         return Source('rows["outcome"].map(cut) + ": " + ' * is_labels + ticks)
 
@@ -125,6 +125,8 @@ class Chart(AfterContrasts):
     def _difference(self, outcome: Outcome, of: str = "") -> str:
         what = "adjusted difference" if self.spec.baseline else "difference"
         what = "higher less lower" if outcome.scale == "ordered" else what
+        if outcome.scale == "amount" and self.spec.group and not of:
+            what += f" in {_title(outcome)}"
         unit = unit_of_change(outcome.unit)
         unit = unit.removeprefix("percentage ") if of else unit
         return f"{of}: " * bool(of) + what + f" ({unit})" * bool(unit)

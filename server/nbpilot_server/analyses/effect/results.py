@@ -110,7 +110,7 @@ class Chart(Part):
             shown=Source(shown),
             names=names,
             headline=study.method,
-            label=f"difference in {study.axis_label}" + " (points)" * study.is_rate,
+            label=study.difference_label,
         )
         treatment = markdown.code(self.spec.treatment)
         against = f"for each further unit of {treatment}"

@@ -102,6 +102,10 @@ class Study:
         return axis_label(self.facts.loaded.columns[self.spec.outcome])
 
     @property
+    def difference_label(self) -> str:
+        return f"difference in {self.axis_label}" + " (points)" * self.is_rate
+
+    @property
     def unit(self) -> str:
         """Of the outcome's mean, as it is told."""
         return "%" if self.is_rate else units.unit_of(self.facts.loaded.columns[self.spec.outcome])

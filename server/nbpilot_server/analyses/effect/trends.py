@@ -6,7 +6,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.effect.differences import Layout
 from nbpilot_server.analyses.effect.figures import Figure
 from nbpilot_server.analyses.effect.study import Part
-from nbpilot_server.analyses.inference.figures import Number, unit_of_change
+from nbpilot_server.analyses.inference.figures import Number
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.step import Work, caption, cell, say, section, value, warn
@@ -150,14 +150,14 @@ class TrendsChart(Part):
         )
 
     def _gaps(self) -> Iterator[Action]:
-        study, layout, unit = self.study, Layout(self.study), unit_of_change(self.study.unit)
+        study, layout = self.study, Layout(self.study)
         spans = "spans" if layout.width > 1 else "periods"
         yield from cell(
             "effect/trends_chart",
             "gaps",
             not layout.is_staggered and "base",
             shown=Source("100 * " * study.is_rate + "trends"),
-            label="difference" + f" ({unit})" * bool(unit),
+            label=study.difference_label,
             since=f"{spans} since the start",
         )
         sides = {"<": "before the start", ">=": "from the start on"}

@@ -30,18 +30,19 @@ class Chart(ModelStep):
     def work(self) -> Iterator[Action]:
         model, split = self.model, self._split()
         slots: dict[str, Any] = {"term": model.lead, "outcome": outcome_label(model), **split}
+        slots["bounds"] = (0, 1 if model.family == "logistic" else None)
         if model.is_amount(model.lead):
             days = ", in days from the earliest" * model.design.is_date(model.lead)
             parts = ["amount", *(["points"] if model.is_linear else ["bounded", "rug"])]
-            bounds = (0, 1 if model.family == "logistic" else None)
             is_plain = model.lead not in self.spec.logs
             term = axis_label(self.facts.loaded.columns[model.lead]) if is_plain else model.first[0]
-            slots |= {"term": term + days, "size": dot_size(model), "bounds": bounds}
+            slots |= {"term": term + days, "size": dot_size(model)}
         else:
             reference, own = model.levels(model.lead)
             labels = [str(level)[:24] for level in [reference, *own.values()]]
             height = round(1.2 + len(labels) * (0.45 if split else 0.3), 1)
-            parts, slots = ["levels"], slots | {"labels": labels, "height": height}
+            parts = ["levels", *["bounded_levels"] * (not model.is_linear)]
+            slots |= {"labels": labels, "height": height}
         if self.spec.positive_class is not None:
             parts.append("percent")
         slots["along"] = Source("axes.yaxis" if "amount" in parts else "axes.xaxis")

@@ -10,6 +10,9 @@ labels, settings = slot[labels], np.eye(len(first) + 1)[:, 1:]
 figure, axes = plt.subplots(figsize=(6.5, slot[height]))
 for number, (label, part) in enumerate(parts.items()):
     line = pd.DataFrame([with_interval(expected(part, values)) for values in settings])
+    # %% bounded_levels
+    line = line.clip(*slot[bounds])
+    # %% levels
     reach = [line["value"] - line["low"], line["high"] - line["value"]]
     places = line.index + 0.6 * ((number + 0.5) / len(parts) - 0.5)
     axes.errorbar(line["value"], places, xerr=reach, fmt=slot[style], label=str(label))
