@@ -85,7 +85,7 @@ def cured(*events, rows):
     ("spec", "clear", "unclear"),
     [
         ({"kind": "compare", "group": "side"}, "is higher", "no evidence"),
-        ({"kind": "regress", "terms": ["side"]}, "is a clear link", "includes 0"),
+        ({"kind": "regress", "terms": ["side"]}, "evidence of a link", "includes 0"),
         ({"kind": "effect", "treatment": "side", "unadjusted": True}, "is higher", "no clear"),
     ],
 )

@@ -20,7 +20,7 @@ _MOST_PANELS = 8
 _MOST_DOTS = 300
 _MOST_SHADES = 7
 _LONG_TAIL = 3
-_ZERO = "A difference has its 95% interval, and the vertical line is zero."
+_ZERO = "Each bar is a difference's 95% interval, and the vertical line is zero."
 _ONLY_SOME = "There is room for only some of them. The saved tables have all."
 
 
@@ -50,7 +50,7 @@ class Chart(AfterContrasts):
         else:
             height = round(0.7 + legend + heights[0], 1)
             yield from cell("compare/chart", "cut", "alone", *parts, height=height, **groups)
-        notes = [self._key(), f"The lower panel sets them against each other. {_ZERO}" * is_below]
+        notes = [self._key(), f"Below, {_ZERO[0].lower()}{_ZERO[1:]}" * is_below]
         notes += [_ONLY_SOME] * (len(self.study.groups) > _MOST_GROUPS)
         yield caption(f"{self._finding()}\n\n", *notes, of="chart", part="answer")
         if not is_below:
@@ -200,9 +200,11 @@ class Chart(AfterContrasts):
         if self.spec.more_outcomes:
             outcomes = names(dict.fromkeys(each.outcome.name for each in clear))
             return f"Allowing for the number of comparisons, a difference stands out in {outcomes}."
-        level, control = clear[0].named
-        subject = f"in {clear[0].subject} " * (study.first.scale == "labels")
-        return f"The clearest difference is {subject}between {level} and {control}."
+        drawn = clear[:_MOST_CONTRASTS]
+        largest = max(drawn, key=lambda each: abs(each.row["difference"]))
+        level, control = largest.named
+        subject = f"in {largest.subject} " * (study.first.scale == "labels")
+        return f"The largest clear difference here is {subject}between {level} and {control}."
 
 
 def _title(outcome: Outcome) -> str:

@@ -12,6 +12,7 @@ from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.step import Work, cell, check, say
 
 _P = 'omnibus["p"]'
+_RANKS = "A test of the order of all the values"
 _FEWEST_ROWS = 4
 _ENOUGH_UNITS = 10
 _COCHRAN = 25
@@ -137,14 +138,14 @@ class Ranks(AfterContrasts):
         )
         if self.study.is_paired:
             change = self._shown("median change", self.contrasts.found[0].unit)
-            return f"{said} The median change is {change} (Wilcoxon's signed-rank test, {p})."
+            return f"{said} The median change is {change}. {_RANKS} (Wilcoxon's) gives {p}."
         control, level = map(self.study.named, self.study.groups)
         ours, theirs = (
             self._shown(key, self.study.first.unit) for key in ("median", "of the control")
         )
         return (
-            f"{said} The medians are {ours} for {level} and {theirs} for {control} (Mann-Whitney "
-            f"test of the ranks, {p})."
+            f"{said} The medians are {ours} for {level} and {theirs} for {control}. {_RANKS} "
+            f"(Mann-Whitney) gives {p}."
         )
 
     def _shown(self, key: str, unit: str) -> str:

@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nbpilot_protocols import markdown
+from nbpilot_server import roles
 from nbpilot_server.analyses.compare.contrast import Contrast
 from nbpilot_server.analyses.compare.outcomes import Outcome
 from nbpilot_server.analyses.compare.study import Study
 from nbpilot_server.analyses.inference.figures import POINTS, places_for
-from nbpilot_server.analyses.inference.phrases import p_figure
+from nbpilot_server.analyses.inference.phrases import joined, p_figure
 from nbpilot_server.analyses.presenting import table
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
 
 _MOST_ROWS = 20
 _MOST_OUTCOMES = 4
+_MARKS = {
+    " †": "It stands out only if taken alone.",
+    " ‡": "The test and the interval disagree, so it is borderline.",
+}
 _REST = "\n\nThe saved tables have the rest."
 
 
@@ -50,7 +55,18 @@ def _means(study: Study, outcome: Outcome, places: int) -> str:
     has_events, name = not study.averages, markdown.code(outcome.name)
     if outcome.scale == "rate":
         said = f"This is {outcome.subject} in each group."
-        headings = [*["Counted"] * has_events, "Rate"]
+        is_label = outcome.positive is not None and not roles.truth(outcome.positive)
+        headings = [
+            *[
+                markdown.code(outcome.positive)
+                if is_label
+                else "Successes"
+                if outcome.trials
+                else "Yes"
+            ]
+            * has_events,
+            "Rate",
+        ]
     else:
         said = f"This is the level and the spread of {name} in each group."
         headings = ["Mean", "Median", "Standard deviation"]
@@ -82,24 +98,30 @@ def of_contrasts(study: Study, found: Sequence[Contrast]) -> str:
         unit = "" if in_points else each.unit.removeprefix("percentage ")
         which = " less ".join(markdown.code(each.row[key]) for key in ("group", "control"))
         places = max(other.places for other in found if other.outcome == each.outcome)
-        verdict = "clear" if each.is_clear else "not clear"
-        verdict = "borderline" if each.is_borderline else verdict
+        p = "" if each.row["p"] is None else p_figure(each.p.expression, each.p.known)
         return [
-            f"{markdown.code(each.row['outcome'])}: " * has_several + which,
+            f"{markdown.code(each.row['outcome'])}: " * has_several + which + _mark(each),
             each.difference.shown(places, unit, sign="+"),
             replace(each.interval, fewest_places=places).ends() if each.interval else "",
-            "" if each.row["p"] is None else p_figure(each.p.expression, each.p.known),
-            "only if taken alone" if each.is_clear_alone else verdict,
+            p,
         ]
 
     shown = sorted(found[:_MOST_ROWS], key=lambda each: each.place)
     difference = "Adjusted difference" if study.spec.baseline else "Difference"
-    headings = ["Comparison", difference + ", points" * in_points, "95% interval", "p", "Evidence"]
-    said = (
-        f"These are the {'clearest ' * (len(found) > _MOST_ROWS)}differences. Each interval holds "
-        "for its own comparison, and the p-values allow for how many there are."
+    headings = ["Comparison", difference + ", points" * in_points, "95% interval", "p"]
+    count = value('(contrasts["p corrected"] < 0.05).sum()')
+    count = count if any(each.is_clear for each in found) else "none"
+    notes = joined(
+        "Each interval holds for its own comparison. The p-values allow for how many there are.",
+        *(f"{mark.strip()} {words}" for mark, words in _MARKS.items() if mark in map(_mark, shown)),
+        "These are the clearest, and the saved table has all." * (len(found) > _MOST_ROWS),
     )
-    return f"{said}\n\n{table(headings, [*map(line, shown)])}" + _REST * (len(found) > _MOST_ROWS)
+    said = f"The p-value is below 0.05 for {count} of the {value('len(contrasts)')} differences."
+    return f"{said}\n\n{table(headings, [*map(line, shown)])}\n\n{notes}"
+
+
+def _mark(contrast: Contrast) -> str:
+    return " †" if contrast.is_clear_alone else " ‡" * contrast.is_borderline
 
 
 def _heading(study: Study) -> str:

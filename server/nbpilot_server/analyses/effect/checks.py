@@ -48,7 +48,7 @@ class Curves(Part):
         if "weighting" not in self.facts.done:
             yield section(OTHER_WAYS)
         yield say(
-            f"The same regression is fitted again with the squares of {names(self.amounts)} added.",
+            f"The main regression is fitted again with the squares of {names(self.amounts)} added.",
             "For a dose, it is right if either the dose or the outcome follows such curves, which "
             "makes it doubly robust." * self.study.is_dose,
             "To save memory, it uses a random part of the rows." * is_sampled,

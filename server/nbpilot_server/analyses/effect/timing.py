@@ -22,7 +22,7 @@ class Timing(Part):
     id = "timing"
     title = "Tell who was treated, and from when"
     why = "The treated group's change means something only beside another group's."
-    keeps = ("timing", "means")
+    keeps = ("timing",)
     part = "data"
     is_essential = True
 

@@ -111,19 +111,17 @@ class TrendsChart(Part):
     id = "chart"
     title = "Draw the groups over time"
     why = "Parallel trends are judged by eye as much as by a test."
+    keeps = ("means",)
     part = "findings"
 
     def is_needed(self) -> bool:
         return not Layout(self.study).is_staggered or bool(self.facts.frame("trends"))
 
     def work(self) -> Iterator[Action]:
-        if not Layout(self.study).is_staggered:
-            yield from self._means()
-        if self.facts.frame("trends"):
+        study = self.study
+        if Layout(study).is_staggered:
             yield from self._gaps()
-
-    def _means(self) -> Iterator[Action]:
-        study, means = self.study, self.facts.frame("means")
+            return
         yield from cell(
             "effect/trends_chart",
             "means",
@@ -132,6 +130,14 @@ class TrendsChart(Part):
             period=self.spec.period,
             label=f"{'mean ' * (not study.is_rate)}{study.axis_label}",
         )
+
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def _conclude(self) -> Iterator[Action]:
+        study, means = self.study, self.facts.frame("means")
+        if Layout(study).is_staggered:
+            return
         places = study.headline().interval.places
         treated, untreated = (
             " to ".join(
@@ -148,6 +154,8 @@ class TrendsChart(Part):
             of="chart",
             part="answer",
         )
+        if self.facts.frame("trends"):
+            yield from self._gaps()
 
     def _gaps(self) -> Iterator[Action]:
         study, layout = self.study, Layout(self.study)

@@ -14,7 +14,7 @@ from nbpilot_server.analyses.presenting import is_money
 from nbpilot_server.analyses.step import value
 
 POINTS = "percentage points"
-_MOST_DECIMALS = 12
+_MOST_DECIMALS = 8
 _NOISE = 7
 """So many decimals past those shown, a gap is only the arithmetic's."""
 
@@ -58,7 +58,7 @@ class Number:
         expression = f"round({self.expression}, {places})" if places < 0 else self.expression
         spec = f",.{max(places, 0)}f"
         if abs(self.known) >= 1e15 or (places > _MOST_DECIMALS and abs(self.known) < 1e-6):
-            spec = ".2g"
+            spec = ".3g"
         return value(expression, sign * bool(round(self.known, places)) + spec, unit)
 
     def percent(self, places: int = 0) -> str:

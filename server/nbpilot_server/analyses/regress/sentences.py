@@ -99,7 +99,7 @@ class Sentences:
         scale: Literal["plain", "percent"] = "percent" if self._scale == "percent" else "plain"
         changes, is_split = [], False
         for name, row in margins.items():
-            step, clause = self._step(self.lead, name, is_slope=not model.is_linear)
+            step, clause = self.step(self.lead, name, is_slope=not model.is_linear)
             unit = POINTS if is_chance else self._unit
             figure = Figure("margins", name, row, scale, step * (100 if is_chance else 1), unit)
             changes.append(f"{figure.stated()} {clause}")
@@ -161,14 +161,14 @@ class Sentences:
         return f"the {'rate' if per else 'mean'} of {outcome}{per} {verb}"
 
     def _change(self, name: str) -> str:
-        row, (step, clause) = self.model.estimates[name], self._step(self.lead, name)
+        row, (step, clause) = self.model.estimates[name], self.step(self.lead, name)
         figure = Figure("estimates", name, row, self._scale, step, self._unit)
         notes = figure.p
         if self._scale == "percent" or self.lead in self.spec.logs:
             notes += f"; coefficient {Figure('estimates', name, row).point}"
         return f"{figure.stated(notes)} {clause}"
 
-    def _step(self, term: str, column: str, is_slope: bool = False) -> tuple[float, str]:
+    def step(self, term: str, column: str, is_slope: bool = False) -> tuple[float, str]:
         """A difference in the column that is worth telling, and its words.
 
         The slope of a curve holds only for a step over which the curve is nearly straight.
@@ -205,9 +205,9 @@ class Sentences:
         return f"where {name} is {int(partner in self.spec.logs)}{outside}"
 
     def _shift(self, product: str, partner: str, column: str) -> str:
-        row, (step, clause) = self.model.estimates[product], self._step(partner, column)
+        row, (step, clause) = self.model.estimates[product], self.step(partner, column)
         if self._scale != "percent":
-            step *= self._step(self.lead, self.model.first[0])[0]
+            step *= self.step(self.lead, self.model.first[0])[0]
         scale: Literal["plain", "ratio"] = "plain" if self.model.is_linear else "ratio"
         figure = Figure("estimates", product, row, scale, step)
         return f"{figure.stated(figure.p)} {clause}"

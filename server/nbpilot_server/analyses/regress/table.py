@@ -1,13 +1,15 @@
 """The table of coefficients: in full for the notebook, and in words for the report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.inference.figures import Number, unit_of_change
 from nbpilot_server.analyses.inference.phrases import joined, p_value
-from nbpilot_server.analyses.presenting import table
+from nbpilot_server.analyses.presenting import capital, table
 from nbpilot_server.analyses.regress.model import Model, ModelStep
+from nbpilot_server.analyses.regress.sentences import Sentences
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import Work, cell, check, say, value
 from nbpilot_server.analyses.wording import listing, names
@@ -88,7 +90,7 @@ class Coefficients(ModelStep):
     def _conclude(self) -> Iterator[Action]:
         model, labels = self.model, self._labels
         columns = [name for name in model.estimates if name != model.constant]
-        rows = [[labels[name], *model.figure(name).cells] for name in columns[:_MOST_ROWS]]
+        rows = [self._row(name, labels[name]) for name in columns[:_MOST_ROWS]]
         measure = model.measure.replace("_", " ").capitalize()
         if model.is_linear and (unit := unit_of_change(model.unit(self.spec.outcome))):
             measure += f" ({markdown.text(unit)})"
@@ -96,6 +98,15 @@ class Coefficients(ModelStep):
         notes = joined(more * (len(columns) > _MOST_ROWS), self._reading(), self._as_a_whole())
         shown = table(["Term", measure, "95% interval", "p"], rows)
         yield say("\n\n".join([self._finding(columns), shown, notes, self._fit()]))
+
+    def _row(self, name: str, label: str) -> list[str]:
+        """An amount whose unit is tiny, or vast, is told for a handier step."""
+        model, figure = self.model, self.model.figure(name)
+        if name in model.columns_of and model.is_amount(name) and not model.partners(name):
+            step, clause = Sentences(model).step(name, name)
+            if step != 1 and name not in self.spec.logs:
+                return [capital(clause), *replace(figure, step=step).cells]
+        return [label, *figure.cells]
 
     @property
     def _labels(self) -> dict[str, str]:
@@ -120,11 +131,13 @@ class Coefficients(ModelStep):
         clear = {name for name in known if model.figure(name).interval.is_clear}
         none = 0 if model.is_linear else 1
         if not clear:
-            return f"There is no clear link: no interval excludes {none}."
+            return f"No interval excludes {none}, so no link is shown."
         groups = model.columns_of | {name: [name] for name in model.products}
         linked = [term for term, own in groups.items() if clear.intersection(own)]
         others = [term for term in groups if term not in linked]
-        said = f"There is a clear link for {names(linked, 6)} (an interval that excludes {none})"
+        said = (
+            f"There is evidence of a link (an interval that excludes {none}) for {names(linked, 6)}"
+        )
         return said + f", and not for {names(others, 6)}" * bool(others) + "."
 
     def _reading(self) -> str:
@@ -139,7 +152,9 @@ class Coefficients(ModelStep):
         if model.is_linear and spec.positive_class is not None:
             what = f"A coefficient is the difference in the probability that {model.event}"
         alike = ", among rows that are alike in the other terms" * (len(model.columns_of) > 1)
-        step = "For a number, it is for each 1 more." * any(map(model.is_amount, model.columns_of))
+        step = "For a number, it is for each 1 more, unless another step is named." * any(
+            map(model.is_amount, model.columns_of)
+        )
         return joined(f"{what}{alike}.", step, _PARTS * bool(spec.interactions))
 
     def _as_a_whole(self) -> str:

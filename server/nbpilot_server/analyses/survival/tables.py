@@ -46,8 +46,8 @@ def of_ratios(study: Study) -> str:
     shown = table(["Comparison", "Hazard ratio", "95% interval", "p"], rows[:_MOST_ROWS])
     clear = [n for n, row in ratios.items() if row["p"] is not None and row["p"] < SIGNIFICANT]
     terms = names(dict.fromkeys(study.contrasts[name].term for name in clear))
-    said = f"There is a clear link for {terms} (an interval that excludes 1)."
-    said = said if clear else "There is no clear link: no interval excludes 1."
+    said = f"There is evidence of a link (an interval that excludes 1) for {terms}."
+    said = said if clear else "No interval excludes 1, so no link is shown."
     notes = joined(
         "A hazard ratio compares how quickly the event comes among those who have not had it yet:",
         "above 1 it comes sooner, and below 1 later.",
