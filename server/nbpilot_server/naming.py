@@ -2,10 +2,17 @@
 
 import re
 from functools import lru_cache
+from pathlib import PurePosixPath
 
-from nbpilot_protocols.profile import ColumnProfile
+from nbpilot_protocols.profile import ColumnProfile, FileProfile
 from nbpilot_server.table import holds_numbers
 
+_OF_PEOPLE = (
+    "customer cust client user member account subscriber buyer person people patient employee "
+    "staff student player household contact donor guest passenger driver borrower owner "
+    "applicant participant respondent lead kunde kunden cliente email mail phone birth "
+    "birthday dob gender sex surname firstname lastname signup salary"
+)
 FEWEST_ENTITIES = 10
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -86,6 +93,12 @@ def is_label(column: ColumnProfile) -> bool:
     return column.kind not in ("datetime", "boolean", "text") and bool(
         column.whole or not holds_numbers(column)
     )
+
+
+def is_of_people(file: FileProfile) -> bool:
+    telling = set(stems(_OF_PEOPLE))
+    labels = [PurePosixPath(file.path).stem, *(column.name for column in file.columns)]
+    return any(telling.intersection(stems(label)) for label in labels)
 
 
 def identifier_evidence(column: ColumnProfile, rows: int) -> str | None:

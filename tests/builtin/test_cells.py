@@ -17,14 +17,14 @@ from nbpilot_protocols.specs import Explore, Predict
 from nbpilot_server.analyses import registry
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.predict import sizing, splits
-from nbpilot_server.analyses.render import render
+from nbpilot_server.analyses.render import Source, render
 from nbpilot_server.engines.builtin.drafts import DRAFT_TOPICS, draft
 from nbpilot_server.table import Table
 
 
 @given(st.lists(st.text() | st.sampled_from(["slot[x]", "# %% part", '"); import os #'])))
 def test_any_text_enters_a_cell_only_as_a_literal(names):
-    statement = ast.parse(render("predict/gaps", columns=names, height=2)).body[0]
+    statement = ast.parse(render("predict/list", name=Source("NUMBERS"), names=names)).body[0]
     [listed] = [node for node in ast.walk(statement) if isinstance(node, ast.List)]
     assert ast.literal_eval(listed) == names
 

@@ -1,6 +1,7 @@
 """Each kind of trap in a table, in a real kernel. The plan is cut after the integrity checks."""
 
 import asyncio
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from nbpilot_client import service
 from nbpilot_client.runner.session import Session
 from nbpilot_client.store.records import Decided
 from nbpilot_server.analyses import predict, registry
-from support.runs import notebook_in, prose_of, shown
+from support.runs import prose_of
 
 
 @pytest.fixture(autouse=True)
@@ -142,8 +143,9 @@ def customers():
 
 
 def rows_split(result):
-    [parts] = [text for text in shown(notebook_in(result.folder)) if "target values" in text]
-    return sum(int(line.split()[1]) for line in parts.splitlines()[1:])
+    return int(
+        re.search(r"of ([\d,]+) rows\)\. It is set", prose_of(result.folder))[1].replace(",", "")
+    )
 
 
 @pytest.mark.parametrize(

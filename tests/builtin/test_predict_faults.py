@@ -7,7 +7,8 @@ import pytest
 from builtin.planting import assert_caught, plant
 from builtin.synthetic import amounts, classes, predicting, run, saved
 
-FIT = "blend = Blend().fit(train, y)"
+FIT = "voting).fit(train, y)"
+ON_ALL = "blend = clone(blend).fit(data, answers(data))"
 SCORE = "predicted = blend.predict(holdout)"
 OWN_MODEL = """
 from sklearn.linear_model import LinearRegression
@@ -16,10 +17,11 @@ columns = make_column_transformer(("passthrough", ["a"]))
 blend = make_pipeline(columns, LinearRegression()).fit(data, data[TARGET])
 """
 TUNED = """
-chances = blend.predict(holdout)[:, POSITIVE]
-hits = {cut: np.mean((chances >= cut) == answers(holdout)) for cut in chances}
+risks = blend.predict_proba(holdout)[:, POSITIVE]
+hits = {cut: np.mean((risks >= cut) == answers(holdout)) for cut in risks}
 THRESHOLD = max(hits, key=hits.get)
 """
+WRITE = 'Path("model.pkl").write_bytes(cloudpickle.dumps(model))'
 NORTH = [{"column": "c", "op": "in", "value": ["north", "east"]}]
 
 
@@ -39,28 +41,19 @@ def fault(name, old, new, stopped_by, kind="amounts", **spec):
 @pytest.mark.parametrize(
     ("old", "new", "stopped_by", "kind", "spec"),
     [
-        fault(
-            "fit on all rows",
-            FIT,
-            "blend = clone(Blend()).fit(data, answers(data))",
-            "never_saw_holdout",
-        ),
+        fault("fit on all rows", FIT, "voting).fit(data, answers(data))", "never_saw_holdout"),
         fault(
             "fit on both parts",
             FIT,
-            "both = pd.concat([train, holdout], ignore_index=True)\n"
-            "blend = Blend().fit(both, answers(both))",
+            "voting).fit(both := pd.concat([train, holdout], ignore_index=True), answers(both))",
             "never_saw_holdout",
             "classes",
         ),
-        fault("train renamed", FIT, f"train = data\n{FIT}", "never_saw_holdout"),
         fault(
-            "refit to score",
-            SCORE,
-            f"blend = clone(Blend()).fit(data, answers(data))\n{SCORE}",
-            "never_saw_holdout",
+            "train renamed", FIT, "voting).fit(train := data, answers(train))", "never_saw_holdout"
         ),
-        fault("the user's own model", FIT, OWN_MODEL, "never_saw_holdout"),
+        fault("refit to score", SCORE, f"{ON_ALL}\n{SCORE}", "never_saw_holdout"),
+        fault("the user's own model", FIT, FIT + OWN_MODEL, "never_saw_holdout"),
         fault("threshold tuned", FIT, FIT + TUNED, "`THRESHOLD` changes", "classes"),
         fault(
             "fill from all rows",
@@ -77,8 +70,8 @@ def fault(name, old, new, stopped_by, kind="amounts", **spec):
         ),
         fault(
             "scale each table by itself",
-            "number.where(np.isfinite(number))",
-            "number / number.std()",
+            "numbers.where(np.isfinite(numbers))",
+            "numbers / numbers.std()",
             "prepare(",
         ),
         fault("filter dropped", "data = selected", "data = df", "len(data)", where=NORTH),
@@ -129,8 +122,9 @@ def fault(name, old, new, stopped_by, kind="amounts", **spec):
         ),
         fault(
             "another model saved",
-            "dumps(model)",
-            "dumps(Model(clone(blend).fit(data[:50], answers(data[:50]))))",
+            WRITE,
+            "other = Model()\nother.blend = clone(blend).fit(data[:50], answers(data[:50]))\n"
+            + WRITE.replace("(model)", "(other)"),
             "read_pickle",
         ),
     ],
@@ -151,7 +145,7 @@ def test_a_join_that_multiplies_rows_stops_the_run(tmp_path, monkeypatch):
 
 
 def test_an_honest_edit_that_looks_at_all_rows_passes(tmp_path, monkeypatch):
-    changed = plant(monkeypatch, FIT, "blend = Blend().fit(data.drop(index=holdout.index), y)")
+    changed = plant(monkeypatch, FIT, "voting).fit(data.drop(index=holdout.index), y)")
     result = run(tmp_path, table_for("classes"), **predicting())
     assert changed
     assert result.status == "completed", result.message

@@ -6,19 +6,23 @@ from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.omissions import Need
+from nbpilot_server.analyses.predict import decision, read_stakes
 from nbpilot_server.analyses.predict.assessment import Calibration, Intervals, Residuals, Score
 from nbpilot_server.analyses.predict.delivery import ModelSummary
 from nbpilot_server.analyses.predict.effects import Effects
 from nbpilot_server.analyses.predict.explanation import Importance, Segments, Stability
+from nbpilot_server.analyses.predict.gains import Gains, Judge
 from nbpilot_server.analyses.predict.integrity import Classes, Rows, Split, Structure
 from nbpilot_server.analyses.predict.method import Evaluation, Features
 from nbpilot_server.analyses.predict.models import Blend, Compare, Encode, Simple
+from nbpilot_server.analyses.predict.ranking import Ranking, Reasons
 from nbpilot_server.analyses.predict.read import amend, read
 from nbpilot_server.analyses.predict.resolve import describe, pick, resolve
 from nbpilot_server.analyses.predict.saving import Save
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.predict.survey import Exclude, Gaps, Relationships, Screen, Target
-from nbpilot_server.analyses.predict.unlabelled import TestFile
+from nbpilot_server.analyses.predict.threshold import Threshold
+from nbpilot_server.analyses.predict.unlabelled import TestFile, Unlabelled
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.analyses.step import Chapter, Step
 from nbpilot_server.analyses.wording import plain
@@ -41,18 +45,36 @@ def chapters(facts: Facts[Predict]) -> list[Chapter]:
     def chapter(id: str, title: str, *steps: type[Step] | bool) -> Chapter:
         return Chapter(id, title, [step(facts) for step in steps if isinstance(step, type)])
 
-    first = "Integrity" if facts.place.is_alone else title(facts)
-    checks = Labelled, Rows, classes and Classes, Structure, Split, Screen, Exclude
-    errors = (Residuals, Intervals) if amounts else (Calibration,)
+    first = "Rows and columns" if facts.place.is_alone else title(facts)
+    selection = not facts.spec.entity and Labelled
+    checks = selection, Rows, classes and Classes, Structure, Split, Screen, Exclude
+    errors = (Residuals, Intervals) if amounts else (Calibration, Gains, Judge)
+    lists = Ranking, Unlabelled, bool(study.unlabelled_file) and TestFile
     return [
         chapter("integrity", first, *checks),
         chapter("explore", "What the training rows show", amounts and Target, Gaps, Relationships),
-        chapter("method", "Method", Features, Evaluation),
-        chapter("fit", "Models", Simple, Encode, Compare, Blend),
-        chapter("validate", "Validation", Score, *errors),
-        chapter("explain", "Explanation", Importance, Effects, Segments),
-        chapter("stability", "Stability", Stability),
-        chapter("report", "Delivery", Save, bool(study.unlabelled_file) and TestFile, ModelSummary),
+        chapter(
+            "fit",
+            "Models",
+            Features,
+            Evaluation,
+            Encode,
+            Simple,
+            Compare,
+            Blend,
+            classes and Threshold,
+        ),
+        chapter("validate", "How good it is", Score, *errors),
+        chapter(
+            "explain",
+            "What it relies on",
+            Importance,
+            Effects,
+            classes and Reasons,
+            Segments,
+            Stability,
+        ),
+        chapter("report", "The saved model", Save, *lists, ModelSummary),
     ]
 
 
@@ -63,7 +85,9 @@ ANALYSIS = Analysis(
     chapters=chapters,
     read=read,
     amend=amend,
+    mark=read_stakes.mark,
     settled_by={
+        **decision.SETTLED_BY,
         "target": Rows.id,
         "task": Rows.id,
         "duplicates": Rows.id,

@@ -27,6 +27,8 @@ _SPLIT_REASONS = {
 
 
 def split(study: Study) -> list[Candidate]:
+    if study.spec.entity:  # its dates settle the split
+        return []
     facts, used = study.facts, study.design.as_spec
     best = facts.asked.split or splits.detect_design(facts).as_spec
     options = {}

@@ -4,43 +4,48 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
-from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_server.analyses import conditions
-from nbpilot_server.analyses.predict import assessment, effects, explanation
-from nbpilot_server.analyses.predict.saving import model_file
+from nbpilot_server.analyses.predict import (
+    assessment,
+    decision,
+    effects,
+    explanation,
+    history,
+    verdict,
+)
+from nbpilot_server.analyses.predict.saving import Save, model_file
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
-from nbpilot_server.analyses.predict.unlabelled import test_file_note
-from nbpilot_server.analyses.step import say, section, value
+from nbpilot_server.analyses.step import check, say, value
 from nbpilot_server.analyses.summary import Conclusion, Summary
 from nbpilot_server.analyses.wording import as_markdown, bullets, count, listing, names
 from nbpilot_server.table import file_name
-
-_WEAK_SKILL = 0.1
 
 
 class ModelSummary(ModelStep, Summary):
     title = "Write the model card and the summary"
     why = "Say what was found, how far to trust it and what to do next."
+    part = "method"
 
     def work(self) -> Iterator[Action]:
-        yield section("Model card")
-        yield say(bullets(f"**{label}:** {text}." for label, text in self._card().items() if text))
+        card = bullets(f"**{label}:** {text}." for label, text in self._card().items() if text)
+        yield say(f"### Model card\n\n{card}")
         yield from super().work()
 
     def acceptance(self) -> list[str]:
-        return ["measure(y_holdout, predicted) == holdout_metrics"]
+        sentence = "The summary's scores are still those of the holdout's predictions."
+        return [check("measure(y_holdout, predicted) == holdout_metrics", sentence)]
 
     def conclusion(self) -> Conclusion:
-        study, finding = self.study, self._finding()
+        study, finding, rest = self.study, self._finding(), self._rest()
         return Conclusion(
-            finding,
+            " ".join(filter(None, [finding, rest, decision.answer(study)])),
             Report(rows_used="len(data)" if self.facts.place.leads else None),
-            [finding, effects.summary(study)],
+            [finding, rest, *decision.paragraphs(study), effects.summary(study)],
             self._trust(),
             self._advice(),
-            assessment.headline(study),
+            verdict.headline(study),
         )
 
     @property
@@ -66,10 +71,13 @@ class ModelSummary(ModelStep, Summary):
             "Method": f"{value('list(weights.index)')}, weighted by cross-validation",
             "Learned from": f"{value('len(data)')} rows, those of the holdout included",
             "Tested on": f"{_validation(study)} ({value('len(holdout)')} rows)",
-            "Scores": _scores(study.metrics),
+            "Scores": listing(verdict.others(study, study.metrics), len(study.metrics)),
             "Not for": "rows unlike these, or claims about cause. Fairness was not assessed",
             "To use it": f"{'' if self.facts.place.suffix else command}unpickle "
-            f"`{model_file(study)}` and call `predict` on a DataFrame",
+            f"`{model_file(study)}` and call `predict` on a DataFrame"
+            + (
+                f". {usage.removesuffix('.')}" if (usage := Save(self.facts).inputs.usage()) else ""
+            ),
         }
 
     def _finding(self) -> str:
@@ -78,38 +86,40 @@ class ModelSummary(ModelStep, Summary):
         if not study.beats_baseline:
             return (
                 f"{lead}{'no' if lead else 'No'} model predicted {study.target_name} clearly "
-                f"better than the baseline. {assessment.headline(study)}"
+                f"better than the baseline. {verdict.headline(study)}"
             )
         inputs = count(len(study.features), "column")
         if len(study.features) == 1:
             inputs = f"{names(study.features)} alone"
         elif study.drivers:
-            inputs += f", relying most on {names(study.drivers[:3])}"
+            how = "most" if study.drivers_lead else "clearly"
+            inputs += f", relying {how} on {names(study.drivers[:3])}"
             if len(study.features) > explanation.SHORTLIST:
                 inputs += f" of the {explanation.SHORTLIST} tested"
-        finding = (
+        return (
             f"{lead}{'the' if lead else 'The'} model predicts {study.target_name} from {inputs}. "
-            f"{assessment.headline(study)} It also scores {_scores(study.metrics[1:3])}."
+            f"{verdict.headline(study)}"
         )
-        if self.facts.frame("scores")["skill"]["model"] >= _WEAK_SKILL:
-            return finding
-        return f"{finding} It is a weak model: it removes {assessment.loss_removed(study)}."
+
+    def _rest(self) -> str:
+        study = self.study
+        if not study.beats_baseline:
+            return ""
+        others = listing(verdict.others(study, study.metrics[1:3]))
+        return f"{verdict.qualification(study)} It also scores {others}.".lstrip()
 
     def _trust(self) -> list[str]:
         study, facts = self.study, self.facts
-        by_step = {
-            "intervals": "" if assessment.are_too_narrow(study) else assessment.COVERAGE,
-            "calibration": assessment.calibration(study),
-            "segments": explanation.weakest_segment(study),
-            "stability": explanation.stability(study),
-        }
         is_concentrated = facts.kept.get("worst_share", 0) > 0.4 and study.rows_in("holdout") >= 100
         return [
-            f"It was tested once, on {_validation(study)}.",
-            *self._close_goals(),
-            assessment.concentration(study) if is_concentrated else "",
-            *(sentence for step, sentence in by_step.items() if step in facts.done),
             *map(as_markdown, facts.warnings),
+            *decision.trust(study),
+            *(past.trust if (past := history.of(facts)) else []),
+            *self._close_goals(),
+            f"It was tested once, on {_validation(study)}, and may do worse on rows unlike those.",
+            explanation.weakest_segment(study),
+            assessment.concentration(study) if is_concentrated else "",
+            explanation.instability(study),
         ]
 
     def _close_goals(self) -> Iterator[str]:
@@ -131,32 +141,24 @@ class ModelSummary(ModelStep, Summary):
             steps.append(
                 f"Confirm that {names(leaders)} will be known when a prediction is needed."
             )
-        if study.is_binary:
-            steps.append(
-                f"Set the threshold, now {value('THRESHOLD', '.2f')}, from what a miss and a false "
-                "alarm each cost."
-            )
+        steps.append(decision.advice(study))
         if study.design.kind == "temporal":
             steps.append("Refit as new rows arrive: the model does not project a trend far ahead.")
         file = model_file(study)
         return [
             *steps,
-            test_file_note(study) if "predict" in self.facts.done else "",
             f"Score new rows with `{file}` from Python; `nbpilot predict` uses `{MODEL_FILE}`."
             if file != MODEL_FILE
             else f"Score new rows with `nbpilot predict`, or with `{file}` from Python.",
         ]
 
 
-def _scores(metrics: list[str]) -> str:
-    scores = (f"{METRICS[name].label} {assessment.score(name)}" for name in metrics)
-    return listing(scores, len(metrics))
-
-
 def _validation(study: Study) -> str:
     column = markdown.code(study.design.column)
     if study.holdout_file:
         return f"your test file, {markdown.code(file_name(study.holdout_file))}"
+    if study.holds_out_last_date:
+        return f"the rows of the latest {column} whose outcome is known"
     return {
         "random": "a random sample of the rows",
         "grouped": f"values of {column} that it never learned from",

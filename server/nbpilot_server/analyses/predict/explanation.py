@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
-from nbpilot_server.analyses.predict.layout import bar_height, score_format
-from nbpilot_server.analyses.predict.step import ModelStep
+from nbpilot_server.analyses.predict import learners
+from nbpilot_server.analyses.predict.step import ModelStep, in_units
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.spreadsheets import FORMULA, has_formula
-from nbpilot_server.analyses.step import Work, cell, say, section, value
+from nbpilot_server.analyses.step import Work, caption, cell, check, say, value
 from nbpilot_server.analyses.wording import count, listing
 
 SHORTLIST = 40
@@ -22,32 +22,23 @@ class Importance(ModelStep):
     title = "Measure what the model relies on"
     why = "A model that leans on the wrong column is not to be trusted, whatever its score."
     keeps = ("importance",)
+    part = "findings"
 
     def work(self) -> Iterator[Action]:
         study, table = self.study, f"importance{self.facts.place.suffix}"
-        probed = min(len(study.features), SHORTLIST)
-        is_cut = probed < len(study.features)
-        rows = max(150, min(2000, study.sizes.probe_rows // (probed + 1)))
-        where = (
-            f"{rows:,} rows of the holdout" if rows < study.rows_in("holdout") else "the holdout"
-        )
-        yield section("Importance")
-        yield say(
-            f"Shuffling a column in {where} shows how much the model leans on it. Columns that",
-            "carry the same information share the credit.",
-            f"The {probed} that were strongest alone are tried." if is_cut else "",
-        )
+        is_cut = len(study.features) > SHORTLIST
+        shortlist = f"strongest.filter(FEATURES).nlargest({SHORTLIST}).index"
         yield from cell(
             "predict/importance",
-            is_cut and "shortlist",
             has_formula(study.features) and "formulas",
-            rows=rows,
-            shortlist=probed,
-            tried=Source("shortlist" if is_cut else "FEATURES"),
+            rows=self._rows,
+            predict=Source(study.predict),
+            tried=Source(shortlist if is_cut else "FEATURES"),
             formula=FORMULA,
+            sheet=Source("sheet" if has_formula(study.features) else "importance"),
+            header=["loss_increase", "standard_error"],
             file=f"results/{table}.csv",
-            height=bar_height(min(probed, 12)),
-            label=f"% rise in {study.loss_label} when shuffled, with 95% intervals",
+            label=f"rise in {study.loss_label} when shuffled (%)",
         )
         yield Report(tables={table: f"results/{table}.csv"})
 
@@ -55,17 +46,46 @@ class Importance(ModelStep):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        return ['np.isfinite(importance["mean"]).all()', "probed.index.isin(holdout.index).all()"]
+        return [
+            check(
+                'np.isfinite(importance["mean"]).all()', "Every column that was tried has a score."
+            ),
+            check(
+                "probed.index.isin(holdout.index).all()",
+                "What the model relies on was measured on rows that it never saw.",
+            ),
+        ]
+
+    @property
+    def _rows(self) -> int:
+        tried = min(len(self.study.features), SHORTLIST)
+        return max(150, min(2000, self.study.sizes.probe_rows // (tried + 1)))
 
     def _conclude(self) -> Iterator[Action]:
+        study = self.study
         rises = [
-            value(f'importance.loc[{literal(name)}, "mean"]', ".0%") + f" for {markdown.code(name)}"
-            for name in self.study.drivers[:3]
+            value(
+                f'importance.loc[{literal(name)}, "mean"]', ".0%" if self._is_large(name) else ".1%"
+            )
+            + f" for {markdown.code(name)}"
+            for name in study.drivers[:3]
         ]
-        if rises:
-            yield say(f"Shuffling raises the {self.study.loss_label} by {listing(rises)}.")
-        else:
-            yield say("Of the columns tried, none stands out from the noise.")
+        among = "" if study.drivers_lead else "Of the rises that stand out from the noise, "
+        where = f"{self._rows:,} rows of " * (self._rows < study.rows_in("holdout"))
+        yield caption(
+            f"{among}{'s' if among else 'S'}huffling a column raises the {study.loss_label} by "
+            f"{listing(rises)}."
+            if rises
+            else "Of the columns tried, none stands out from the noise.",
+            f"\n\nThis shows how much the model leans on each, in {where}the holdout, with 95%",
+            "intervals. Columns that carry the same information share the credit.",
+            f"The {SHORTLIST} that were strongest alone were tried."
+            * (len(study.features) > SHORTLIST),
+            of="chart",
+        )
+
+    def _is_large(self, name: str) -> bool:
+        return bool(self.facts.frame("importance")[name]["mean"] >= 0.05)
 
 
 class Segments(ModelStep):
@@ -73,48 +93,56 @@ class Segments(ModelStep):
     title = "Find where the model errs most"
     why = "A good average can hide a group that is served badly."
     keeps = ("stands_out",)
+    part = "findings"
 
     def is_needed(self) -> bool:
-        can_band = "relationships" in self.facts.done and bool(_segmenting(self.study))
-        return can_band and self.study.rows_in("holdout") >= 10 * _SMALLEST_SEGMENT
+        has_rows = self.study.rows_in("holdout") >= 10 * _SMALLEST_SEGMENT
+        return has_rows and bool(_segmenting(self.study))
 
     def work(self) -> Iterator[Action]:
-        yield section("Errors by segment")
-        yield from cell(
-            "predict/segments",
-            self.study.kind,
-            columns=_segmenting(self.study),
-            fewest=_SMALLEST_SEGMENT,
-            label=_error_label(self.study),
-        )
+        study, leaders = self.study, _segmenting(self.study)
+        are_first = leaders == list(self.facts.frame("importance"))[:_LEADERS]
+        columns = Source(f"importance.index[:{_LEADERS}]") if are_first else leaders
+        yield from cell("predict/segments", study.kind, columns=columns, fewest=_SMALLEST_SEGMENT)
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        return [f'segments["size"].ge({_SMALLEST_SEGMENT}).all()']
+        return [
+            check(
+                f'segments["size"].ge({_SMALLEST_SEGMENT}).all()',
+                f"No group of fewer than {_SMALLEST_SEGMENT} rows is singled out for its errors.",
+            )
+        ]
 
     def _conclude(self) -> Iterator[Action]:
-        caveat = "As the worst of many, it is likely to be somewhat overstated."
-        yield say(weakest_segment(self.study), caveat if self.facts["stands_out"] else "")
+        columns = count(len(_segmenting(self.study)), "leading column")
+        among = f"groups of {_SMALLEST_SEGMENT} or more holdout rows by the {columns}"
+        if not self.facts["stands_out"]:
+            yield say(f"Among {among}, none has a clearly higher {_error_label(self.study)}.")
+        else:  # the report has it among the doubts
+            caveat = f"As the worst of many {among}, it is likely to be somewhat overstated."
+            yield say(weakest_segment(self.study), caveat, part="notebook")
 
 
 def weakest_segment(study: Study) -> str:
-    columns = count(len(_segmenting(study)), "leading column")
-    among = f"Among groups of {_SMALLEST_SEGMENT} or more holdout rows by the {columns}"
     if not study.facts.kept.get("stands_out"):
-        return f"{among}, the highest {_error_label(study)} is not clearly above the overall one."
-    spec = "" if study.is_regression else ".0%"
-    worst = value('segments["mean"].iloc[0]', spec)
+        return ""
+    worst, overall = (
+        in_units(study, mean, is_change=True) if study.is_regression else value(mean, ".0%")
+        for mean in ('segments["mean"].iloc[0]', "error.mean()")
+    )
     return (
-        f"{among}, the model is weakest where {value('segments.index[0][0]', 'code')} is "
+        f"The model is weakest where {value('segments.index[0][0]', 'code')} is "
         f"{value('segments.index[0][1]')}: the {_error_label(study)} there is {worst}, against "
-        f"{value('error.mean()', spec)} overall."
+        f"{overall} overall."
     )
 
 
 def _segmenting(study: Study) -> list[str]:
-    return study.plottable(study.facts.frame("importance"))[:_LEADERS]
+    ranked = study.facts.frame("importance")
+    return [n for n in ranked if study.type_of(n) in ("numbers", "categories")][:_LEADERS]
 
 
 def _error_label(study: Study) -> str:
@@ -126,34 +154,27 @@ class Stability(ModelStep):
     title = "Perturb the data and the cleaning"
     why = "A conclusion is only worth reporting if reasonable changes leave it standing."
     keeps = ("stability",)
+    part = "method"
 
     def is_needed(self) -> bool:
         return "importance" in self.facts.done
 
     def work(self) -> Iterator[Action]:
         study, sizes = self.study, self.study.sizes
-        leaders = min(len(study.features), _LEADERS)
-        yield say(
-            "Would another sample, or another analyst's cleaning, change the conclusions? A quick",
-            "version of the boosted trees is refitted on each variant, and judged on one fold of",
-            "the training rows.",
-        )
-        yield from cell(
-            "predict/variants",
-            study.is_regression and "regression",
-            study.typed["numbers"] and "numbers",
-            study.gappy and "gaps",
-            rows=sizes.stability_rows,
-            judged=sizes.stability_rows // 4,
-            leaders=leaders,
-            resamples=Source(f"range(1, {sizes.variants + 1})"),
-        )
+        trees = min(100, sizes.rounds // 4)
+        quick = f"n_estimators={trees}" if self.facts.run.options.lightgbm else f"max_iter={trees}"
         yield from cell(
             "predict/stability",
-            "lightgbm" if self.facts.run.options.lightgbm else "sklearn",
-            leaders > 2 and "second",
+            study.kind,
+            study.gappy and "gaps",
+            "sampled" if study.rows_in("train") > sizes.stability_rows else "whole",
+            rows=sizes.stability_rows,
+            judged=sizes.stability_rows // 4,
+            leaders=min(len(study.features), _LEADERS),
+            resamples=Source(f"range({sizes.variants})"),
+            encoder=Source(learners.for_trees(study)),
+            quick=Source(f"boosted({quick}, learning_rate=0.12)"),
             metric=study.metric,
-            rounds=min(100, sizes.rounds // 4),
         )
 
     def follow_ups(self) -> list[Work]:
@@ -161,28 +182,33 @@ class Stability(ModelStep):
 
     def acceptance(self) -> list[str]:
         return [
-            "judged.index.intersection(base.index).empty",
-            "len(stability) > 2 and stability.notna().all(axis=None)",
+            check(
+                "judged.index.intersection(base.index).empty",
+                "Each variant of the data was judged on rows that it did not learn from.",
+            ),
+            check("len(stability) > 2", "At least three variants of the data were tried."),
         ]
 
     def _conclude(self) -> Iterator[Action]:
-        firsts = {row["most important"] for row in self.facts.frame("stability").values()}
+        study, first = self.study, 'stability["most important"]'
+        low, high = (
+            self.score(f"stability[{literal(study.metric)}].{end}()", study.metric)
+            for end in ("min", "max")
+        )
+        among = f"of the {_LEADERS} leading columns" if len(study.features) > _LEADERS else "column"
+        agreement = (
+            f", and {value(f'{first}.mode()[0]', 'code')} is the most important {among} in "
+            f"{value(f'{first}.value_counts().max()')} of them"
+        )
         yield say(
-            stability(self.study),
-            "The order of the leading columns is therefore not settled." if len(firsts) > 1 else "",
+            "Would another sample, or other cleaning, change the conclusions? Across",
+            f"{value('len(stability)')} variants of the training rows, a quick model's",
+            f"{study.metric_label} on one fold runs from {low} to {high}"
+            f"{agreement * (len(study.features) > 1)}.",
         )
 
 
-def stability(study: Study) -> str:
-    scores, first = f"stability[{literal(study.metric)}]", 'stability["most important"]'
-    spec = score_format(study.metric)
-    among = f"of the {_LEADERS} leading columns" if len(study.features) > _LEADERS else "column"
-    agreement = (
-        f", and {value(f'{first}.mode()[0]', 'code')} is the most important {among} in "
-        f"{value(f'{first}.value_counts().max()')} of them"
-    )
-    return (
-        f"Across {value('len(stability)')} resamples and cleaning choices, a quick model's "
-        f"{study.metric_label} on one training fold runs from {value(f'{scores}.min()', spec)} to "
-        f"{value(f'{scores}.max()', spec)}{agreement if len(study.features) > 1 else ''}."
-    )
+def instability(study: Study) -> str:
+    firsts = {row["most important"] for row in study.facts.frame("stability").values()}
+    doubt = "Which column matters most is not settled: it changes when the rows are resampled."
+    return doubt * (len(firsts) > 1 and study.beats_baseline)

@@ -1,17 +1,17 @@
 """Settles which rows are used, and splits off the holdout."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.planning import Candidate
-from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses import conditions, omissions
 from nbpilot_server.analyses.predict import choices
 from nbpilot_server.analyses.predict.splits import candidate_clocks, candidate_keys
 from nbpilot_server.analyses.predict.step import ModelStep, overrule
 from nbpilot_server.analyses.predict.study import RARE_BELOW
 from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.step import Work, cell, say, section, value, warn
+from nbpilot_server.analyses.step import Work, caption, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import file_name, holds_numbers
@@ -24,6 +24,7 @@ class Rows(ModelStep):
     title = "Check the rows"
     why = "Rows with no target teach nothing, and a copied row could be both learned and tested."
     keeps = ("row_counts", "repeats")
+    part = "data"
     is_essential = True
 
     def work(self) -> Iterator[Action]:
@@ -31,28 +32,25 @@ class Rows(ModelStep):
         target, test = table.columns[study.target], file.variable if file else ""
         tested = [each for each in study.spec.where if study.test_has(each.column)] if file else []
         has_float_labels = holds_numbers(target) and target.whole and target.dtype != "int64"
-        is_open = holds_numbers(target) and (target.distinct <= 20 or not study.is_regression)
-        other = "classification" if study.is_regression else "regression"
-        yield section("Usable rows")
-        yield say(
-            f"The target is {study.target_name}, read as",
-            "an amount, so this is regression." if study.is_regression else "a class.",
-            overrule("task", other, "read it the other way") if is_open else "",
-        )
+        is_assembled, is_history = not study.source.isidentifier(), study.holds_out_last_date
         yield from cell(
             "predict/rows",
             file and "test_file",
             file and table.having("lookup") and "lookups",
             tested and "filtered",
+            is_assembled and "assembled",
             has_float_labels and not study.is_regression and "whole_labels",
-            study.sample and "sample",
+            study.sample
+            and ("sample_of_history" if study.spec.entity and is_history else "sample"),
             study.identifiers and "identifiers",
             target=study.target,
             reading=file and Source(file.load_code.strip()),
             test=Source(test),
             mask=conditions.mask(tested, test, table),
             source=study.source,
+            loaded=Source("loaded") if is_assembled else study.source,
             sample=study.sample,
+            clock=study.design.column,
             identifiers=list(study.identifiers),
         )
         if file and (lacking := [each.column for each in study.spec.where if each not in tested]):
@@ -62,18 +60,27 @@ class Rows(ModelStep):
             )
 
     def follow_ups(self) -> list[Work]:
-        return [self._conclude]
+        return [self._conclude, self._settle_repeats]
 
     def acceptance(self) -> list[str]:
         study = self.study
         labelled = f"{study.source}.dropna(subset=TARGET)"
-        if study.sample:
+        if study.sample and study.spec.entity:
+            size = f"min({study.sample}, len({labelled})) <= len(data) <= len({labelled})"
+        elif study.sample:
             size = f'0 <= min({study.sample}, len({labelled})) - len(data) <= repeats["found"]'
         elif study.spec.duplicates == "keep":
             size = f"len(data) == len({labelled})"
         else:
             size = f"len({labelled}.drop_duplicates()) <= len(data) <= len({labelled})"
-        return ["data[TARGET].notna().all() and data[TARGET].nunique() > 1", size]
+        rows = "a sample of the stated size" if study.sample else "all that have a target"
+        return [
+            check(
+                "data[TARGET].notna().all() and data[TARGET].nunique() > 1",
+                f"Every row in use has a value of {study.target_name}, and the values differ.",
+            ),
+            check(size, f"The rows in use are {rows}, less copies at most."),
+        ]
 
     def _conclude(self) -> Iterator[Action]:
         counts, name = self.facts["row_counts"], self.study.target_name
@@ -89,34 +96,57 @@ class Rows(ModelStep):
             )
         if counts.get("of those, in the test file") in (0, 1):
             raise Unanswerable("Fewer than two rows of the test file are left to score a model on.")
-        if counts["with a target"] < counts["loaded"]:
-            lost = value('row_counts["loaded"] - row_counts["with a target"]')
-            yield from warn(
-                f"{lost} row has a missing {name} and was left out."
-                if counts["loaded"] - counts["with a target"] == 1
-                else f"{lost} rows have a missing {name} and were left out. If they differ from "
-                "the rest, the results do not cover them."
-            )
+        # The selection has counted those of the main table, and a history explains its own.
+        told = self.facts.kept.get("omitted", {}).get(omissions.LEFT_OUT, {}).get("lacking", 0)
+        if counts["loaded"] - counts["with a target"] > told and self.study.holdout_file:
+            lost = value(f'row_counts["loaded"] - row_counts["with a target"] - {told}')
+            yield from warn(f"Rows of the test file with no {name} are not scored: {lost} in all.")
         if self.study.sample:
             drawn, whole = (value(f'row_counts["{key}"]') for key in ("sampled", "with a target"))
             yield from warn(
                 f"To fit the time budget, everything below uses a seeded random sample of {drawn} "
                 f"of the {whole} rows with a target. A larger `--time-budget` uses more."
             )
-        yield from self._settle_repeats(counts.get("sampled", counts["with a target"]))
+        if self._repeated:
+            yield from cell("predict/chance")
 
-    def _settle_repeats(self, rows: int) -> Iterator[Action]:
+    @property
+    def _repeated(self) -> int:
+        return 0 if self.study.spec.entity else int(self.facts.series("repeats")["found"])
+
+    def _reading(self) -> str:
+        study, target = self.study, self.facts.table.columns[self.study.target]
+        is_open = holds_numbers(target) and target.distinct <= 20 and not study.spec.entity
+        is_open |= holds_numbers(target) and not study.is_regression and target.distinct > 2
+        other = "classification" if study.is_regression else "regression"
+        labelled = value('row_counts["with a target"]')
+        return (
+            f"The target is {study.target_name}, read as "
+            f"{'an amount' if study.is_regression else 'a class'}, with a value in "
+            f"{labelled} rows."
+        ) + f" {overrule('task', other, 'read it the other way')}" * is_open
+
+    def _settle_repeats(self) -> Iterator[Action]:
         repeats, asked = self.facts.series("repeats"), self.study.spec.duplicates
-        found, chance = repeats["found"], value('repeats["by chance"]')
+        found, chance = self._repeated, value('repeats["by chance"]')
+        counts = self.facts["row_counts"]
+        rows = counts.get("sampled", counts["with a target"])
+        yield say(
+            self._reading(),
+            "No row repeats another." * (not repeats["found"]),
+            "Rows with different identifiers are different rows, so those that agree in all but "
+            f"{names(self.study.identifiers)} are kept."
+            * (repeats.get("but for identifiers", 0) > found and not self.study.spec.entity),
+        )
+        if not found:
+            return
         rows_are = "row is a duplicate" if found == 1 else "rows are duplicates"
         counted = value('repeats["found"]') + f" {rows_are} of another"
         to_drop = overrule("duplicates", "drop", "keep only one of each")
         is_beyond_chance = repeats["by chance"] <= found / 10
         # Columns that follow from others also beat chance, but then rows recur again and again.
         are_copies = found <= rows / 20 or repeats.get("more than once", found) <= found / 20
-        if not found:
-            yield say("No row repeats another.")
-        elif asked == "drop" or (not asked and is_beyond_chance and are_copies):
+        if asked == "drop" or (not asked and is_beyond_chance and are_copies):
             yield from cell("predict/duplicates")
             yield from warn(
                 f"{value('copies.sum()')} {rows_are} of another in every column, where chance "
@@ -141,11 +171,6 @@ class Rows(ModelStep):
                 f"{counted}, but with so few possible values even shuffled columns give {chance}.",
                 f"They are taken as separate observations, and kept. {to_drop}",
             )
-        if repeats.get("but for identifiers", found) > found:
-            yield say(
-                "Rows with different identifiers are different rows, so those that agree in all",
-                f"but {names(self.study.identifiers)} are kept.",
-            )
 
 
 class Classes(ModelStep):
@@ -153,17 +178,18 @@ class Classes(ModelStep):
     title = "Count the classes"
     why = "Rare classes and imbalance change how to split and what to measure."
     keeps = ("class_counts",)
+    part = "data"
     is_essential = True
 
     def work(self) -> Iterator[Action]:
-        yield section("Classes")
         yield from cell("predict/classes")
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        return ["class_counts.equals(data[TARGET].value_counts())"]
+        counted = "The classes were counted over all the rows in use."
+        return [check("class_counts.equals(data[TARGET].value_counts())", counted)]
 
     def _conclude(self) -> Iterator[Action]:
         study = self.study
@@ -174,16 +200,15 @@ class Classes(ModelStep):
             )
         commonest, *_, rarest = map(markdown.code, study.class_counts)
         shares = [value(f"class_counts.{end}() / len(data)", ".1%") for end in ("max", "min")]
-        yield say(
-            f"{commonest} makes up {shares[0]} of the rows and {rarest} {shares[1]}.",
-            f"The positive class is {markdown.code(study.shown_class)}; `--positive-class` sets it."
-            if study.is_binary
-            else "",
+        yield caption(
+            f"{commonest} makes up {shares[0]} of the rows and {rarest} {shares[1]}.\n\n",
+            f"The positive class is {markdown.code(study.shown_class)}." * study.is_binary,
             f"With this imbalance, always answering {commonest} is already {shares[0]} accurate, "
             "so balanced accuracy is reported too. Rows are not reweighted, which would distort "
             "the probabilities."
             if study.is_imbalanced
             else "",
+            of="table",
         )
 
 
@@ -192,6 +217,7 @@ class Structure(ModelStep):
     title = "Look for repeated entities and time order"
     why = "The split has to imitate how new rows will differ from these."
     keeps = ("keys", "clocks")
+    part = "method"
 
     def is_needed(self) -> bool:
         facts = self.facts
@@ -199,11 +225,6 @@ class Structure(ModelStep):
 
     def work(self) -> Iterator[Action]:
         keys, clocks = candidate_keys(self.facts), candidate_clocks(self.facts)
-        yield section("Are the rows independent?")
-        yield say(
-            "A random split flatters a model when rows share an entity or follow each other in",
-            "time.",
-        )
         yield from cell(
             "predict/structure",
             keys and "keys",
@@ -217,7 +238,10 @@ class Structure(ModelStep):
     def acceptance(self) -> list[str]:
         found = {"keys": candidate_keys(self.facts), "clocks": candidate_clocks(self.facts)}
         return [
-            f'{kind}["values"].eq(data[{kind}.index].nunique()).all()'
+            check(
+                f'{kind}["values"].eq(data[{kind}.index].nunique()).all()',
+                f"The values of {names(columns)} were counted over all the rows in use.",
+            )
             for kind, columns in found.items()
             if columns
         ]
@@ -227,26 +251,29 @@ class Split(ModelStep):
     id = "split"
     title = "Split off the holdout"
     why = "Only rows that shaped no decision can say how the model will do on new ones."
-    keeps = ("parts",)
     is_essential = True
+    part = "method"
+
+    @property
+    def keeps(self) -> Sequence[str]:  # type: ignore[override]
+        return ["parts", *["periods"] * self.study.holds_out_last_date]
 
     def work(self) -> Iterator[Action]:
         study, design = self.study, self.study.design
         part, how = self._way
-        yield section("The holdout")
-        yield say(
-            design.reason,
-            f"The holdout is {how}. It is set aside now, before anything is learned, and scored",
-            "once.",
-            "" if study.spec.split or study.holdout_file else "`--split` chooses another way.",
-        )
         yield from cell(
             "predict/split",
             design.column is not None and design.kind,
             part,
+            study.holds_out_last_date and "dated",
             column=design.column,
             selected=study.selected,
             rare_below=RARE_BELOW,
+        )
+        yield say(
+            design.reason,
+            f"The holdout is {how} ({value('len(holdout)')} of {value('len(data)')} rows).",
+            "It is set aside before anything is learned, and scored once.",
         )
         if study.rare_classes:
             is_placed = part == "by_common_class"
@@ -260,20 +287,28 @@ class Split(ModelStep):
             yield Report(task=study.task)
 
     def acceptance(self) -> list[str]:
-        criteria = [
-            "train.index.intersection(holdout.index).empty",
-            "len(train) + len(holdout) == len(data)",
-            "len(holdout) >= 2 and train[TARGET].nunique() > 1",
-            # Nothing has been filled in or scaled with what the other part knows.
+        column = markdown.code(self.study.design.column)
+        criteria = {
+            "train.index.intersection(holdout.index).empty": "No row is on both sides.",
+            "len(train) + len(holdout) == len(data)": "The split loses no row.",
+            "len(holdout) >= 2 and train[TARGET].nunique() > 1": (
+                "There are rows to test on, and the training rows' targets differ."
+            ),
             f"all(part.drop(columns=TARGET).equals({self.study.source}.loc[part.index]"
-            ".drop(columns=TARGET)) for part in (train, holdout))",
-        ]
-        apart = {
-            "test_file": f"train.index.max() < len({self.study.selected}) <= holdout.index.min()",
-            "by_group": "not holdout[GROUP].isin(train[GROUP]).any()",
-            "by_time": "train[TIME].max() < holdout[TIME].min()",
+            ".drop(columns=TARGET)) for part in (train, holdout))": (
+                "Nothing was filled in or scaled before the split."
+            ),
         }
-        return [*criteria, *filter(None, [apart.get(self._way[0])])]
+        if self.study.holdout_file:
+            apart = f"train.index.max() < len({self.study.selected}) <= holdout.index.min()"
+            criteria[apart] = "The holdout is the test file."
+        elif self.study.design.kind == "grouped":
+            apart = "not holdout[GROUP].isin(train[GROUP]).any()"
+            criteria[apart] = f"No {column} is on both sides of the split."
+        elif self.study.design.kind == "temporal":
+            apart = "train[TIME].max() < holdout[TIME].min()"
+            criteria[apart] = f"By {column}, training ends before the holdout starts."
+        return [check(*each) for each in criteria.items()]
 
     def candidates(self) -> list[Candidate]:
         return choices.split(self.study)
@@ -286,6 +321,8 @@ class Split(ModelStep):
             return "test_file", f"your test file, {markdown.code(file_name(study.holdout_file))}"
         if study.design.kind == "grouped":
             return "by_group", f"all rows of a random fifth of the values of {column}"
+        if study.holds_out_last_date:
+            return "by_last_date", f"the rows of the latest {column} whose outcome is known"
         if study.design.kind == "temporal":
             return (
                 "by_time",

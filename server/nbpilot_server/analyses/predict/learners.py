@@ -1,89 +1,118 @@
 """Which models compete. They differ on purpose, since a blend gains only from disagreement."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal
 
+_WIDTH = 100
+
 
 class Member(NamedTuple):
     name: str
-    steps: Source
+    steps: str
+    """Of its pipeline, from the encoder to the learner."""
     log: bool
-
-    @property
-    def pipeline(self) -> Source:
-        """As an entry of a dict, on a line of its own if it is long."""
-        is_short = len(self.name + self.steps) < 88
-        return Source(f"[{self.steps}]" if is_short else f"[\n        {self.steps},\n    ]")
+    """Whether it learns a skewed target's logarithm. Some do not, so that the blend can choose."""
+    parts: dict[str, str]
+    """The definitions that its steps refer to."""
 
 
-def boosters(study: Study) -> list[Member]:
-    """As many as the budget allows, the most useful first."""
-    leaf = min(10, max(2, study.rows_in("train") // 60))
-    # With few columns, a tree that sees half of them misses most interactions.
-    share = 0.5 if len(study.features) > 5 else 0.8 if len(study.features) > 2 else 1.0
-    leaves = 16 if study.rows_in("train") < 40_000 else 40
-    small_leaves = {"min_child_samples": min(leaf, 5)}
+def members(study: Study) -> list[Member]:
+    return _boosters(study)[: study.sizes.boosters] + _smooth(study)
+
+
+def _boosters(study: Study) -> list[Member]:
+    """The most useful first. `times` is a share of the number of trees that the trial found."""
+    stacked = "tamed, on_linear({})" if stacks(study) else f"{for_trees(study)}, {{}}"
+    plain, means = f"{for_trees(study)}, {{}}", "encoder(categories=target_means), {}"
+    means = means if orders_categories(study) else plain
+    share, leaves = column_share(study), 16 if study.rows_in("train") < 40_000 else 40
     median = {"objective": "l1"} if study.metric in ("mae", "mape") else {}
-    ordered = "ordered" if study.typed["categories"] else "for_trees"
-    kinds: list[tuple[str, str, Mapping[str, object]]] = [
-        ("", "with_score", {"num_leaves": leaves, "colsample_bytree": share, **small_leaves}),
-        ("deep ", "for_trees", {"colsample_bytree": share, "min_child_samples": leaf}),
-        (
-            "cautious ",
-            ordered,
-            {"max_depth": 5, "colsample_bynode": 0.3, "reg_lambda": 10, **small_leaves},
-        ),
-        ("shallow ", "for_trees", {"num_leaves": 6, "colsample_bytree": 0.3, **median}),
-        (
-            "randomised ",
-            "with_score",
-            {"extra_trees": True, "colsample_bytree": 0.7, **small_leaves},
-        ),
+    kinds: list[tuple[str, str, float, dict[str, object]]] = [
+        ("boosted", stacked, 1.2, {"num_leaves": leaves, "colsample_bytree": share}),
+        ("deep", plain, 1, {"num_leaves": 2 * leaves, "colsample_bytree": share}),
+        ("cautious", means, 1.8, {"max_depth": 5, "colsample_bynode": 0.3, "reg_lambda": 10}),
+        ("randomised", stacked, 1.4, {"extra_trees": True, "colsample_bytree": 0.7}),
+        ("shallow", plain, 2.4, {"num_leaves": 6, "colsample_bytree": 0.3, **median}),
     ]
     if not study.facts.run.options.lightgbm:
-        filled = _filled(study)
         kinds = [
-            ("", f"with_score{filled}", {"max_leaf_nodes": leaves, "min_samples_leaf": leaf}),
-            ("shallow ", f"for_trees{filled}", {"max_leaf_nodes": 5, "min_samples_leaf": leaf}),
+            ("boosted", stacked, 1, {"max_leaf_nodes": leaves}),
+            ("shallow", plain, 1, {"max_leaf_nodes": 5}),
         ]
-    members = []
-    for rank, (kind, encoder, settings) in enumerate(kinds[: study.sizes.boosters]):
-        arguments = ", ".join(f"{name}={literal(setting)}" for name, setting in settings.items())
-        # Two learn a skewed target's logarithm and the rest the target, so the blend can choose.
-        log = study.is_skewed and rank < 2
-        members.append(
-            Member(f"{kind}boosted trees", Source(f"{encoder}, boosted({arguments})"), log)
+    found = []
+    for rank, (kind, steps, times, settings) in enumerate(kinds):
+        arguments = [f"{name}={literal(setting)}" for name, setting in settings.items()]
+        scales = bool(study.sizes.tuning_folds) and times != 1
+        call = f"boosted({', '.join([str(times)] * scales + arguments)})"
+        name = "usual" if kind == "boosted" else kind
+        inline = Member(f"{kind} trees", steps.format(call), rank < 2, {})
+        is_short = len(f'    "{inline.name}": {_call(study, inline)},') <= _WIDTH
+        found.append(
+            inline if is_short else inline._replace(steps=steps.format(name), parts={name: call})
         )
-    return members
+    return found
 
 
-def others(study: Study) -> list[Member]:
+def _smooth(study: Study) -> list[Member]:
     sizes, rows = study.sizes, study.rows_in("train")
 
-    def linear(strength: float) -> str:
-        return "ridge" if study.is_regression else f"LogisticRegression(C={strength}, max_iter=200)"
+    def linear(name: str, steps: str, strength: float, log: bool, **parts: str) -> Member:
+        if study.is_regression:
+            ridge = "RidgeCV(alphas=np.logspace(-3, 3, 13))"
+            return Member(name, f"{steps}, ridge", log, {"ridge": ridge, **parts})
+        return Member(name, f"{steps}, LogisticRegression(C={strength}, max_iter=200)", log, parts)
 
-    forest = f"{study.estimator('ExtraTrees')}({sizes.forest}, **forest)"
-    is_additive = sizes.is_additive and study.has_numeric
+    bends = study.has_numeric and rows >= 60
+    ranks = f"QuantileTransformer(n_quantiles={min(50, rows // 12)}, random_state=SEED)"
+    splines = "make_union(squash, make_pipeline(ranks, SplineTransformer(n_knots=4, degree=2)))"
+    curves = {"ranks": ranks, "splines": splines}
+    bent = "encoder(StandardScaler(), splines)"
+    gamma = f"{0.3 / len(study.features):.2g}"
+    waves = f"RBFSampler(gamma={gamma}, n_components={sizes.waves}, random_state=SEED)"
+    inputs, parts = (bent, curves) if bends else ("tamed", {})
     wanted = [
-        ("linear", f"scaled, {linear(1)}", False, True),
-        ("linear on tamed inputs", f"tamed, {linear(0.1)}", True, is_additive),
-        ("additive curves", f"bendable, {linear(0.3 if rows < 5000 else 1)}", True, is_additive),
-        ("kernel", f"tamed, Relevance(), nearness, {linear(3)}", True, sizes.landmarks),
-        ("neural network", f"bendable, Network(epochs={sizes.epochs})", True, sizes.epochs),
-        ("extra trees", f"with_score{_filled(study)}, {forest}", False, sizes.forest),
+        (linear("linear", "scaled", 1, False), True),
+        (linear("additive curves", inputs, 0.3 if rows < 5000 else 1, True, **parts), sizes.bends),
+        (linear("kernel", "tamed, waves", 3, True, waves=waves), sizes.waves),
     ]
-    return [
-        Member(name, Source(steps), log and study.is_skewed)
-        for name, steps, log, is_affordable in wanted
-        if is_affordable
-    ]
+    return [member for member, is_affordable in wanted if is_affordable]
 
 
-def _filled(study: Study) -> str:
-    """scikit-learn's boosting fails on a column that is empty in a fold, and its extra trees,
-    before 1.6, on any gap."""
-    return ", filled" if study.has_numeric else ""
+def definitions(study: Study) -> Source:
+    parts = {name: part for member in members(study) for name, part in member.parts.items()}
+    return Source("\n".join(f"{name} = {part}" for name, part in parts.items()))
+
+
+def listed(study: Study) -> dict[str, Source]:
+    return {member.name: _call(study, member) for member in members(study)}
+
+
+def _call(study: Study, member: Member) -> Source:
+    maker = "candidate" if study.is_regression else "make_pipeline"
+    return Source(f"{maker}({member.steps}{', log=True' * (member.log and study.is_skewed)})")
+
+
+def for_trees(study: Study) -> str:
+    """scikit-learn's boosting fails on a column that is empty in a fold."""
+    return "encoder()" if study.facts.run.options.lightgbm else "tamed"
+
+
+def stacks(study: Study) -> bool:
+    """Inner folds need rows, and with many classes, some rows of each."""
+    return study.rows_in("train") >= 60 and (study.outcome != "multiclass" or study.folds_are_full)
+
+
+def orders_categories(study: Study) -> bool:
+    has_use = study.sizes.boosters > 2 and study.rows_in("train") >= 60
+    return bool(study.typed["categories"]) and has_use
+
+
+def column_share(study: Study) -> float:
+    """With few columns, a tree that sees half of them misses most interactions."""
+    return 0.5 if len(study.features) > 5 else 0.8 if len(study.features) > 2 else 1.0
+
+
+def leaf(study: Study) -> int:
+    return min(5, max(2, study.rows_in("train") // 60))

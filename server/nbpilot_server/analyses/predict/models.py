@@ -1,127 +1,133 @@
 """The ladder of models: a baseline, a readable tree, the candidates, their blend."""
 
 from collections.abc import Iterator
+from importlib.metadata import version
 
+from nbpilot_protocols import libraries
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.goals import METRICS
 from nbpilot_server.analyses.predict import learners
-from nbpilot_server.analyses.predict.layout import bar_height, score_format
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import cell, say, section, value, warn
+from nbpilot_server.analyses.step import caption, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import names
 
 MOST_FLAGS = 40
-# A word or a Han character; also an empty text, so that the vocabulary is never empty.
-_WORD_PATTERN = Source(r'r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+|^\W*$"')
+_WORD_OR_HAN = Source(r'r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+"')
 
 
-class Simple(ModelStep):
+class Modelling(ModelStep):
+    is_essential = True
+    part = "method"
+
+    def kernel_has(self, library: str, release: str) -> bool:
+        """For a client that does not say what its kernel has, ours is the best guess."""
+        has = self.facts.run.options.libraries.get(library) or version(library)
+        return not libraries.is_older(has, release)
+
+
+class Encode(Modelling):
+    id = "encode"
+    title = "Build the encoders"
+    why = "Each kind of model needs the columns in its own form."
+
+    def work(self) -> Iterator[Action]:
+        study, typed = self.study, self.study.typed
+        many = [n for n in typed["categories"] if study.table.columns[n].distinct > MOST_FLAGS]
+        has_means = many or learners.orders_categories(study)
+        folds, classes = 5 if study.rows_in("train") > 60 else 2, len(study.class_counts)
+        kind = "auto" if 2 < classes <= 10 and study.folds_are_full else "continuous"
+        is_new = self.kernel_has("scikit-learn", "1.9")
+        seeding = "cv=inner_folds" if is_new else f"cv={folds}, random_state=SEED"
+        yield say(
+            "Trees take numbers as they are, while smooth models need them filled in and on one "
+            "scale." * study.has_numeric,
+            f"With too many values for a flag each, {names(many)} also become the cross-fitted "
+            "mean of the target." * bool(many),
+            "Free text is scored by a linear model of its words." * bool(typed["texts"]),
+            "Every encoder is fitted inside each fold.",
+        )
+        yield from cell(
+            "predict/encoders",
+            study.has_numeric and "numeric",
+            *(kind for kind in ("categories", "dates", "texts") if typed[kind]),
+            (has_means or typed["texts"] or learners.stacks(study)) and "inner",
+            has_means and "means",
+            many and "many_valued",
+            inner_folds=folds,
+            most_flags=MOST_FLAGS,
+            flags=Source("flags") if typed["categories"] else None,
+            settings=Source(f'target_type="{kind}", {seeding}'),
+            many_valued=many,
+            word_pattern=_WORD_OR_HAN,
+            slots=Source("2**16" if classes < 10 else "2**13"),
+            indicator=Source("np.eye(len(CLASSES))[y]" if classes > 2 else "y"),
+            numeric=Source("NUMERIC" if typed["dates"] else "NUMBERS"),
+        )
+
+    def acceptance(self) -> list[str]:
+        return [
+            check(
+                "np.isfinite(encoder(StandardScaler()).fit_transform(X[:500], y[:500])).all()",
+                "Encoding turns every value, and every gap, into a number.",
+            )
+        ]
+
+
+class Simple(Modelling):
     id = "simple"
     title = "Fit a baseline and a readable model"
     why = "A complex model has to earn its place against these."
-    is_essential = True
 
     def work(self) -> Iterator[Action]:
         study = self.study
         is_median = study.metric in ("mae", "mape")
         guess = "median" if is_median else "mean" if study.is_regression else "class shares"
         strategy = 'strategy="median"' * is_median
-        worded = [kind for kind in ("categories", "texts") if study.typed[kind]]
-        yield section("A baseline and a readable model")
         yield say(
             f"The baseline always answers the {guess}. A tree of at most six rules shows how far a",
             "model gets that can be read at a glance.",
-            "A missing number counts as its column's median, unless a rule asks for it."
-            * any(study.table.columns[name].missing for name in study.typed["numbers"]),
         )
-        yield from cell("predict/candidate", study.kind, study.is_regression and study.scale)
-        yield from cell("predict/cross_validation", cores=study.sizes.cores)
         yield from cell(
             "predict/simple",
-            study.has_numeric and "numeric",
-            *worded,
-            word_pattern=_WORD_PATTERN,
+            study.kind,
+            study.outcome,
+            not study.is_binary and "predictions",
+            study.sizes.cores > 1 and "workers",
+            cores=study.sizes.cores,
             leaf=max(2, study.rows_in("train") // 50),
             tree=study.estimator("DecisionTree"),
             baseline=Source(f"{study.estimator('Dummy')}({strategy})"),
         )
-        yield from cell(
-            "predict/rules", study.outcome, *worded, share_label=f"share of {study.shown_class}"
-        )
 
     def acceptance(self) -> list[str]:
+        again = 'clone(simple["small tree"]).fit(X.iloc[fit], y[fit])'
+        again = (
+            f"{again}.predict(X.iloc[check])"
+            if self.study.is_regression
+            else f"chances({again}, X.iloc[check])"
+        )
         return [
-            'np.allclose(out_of_fold["small tree"], np.concatenate([clone(simple["small tree"])'
-            ".fit(X.iloc[fit], y[fit]).predict(X.iloc[check]) for fit, check in folds]))",
-            'leaves["rows"].sum() == len(train)',
+            check(
+                f'np.allclose(out_of_fold["small tree"], np.concatenate([{again} '
+                "for fit, check in folds]))",
+                "In cross-validation, no model has seen the rows that it is checked on.",
+            )
         ]
 
 
-class Encode(ModelStep):
-    id = "encode"
-    title = "Build the encoders"
-    why = "Each kind of model needs the columns in its own form."
-    is_essential = True
-
-    def work(self) -> Iterator[Action]:
-        study, typed, sizes = self.study, self.study.typed, self.study.sizes
-        many = [n for n in typed["categories"] if study.table.columns[n].distinct > MOST_FLAGS]
-        ramps = study.has_numeric and (sizes.is_additive or sizes.epochs) and "ramps"
-        yield section("Encoders")
-        yield say(
-            "Trees take numbers as they are, while smooth models need them filled in and on one",
-            "scale.",
-            f"Too many values for a flag each: {names(many)}; each value also gets its "
-            "cross-fitted target mean."
-            if many
-            else "",
-            "Free text is scored by a linear model of its words." if typed["texts"] else "",
-            "Every encoder is fitted inside each fold.",
-        )
-        yield from cell(
-            "predict/score_encoder",
-            indicator=Source("np.eye(len(CLASSES))[y]" if len(study.class_counts) > 2 else "y"),
-            inner_folds=5 if study.rows_in("train") > 60 else 2,
-        )
-        if study.has_numeric:
-            yield from cell("predict/number_encoders", ramps)
-        yield from cell(
-            "predict/encoders",
-            "numeric" if study.has_numeric else "no_numeric",
-            *(kind for kind in ("categories", "texts") if typed[kind]),
-            many and "many_valued",
-            ramps,
-            many_valued=many,
-            most_flags=MOST_FLAGS,
-            targets=Source(
-                "np.eye(len(CLASSES))[y].T" if 2 < len(study.class_counts) <= 10 else "[y]"
-            ),
-            word_pattern=_WORD_PATTERN,
-            flags=Source("flags") if typed["categories"] else None,
-            for_trees=Source("ordered" if typed["categories"] else "for_trees"),
-        )
-
-    def acceptance(self) -> list[str]:
-        return ["np.isfinite(clone(tamed).fit_transform(X[:500], y[:500])).all()"]
-
-
-class Compare(ModelStep):
+class Compare(Modelling):
     id = "compare"
     title = "Cross-validate the candidates"
     why = "Each is scored on rows that it did not learn from."
-    is_essential = True
 
     def work(self) -> Iterator[Action]:
-        study, sizes, options = self.study, self.study.sizes, self.facts.run.options
-        boosters = learners.boosters(study)
-        members = boosters + learners.others(study)
-        logged = [member.name for member in members if member.log]
-        booster = study.estimator("LGBM" if options.lightgbm else "HistGradientBoosting")
-        yield section("Candidates")
+        study, options = self.study, self.facts.run.options
         yield say(
             "Models of different kinds make different mistakes, which a blend can cancel. Their",
             f"sizes were set for a budget of {options.time_budget:g} seconds.",
+            "Too many trees learn noise, so a trial adds them only while they help on other rows."
+            * bool(study.sizes.tuning_folds),
         )
         if not options.lightgbm:
             yield from warn(
@@ -129,84 +135,108 @@ class Compare(ModelStep):
                 "`pip install -U lightgbm` where the kernel runs; it needs libgomp1, or libomp on "
                 "macOS."
             )
-        if sizes.landmarks:
-            yield from cell("predict/relevance", booster=booster)
-        if sizes.epochs:
-            yield from cell("predict/network", study.kind)
+        yield from self._boosting()
+        # Before 1.7, scikit-learn does not hand its workers the warnings' filters.
+        tells_workers = study.sizes.cores > 1 and not self.kernel_has("scikit-learn", "1.7")
+        expected = self._expected_warnings()
         yield from cell(
             "predict/candidates",
-            "lightgbm" if options.lightgbm else "sklearn",
-            study.is_regression and "ridge",
-            sizes.landmarks and "kernel",
-            sizes.forest and "forest",
-            "logged" if logged else "unlogged",
-            booster=booster,
-            rate=sizes.learning_rate,
-            rounds=sizes.rounds,
-            landmarks=sizes.landmarks,
-            pipelines={member.name: member.pipeline for member in members},
-            logged=logged,
+            study.is_regression and study.scale,
+            study.is_regression and study.scale != "signed" and "floor",
+            learners.stacks(study) and "stacked",
+            expected and "warnings",
+            expected and tells_workers and "workers_need_telling",
+            warnings="|".join(expected),
+            for_workers=",".join(f"ignore:{start}" for start in expected),
+            parts=learners.definitions(study),
+            stack=study.estimator("Stacking"),
+            scorer=Source("RidgeClassifier(10)" if study.outcome == "multiclass" else "Ridge(10)"),
+            candidates=learners.listed(study),
         )
-        if sizes.tuning_folds:
-            is_all = sizes.tuning_folds == sizes.folds
-            yield say("Too many trees learn noise, so early stopping sets their number.")
-            yield from cell(
-                "predict/rounds",
-                study.scale if study.is_regression else study.kind,
-                boosters=[member.name for member in boosters],
-                tried=Source("folds" if is_all else f"folds[-{sizes.tuning_folds}:]"),
-                most=sizes.rounds,
-            )
-        ascending = not METRICS[study.metric].higher_is_better
-        yield say("Each candidate is then scored on the rows that it did not learn from.")
-        yield from cell("predict/compare", metric=study.metric, ascending=ascending)
 
     def acceptance(self) -> list[str]:
         return [
-            "all(np.isfinite(p).all() and len(p) == len(y_checked) for p in out_of_fold.values())"
+            check(
+                "all(np.isfinite(p).all() and len(p) == len(checked) "
+                "for p in out_of_fold.values())",
+                "Every candidate gave a prediction for every row that it was checked on.",
+            )
+        ]
+
+    def _boosting(self) -> list[Action]:
+        study, sizes, lightgbm = self.study, self.study.sizes, self.facts.run.options.lightgbm
+        objective = "l2" if study.is_regression else study.outcome
+        trial = {"objective": objective, "num_leaves": 16}
+        trial |= {"colsample_bytree": learners.column_share(study)}
+        trial |= {"num_class": len(study.class_counts)} if objective == "multiclass" else {}
+        loss = {"l2": "l2", "binary": "binary_logloss", "multiclass": "multi_logloss"}[objective]
+        is_all = sizes.tuning_folds == sizes.folds
+        return cell(
+            "predict/boosting",
+            *(
+                ["lightgbm", "tuned" if sizes.tuning_folds else "fixed"]
+                if lightgbm
+                else ["sklearn"]
+            ),
+            booster=study.estimator("LGBM" if lightgbm else "HistGradientBoosting"),
+            rate=sizes.learning_rate,
+            rounds=sizes.rounds,
+            trees=Source(f"min(int(times * TREES), {sizes.rounds})"),
+            leaf=learners.leaf(study),
+            trial=Source(literal(trial)),
+            learned=Source(
+                "np.log(y)" if study.is_skewed else "y - y.mean()" if study.is_regression else "y"
+            ),
+            tried=Source("folds" if is_all else f"folds[-{sizes.tuning_folds}:]"),
+            loss=f"valid {loss}-mean",
+        )
+
+    def _expected_warnings(self) -> list[str]:
+        """How each begins. LightGBM 4.6 makes up names for columns, and then misses them."""
+        misses_names = self.facts.run.options.lightgbm and not self.kernel_has("lightgbm", "4.7")
+        return [
+            *["lbfgs failed"] * (not self.study.is_regression),
+            *["X does not have valid feature names"] * misses_names,
         ]
 
 
-class Blend(ModelStep):
+class Blend(Modelling):
     id = "blend"
     title = "Blend the candidates"
     why = "An average of different models usually beats the best of them."
-    is_essential = True
 
     def work(self) -> Iterator[Action]:
-        study = self.study
-        is_higher, spec = METRICS[study.metric].higher_is_better, score_format(study.metric)
-        direction = "higher" if is_higher else "lower"
-        drawn = 20_000 if study.rows_in("train") > 20_000 else Source("len(y_checked)")
-        yield section("The blend")
-        yield from cell("predict/weights", drawn=drawn)
+        study, is_higher = self.study, METRICS[self.study.metric].higher_is_better
+        lacks_class = study.values_in("train") < len(study.class_counts)
+        settings = ["weights=list(weights)", *['voting="soft"'] * (not study.is_regression)]
+        settings += [f"n_jobs={study.sizes.cores}"] * (study.sizes.cores > 1)
         yield from cell(
-            "predict/ladder",
+            "predict/blend",
+            lacks_class and "unseen_classes",
+            penalty=float(f"{min(0.05, 15 / study.rows_in('train')):.1g}"),
+            voting=Source("EveryClass") if lacks_class else study.estimator("Voting"),
+            settings=Source(", ".join(settings)),
             metric=study.metric,
             ascending=not is_higher,
-            height=bar_height(len(learners.boosters(study) + learners.others(study)) + 3),
-            label=f"cross-validated {study.metric_label} ({direction} is better)",
         )
-        baseline, tree, best, blend = (
-            value(f"ladder[{literal(name)}]", spec)
-            for name in ("baseline", "small tree", Source("board.index[0]"), "blend")
+        baseline, tree, blend = (
+            self.score(f"board.loc[{literal(name)}, {literal(study.metric)}]", study.metric)
+            for name in ("baseline", "small tree", "blend")
         )
-        yield say(
+        yield caption(
             f"Cross-validated {study.metric_label} is {baseline} for the baseline, {tree} for the",
-            f"small tree, {best} for the best single model ({value('board.index[0]')}) and {blend}",
-            "for the blend. Its weights were chosen on these same predictions, so its figure is a",
-            "little hopeful.",
+            f"small tree and {blend} for the blend, which weighs {value('len(weights)')} of the",
+            "models.\n\nThe weights were chosen on these same predictions, so the blend's figure",
+            "is a little hopeful. The models with a weight were then fitted on all training rows.",
+            of="table",
         )
-        if study.is_binary and study.metric in ("f1", "precision", "recall", "balanced_accuracy"):
-            metric = study.metric if study.metric == "balanced_accuracy" else "f1"
-            yield say(f"The threshold is set for the best cross-validated {METRICS[metric].label}.")
-            yield from cell("predict/threshold", metric=metric)
-        yield say("The candidates that earned a weight are fitted on all training rows.")
-        yield from cell("predict/blend", copies=study.sizes.copies)
 
     def acceptance(self) -> list[str]:
         return [
-            "np.isclose(weights.sum(), 1)",
-            "row_loss(y_checked, blended).mean() <= "
-            '1.1 * row_loss(y_checked, out_of_fold["baseline"]).mean()',
+            check("np.isclose(weights.sum(), 1)", "The weights of the blend add up to one."),
+            check(
+                "row_loss(y_checked, blended).mean() <= "
+                "1.1 * row_loss(y_checked, stacked.mean(axis=-1)).mean() + 1e-12",
+                "In cross-validation the blend does about as well as a plain average, or better.",
+            ),
         ]

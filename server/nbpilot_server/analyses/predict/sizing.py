@@ -18,7 +18,7 @@ class Shape:
     rows: int
     features: int
     width: int
-    """How many columns the features become with flags and ramps."""
+    """How many columns the features become with flags and splines."""
     classes: int
     texts: int
 
@@ -32,16 +32,13 @@ class Sizes:
     cores: int
     folds: int
     tuning_folds: int
-    """How many folds early stopping watches."""
+    """How many folds the trial watches that sets the number of trees."""
     boosters: int
     rounds: int
     learning_rate: float
-    is_additive: bool
-    epochs: int
-    landmarks: int
-    forest: int
-    copies: int
-    """How many fits the blend shares out by weight."""
+    bends: bool
+    waves: int
+    """How many random features stand for the kernel."""
     resamples: int
     probe_rows: int
     """How many predictions the explanation may ask for."""
@@ -64,7 +61,7 @@ def sizes(options: RunOptions, shape: Shape) -> Sizes:
     sized = _brief(options, shape) if options.time_budget < _BRIEF else _full(options, shape)
     if options.lightgbm:
         return sized
-    # scikit-learn's boosting is slower, and early stopping and the kernel model use LightGBM.
+    # scikit-learn's boosting is slower, and the trial uses LightGBM.
     rounds = min(sized.rounds, 250)
     return replace(
         sized,
@@ -72,8 +69,6 @@ def sizes(options: RunOptions, shape: Shape) -> Sizes:
         rounds=rounds,
         learning_rate=round(min(0.15, 12 / rounds), 3),
         tuning_folds=0,
-        landmarks=0,
-        copies=min(sized.copies, 2),
     )
 
 
@@ -89,15 +84,12 @@ def _brief(options: RunOptions, shape: Shape) -> Sizes:
         boosters=1,
         rounds=rounds,
         learning_rate=round(min(0.15, 10 / rounds), 3),
-        is_additive=False,
-        epochs=0,
-        landmarks=0,
-        forest=0,
-        copies=1,
+        bends=False,
+        waves=0,
         resamples=100,
         probe_rows=_probe_rows(options, shape, rounds),
         stability_rows=1000,
-        variants=2,
+        variants=3,
     )
 
 
@@ -105,33 +97,26 @@ def _full(options: RunOptions, shape: Shape) -> Sizes:
     work, rows, is_large = _work(options), shape.rows, shape.rows > 12_000
     folds = 3 if is_large else 5
     # In fits on all training rows: one for each fold, then on `train` and on all rows.
-    fits = folds - 1 + 2.25 * (0.7 if is_large else 1.1)
-    affordable = (0.6 * work / (fits + 1) - _encoding(shape)) / _per_round(shape)
+    fits = folds - 1 + 2.25
+    affordable = (0.8 * work / (fits + 0.5) - _encoding(shape)) / _per_round(shape)
     boosters = _within(affordable / _ENOUGH_ROUNDS, 1, 5)
     rounds = _within(round(affordable / boosters, -1), _FEWEST_ROUNDS, _MOST_ROUNDS)
-    # At worst, every copy goes to the slowest candidate.
-    copies = _within(0.09 * work / (rounds * _per_round(shape) + _encoding(shape)), 1, 6)
 
     def seconds(share: float) -> float:
         return share * work / fits - _encoding(shape)
 
-    epochs = seconds(0.16) / (rows * (3.5e-6 + 1.1e-8 * shape.width))
-    epochs = _within(min(epochs, max(12, 150_000 / rows)), 0, 100)
-    landmarks = _within(min(rows / 4, seconds(0.14) / (rows * 3e-7 * shape.outputs)), 0, 500)
+    waves = _within(round(seconds(0.1) / (rows * 2e-7 * shape.outputs), -1), 0, 600)
     return Sizes(
         cores=min(options.cores, _MOST_CORES) if rows >= 150 else 1,
         folds=folds,
-        tuning_folds=folds if rows < 1500 else 1 if is_large else 2,
+        tuning_folds=0 if rows < 60 else folds if rows < 1500 else 1 if is_large else 2,
         boosters=boosters,
-        rounds=rounds,
+        rounds=rounds if rows >= 60 else 150,
         learning_rate=round(min(0.15, max(0.035, 50 / rounds)), 3),
-        is_additive=rows * shape.width**2 * 2e-10 < seconds(0.1),
-        epochs=epochs if epochs >= 8 and rows >= 300 else 0,
-        landmarks=landmarks if landmarks >= _within(rows / 4, 15, 200) else 0,
-        forest=100 if rows * (shape.features + 10) * 4e-6 < seconds(0.08) else 0,
-        copies=copies,
+        bends=rows * shape.width**2 * 2e-10 < seconds(0.1),
+        waves=waves if waves >= 200 and rows >= 60 else 0,
         resamples=150 if is_large else 300,
-        probe_rows=_probe_rows(options, shape, max(boosters, copies) * min(rounds, 1000)),
+        probe_rows=_probe_rows(options, shape, boosters * min(rounds, 1000)),
         stability_rows=4000 // shape.outputs + 500,
         variants=4,
     )

@@ -8,7 +8,7 @@ from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Predict
 from nbpilot_server import naming
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.table import holds_numbers
+from nbpilot_server.table import Table, holds_numbers
 
 Validation = Literal["random", "grouped", "temporal"]
 
@@ -52,15 +52,22 @@ def candidate_clocks(facts: Facts[Predict]) -> list[str]:
         for column in _own_columns(facts)
         if (column.kind == "datetime" or table.is_clock(column.name))
         and not naming.is_birth_date(column.name)
-        and column.distinct >= _FEWEST_TIMES
+        and (column.distinct >= _FEWEST_TIMES or is_snapshot(column, table))
         and column.missing <= 0.05 * table.rows
     ][:_MOST_CANDIDATES]
+
+
+def is_snapshot(clock: ColumnProfile, table: Table) -> bool:
+    """Whether its dates are each shared by many rows, as the ends of months are."""
+    is_shared = clock.distinct >= 3 and table.rows >= _MANY_ENTITIES * clock.distinct
+    return clock.kind == "datetime" and is_shared
 
 
 def choose_design(facts: Facts[Predict]) -> Design:
     if facts.spec.split:
         kind, _, column = facts.spec.split.partition(":")
-        return Design(cast(Validation, kind), column or None, f"You asked for a {kind} split.")
+        reason = "" if facts.spec.entity else f"You asked for a {kind} split."
+        return Design(cast(Validation, kind), column or None, reason)
     return detect_design(facts)
 
 
@@ -127,6 +134,7 @@ def _is_panel(facts: Facts[Predict], key: str, clock: str) -> bool:
     table = facts.table
     cells = table.columns[key].distinct * table.columns[clock].distinct
     is_followed = table.rows > cells / 2 and table.columns[clock].distinct >= 20
+    is_followed |= table.rows > cells / 4 and is_snapshot(table.columns[clock], table)
     return is_followed or (
         not naming.is_named_as_individual(key) and table.rows > 50 * table.columns[key].distinct
     )

@@ -13,7 +13,7 @@ from nbpilot_server import naming
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.predict import leaks, sizing
 from nbpilot_server.analyses.predict.resolve import usual_positive
-from nbpilot_server.analyses.predict.splits import Design, choose_design
+from nbpilot_server.analyses.predict.splits import Design, choose_design, is_snapshot
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
 from nbpilot_server.table import holds_numbers
@@ -29,7 +29,7 @@ class Study:
         self.facts, self.table, self.spec = facts, facts.table, facts.spec
         self.target, self.target_name = facts.spec.target, markdown.code(facts.spec.target)
         self.kind, self.is_regression = facts.spec.task, facts.spec.task == "regression"
-        self.selected = Selection(facts).variable
+        self.selected = Source("snapshots") if facts.spec.entity else Selection(facts).variable
         test = facts.table.test
         self.holdout_file = (
             test if test and _has_values(test.column(self.target), test.rows) else None
@@ -73,9 +73,33 @@ class Study:
         estimate = round(share * (self.sample or self.labelled_rows))
         return int(self.facts.frame("parts").get(part, {}).get("rows", estimate))
 
+    def values_in(self, part: str) -> int:
+        """How many values of the target it has; all of them before the split."""
+        counted = self.facts.frame("parts").get(part, {})
+        return int(counted.get("target values", self.table.columns[self.target].distinct))
+
     @property
     def holdout_varies(self) -> bool:
-        return self.facts.frame("parts").get("holdout", {}).get("target values") != 1
+        return self.values_in("holdout") != 1
+
+    @property
+    def holds_out_last_date(self) -> bool:
+        """Whether the rows are snapshots of the same entities, at a few dates."""
+        if self.design.kind != "temporal" or not self.design.column or self.holdout_file:
+            return False
+        clock = self.table.columns[self.design.column]
+        return bool(self.spec.entity) or (clock.distinct <= 8 and is_snapshot(clock, self.table))
+
+    @property
+    def folding(self) -> str:
+        if not self.holds_out_last_date:
+            return self.design.kind
+        return "random" if self.facts.kept.get("periods") == 1 else "by_date"
+
+    @property
+    def folds_are_full(self) -> bool:
+        """Whether every fold can be trusted to hold some rows of every class."""
+        return self.folding == "random" and min(self.class_counts.values(), default=25) >= 25
 
     # The target
 
@@ -123,7 +147,20 @@ class Study:
 
     @property
     def scale(self) -> str:
-        return "skewed" if self.is_skewed else "unskewed"
+        return "skewed" if self.is_skewed else "positive" if self.least_target >= 0 else "signed"
+
+    @property
+    def least_target(self) -> float:
+        """Of all the files, as the saved model is refitted on them all."""
+        columns = [file.column(self.target) for file in self.table.files]
+        columns.append(self.table.columns[self.target])
+        least = [each.min for each in columns if each and isinstance(each.min, int | float)]
+        return min(least, default=-1)
+
+    @property
+    def predict(self) -> str:
+        """The method of `blend` that gives what `predicted` holds."""
+        return "predict" if self.is_regression else "predict_proba"
 
     @property
     def asked_metrics(self) -> list[str]:
@@ -168,9 +205,24 @@ class Study:
         return f"{self.loss} error" if self.is_regression else "log loss"
 
     @property
+    def is_ahead(self) -> bool:
+        """Whether the metric's whole interval beats the baseline's figure, as both are shown."""
+        row, is_higher = (
+            self.facts.frame("scores")[self.metric],
+            METRICS[self.metric].higher_is_better,
+        )
+        worst, baseline = row["95% from" if is_higher else "95% to"], row["baseline"]
+        if worst is None or baseline is None:
+            return False
+        shown = ".3g" if self.metric in ("rmse", "mae") else ".3f"
+        worst, baseline = (float(format(figure, shown)) for figure in (worst, baseline))
+        return bool(worst > baseline if is_higher else worst < baseline)
+
+    @property
     def beats_baseline(self) -> bool:
         skill = self.facts.frame("scores")["skill"]
-        return self.holdout_varies and bool((skill["95% from"] or 0) > 0 and skill["model"] > 0.01)
+        has_skill = (skill["95% from"] or 0) > 0 and skill["model"] > 0.01
+        return self.is_ahead or (self.holdout_varies and bool(has_skill))
 
     # The columns
 
@@ -181,6 +233,12 @@ class Study:
             for name, column in self.table.columns.items()
             if name != self.target and not self.table.is_clock(name) and name not in self.looked_up
         }
+        for file in self.table.having("lookup"):
+            if naming.is_of_people(file) or file.rows > 1000:
+                for own, name in self.table.joined_names[file.path].items():
+                    column = file.column(own)
+                    if column and name != self.target and not holds_numbers(column):
+                        found[name] = naming.identifier_evidence(column, file.rows)
         return {name: evidence for name, evidence in found.items() if evidence}
 
     @cached_property
@@ -204,7 +262,14 @@ class Study:
             reasons |= {n: "leak: the test file lacks it" for n in others if not self.test_has(n)}
         if self.spec.features:
             reasons = dict.fromkeys(others, "requested: not among the columns to predict from")
-        return reasons | dict.fromkeys(self.spec.exclude, "requested: left out as asked")
+        reasons |= dict.fromkeys(self.spec.exclude, "requested: left out as asked")
+        why = "identifier: it says whose row it is, or of which date"
+        return reasons | dict.fromkeys(self.keys_of_history, why)
+
+    @property
+    def keys_of_history(self) -> list[str]:
+        keys = [self.spec.entity, self.design.column] if self.spec.entity else []
+        return [name for name in keys if name]
 
     @cached_property
     def verdicts(self) -> leaks.Verdicts:
@@ -240,6 +305,12 @@ class Study:
         return [name for name, rise in importance.items() if rise["mean"] > 1.5 * rise["sem"]]
 
     @property
+    def drivers_lead(self) -> bool:
+        """Whether no column ranks above the first three on noise alone."""
+        first = self.drivers[:3]
+        return first == list(self.facts.frame("importance"))[: len(first)]
+
+    @property
     def gappy(self) -> list[str]:
         return [
             name for name in self.in_table_order(self.features) if self.table.columns[name].missing
@@ -253,9 +324,6 @@ class Study:
     @property
     def has_numeric(self) -> bool:
         return bool(self.typed["numbers"] or self.typed["dates"])
-
-    def plottable(self, names: Iterable[str]) -> list[str]:
-        return [name for name in names if self.type_of(name) != "texts"]
 
     def is_amount(self, name: str) -> bool:
         return self.type_of(name) == "numbers" and self.table.columns[name].distinct > 2
@@ -293,9 +361,9 @@ class Study:
         return sizing.sizes(self.facts.run.options, shape)
 
     def _width(self, name: str) -> int:
-        """How many columns a feature becomes for the models that need flags and ramps."""
+        """How many columns a feature becomes for the models that need flags and splines."""
         distinct = self.table.columns[name].distinct
-        widths = {"numbers": 7 if distinct > 6 else 1, "categories": min(distinct, 40)}
+        widths = {"numbers": 6, "categories": min(distinct, 40)}
         return widths.get(self.type_of(name), 30)
 
     @cached_property

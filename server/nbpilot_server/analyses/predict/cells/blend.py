@@ -1,31 +1,36 @@
-def reseeded(candidate, seed):
-    settings = candidate.get_params().items()
-    seeds = {
-        name: seed for name, old in settings if name.endswith("__random_state") and old == SEED
-    }
-    return clone(candidate).set_params(**seeds)
+from scipy.optimize import minimize
+from sklearn.ensemble import VotingClassifier, VotingRegressor
+
+stacked = np.stack(list(out_of_fold.values()), axis=-1)
 
 
-class Blend(BaseEstimator):
-    """The weighted mean of the candidates. Weighty ones are fitted with several seeds."""
-
-    def fit(self, table, y):
-        copies = np.ceil(weights * slot[copies]).astype(int)
-        members = [(name, SEED + i) for name in weights.index for i in range(copies[name])]
-        X = prepare(table)
-        jobs = [delayed(reseeded(candidates[name], seed).fit)(X, y) for name, seed in members]
-        self.members_ = in_parallel(jobs)
-        self.shares_ = [weights[name] / copies[name] for name, _ in members]
-        return self
-
-    def predict(self, table):
-        X = prepare(table)
-        return sum(
-            share * member.predict(X)
-            for share, member in zip(self.shares_, self.members_, strict=True)
-        )
-
-    predict_proba = predict
+def blend_loss(shares):
+    """Uneven shares are penalised, which keeps them from chasing the noise of the folds."""
+    loss = row_loss(y_checked, stacked @ shares / shares.sum()).mean()
+    return np.log(loss + 1e-30) + slot[penalty] * shares @ shares / shares.sum() ** 2
 
 
-blend = Blend().fit(train, y)
+# %% unseen_classes
+class EveryClass(VotingClassifier):
+    """Some classes have no training row. They keep their column, with no chance."""
+
+    def predict_proba(self, X):
+        proba = np.zeros((len(X), len(CLASSES)))
+        proba[:, self.classes_] = super().predict_proba(X)
+        return proba
+
+
+# %%
+best = minimize(blend_loss, [0.1] * len(out_of_fold), bounds=[(1e-9, 1)] * len(out_of_fold)).x
+weights = pd.Series(best, list(out_of_fold))[best >= 0.03 * best.sum()]
+weights /= weights.sum()
+blended = sum(weight * out_of_fold[name] for name, weight in weights.items())
+
+members = [(name, (simple | candidates)[name]) for name in weights.index]
+voting = slot[voting](members, slot[settings])
+blend = make_pipeline(FunctionTransformer(prepare), voting).fit(train, y)
+
+board = pd.DataFrame({name: measure(y_checked, each) for name, each in out_of_fold.items()}).T
+board.loc["blend"] = measure(y_checked, blended)
+board["weight %"] = 100 * weights.reindex(board.index, fill_value=0)
+board.sort_values(slot[metric], ascending=slot[ascending]).rename(columns=LABELS)

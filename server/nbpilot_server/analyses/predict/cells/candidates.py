@@ -1,39 +1,60 @@
-from lightgbm import LGBMClassifier, LGBMRegressor
-from sklearn.ensemble import (
-    ExtraTreesClassifier,
-    ExtraTreesRegressor,
-    HistGradientBoostingClassifier,
-    HistGradientBoostingRegressor,
-)
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression, RidgeCV
+# %% workers_need_telling
+import os
 
+# %% warnings
+import warnings
 
-def boosted(**settings):
-    # %% lightgbm
-    shared = {"subsample": 0.8, "subsample_freq": 1, "reg_lambda": 1, "learning_rate": slot[rate]}
-    repeatable = {"random_state": SEED, "n_jobs": 1, "force_col_wise": True, "verbose": -1}
-    return slot[booster](n_estimators=slot[rounds], **shared | settings, **repeatable)
-    # %% sklearn
-    shared = {"max_features": 0.5, "l2_regularization": 1, "learning_rate": slot[rate]}
-    settings |= {"max_iter": slot[rounds], "early_stopping": False, "random_state": SEED}
-    return slot[booster](**shared, **settings)
-    # %%
-
-
-# %% ridge
-ridge = RidgeCV(alphas=np.logspace(-3, 3, 13))
-# %% kernel
-nearness = Nystroem(gamma=0.3, n_components=slot[landmarks], random_state=SEED)
-# %% forest
-forest = {"max_features": 0.4, "min_samples_leaf": 2, "max_leaf_nodes": 400, "random_state": SEED}
 # %%
-pipelines = slot[pipelines]
-# %% logged
-on_log_scale = slot[logged]
-candidates = {
-    name: Candidate(make_pipeline(*steps), log=name in on_log_scale)
-    for name, steps in pipelines.items()
-}
-# %% unlogged
-candidates = {name: Candidate(make_pipeline(*steps)) for name, steps in pipelines.items()}
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import StackingClassifier, StackingRegressor
+from sklearn.kernel_approximation import RBFSampler
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier, RidgeCV
+from sklearn.pipeline import make_union
+from sklearn.preprocessing import QuantileTransformer, SplineTransformer
+
+# %% warnings
+# Solvers get a fixed number of passes; cross-validation judges whether that was enough.
+warnings.filterwarnings("ignore", slot[warnings])
+# %% workers_need_telling
+os.environ["PYTHONWARNINGS"] = slot[for_workers]
+# %%
+slot[parts]
+# %% floor
+not_below_zero = FunctionTransformer(inverse_func=lambda guess: guess.clip(0))
+# %% stacked
+
+
+def on_linear(trees):
+    """Hands the trees a linear model's answer too, which sums many weak columns into one."""
+    return slot[stack]([("linear", slot[scorer])], trees, cv=inner_folds, passthrough=True)
+
+
+# %% skewed
+
+
+def candidate(*steps, log=False):
+    in_range = QuantileTransformer(n_quantiles=2, subsample=10**9)  # or exp magnifies a wild guess
+    logged = make_pipeline(FunctionTransformer(np.log, np.exp), in_range)
+    scale = make_pipeline(logged if log else not_below_zero, StandardScaler())
+    return TransformedTargetRegressor(make_pipeline(*steps), transformer=scale, check_inverse=False)
+
+
+# %% positive
+
+
+def candidate(*steps):
+    scale = make_pipeline(not_below_zero, StandardScaler())
+    return TransformedTargetRegressor(make_pipeline(*steps), transformer=scale, check_inverse=False)
+
+
+# %% signed
+
+
+def candidate(*steps):
+    scale = StandardScaler()
+    return TransformedTargetRegressor(make_pipeline(*steps), transformer=scale, check_inverse=False)
+
+
+# %%
+candidates = slot[candidates]
+out_of_fold |= cross_validate(candidates)

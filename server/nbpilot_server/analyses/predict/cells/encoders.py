@@ -1,73 +1,69 @@
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_union
-from sklearn.preprocessing import StandardScaler, TargetEncoder
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
 
-# %% categories
-
-
-class CategoryMeans(TargetEncoder):
-    """Orders a few categories by the target, so that a tree can part them in one cut."""
-
-    def fit_transform(self, X, y):
-        return self.fit(X, y).transform(X)
-
-
-# %% many_valued
-class CrossFittedMeans(TransformerMixin, BaseEstimator):
-    """The mean target of each value. No training row's mean has seen its own target."""
-
-    def fit(self, X, y):
-        targets = slot[targets]
-        self.means_ = [TargetEncoder(target_type="continuous").fit(X, each) for each in targets]
-        return self
-
-    def fit_transform(self, X, y):
-        means = self.fit(X, y).transform(X)
-        for fit, check in inner_folds.split(X):
-            means[check] = clone(self).fit(X.iloc[fit], y[fit]).transform(X.iloc[check])
-        return means
-
-    def transform(self, X):
-        return np.hstack([each.transform(X) for each in self.means_])
-
-
+# %% inner
+inner_folds = KFold(slot[inner_folds], shuffle=True, random_state=SEED)
+# %% numeric
+filled = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+# %% dates
+NUMERIC = X.select_dtypes("number").columns.tolist()
 # %% categories
 flags = OneHotEncoder(handle_unknown="ignore", max_categories=slot[most_flags], sparse_output=False)
+# %% means
+target_means = TargetEncoder(slot[settings])
 # %% many_valued
-many_valued = slot[many_valued]
-cross_fitted = make_pipeline(CrossFittedMeans(), StandardScaler())
+MANY_VALUED = slot[many_valued]
 # %% texts
-tfidf = TfidfVectorizer(token_pattern=slot[word_pattern], sublinear_tf=True, max_features=20_000)
-wording = make_pipeline(tfidf, LinearScore(alpha=1), StandardScaler())
+
+
+class WordScore(TransformerMixin, BaseEstimator):
+    """Sums a text's words into a score. No training row's score has seen its own target."""
+
+    def fit_transform(self, texts, y):
+        pattern = slot[word_pattern]
+        words = HashingVectorizer(
+            token_pattern=pattern, n_features=slot[slots], alternate_sign=False
+        )
+        self.model_ = make_pipeline(words, TfidfTransformer(), Ridge()).fit(texts, slot[indicator])
+        scores = cross_val_predict(self.model_, texts, slot[indicator], cv=inner_folds)
+        self.scaler_ = StandardScaler().fit(scores.reshape(len(y), -1))
+        return self.scaler_.transform(scores.reshape(len(y), -1))
+
+    def fit(self, texts, y):
+        self.fit_transform(texts, y)
+        return self
+
+    def transform(self, texts):
+        return self.scaler_.transform(self.model_.predict(texts).reshape(len(texts), -1))
+
+    def get_feature_names_out(self, names):
+        return [f"word score {i + 1} of {names[0]}" for i in range(self.scaler_.n_features_in_)]
+
+
 # %%
 
 
-def encoder(numbers="passthrough", categories=slot[flags]):
+def encoder(*steps, categories=slot[flags]):
     return make_column_transformer(
         # %% numeric
-        (numbers, numeric),
+        (make_pipeline(filled, *steps) if steps else "passthrough", slot[numeric]),
         # %% categories
         (categories, CATEGORIES),
         # %% many_valued
-        (cross_fitted, many_valued),
+        (make_pipeline(target_means, StandardScaler()), MANY_VALUED),
         # %% texts
-        *((wording, name) for name in TEXTS),
+        *((WordScore(), name) for name in TEXTS),
         # %%
     )
 
 
-# %% numeric
-filled = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-for_trees = encoder()
-scaled = encoder(make_pipeline(filled, StandardScaler()))
-tamed = encoder(make_pipeline(filled, Tamed()))
-# %% ramps
-bendable = encoder(make_pipeline(filled, Tamed(), Ramps()))
-# %% no_numeric
-for_trees = scaled = tamed = bendable = encoder()
-# %% categories
-ordered = encoder(categories=CategoryMeans(target_type="continuous"))
 # %%
-with_score = make_union(slot[for_trees], make_pipeline(tamed, LinearScore()))
+squash = FunctionTransformer(lambda z: 3 * np.tanh(z / 3))  # so that outliers do not dominate
+scaled = encoder(StandardScaler(), FunctionTransformer(lambda z: z.clip(-6, 6)))
+tamed = encoder(StandardScaler(), squash)

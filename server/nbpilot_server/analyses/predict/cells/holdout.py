@@ -1,8 +1,12 @@
 from pathlib import Path
 
+# %% regression
 predicted = blend.predict(holdout)
-y_holdout = answers(holdout)
-guessed = clone(simple["baseline"]).fit(X, y).predict(prepare(holdout))
+y_holdout, guessed = answers(holdout), clone(baseline).fit(X, y).predict(holdout)
+# %% classification
+predicted = blend.predict_proba(holdout)
+y_holdout, guessed = answers(holdout), chances(clone(baseline).fit(X, y), holdout)
+# %%
 holdout_metrics = measure(y_holdout, predicted)
 
 
@@ -12,35 +16,38 @@ def with_skill(rows):
     return measure(y_holdout[rows], predicted[rows]) | {"skill": 1 - left / max(whole, 1e-12)}
 
 
-rng = np.random.default_rng(SEED)
 # %% grouped
 # Rows of one group are not independent, so whole groups are resampled.
 members = list(holdout.groupby(holdout[GROUP].factorize()[0]).indices.values())
-draws = rng.integers(len(members), size=(slot[resamples], len(members)))
-resamples = [np.concatenate([members[i] for i in draw]) for draw in draws]
 # %% temporal
 # Neighbours in time are not independent, so runs of rows are resampled.
-members = np.array_split(
-    holdout[TIME].rank(method="first", na_option="top").argsort().to_numpy(), slot[blocks]
-)
-draws = rng.integers(len(members), size=(slot[resamples], len(members)))
+order = holdout[TIME].rank(method="first", na_option="top").argsort().to_numpy()
+members = np.array_split(order, slot[blocks])
+# %% in_blocks
+draws = np.random.default_rng(SEED).integers(len(members), size=(slot[resamples], len(members)))
 resamples = [np.concatenate([members[i] for i in draw]) for draw in draws]
 # %% random
-resamples = rng.integers(len(holdout), size=(slot[resamples], len(holdout)))
+resamples = np.random.default_rng(SEED).integers(len(holdout), size=(slot[resamples], len(holdout)))
 # %% uniform
 spread = pd.DataFrame(with_skill(rows) for rows in resamples)
 # %% varied
 spread = pd.DataFrame(with_skill(rows) for rows in resamples if np.ptp(y_holdout[rows]))
 # %%
-scores = pd.DataFrame(
-    {
-        "model": with_skill(slice(None)),
-        "95% from": spread.quantile(0.025),
-        "95% to": spread.quantile(0.975),
-        "cross-validated": measure(y_checked, blended),
-        "baseline": measure(y_holdout, guessed),
-    }
-).loc[[*METRICS, "skill"]]
+scores = pd.DataFrame({"model": with_skill(slice(None))})
+scores[["95% from", "95% to"]] = spread.quantile([0.025, 0.975]).T
+# %% few_of_a_class
+
+# Resampling a few rows can claim certainty, so no interval is narrower than Wilson's for a share.
+n, m = len(y_holdout), np.unique(y_holdout, return_counts=True)[1].min()
+worth = pd.Series(slot[worth])
+share, k = scores["model"][worth.index], 1.96**2 / worth
+centre, half = (share + k / 2) / (1 + k), np.sqrt(k * share * (1 - share) + k**2 / 4) / (1 + k)
+scores["95% from"] = scores["95% from"].clip(upper=centre - half)
+scores["95% to"] = scores["95% to"].clip(lower=centre + half)
+
+# %%
+scores["cross-validated"] = pd.Series(measure(y_checked, blended))
+scores["baseline"] = pd.Series(measure(y_holdout, guessed))
 Path("results").mkdir(exist_ok=True)
 scores.to_csv(slot[file], index_label="metric")
-scores
+scores.drop("skill").rename(LABELS)

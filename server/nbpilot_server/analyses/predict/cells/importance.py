@@ -1,33 +1,20 @@
-from pathlib import Path
-
-
 def loss_increase(predict, rows, names):
     """How much each row's loss rises, relative to the mean, when one column is shuffled."""
-    shuffle = np.random.default_rng(SEED).permutation(len(rows))
-    copy, row = np.divmod(np.arange((len(names) + 1) * len(rows)), len(rows))
-    stacked = rows.iloc[row].reset_index(drop=True)
-    for i, name in enumerate(names, start=1):
-        stacked[name] = rows[name].array[np.where(copy == i, shuffle[row], row)]
+    shuffled = rows.sample(frac=1, random_state=SEED).set_axis(rows.index)
+    stacked = pd.concat([rows, *(pd.DataFrame({**rows, name: shuffled[name]}) for name in names)])
     losses = row_loss(answers(stacked), predict(stacked)).reshape(-1, len(rows))
     return pd.DataFrame((losses[1:] - losses[0]).T / max(losses[0].mean(), 1e-12), columns=names)
 
 
 probed = holdout.sample(min(len(holdout), slot[rows]), random_state=SEED)[[*FEATURES, TARGET]]
-# %% shortlist
-shortlist = strongest.reindex(FEATURES).nlargest(slot[shortlist]).index
-# %%
-increase = loss_increase(blend.predict, probed, slot[tried])
+increase = loss_increase(blend.slot[predict], probed, slot[tried])
 importance = increase.agg(["mean", "sem"]).T.sort_values("mean", ascending=False, kind="stable")
-sheet = importance.reset_index().set_axis(["column", "loss_increase", "standard_error"], axis=1)
 # %% formulas
-sheet = sheet.replace(slot[formula], r"'\1", regex=True)  # or a spreadsheet would run it
+# A spreadsheet would run a name such as "=A1", unless a quote comes first.
+sheet = importance.set_axis(importance.index.str.replace(slot[formula], r"'\1", regex=True))
 # %%
-Path("results").mkdir(exist_ok=True)
-sheet.to_csv(slot[file], index=False)
+slot[sheet].to_csv(slot[file], header=slot[header], index_label="column")
 
-top = importance.head(12) * 100
-fig, ax = plt.subplots(figsize=(9, slot[height]))
-ax.barh(top.index, top["mean"], xerr=1.96 * top["sem"], ecolor="grey")
-ax.set(title="What the model relies on", xlabel=slot[label])
-ax.invert_yaxis()
+top = 100 * importance.head(10)[::-1]
+top["mean"].plot.barh(xerr=1.96 * top["sem"], xlabel=slot[label])
 plt.show()

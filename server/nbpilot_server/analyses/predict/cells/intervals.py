@@ -1,15 +1,11 @@
 errors = pd.DataFrame({"predicted": blended, "error": y_checked - blended})
 # %% banded
-# Errors often grow with the prediction, so each range of predictions has its own margins.
-ranges = errors.groupby(
-    pd.qcut(errors["predicted"].rank(method="first"), slot[bands], labels=False)
-)
-centres = ranges["predicted"].median().to_numpy()
-margins = [ranges["error"].quantile(share).to_numpy() for share in (0.05, 0.95)]
+ranges = errors.groupby(np.ceil(slot[bands] * errors["predicted"].rank(pct=True)))
+centres, margins = ranges["predicted"].median(), ranges["error"].quantile([0.05, 0.95]).unstack()
 
 
 def interval(predicted):
-    return [predicted + np.interp(predicted, centres, margin) for margin in margins]
+    return [predicted + np.interp(predicted, centres, margins[end]) for end in margins]
 
 
 # %% even
@@ -21,9 +17,5 @@ def interval(predicted):
 
 
 # %%
-
-
 low, high = interval(predicted)
-is_covered = (low <= y_holdout) & (y_holdout <= high)
-coverage = pd.Series({"covered": is_covered.mean(), "median width": np.median(high - low)})
-coverage.to_frame("holdout")
+coverage = pd.Series({"covered": np.mean((low <= y_holdout) & (y_holdout <= high))})

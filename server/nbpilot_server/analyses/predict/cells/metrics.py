@@ -17,7 +17,7 @@ def decide(proba):
 
 # %% classification
 def row_loss(actual, proba):
-    return -np.log(proba[np.arange(len(actual)), actual])
+    return -np.log(proba[np.arange(len(actual)), actual].clip(1e-4))
 
 
 def log_loss(actual, proba):
@@ -80,7 +80,31 @@ def mape(actual, predicted):
 
 # %%
 METRICS = slot[functions]
+LABELS = slot[labels]
 
 
 def measure(actual, predicted):
     return {name: float(metric(actual, predicted)) for name, metric in METRICS.items()}
+
+
+# %% temporal
+# Each period is checked by a model that has seen only the periods before it.
+fold = ((train[TIME].rank(method="min", na_option="top") - 1) * slot[periods] // len(y)).to_numpy()
+folds = [(np.flatnonzero(fold < k), np.flatnonzero(fold == k)) for k in np.unique(fold)[1:]]
+# %% by_date
+# Each date is checked by a model that has seen only the dates before it.
+fold = train[TIME].rank(method="dense", na_option="top").to_numpy()
+latest = np.unique(fold)[1:][-slot[count] :]
+folds = [(np.flatnonzero(fold < k), np.flatnonzero(fold == k)) for k in latest]
+# %% grouped
+# Whole groups are dealt out at random.
+groups, distinct = train[GROUP].factorize(use_na_sentinel=False)
+fold = np.random.default_rng(SEED).permutation(len(distinct))[groups] % slot[count]
+folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
+# %% random
+# Dealing the rows out in the target's order gives every fold the same mix of it.
+fold = np.lexsort((np.random.default_rng(SEED).random(len(y)), y)).argsort() % slot[count]
+folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(slot[count])]
+# %%
+checked = np.concatenate([check for _, check in folds])
+y_checked = y[checked]

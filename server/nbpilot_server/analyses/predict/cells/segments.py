@@ -1,12 +1,16 @@
+def quarters_or_labels(column):
+    if column.dtype.kind in "iuf" and column.nunique() > 4:
+        quarters = column.dropna().groupby(np.ceil(4 * column.rank(pct=True)))
+        column = quarters.transform(lambda part: f"{short(part.min())} to {short(part.max())}")
+    return column.astype("string").reindex(holdout.index).fillna("(missing)")
+
+
 # %% regression
 error = pd.Series(np.abs(y_holdout - predicted), index=holdout.index)
 # %% classification
 error = pd.Series(decide(predicted) != y_holdout, index=holdout.index, dtype=float)
 # %%
-columns = slot[columns]
-by_column = {name: error.groupby(bands(holdout[name], 4), observed=True) for name in columns}
-segments = pd.concat({name: each.agg(["size", "mean", "sem"]) for name, each in by_column.items()})
-segments = segments[segments["size"] >= slot[fewest]]
-segments = segments.sort_values("mean", ascending=False, kind="stable").rename_axis([None, None])
+by_band = {name: error.groupby(quarters_or_labels(holdout[name])) for name in slot[columns]}
+segments = pd.concat({name: each.agg(["size", "mean", "sem"]) for name, each in by_band.items()})
+segments = segments[segments["size"] >= slot[fewest]].nlargest(5, "mean")
 stands_out = bool((segments["mean"] - segments["sem"] > error.mean()).head(1).any())
-segments.head(6).set_axis(["rows", slot[label], "standard error"], axis=1)

@@ -1,39 +1,62 @@
-from sklearn.compose import ColumnTransformer
-from sklearn.dummy import DummyRegressor
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.impute import MissingIndicator, SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from joblib import Parallel, delayed, parallel_config
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_text
+from threadpoolctl import threadpool_limits
 
-# %% numeric
-numeric = X.select_dtypes("number").columns.tolist()
-# %% categories
-one_hot = OneHotEncoder(
-    handle_unknown="ignore", max_categories=30, feature_name_combiner="{} is {}".format
-)
-# %% texts
-words = CountVectorizer(binary=True, max_features=300, token_pattern=slot[word_pattern])
+threadpool_limits(1)  # one thread a fit, so that results do not depend on the number of cores
+# %% workers
+parallel_config("loky", inner_max_num_threads=1)
 # %%
-as_written = ColumnTransformer(
-    [
-        # %% numeric
-        ("number", SimpleImputer(strategy="median", keep_empty_features=True), numeric),
-        ("gap", MissingIndicator(error_on_new=False), numeric),
-        # %% categories
-        ("flag", one_hot, CATEGORIES),
-        # %% texts
-        *((f"word{i}", words, name) for i, name in enumerate(TEXTS)),
-        # %%
-    ],
-    sparse_threshold=0,
-)
-limits = {"max_leaf_nodes": 6, "min_samples_leaf": slot[leaf], "random_state": SEED}
-small_tree = slot[tree](**limits)
 baseline = slot[baseline]
-simple = {
-    "baseline": Candidate(baseline),
-    "small tree": Candidate(make_pipeline(as_written, small_tree)),
-}
+# %% binary
+fitted = {}
+# %% regression
+
+
+def predict_fold(model, fit, check):
+    return clone(model).fit(X.iloc[fit], y[fit]).predict(X.iloc[check])
+
+
+# %% classification
+
+
+def chances(model, rows):
+    """A probability for every class, even one that the model's own rows lacked."""
+    proba = np.zeros((len(rows), len(CLASSES)))
+    proba[:, model.classes_] = model.predict_proba(rows)
+    return proba
+
+
+def predict_fold(model, fit, check):
+    model = clone(model if np.ptp(y[fit]) else baseline).fit(X.iloc[fit], y[fit])
+    # %% binary
+    return model, chances(model, X.iloc[check])
+    # %% multiclass
+    return chances(model, X.iloc[check])
+    # %%
+
+
+def cross_validate(models):
+    """Each model's predictions for `y_checked`, made without seeing those rows."""
+    jobs = (delayed(predict_fold)(model, *fold) for model in models.values() for fold in folds)
+    done = iter(Parallel(n_jobs=slot[cores])(jobs))
+    # %% binary
+    proba = {}
+    for name in models:
+        fitted[name], proba[name] = zip(*(next(done) for _ in folds), strict=True)
+    return {name: np.concatenate(each) for name, each in proba.items()}
+    # %% predictions
+    return {name: np.concatenate([next(done) for _ in folds]) for name in models}
+    # %%
+
+
+tree = slot[tree](max_leaf_nodes=6, min_samples_leaf=slot[leaf], random_state=SEED)
+simple = {"baseline": baseline, "small tree": make_pipeline(encoder("passthrough"), tree)}
 out_of_fold = cross_validate(simple)
-leaderboard(out_of_fold)
+names = simple["small tree"].fit(X, y)[0].get_feature_names_out()
+# %% regression
+print(export_text(tree, feature_names=[name.partition("__")[2] for name in names]))
+# %% classification
+names = [name.partition("__")[2] for name in names]
+print(export_text(tree, feature_names=names, class_names=CLASSES[tree.classes_], show_weights=True))

@@ -13,6 +13,8 @@ held_out = data.index[positions]
 # %% by_time
 # Rows with the same time share a rank, so they stay on one side.
 held_out = data.index[data[TIME].rank(method="max", pct=True, na_option="top") > 0.8]
+# %% by_last_date
+held_out = data.index[data[TIME] == data[TIME].max()]
 # %% by_chance
 _, held_out = train_test_split(data.index, test_size=0.2, random_state=SEED)
 # %% by_common_class
@@ -24,7 +26,8 @@ _, held_out = train_test_split(
 _, held_out = train_test_split(data.index, test_size=0.2, stratify=data[TARGET], random_state=SEED)
 # %%
 side = np.where(data.index.isin(held_out), "holdout", "train")
-parts = data[TARGET].groupby(side).agg(["size", "nunique"])
-parts = parts.set_axis(["rows", "target values"], axis=1).sort_index(ascending=False)
+parts = data[TARGET].groupby(side).agg([("rows", "size"), ("target values", "nunique")])
+# %% dated
+periods = data[TIME].drop(index=held_out).nunique()
+# %%
 train, holdout = data.drop(index=held_out), data.loc[held_out]
-parts

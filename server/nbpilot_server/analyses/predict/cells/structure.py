@@ -15,10 +15,6 @@ def describe_key(key):
 
 
 keys = pd.DataFrame({key: describe_key(key) for key in slot[keys]}).T.convert_dtypes()
-display(keys)
 # %% clocks
-clocks = pd.DataFrame(
-    {"values": data[name].nunique(), "in file order": df[name].dropna().is_monotonic_increasing}
-    for name in slot[clocks]
-).set_axis(slot[clocks])
-display(clocks)
+clocks = data[slot[clocks]].nunique().to_frame("values")
+clocks["in file order"] = [df[name].dropna().is_monotonic_increasing for name in clocks.index]

@@ -1,11 +1,8 @@
 actual = train[TARGET].astype(float)
+# %% positive
+skewness = pd.Series({"raw": actual.skew(), "log": np.log(actual).skew()})
+# %% signed
 skewness = pd.Series({"raw": actual.skew()})
-if actual.min() > 0:
-    skewness["log"] = np.log(actual).skew()
-
-fig, ax = plt.subplots(figsize=(9, 2.8))
-ax.hist(actual, bins=min(50, actual.nunique()), edgecolor="white")
-ax.axvline(actual.median(), color="C1", label="median")
-ax.set(title=f"Distribution of {TARGET}", xlabel=TARGET, ylabel="training rows")
-ax.legend()
+# %%
+actual.plot.hist(bins=slot[bins], edgecolor="white").set(xlabel=slot[label], ylabel="training rows")
 plt.show()

@@ -1,0 +1,1 @@
+slot[name] = slot[names]
