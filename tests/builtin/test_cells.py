@@ -91,7 +91,7 @@ def test_the_drafts_run_in_order_and_leave_a_model(tmp_path, table):
     start += "; from nbpilot_client.kernels.holdout_source import never_saw_holdout"
     script = [start, *cells, check, "print(scores.model.skill)"]
     skill = subprocess.check_output([sys.executable, "-c", "\n".join(script)], cwd=tmp_path)
-    assert float(skill) > 0.4
+    assert float(skill.splitlines()[-1]) > 0.4
     assert (tmp_path / "model.pkl").exists()
 
 
