@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.profile import FileProfile
 from nbpilot_server import naming
 from nbpilot_server.analyses.keys import Lookup, lookups_of
 from nbpilot_server.analyses.predict.study import Study
@@ -15,14 +14,6 @@ from nbpilot_server.analyses.wording import names
 _CALENDAR = re.compile(
     r"(?i)(?<![a-z])(year|yr|quarter|qtr|season|month|mo|week|weekday|day|hour|period|date|time)"
     r"(?![a-z])|[年月]"
-)
-_OF_PEOPLE = frozenset(
-    naming.stems(
-        "customer cust client user member account subscriber buyer person people patient employee "
-        "staff student player household contact donor guest passenger driver borrower owner "
-        "applicant participant respondent lead kunde kunden cliente email mail phone birth "
-        "birthday dob gender sex surname firstname lastname signup salary"
-    )
 )
 _MOST_KEPT_ROWS = 1000
 
@@ -171,12 +162,7 @@ def moving_among(columns: list[str], dates: list[str]) -> list[str]:
     return [name for name in columns if name not in dates and _CALENDAR.search(spaced[name])]
 
 
-def is_of_people(file: FileProfile) -> bool:
-    labels = [PurePosixPath(file.path).stem, *(column.name for column in file.columns)]
-    return any(_OF_PEOPLE.intersection(naming.stems(label)) for label in labels)
-
-
 def _is_reference(lookup: Lookup, target: str) -> bool:
     """Whether it is a short list of things, such as regions, which a model may carry about."""
     is_short = lookup.is_repeated and lookup.file.rows <= _MOST_KEPT_ROWS
-    return is_short and target not in lookup.added.values() and not is_of_people(lookup.file)
+    return is_short and target not in lookup.added.values() and not naming.is_of_people(lookup.file)

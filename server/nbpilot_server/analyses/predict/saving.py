@@ -66,7 +66,6 @@ class Save(ModelStep):
             *(["bare"] if is_bare else assessed),
             where and "filtered",
             is_ranked and "ranked",
-            study.spec.capacity and "capacity",
             has_reasons and "reasons",
             "intervals" in self.facts.done and "intervals",
             *self.inputs.parts(),
@@ -78,7 +77,7 @@ class Save(ModelStep):
             watched=Source("[POSITIVE]" if study.is_binary else "np.argsort(-self.rates)"),
             ranks_by="prediction" if study.is_regression else Source(_POSITIVE_COLUMN),
             explained=max(_EXPLAINED, int(study.spec.capacity or 0)) * has_reasons,
-            acts=_acts(study.spec),
+            decisions=_decisions(study.spec),
             file=model_file(study),
         )
         return source.replace("*tables, **named)", f"{self.inputs.given})")
@@ -99,11 +98,13 @@ class Save(ModelStep):
         ]
 
 
-def _acts(spec: Predict) -> Source:
-    capacity = spec.capacity or 0
-    most = literal(int(capacity)) if capacity >= 1 else f"round({capacity} * len(found))"
-    test, least = f'found["rank"] <= {most}', stakes.least(spec)
-    return Source(f"({test}) & (scores >= {least})" if least else test)
+def _decisions(spec: Predict) -> dict[str, Source]:
+    if not (capacity := spec.capacity):
+        return {"rank": Source("rank")}
+    most = literal(int(capacity)) if capacity >= 1 else f"round({capacity} * len(rank))"
+    test, least = f"rank <= {most}", stakes.least(spec)
+    acts = f"({test}) & (scores >= {least})" if least else test
+    return {"rank": Source("rank"), "act": Source(acts)}
 
 
 def model_file(study: Study) -> str:

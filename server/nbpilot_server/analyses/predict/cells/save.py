@@ -98,11 +98,8 @@ class Model:
 
     # %% ranked
     def ranks(self, scores):
-        found = scores.rank(method="first", ascending=False).astype(int).to_frame("rank")
-        # %% capacity
-        found["act"] = slot[acts]
-        # %% ranked
-        return found
+        rank = scores.rank(method="first", ascending=False).astype(int)
+        return pd.DataFrame(slot[decisions])
 
     # %% assessed
     def predict_table(self, *tables, **named):
