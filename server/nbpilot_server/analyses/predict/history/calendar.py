@@ -29,8 +29,6 @@ class Span:
     last: date
     usual_pause: int
     longest_pause: int
-    keeps_pace: bool
-    """Whether it is as busy at its end as before. Dates that were only scheduled peter out."""
 
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> Self:
@@ -39,7 +37,6 @@ class Span:
             date.fromisoformat(row["last"]),
             int(row["usual pause"]),
             int(row["longest pause"]),
-            row["last 30 days"] >= row["90 days before"] / 6,
         )
 
     @property
@@ -53,9 +50,14 @@ class Span:
         return self.last + timedelta(2 * self.longest_pause - 1)
 
 
-def records_end(activity: Span, target: Span) -> date:
-    """The last day up to which a missing outcome means that there was none."""
-    is_longer = target.last > activity.end and target.keeps_pace
+def records_end(activity: Span, target: Span, before: int, after: int) -> date:
+    """The last day up to which a missing outcome means that there was none.
+
+    `before` and `after` count the outcomes in the 180 days up to the last activity, and beyond it.
+    Those beyond carry the records on only if they keep their pace: scheduled ones peter out.
+    """
+    beyond = (target.last - activity.last).days
+    is_longer = target.last > activity.end and after / beyond >= 0.6 * before / 180
     return target.end if is_longer else min(activity.end, target.latest_end)
 
 

@@ -21,7 +21,7 @@ class Dates(HistoryStep):
     id = "dates"
     title = "Choose the days"
     why = "Only those at risk on a day count, and only a window that is over can be a no."
-    keeps = ("spans", "at_risk_now", "by_date")
+    keeps = ("spans", "outcomes_near_end", "at_risk_now", "by_date")
     part = "method"
 
     def is_needed(self) -> bool:
@@ -45,7 +45,7 @@ class Dates(HistoryStep):
         )
         watched = [table for table in layout.histories if table.dated_by]
         dated = {t.name: _dates(t) for t in watched or layout.linked if t.dated_by}
-        last = Source(f'spans.loc[{literal(ACTIVITY)}, "last"]')
+        said = spec.as_of or spec.complete_until
         yield from cell(
             "predict/history/spans",
             spec.within_days and "window",
@@ -53,7 +53,7 @@ class Dates(HistoryStep):
             activity=ACTIVITY,
             target=TARGET,
             outcomes=Source(f"{code.outcomes(layout)}[{literal(layout.target)}]"),
-            as_of=spec.as_of or spec.complete_until or last,
+            as_of=Source(f"pd.Timestamp({literal(said)})" if said else "last_day"),
         )
 
     def follow_ups(self) -> list[Work]:

@@ -30,8 +30,14 @@ def check(layout: Layout) -> None:
 def check_conditions(layout: Layout) -> None:
     for each in layout.spec.where:
         held = holding(each.column, layout.used)
-        if not layout.find(each.column):
+        if not (place := layout.find(each.column)):
             raise Unanswerable(f"`where` tests {each.column!r}, which is in no table that is used.")
+        table, name = place
+        if layout.is_dated and name in table.raw.dates and name != table.dated_by:
+            raise Unanswerable(
+                f"`where` tests {name!r}, which may lie after the day of a prediction, and so "
+                "cannot choose whom it is for."
+            )
         if len(held) > 1 and any(layout.keys.get(raw) != name for raw, name in held):
             names = listing(repr(f"{raw.name}.{name}") for raw, name in held)
             raise Unanswerable(f"`where` tests {each.column!r}. Say which of {names} is meant.")

@@ -87,7 +87,9 @@ class History:
     def end(self) -> date:
         if self.spec.complete_until:
             return date.fromisoformat(self.spec.complete_until)
-        return calendar.records_end(self.spans[ACTIVITY], self.spans[TARGET])
+        return calendar.records_end(
+            self.spans[ACTIVITY], self.spans[TARGET], *self.facts["outcomes_near_end"]
+        )
 
     @property
     def at_risk(self) -> int:

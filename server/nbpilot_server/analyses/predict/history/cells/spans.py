@@ -1,20 +1,13 @@
 def span(dates):
-    rows = day(dates).value_counts().sort_index()
-    days = rows.index.to_series()
+    days = day(dates).dropna().drop_duplicates().sort_values(ignore_index=True)
     pause = days.diff().dt.days.fillna(1)
     # A stray date far from the others, such as 1900-01-01 or 2099-12-31, does not count.
     stretch = (pause > 10 * pause.median() + 30).cumsum()
     size = stretch.map(stretch.value_counts())
     days = days[size >= min(5, size.max())]
-    age = (days.max() - rows.index).days
-    return {
-        "first": f"{days.min():%Y-%m-%d}",
-        "last": f"{days.max():%Y-%m-%d}",
-        "usual pause": pause[days.index[-30:]].quantile(0.8),
-        "longest pause": pause[days.index[-30:]].max(),
-        "last 30 days": rows[age // 30 == 0].sum(),
-        "90 days before": rows[(age >= 30) & (age < 120)].sum(),
-    }
+    pause = days.diff().dt.days.fillna(1).tail(30)
+    ends = {"first": f"{days.min():%Y-%m-%d}", "last": f"{days.max():%Y-%m-%d}"}
+    return ends | {"usual pause": int(pause.quantile(0.8)), "longest pause": int(pause.max())}
 
 
 dated = slot[dated]
@@ -23,6 +16,11 @@ dated[slot[activity]] = pd.concat(map(day, dated.values()), ignore_index=True)
 dated[slot[target]] = slot[outcomes]
 # %%
 spans = pd.DataFrame({name: span(dates) for name, dates in dated.items()}).T
-AS_OF = pd.Timestamp(slot[as_of])
+last_day = pd.Timestamp(spans.loc[slot[activity], "last"])
+# %% window
+lag = (day(dated[slot[target]]) - last_day).dt.days
+outcomes_near_end = int(lag.between(-179, 0).sum()), int(lag.between(1, 3660).sum())
+# %%
+AS_OF = slot[as_of]
 at_risk_now = len(at_risk(tables, AS_OF))
 spans
