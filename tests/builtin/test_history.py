@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pandas.testing import assert_frame_equal
+
 from builtin.histories import Firm
 from builtin.stepping import Caught
 from corpus.firms import flagged, gym, log, orders_alone, retail, software
-from pandas.testing import assert_frame_equal
-from support.business import by_hand
-
 from nbpilot_server.errors import Unanswerable
+from support.business import by_hand
 
 CHURN = "Who will churn in the 60 days after 2024-04-30?"
 LAPSE = "Who will stop ordering in the 60 days after 2024-04-30?"
@@ -219,3 +219,27 @@ def test_what_only_the_kernel_can_see_stops_it_with_a_reason(firm, tmp_path):
     twice = pd.concat([tables["customers"], tables["customers"].head(2).assign(plan="other")])
     with pytest.raises(Unanswerable, match="has 2 further rows with the same key"):
         Firm(tmp_path, tables | {"customers": twice}).build(CHURN)
+
+
+def test_a_subscriptions_reason_for_leaving_waits_for_its_date(built, tmp_path):
+    tables = software()
+    people = tables["customers"]
+    subscriptions = people[["customer_id", "plan"]].assign(
+        started=people["signup_date"],
+        cancelled_at=people["churn_date"],
+        price_cut=people["churn_date"].dt.day,
+    )
+    tables |= {"customers": people.iloc[:, :2], "subscriptions": subscriptions}
+    other = Firm(tmp_path, tables).build(CHURN)
+    assert other.history.counts == built.history.counts
+    assert other.rows["subscriptions_price_cut_mean"].isna().all()
+
+
+def test_rows_dated_by_month_stand_for_whole_months(tmp_path):
+    orders = orders_alone()["orders"]
+    months = orders["ordered_at"].dt.to_period("M").dt.start_time
+    totals = orders.groupby(["buyer", months])["total"].sum().reset_index()
+    built = Firm(tmp_path, {"orders": totals}).build("Who will stop ordering in the next 3 months?")
+    assert built.history.dates[-3:] == ["2024-02-29", "2024-05-31", "2024-08-31"]
+    stayed = on(built, "2024-05-31").index.isin(totals.query("ordered_at >= '2024-06'")["buyer"])
+    assert (on(built, "2024-05-31")["no_orders_in_90_days"] != stayed).all()

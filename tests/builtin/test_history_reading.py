@@ -8,10 +8,9 @@ from threading import Event
 
 import pandas as pd
 import pytest
+
 from builtin.histories import Firm
 from corpus.firms import FIRMS, gym, software
-from support.business import saved
-
 from nbpilot_client.databases.fetching import fetch
 from nbpilot_client.databases.profiling import profile_tables
 from nbpilot_client.databases.snapshot import origin_of
@@ -20,6 +19,7 @@ from nbpilot_client.intake import profile_files
 from nbpilot_server.analyses import registry
 from nbpilot_server.engines.builtin.reading import read_message
 from nbpilot_server.errors import Unanswerable
+from support.business import saved
 
 WORDINGS = (Path(__file__).parents[1] / "corpus/histories/wordings.jsonl").read_text().splitlines()
 CHURN = "Who will churn in the 60 days after 2024-06-30?"

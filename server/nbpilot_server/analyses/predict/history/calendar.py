@@ -79,6 +79,28 @@ def labelled_dates(
     return [*reversed(list(earlier)), test]
 
 
+def usable(counts: Mapping[str, tuple[int, int]], side: int) -> list[str]:
+    """The days to learn from, if they have enough of both classes, and then the test day."""
+    if not counts:
+        return []
+    *earlier, test = counts
+    used = [
+        d for d in earlier if sum(counts[d]) and not is_far_rarer(counts[d], counts[test], side)
+    ]
+    fewest = min(sum(counts[day][each] for day in used) for each in (0, 1))
+    return [*used * (fewest >= FEWEST_OF_A_CLASS), test]
+
+
+def is_far_rarer(one: tuple[int, int], other: tuple[int, int], side: int) -> bool:
+    """Whether the first day has so few of a yes (0) or a no (1) that records may be lacking."""
+    expected = sum(one) * other[side] / max(1, sum(other))
+    return expected >= 20 and one[side] < expected / 4
+
+
+def month_end(day: date) -> date:
+    return day.replace(day=monthrange(day.year, day.month)[1])
+
+
 def windows(days: int | None) -> tuple[int, int]:
     """The recent stretches to sum up, which suit the one ahead."""
     return (7, 30) if days and days <= 14 else (90, 365) if days and days > 120 else (30, 90)
@@ -93,7 +115,7 @@ def _backwards(day: date, days: int) -> Iterator[date]:
             day -= timedelta(7 * math.ceil(days / 7))
             continue
         latest = day - timedelta(days)
-        day = latest.replace(day=min(wanted, monthrange(latest.year, latest.month)[1]))
-        if day > latest:  # by a day or two: February must not cost a month
-            day = latest if day - latest < timedelta(7) else day.replace(day=1) - timedelta(1)
-            day = day.replace(day=min(day.day, wanted))
+        near = (latest.replace(day=1) - timedelta(1), latest)
+        alike = [month.replace(day=min(wanted, month_end(month).day)) for month in near]
+        # February must not cost a whole month.
+        day = max((d for d in alike if latest - timedelta(9) < d <= latest), default=latest)

@@ -18,7 +18,7 @@ def of(history: History) -> list[str]:
         f"not snapshots.duplicated({literal(names)}).any()",
         f"No join multiplied rows: there is one for each {wording.names(names)}.",
     )
-    is_cut = (history.spec.as_of or history.spec.within_days) and history.spans
+    is_cut = history.layout.is_cut and history.spans
     dated = [_knows_no_future(history), *_at_risk(history), *_labels(history)] if is_cut else []
     return [once, *_counts(history), *dated]
 

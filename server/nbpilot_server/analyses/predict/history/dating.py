@@ -5,13 +5,13 @@ from datetime import timedelta
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.predict.history import code, faults, wording
+from nbpilot_server.analyses.predict.history import calendar, code, faults, wording
 from nbpilot_server.analyses.predict.history.history import ACTIVITY, TARGET
 from nbpilot_server.analyses.predict.history.layout import Layout, Linked
 from nbpilot_server.analyses.predict.history.loading import HistoryStep
 from nbpilot_server.analyses.render import Source, lines, literal
 from nbpilot_server.analyses.step import Work, caption, cell, check, warn
-from nbpilot_server.analyses.wording import count, unmarked
+from nbpilot_server.analyses.wording import count, listing, unmarked
 from nbpilot_server.errors import Unanswerable
 
 _WEEK = timedelta(7)
@@ -45,6 +45,7 @@ class Dates(HistoryStep):
         )
         watched = [table for table in layout.histories if table.dated_by]
         dated = {t.name: _dates(t) for t in watched or layout.linked if t.dated_by}
+        last = "last_day" + " + pd.offsets.MonthEnd(0)" * history.is_monthly
         said = spec.as_of or spec.complete_until
         yield from cell(
             "predict/history/spans",
@@ -53,7 +54,7 @@ class Dates(HistoryStep):
             activity=ACTIVITY,
             target=TARGET,
             outcomes=Source(f"{code.outcomes(layout)}[{literal(layout.target)}]"),
-            as_of=Source(f"pd.Timestamp({literal(said)})" if said else "last_day"),
+            as_of=Source(f"pd.Timestamp({literal(said)})" if said else last),
         )
 
     def follow_ups(self) -> list[Work]:
@@ -104,6 +105,8 @@ class Dates(HistoryStep):
         lead = f"learns from some of the {plural} of {test}, and is tested on the others"
         if training:
             lead = f"learns from {count(len(training), 'earlier day')}, and is tested on {test}"
+        own = history.layout.entities
+        is_inferred = spec.outcome in ("first", "any") and not (own and own.dated_by)
         still_open = (
             f"The records are taken as complete up to {history.end}. So the window after "
             f"{history.as_of} is not over, and the {history.at_risk:,} at risk on that day get no "
@@ -112,10 +115,23 @@ class Dates(HistoryStep):
         yield caption(
             f"The model {lead}.\n\nEach day has the {plural} {wording.population(spec)}.",
             f"The label says whether {wording.event(spec, 'that day')}.",
+            "Their first row of activity says when they began." * is_inferred,
             "No window reaches past the next day that is used." * bool(training),
             still_open * (test != str(history.as_of)),
             of="table",
         )
+        if unused := [day for day in history.labelled if day not in history.counts] * bool(
+            training
+        ):
+            yield say(f"Too little is recorded after {listing(unused)} to learn from.")
+        side = int(spec.outcome == "none")
+        if training and calendar.is_far_rarer(
+            history.counts[test], history.counts[training[-1]], side
+        ):
+            yield from warn(
+                f"Far fewer such dates follow {test} than followed {training[-1]}. If the records "
+                "of that time are not complete, some of the test's labels are wrong."
+            )
         if not training:
             yield from warn(
                 f"The history has too few outcomes before {test} to learn from earlier days, so "
@@ -146,7 +162,7 @@ def _dates(table: Linked) -> Source:
 def _at_risk(layout: Layout) -> list[str]:
     """Statements that narrow `who` down."""
     spec, own, groups = layout.spec, layout.entities, dict[str, str]()
-    if not (spec.as_of or spec.within_days):
+    if not layout.is_cut:
         return []
 
     def had(table: Linked, date: str) -> str:

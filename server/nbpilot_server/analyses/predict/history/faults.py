@@ -23,7 +23,7 @@ def check(layout: Layout) -> None:
                 f"{raw.name} has no key: none of its columns ({listing(raw.columns, 6)}) holds "
                 f"the values of {layout.key!r}, so its rows cannot be told to be anyone's.",
             )
-    if layout.spec.as_of or layout.spec.within_days:
+    if layout.is_cut:
         _check_dates(layout)
 
 

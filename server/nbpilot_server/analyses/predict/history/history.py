@@ -1,6 +1,5 @@
 """The decisions of a history, each made once from the spec and from what the kernel has counted."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -17,6 +16,7 @@ from nbpilot_server.analyses.predict.history.inputs import Inputs
 from nbpilot_server.analyses.predict.history.layout import Layout, Linked
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
+from nbpilot_server.table import labels
 
 ACTIVITY, TARGET = "all activity", "the outcome"
 """Rows of `spans`."""
@@ -81,7 +81,19 @@ class History:
         """None until the kernel has found the data's last day, if that is the one."""
         if said := self.spec.as_of or self.spec.complete_until:
             return date.fromisoformat(said)
-        return self.spans[ACTIVITY].last if self.spans else None
+        if not self.spans:
+            return None
+        last = self.spans[ACTIVITY].last
+        return calendar.month_end(last) if self.is_monthly else last
+
+    @property
+    def is_monthly(self) -> bool:
+        """Whether the activity is dated by months, each of which stands for all its days."""
+        dated = [
+            t.owner(t.dated_by).columns[t.dated_by] for t in self.layout.histories if t.dated_by
+        ]
+        days = [str(day)[8:10] for each in dated for day in (each.min, each.max, *labels(each))]
+        return bool(dated) and set(days) == {"01"} and all(each.counts for each in dated)
 
     @property
     def end(self) -> date:
@@ -107,14 +119,16 @@ class History:
         )
 
     @cached_property
-    def counts(self) -> dict[str, tuple[int, int]]:
-        """For each day that is used and has labels, how many are a yes and how many a no."""
+    def labelled(self) -> dict[str, tuple[int, int]]:
+        """For each day that has labels, how many are a yes and how many a no."""
         rows = {day: list(row.values()) for day, row in self.facts.frame("by_date").items()}
-        counts = {day: (yes, size - yes) for day, (size, yes) in rows.items()}
-        *earlier, test = counts or [""]
-        used = [day for day in earlier if sum(counts[day])]
-        fewest = min(sum(counts[day][side] for day in used) for side in (0, 1))
-        return {day: counts[day] for day in used * (fewest >= FEWEST_OF_A_CLASS) + [test] if day}
+        return {day: (yes, size - yes) for day, (size, yes) in rows.items()}
+
+    @cached_property
+    def counts(self) -> dict[str, tuple[int, int]]:
+        """Of those days, the ones that are used."""
+        side = int(self.spec.outcome == "none")
+        return {day: self.labelled[day] for day in calendar.usable(self.labelled, side)}
 
     @property
     def test_date(self) -> str:
@@ -156,7 +170,9 @@ class History:
 
     @cached_property
     def summed(self) -> list[Inputs]:
-        found = [inputs.of_history(self.layout, table) for table in self._informative()]
+        """Not a table of cancellations, in which nobody who is at risk has a row."""
+        tables = [t for t in self.layout.histories if (t, t.dated_by) not in self.layout.endings]
+        found = [inputs.of_history(self.layout, table) for table in tables]
         chosen = self.spec.features
         return [
             each
@@ -168,30 +184,12 @@ class History:
             )
         ]
 
-    def _informative(self) -> Iterator[Linked]:
-        """Nobody who is at risk has a row among the cancellations."""
-        layout = self.layout
-        ends = [(layout.labelled, layout.target)] * (
-            self.spec.outcome == "first" and not self.spec.counting
-        )
-        for table in layout.histories:
-            if (table, table.dated_by) not in [*ends, layout.left_on]:
-                yield table
-
     @property
     def tables(self) -> list[Needed]:
         layout, needed = self.layout, {raw: list[str]() for raw in self.layout.tables}
-        used = {each.table: each.columns for each in filter(None, [self.own, *self.summed])}
         for table in layout.linked:
-            columns = [table.key, table.dated_by, *used.get(table, [])]
-            columns += [each.column for each in layout.conditions_on(table, self.spec.where)]
-            if (table is layout.labelled and self.spec.outcome not in (None, "any")) or (
-                self.spec.active_days and table is layout.labelled
-            ):
-                columns += [layout.target, *(each.column for each in self.spec.counting)]
-            if layout.left_on and layout.left_on[0] is table:
-                columns.append(layout.left_on[1])
-            for name in filter(None, columns):
+            columns = self._read_from(table)
+            for name in columns:
                 needed[table.owner(name)].append(name)
             for each in table.borrowed:
                 if set(columns) & set(each.columns):
@@ -200,22 +198,25 @@ class History:
         dated = {t.raw: t.dated_by for t in layout.linked if t.dated_by in t.raw.columns}
         own = layout.entities and layout.entities.raw
         return [
-            Needed(
-                raw.name,
-                [*raw.files],
-                layout.keys.get(raw),
-                dated.get(raw),
-                [*dict.fromkeys(columns)],
-                raw is own,
-            )
-            for raw, columns in needed.items()
-            if columns
+            Needed(raw.name, [*raw.files], layout.keys.get(raw), dated.get(raw), names, raw is own)
+            for raw in needed
+            if (names := [*dict.fromkeys(needed[raw])])
         ]
+
+    def _read_from(self, table: Linked) -> list[str]:
+        layout, spec = self.layout, self.spec
+        columns = [table.key, *filter(None, [table.dated_by])]
+        for each in filter(None, [self.own, *self.summed]):
+            columns += [*each.columns, *each.waits.values()] * (each.table is table)
+        columns += [each.column for each in layout.conditions_on(table, spec.where)]
+        if table is layout.labelled and (spec.active_days or spec.outcome in ("first", "again")):
+            columns += [layout.target, *(each.column for each in spec.counting)]
+        return columns + [name for at, name in filter(None, [layout.left_on]) if at is table]
 
     @property
     def trust(self) -> list[str]:
         """What could make the figures wrong, beyond what the steps have warned of."""
-        if not (self.spec.as_of or self.spec.within_days):
+        if not self.layout.is_cut:
             return [
                 "Every row of the other tables was used. If some came only after the outcome, the "
                 "model will do worse in use than it did here."

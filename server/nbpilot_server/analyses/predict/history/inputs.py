@@ -41,55 +41,44 @@ class Inputs:
 
 
 def of_entities(layout: Layout, table: Linked) -> Inputs:
-    found, is_cut = Inputs(table), bool(layout.spec.as_of or layout.spec.within_days)
-    histories = [stem_set(each.name) for each in layout.histories]
+    found = Inputs(table)
     for name, column in _offered(layout, table).items():
-        is_tally = holds_numbers(column) and (
-            meanings.is_running_total(name) or any(each <= stem_set(name) for each in histories)
-        )
-        is_todays = is_tally or meanings.is_status(name) or _is_todays(name)
-        if _is_named(layout, table, name):
-            pass
-        elif (
-            naming.identifier_evidence(column, table.owner(name).rows)
-            and table.owner(name) is table.raw
-        ) or (column.kind in ("text", "identifier") and layout.is_dated):
-            found.left_out[name] = "it names or describes one alone"
-            continue
-        elif is_cut and is_todays and name != table.dated_by:
-            found.left_out[name] = TODAYS
-            continue
-        (found.dates if column.kind == "datetime" and layout.is_dated else found.plain).append(name)
+        if not _is_named(layout, table, name) and (reason := _against(layout, table, column)):
+            found.left_out[name] = reason
+        elif column.kind == "datetime" and layout.is_dated:
+            found.dates.append(name)
+        else:
+            found.plain.append(name)
     return found
+
+
+def _against(layout: Layout, table: Linked, column: ColumnProfile) -> str | None:
+    """On several days, a name or an address would let the model know one again."""
+    name, is_own = column.name, table.owner(column.name) is table.raw
+    is_singular = column.kind == "text" and layout.is_dated
+    if is_own and (is_singular or naming.identifier_evidence(column, table.raw.rows)):
+        return "it names or describes one alone"
+    counted = [stem_set(each.name) for each in layout.histories]
+    is_tally = meanings.is_running_total(name) or any(each <= stem_set(name) for each in counted)
+    tests = meanings.is_status, meanings.is_overwritten, meanings.is_leaving, meanings.is_closing
+    is_todays = (is_tally and holds_numbers(column)) or any(test(name) for test in tests)
+    return TODAYS if layout.is_cut and is_todays and name != table.dated_by else None
 
 
 def of_history(layout: Layout, table: Linked) -> Inputs:
     found, offered = Inputs(table), _offered(layout, table)
     offered.pop(table.dated_by or "", None)
     for name, column in offered.items():
-        is_key = column.kind == "identifier" or naming.is_named_as_id(name)
-        is_named = _is_named(layout, table, name)
-        is_of_entity = stem_set(name) & stem_set("churn lifetime ltv clv") or (
-            column.kind == "datetime" and meanings.is_overwritten(name)
-        )
-        if layout.is_dated and is_of_entity and not is_named:
-            found.left_out[name] = TODAYS
+        is_label = naming.is_named_as_id(name) or column.kind in ("identifier", "category")
+        if not _is_named(layout, table, name) and (reason := _against_summing(layout, column)):
+            found.left_out[name] = reason
         elif column.kind == "datetime":
-            if (meanings.is_planned(name) and not is_named) or not table.dated_by:
-                found.left_out[name] = (
-                    "it is a date that lies ahead" if table.dated_by else "no day is named"
-                )
-            else:
-                found.dates.append(name)
-        elif column.kind == "text":
-            found.left_out[name] = "free text is not summed up"
-        elif (is_key and column.distinct > _FEW_VALUES) or (
-            not holds_numbers(column) and column.distinct > _FEW_VALUES
-        ):
-            found.distinct += [name] * (
-                column.kind != "identifier" or table.owner(name) is not table.raw
-            )
-        elif column.kind == "number" and roles.yes_value(column) is None:
+            found.dates += [name] * bool(table.dated_by)
+        elif column.kind == "identifier" and table.owner(name) is table.raw:
+            continue  # it has as many values as the table has rows, which are counted
+        elif (is_label or column.kind == "text") and column.distinct > _FEW_VALUES:
+            found.distinct.append(name)
+        elif column.kind == "number" and not is_label and roles.yes_value(column) is None:
             found.amounts.append(name)
         else:
             found.kinds.append(name)
@@ -97,11 +86,22 @@ def of_history(layout: Layout, table: Linked) -> Inputs:
         spare = [name for name in names[most:] if not _is_named(layout, table, name)]
         found.left_out |= dict.fromkeys(spare, "the table has too many columns to sum up all")
         names[:] = [name for name in names if name not in spare]
-    found.waits = _waits(table, found)
+    found.waits = _waits(layout, found)
     price, quantity = transactions.worth(table.raw.table)
     if price and quantity and {price, quantity} <= set(found.amounts):
         found.product = price, quantity
     return found
+
+
+def _against_summing(layout: Layout, column: ColumnProfile) -> str | None:
+    is_date = column.kind == "datetime"
+    if column.kind == "text":
+        return "free text is not summed up"
+    if is_date and meanings.is_planned(column.name):
+        return "it is a date that lies ahead"
+    is_of_entity = stem_set(column.name) & stem_set("churn lifetime ltv clv")
+    is_todays = is_of_entity or (is_date and meanings.is_overwritten(column.name))
+    return TODAYS if layout.is_cut and is_todays else None
 
 
 def column_of(table: Linked, name: str) -> ColumnProfile:
@@ -112,16 +112,12 @@ def _offered(layout: Layout, table: Linked) -> dict[str, ColumnProfile]:
     """Less the key and the outcome, and as the user chose."""
     spec = layout.spec
     names = [*table.raw.columns, *(name for each in table.borrowed for name in each.columns)]
-    ends = [(layout.labelled, layout.target)] * (
-        spec.outcome in (None, "first") and not spec.counting
-    )
-    ends += filter(None, [layout.left_on])
     is_whole = not spec.features or table.name in spec.features
     return {
         name: column_of(table, name)
         for name in names
         if name != table.key
-        and (table, name) not in ends
+        and (table, name) not in layout.endings
         and not _is_among(spec.exclude, table, name)
         and (is_whole or _is_named(layout, table, name))
     }
@@ -135,23 +131,16 @@ def _is_among(listed: list[str], table: Linked, name: str) -> bool:
     return name in listed or f"{table.owner(name).name}.{name}" in listed
 
 
-def _is_todays(name: str) -> bool:
-    return meanings.is_overwritten(name) or meanings.is_leaving(name) or meanings.is_closing(name)
-
-
-def _waits(table: Linked, inputs: Inputs) -> dict[str, str]:
+def _waits(layout: Layout, inputs: Inputs) -> dict[str, str]:
     """A ticket's rating and an invoice's status are settled when it is closed or paid."""
-    later = [
-        name
-        for name in inputs.dates
-        if meanings.is_known_afterwards(name) or column_of(table, name).missing
-    ]
-    found = {}
-    for name in [*inputs.amounts, *inputs.kinds, *inputs.distinct] if later else []:
-        gaps = column_of(table, name).missing
-        if meanings.is_known_afterwards(name) or (
-            gaps and table.owner(name) is table.raw and not is_money(column_of(table, name))
-        ):
+    table, found = inputs.table, {}
+    ends = [name for at, name in layout.endings if at is table and name != table.dated_by]
+    later = {name: column_of(table, name).missing for name in [*inputs.dates, *ends]}
+    later = {name: n for name, n in later.items() if n or meanings.is_known_afterwards(name)}
+    for name in [*inputs.amounts, *inputs.kinds, *inputs.distinct] * bool(later and table.dated_by):
+        column = column_of(table, name)
+        is_filled_later = column.missing and name in table.raw.columns and not is_money(column)
+        if is_filled_later or meanings.is_known_afterwards(name):
             alike = [date for date in later if stem_set(date) & stem_set(name) - meanings.OF_DATES]
-            found[name] = min(alike or later, key=lambda d: abs(column_of(table, d).missing - gaps))
+            found[name] = min(alike or later, key=lambda date: abs(later[date] - column.missing))
     return found

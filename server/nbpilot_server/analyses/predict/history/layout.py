@@ -62,7 +62,12 @@ class Layout:
 
     @property
     def is_dated(self) -> bool:
-        return bool(self.spec.as_of or self.spec.within_days or self.spec.all_history)
+        return self.is_cut or self.spec.all_history
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether there is a day after which nothing may be known."""
+        return bool(self.spec.as_of or self.spec.within_days)
 
     @cached_property
     def keys(self) -> dict[Raw, str]:
@@ -153,6 +158,12 @@ class Layout:
     def left_on(self) -> tuple[Linked, str] | None:
         return self.find(self.spec.left_on) if self.spec.left_on else None
 
+    @property
+    def endings(self) -> list[tuple[Linked, str]]:
+        """The columns that are the outcome itself, or say that one has left. They are no inputs."""
+        is_once = self.spec.outcome in (None, "first") and not self.spec.counting
+        return [(self.labelled, self.target)] * is_once + [*filter(None, [self.left_on])]
+
     def find(self, name: str) -> tuple[Linked, str] | None:
         """Where the column is: in the entities' table, if several have it."""
         held = holding(name, self.used)
@@ -207,7 +218,7 @@ class Layout:
         return next((column for holder, column in named if holder is raw), None)
 
     def _joined_on(self, raw: Raw) -> str | None:
-        if not (self.spec.as_of or self.spec.within_days):
+        if not self.is_cut:
             return None
         dates = [name for name in raw.dates if raw is not self.holder or name != self.target]
         begun = [name for name in dates if meanings.is_beginning(name)]

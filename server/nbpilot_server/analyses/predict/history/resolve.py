@@ -12,10 +12,11 @@ from nbpilot_server.analyses import conditions, transactions
 from nbpilot_server.analyses.asking import column_for, one_of
 from nbpilot_server.analyses.predict.history import faults, meanings, periods
 from nbpilot_server.analyses.predict.history.layout import LEAST_MATCH, Layout
-from nbpilot_server.analyses.predict.history.outcomes import ways_to_tell
+from nbpilot_server.analyses.predict.history.outcomes import named_by, ways_to_tell
 from nbpilot_server.analyses.predict.history.raw import Raw, holding, qualified, tables_of, together
 from nbpilot_server.analyses.predict.history.wording import label_name
 from nbpilot_server.errors import Unanswerable, Undecided
+from nbpilot_server.language.words import stem_set
 from nbpilot_server.table import Table
 
 Plain = Callable[[Predict, Table], Predict]
@@ -152,6 +153,8 @@ def _dated_flag(spec: Predict, raw: Raw, flag: str, tables: list[Raw]) -> Predic
             counting=[*spec.counting, Condition(column=flag, value=yes)],
             outcome=spec.outcome or ("first" if meanings.is_leaving(flag) else "any"),
         )
+    if len(dated := named_by(stem_set(flag) - stem_set("is has"), [raw])) == 1 and not repeats:
+        return spec.replace(target=qualified(raw, dated[0].date, tables), positive_class=None)
     raise one_of(
         f"{flag!r} has no date, so it cannot show what happened within {spec.within_days} days. "
         "What should be predicted?",
@@ -260,7 +263,7 @@ def _left_on(layout: Layout, merged: Table) -> str | None:
         if meanings.is_leaving(f"{table.name} {name}")
         or (table is own and meanings.is_closing(name))
     ]
-    if spec.target in found or not found or not (spec.as_of or spec.within_days):
+    if spec.target in found or not found or not layout.is_cut:
         return None
     return column_for("left_on", found, "From which date is one no longer at risk?")
 
