@@ -106,7 +106,8 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.big:
-            return big(Path(scratch))
+            big(Path(scratch))
+            return
         found = pd.DataFrame(
             {
                 (firm, seed): trial(firm, options.customers, seed, Path(scratch, f"{firm}{seed}"))

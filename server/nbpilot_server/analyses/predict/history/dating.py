@@ -10,7 +10,7 @@ from nbpilot_server.analyses.predict.history.history import ACTIVITY, TARGET
 from nbpilot_server.analyses.predict.history.layout import Layout, Linked
 from nbpilot_server.analyses.predict.history.loading import HistoryStep
 from nbpilot_server.analyses.render import Source, lines, literal
-from nbpilot_server.analyses.step import Work, caption, cell, check, warn
+from nbpilot_server.analyses.step import Work, caption, cell, check, say, warn
 from nbpilot_server.analyses.wording import count, listing, unmarked
 from nbpilot_server.errors import Unanswerable
 

@@ -139,7 +139,8 @@ def _waits(layout: Layout, inputs: Inputs) -> dict[str, str]:
     later = {name: n for name, n in later.items() if n or meanings.is_known_afterwards(name)}
     for name in [*inputs.amounts, *inputs.kinds, *inputs.distinct] * bool(later and table.dated_by):
         column = column_of(table, name)
-        is_filled_later = column.missing and name in table.raw.columns and not is_money(column)
+        is_with_a_date = column.missing in later.values() or not is_money(column)
+        is_filled_later = column.missing and name in table.raw.columns and is_with_a_date
         if is_filled_later or meanings.is_known_afterwards(name):
             alike = [date for date in later if stem_set(date) & stem_set(name) - meanings.OF_DATES]
             found[name] = min(alike or later, key=lambda date: abs(later[date] - column.missing))
