@@ -7,7 +7,7 @@ from pandas.testing import assert_frame_equal
 
 from builtin.histories import Firm
 from builtin.stepping import Caught
-from corpus.firms import flagged, gym, log, orders_alone, retail, software
+from corpus.firms import flagged, gym, log, orders_alone, retail, software, unlisted
 from nbpilot_server.errors import Unanswerable
 from support.business import by_hand
 
@@ -57,7 +57,7 @@ def test_silence_is_the_label_where_there_are_only_transactions(tmp_path):
         np.testing.assert_allclose(ours[names], theirs[["label", "recency", "spend_90"]])
 
 
-@pytest.mark.parametrize("shape", [gym, log])
+@pytest.mark.parametrize("shape", [gym, log, unlisted])
 def test_other_shapes_and_names_give_the_same_rows_and_labels(built, tmp_path, shape):
     other = Firm(tmp_path, shape()).build(CHURN)
     assert other.history.counts == built.history.counts

@@ -19,7 +19,7 @@ from nbpilot_client.intake import profile_files
 from nbpilot_server.analyses import registry
 from nbpilot_server.engines.builtin.reading import read_message
 from nbpilot_server.errors import Unanswerable
-from support.business import saved
+from support.business import saved, shop
 
 WORDINGS = (Path(__file__).parents[1] / "corpus/histories/wordings.jsonl").read_text().splitlines()
 CHURN = "Who will churn in the 60 days after 2024-06-30?"
@@ -101,6 +101,12 @@ def test_a_table_that_cannot_be_used_is_left_out_only_on_request(tmp_path, spoil
     firm = Firm(tmp_path, tables | {"tickets": spoil(tables["tickets"])})
     assert reason in firm.read(CHURN).question
     assert firm.read(CHURN, ["Leave out tickets"]).specs[0].exclude == ["tickets"]
+
+
+def test_silence_cannot_be_seen_in_rows_without_a_date(tmp_path):
+    firm = Firm(tmp_path, {"orders": shop(40)["orders"].drop(columns="ordered_at")})
+    with pytest.raises(Unanswerable, match="orders has no date"):
+        firm.read("Who will stop ordering in the next 90 days?")
 
 
 @pytest.mark.parametrize("prefix", ["X", "9"])

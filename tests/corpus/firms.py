@@ -54,6 +54,13 @@ def log(size=SIZE, **options):
     return {"events": events.sort_values("ts", kind="stable", ignore_index=True)}
 
 
+def unlisted(size=SIZE, **options):
+    """No table lists the customers, and one lists those who left."""
+    people, bills, _ = business(size, **options).values()
+    left = people[["customer_id", "churn_date"]].dropna().rename(columns={"churn_date": "date"})
+    return {"invoices": bills, "cancellations": left.assign(reason="price")}
+
+
 def flagged(size=SIZE, **options):
     """Whether each left after 2024-06-30 is a yes or no, with no date."""
     tables = business(size, **options)

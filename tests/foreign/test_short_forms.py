@@ -7,6 +7,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from nbpilot_server.engines.foreign import verdict
+from support.business import shop
 
 approx = pytest.approx
 
@@ -144,3 +145,8 @@ def test_two_questions_get_two_answers(ask, people):
 def test_a_kind_with_no_short_form_names_the_command(ask, people, problem):
     client = ask(problem, people.assign(date=pd.date_range("2024-01-01", periods=len(people))))
     assert "nbpilot run" in client.answer and len(client.cells) == 3
+
+
+def test_a_prediction_as_of_a_date_is_refused_and_not_made_without_the_date(ask):
+    client = ask("Who will stop ordering in the 60 days after 2024-03-31?", shop(60)["orders"])
+    assert "cannot heed entity" in client.answer and len(client.cells) == 3

@@ -54,11 +54,17 @@ def who_has(source: str, linked: Linked, date: str, days: int | None = None) -> 
     return Source(f"who_has({source}, {literal(linked.key)}, {literal(date)}, as_of{last})")
 
 
+def keys(linked: Linked) -> Source:
+    return Source(f"{rows(linked, [linked.key])}[{literal(linked.key)}]")
+
+
 def everyone(layout: Layout) -> Source:
-    own = layout.entities or layout.labelled
-    column = own.owner(own.key).columns[own.key]
-    whole = '.astype("int64")' * bool(column.whole and column.dtype.startswith("float"))
-    return Source(f"{rows(own, [own.key])}[{literal(own.key)}].dropna(){whole}.unique()")
+    """Those who are listed, or else all who occur."""
+    tables = [layout.entities] if layout.entities else layout.histories
+    found = f"pd.concat({literal([*map(keys, tables)])})" if tables[1:] else keys(tables[0])
+    columns = [each.owner(each.key).columns[each.key] for each in tables]
+    has_gaps = any(column.whole and column.dtype.startswith("float") for column in columns)
+    return Source(f"{found}.dropna()" + '.astype("int64")' * has_gaps + ".unique()")
 
 
 def selections(layout: Layout) -> list[str]:

@@ -124,12 +124,10 @@ class Dates(HistoryStep):
             training
         ):
             yield say(f"Too little is recorded after {listing(unused)} to learn from.")
-        side = int(spec.outcome == "none")
-        if training and calendar.is_far_rarer(
-            history.counts[test], history.counts[training[-1]], side
-        ):
+        yes, no = (sum(history.counts[day][side] for day in training) for side in (0, 1))
+        if calendar.is_far_rarer(history.counts[test], (yes, no), int(spec.outcome == "none")):
             yield from warn(
-                f"Far fewer such dates follow {test} than followed {training[-1]}. If the records "
+                f"Far fewer such dates follow {test} than the earlier days. If the records "
                 "of that time are not complete, some of the test's labels are wrong."
             )
         if not training:

@@ -69,7 +69,7 @@ def of_history(layout: Layout, table: Linked) -> Inputs:
     found, offered = Inputs(table), _offered(layout, table)
     offered.pop(table.dated_by or "", None)
     for name, column in offered.items():
-        is_label = naming.is_named_as_id(name) or column.kind in ("identifier", "category")
+        is_label = meanings.is_a_code(name) or column.kind in ("identifier", "category")
         if not _is_named(layout, table, name) and (reason := _against_summing(layout, column)):
             found.left_out[name] = reason
         elif column.kind == "datetime":

@@ -233,6 +233,7 @@ class Layout:
         dates = [name for name in dates if not meanings.is_not_the_rows_own(name)] or dates
         dates = _fullest(raw, dates)
         dates = [name for name in dates if meanings.is_opening(name, raw.name)] or dates
+        dates = [name for name in dates if not raw.columns[name].missing] or dates
         question = f"Which date says when a row of {raw.name} came to exist?"
         return self._given_date(raw) or self._one(raw, dates, question)
 

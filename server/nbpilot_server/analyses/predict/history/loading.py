@@ -45,8 +45,8 @@ class Tables(HistoryStep):
             own = code.by_key(first, [])
             yield from cell(
                 "predict/history/keys",
-                known=_keys(first),
-                keys={each.name: _keys(each) for each in self._others},
+                known=code.keys(first),
+                keys={each.name: code.keys(each) for each in self._others},
                 repeated=Source(f"{own}.index.duplicated().sum()" if layout.entities else "0"),
             )
         sizes = (
@@ -97,7 +97,7 @@ class Tables(HistoryStep):
                     f"The keys do not match: no {table.key!r} of {table.name} is among the "
                     f"{first.key!r} of {first.name}."
                 )
-            if unknown:
+            if unknown and layout.entities:
                 yield from warn(
                     f"Rows of {markdown.code(table.name)} that belong to nobody in "
                     f"{markdown.code(first.name)} are not used: {unknown:,} of {table.raw.rows:,}."
@@ -112,10 +112,6 @@ class Tables(HistoryStep):
                 )
         if unused := [raw.name for raw in layout.everything if raw not in layout.tables]:
             yield say(f"As asked, nothing is taken from {names(unused)}.")
-
-
-def _keys(table: Linked) -> Source:
-    return Source(f"{code.rows(table, [table.key])}[{literal(table.key)}]")
 
 
 def _reading(file: FileProfile) -> str:

@@ -1,7 +1,8 @@
 """What the names in a business's tables say about when things happened."""
 
+from nbpilot_server import naming
 from nbpilot_server.language.meanings import PEOPLE
-from nbpilot_server.language.words import stem_set
+from nbpilot_server.language.words import stem_set, stems
 
 LEAVING = stem_set(
     "churn cancel cancellation canceled leave quit terminate termination unsubscribe attrition "
@@ -32,6 +33,7 @@ _AFTERWARDS = (
     )
 )
 _OVERWRITTEN = stem_set("last latest recent recency update modify lifetime ltv clv tenure current")
+_CODES = stem_set("no nr number code ref key")
 _STATUS = stem_set("status active inactive")
 _AROUND_A_STATUS = PEOPLE | stem_set("is has account subscription membership flag still employment")
 _ACCOUNTS = PEOPLE | stem_set(
@@ -89,3 +91,8 @@ def names_people(name: str) -> bool:
     """`customers`, `buyer` and `user_id`, but not `customer_age`."""
     words = stem_set(name) - stem_set("id key no nr num number code ref uuid unique")
     return bool(words) and words <= _ACCOUNTS
+
+
+def is_a_code(name: str) -> bool:
+    """`InvoiceNo` and `stock_code` are no amounts, though they may be numbers."""
+    return naming.is_named_as_id(name) or bool(_CODES.intersection(stems(name)[-1:]))

@@ -50,6 +50,11 @@ def activities(tables: Sequence[Raw]) -> list[Happening]:
     return found
 
 
+def undated(tables: Sequence[Raw]) -> list[Raw]:
+    """Those that would be activities, if they had a date."""
+    return [raw for raw in tables if not raw.dates and is_activity(raw, tables)]
+
+
 def is_activity(raw: Raw, tables: Sequence[Raw]) -> bool:
     people = [name for name in raw.columns if meanings.names_people(name)]
     if any(raw.is_unique(name) for name in people if naming.is_label(raw.columns[name])):

@@ -102,7 +102,7 @@ class _Question:
     def read(self) -> Asked | None:
         who = _WHO.match(self.rest, self.start, self.end)
         lead = who or _THING.match(self.rest, self.start, self.end)
-        if not lead or not any(raw.dates for raw in self.tables):
+        if not lead or not (self.when.days or any(raw.dates for raw in self.tables)):
             return None
         kept = self._subject(who.span("subject")) if who and who["subject"] else []
         if kept is None:
@@ -166,12 +166,13 @@ class _Question:
         if not self.when.days and outcomes.flags_named(phrase.content or phrase.said, self.tables):
             return None  # a finished table
         found = phrase.content and outcomes.named_by(phrase.content, self.tables)
-        if not (found := found or outcomes.activities(self.tables)):
+        found = found or outcomes.activities(self.tables)
+        if not (found or (self.when.days and outcomes.undated(self.tables))):
             return None
         outcome = self.fields["outcome"] = (
             "none" if is_none else "again" if phrase.is_again else None
         )
-        if found[1:]:
+        if len(found) != 1:
             self.fields |= {"target": words, "outcome": outcome or "any"}
         else:
             self._settle(found[0], words, phrase.content)
@@ -180,7 +181,8 @@ class _Question:
     def _leaving(self, words: str, said: frozenset[str]) -> bool:
         dated, flags = outcomes.named_by(said, self.tables), outcomes.flags_named(said, self.tables)
         active = outcomes.activities(self.tables)
-        if not (dated or active) or (flags and not self.when.places):
+        is_undated = self.when.days and not flags and outcomes.undated(self.tables)
+        if not (dated or active or is_undated) or (flags and not self.when.places):
             return False  # a finished table
         if len(flags) == 1 and not self.when.days:
             self.fields["target"] = flags[0]
