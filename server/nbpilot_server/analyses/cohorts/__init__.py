@@ -3,9 +3,10 @@
 from nbpilot_protocols.specs import Cohorts
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.cohorts.activity import Activity
+from nbpilot_server.analyses.cohorts.charts import CurveChart, HeatMap
 from nbpilot_server.analyses.cohorts.read import amend, mark, read
 from nbpilot_server.analyses.cohorts.resolve import describe, resolve
-from nbpilot_server.analyses.cohorts.steps import Curve, CurveChart, HeatMap, Tabulate
+from nbpilot_server.analyses.cohorts.steps import Curve, Tabulate
 from nbpilot_server.analyses.cohorts.summary import CohortSummary
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.saving import Save

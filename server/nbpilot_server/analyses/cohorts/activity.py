@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action, Report
+from nbpilot_protocols.actions import Action
 from nbpilot_protocols.specs import Cohorts
 from nbpilot_server.analyses import transactions
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.omissions import Need
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
-from nbpilot_server.analyses.step import Step, Work, cell, say, value
-from nbpilot_server.analyses.wording import plain
+from nbpilot_server.analyses.step import Step, Work, cell, check, say, value, warn
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers
 
@@ -28,6 +27,7 @@ class Activity(Step):
     why = "A row with no owner or no date cannot be followed, and the last period may not be over."
     keeps = ("seen",)
     is_essential = True
+    part = "data"
 
     def __init__(self, facts: Facts[Cohorts]) -> None:
         super().__init__(facts)
@@ -89,7 +89,13 @@ class Activity(Step):
     def acceptance(self) -> list[str]:
         needed = literal([self.columns["entity"], self.columns["time"]])
         complete = f"len({self.selection.variable}.dropna(subset={needed}))"
-        return [f'seen["used"] + seen.get("no start", 0) + seen.get("too early", 0) == {complete}']
+        accounted = 'seen["used"] + seen.get("no start", 0) + seen.get("too early", 0)'
+        return [
+            check(
+                f"{accounted} == {complete}",
+                "Every row with an owner and a date is either used or counted as left out.",
+            )
+        ]
 
     def _conclude(self) -> Iterator[Action]:
         seen, unit = self.seen, self.unit
@@ -109,21 +115,21 @@ class Activity(Step):
             "too early": f"Rows dated before the {unit} of their {start} are left out",
         }.items():
             if seen.get(name):
-                yield from _note(f"{sentence}: {figure(name)} of {figure('rows')}.")
+                yield from warn(f"{sentence}: {figure(name)} of {figure('rows')}.")
         if seen.get("respelt"):
-            yield from _note(transactions.respelt(self.columns["entity"], figure("respelt")))
+            yield from warn(transactions.respelt(self.columns["entity"], figure("respelt")))
         if seen.get("several starts"):
-            yield from _note(
+            yield from warn(
                 f"{start} is not the same in all rows for {figure('several starts')} of the "
                 f"{self.members}. The earliest is used."
             )
         if seen["periods with rows"] < seen["periods"]:
             empty = value('seen["periods"] - seen["periods with rows"]')
-            yield from _note(
+            yield from warn(
                 f"No row at all falls in {empty} of the {figure('periods')} {unit}s from "
                 f"{figure('from')} to {figure('to')}, and there retention counts as 0. If nothing "
-                "was recorded then, or a date is wrong, that is too low: take a longer `interval`, "
-                "or narrow the dates with `where`."
+                "was recorded then, or a date is wrong, that is too low: take longer periods, or "
+                "narrow the dates."
             )
 
     def _require_a_table(self) -> None:
@@ -149,8 +155,3 @@ class Activity(Step):
 
 def figure(name: str) -> str:
     return value(f"seen[{literal(name)}]")
-
-
-def _note(sentence: str) -> list[Action]:
-    """As `warn`, but the result's warning has no code spans."""
-    return [say(f"**Note.** {sentence}"), Report(warnings=[plain(sentence)])]

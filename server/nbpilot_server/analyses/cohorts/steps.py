@@ -1,13 +1,15 @@
-"""The table of cohorts, its average, and their plots."""
+"""The table of cohorts, and its average."""
 
 from collections.abc import Iterator
 from typing import Any
 
+from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.cohorts import sql
 from nbpilot_server.analyses.cohorts.activity import FREQUENCIES, Activity
+from nbpilot_server.analyses.presenting import capital, share_format, table
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Step, Work, cell, say, warn
+from nbpilot_server.analyses.step import Step, Work, cell, check, say, value, warn
 
 _MILESTONES = {
     "hour": [0, 1, 2, 6, 12, 24],
@@ -17,15 +19,14 @@ _MILESTONES = {
     "quarter": [0, 1, 2, 4, 8],
     "year": [0, 1, 2, 3, 5, 10],
 }
-_MOST_NUMBERED = 30
-_MOST_AMOUNTS = 18  # their figures are wider
 
 
 class CohortStep(Step):
+    part = "findings"
+
     def __init__(self, activity: Activity) -> None:
         super().__init__(activity.facts)
         self.activity, self.spec, self.unit = activity, activity.spec, activity.unit
-        self.axis = f"{self.unit}s after the cohort's own"
         self.values = dict(zip(("total", "each", "to_date"), activity.value_names, strict=True))
 
     def acceptance(self) -> list[str]:
@@ -37,9 +38,16 @@ class Tabulate(CohortStep):
     title = "Count who is active"
     why = "The table is computed in pandas, and must match a second computation in SQL."
     is_essential = True
+    part = "method"
 
     def work(self) -> Iterator[Action]:
-        grain = self.activity.grain
+        grain, unit, start = self.activity.grain, self.unit, self.spec.start
+        yield say(
+            f"A cohort is the {self.activity.members} whose",
+            f"{markdown.code(start) if start else 'first row'} falls in the same {unit}. Its",
+            f"retention is the share of them who are active so many {unit}s later. Averages count",
+            f"each member once, and only {unit}s that the data covers to their end.",
+        )
         yield from cell(
             "cohorts/table",
             self.spec.value and "valued",
@@ -55,49 +63,14 @@ class Tabulate(CohortStep):
 
     def acceptance(self) -> list[str]:
         if self.facts.run.options.duckdb:
-            return [sql.table_agrees(self.activity)]
-        return ['cohorts["active"].sum() == len(activity[["entity", "during"]].drop_duplicates())']
-
-
-class HeatMap(CohortStep):
-    id = "chart"
-    title = "Draw the heat map"
-    why = "A row follows a cohort, a column compares cohorts of one age, and a diagonal is a date."
-
-    def work(self) -> Iterator[Action]:
-        seen = self.activity.seen
-        is_numbered = max(seen["cohorts"], seen["periods"]) <= _MOST_NUMBERED
-        is_numbered &= not seen.get("began before the data")
-        title = f"Per cent of each cohort that was active, by {self.unit}"
-        yield from self._draw(
-            "shares", is_numbered, column="retention", colors="Blues", title=title
-        )
-        yield say(
-            f"Any {self.unit} that the data does not cover to its end is grey"
-            + " and starred" * is_numbered
-            + ", and is in no average. One that has not begun is blank."
-        )
-        if self.spec.value:
-            yield from self._draw(
-                "amounts",
-                is_numbered and seen["periods"] <= _MOST_AMOUNTS,
-                column=self.values["to_date"],
-                colors="Greens",
-                title=f"{self.spec.value} to date, for each member of a cohort",
+            sentence = "The table of cohorts matches a second computation in SQL."
+            return [check(sql.table_agrees(self.activity), sentence)]
+        return [
+            check(
+                'cohorts["active"].sum() == len(activity[["entity", "during"]].drop_duplicates())',
+                f"The active counts add up to each member counted once in each {self.unit}.",
             )
-
-    def _draw(self, kind: str, is_numbered: bool, **slots: str) -> list[Action]:
-        cohorts = self.activity.seen["cohorts"]
-        every = -(-cohorts // _MOST_NUMBERED)
-        return cell(
-            "cohorts/heat",
-            kind,
-            "numbered" if is_numbered else "barred",
-            height=round(1.5 + 0.2 * min(cohorts, _MOST_NUMBERED), 1),
-            every=Source(f"::{every}" if every > 1 else ":"),
-            xlabel=self.axis,
-            **slots,
-        )
+        ]
 
 
 class Curve(CohortStep):
@@ -125,7 +98,7 @@ class Curve(CohortStep):
         )
 
     def follow_ups(self) -> list[Work]:
-        return [self._compare]
+        return [self._compare, self._conclude]
 
     def acceptance(self) -> list[str]:
         over = 'cohorts.query("complete").groupby("period")'
@@ -133,38 +106,78 @@ class Curve(CohortStep):
         def mean(name: str) -> str:
             return f'[np.average(c[{literal(name)}], weights=c["size"]) for _, c in {over}]'
 
-        criteria = [f'np.allclose(curve["retention"].astype(float), {mean("retention")})']
+        criteria = [
+            check(
+                f'np.allclose(curve["retention"].astype(float), {mean("retention")})',
+                f"Average retention weighs each cohort by its size, in {self.unit}s that are over.",
+            )
+        ]
         if self.spec.value:
             ours = f"curve[{literal(self.values['to_date'])}].astype(float)"
             theirs = f"np.cumsum({mean(self.values['each'])})"
-            criteria.append(f"np.allclose({ours}, {theirs}, equal_nan=True)")
+            sentence = f"The value to date is the running sum of each {self.unit}'s average."
+            criteria.append(check(f"np.allclose({ours}, {theirs}, equal_nan=True)", sentence))
         return criteria
 
+    def share(self, period: int, column: str = "retention") -> str:
+        form = share_format(self.milestones[period]["retention"])
+        return value(f"curve.at[{period}, {literal(column)}]", form)
+
+    def size(self, period: int) -> str:
+        return value(f'curve.at[{period}, "size"]', ",d")
+
+    def worth(self, period: int) -> str:
+        return self.amount(
+            f"curve.at[{period}, {literal(self.values['to_date'])}]", self.spec.value
+        )
+
+    @property
+    def has_changed(self) -> bool:
+        return self.has_eras and self.facts["change"]["p"] < 0.01  # nobody asked: the bar is high
+
+    @property
+    def change(self) -> str:
+        """Whether newer cohorts come back more."""
+        eras = self.facts.frame("eras")
+        shares = [eras[era]["retention"] for era in ("later", "earlier")]
+        form = share_format(*shares) if self.has_changed else ".1%"
+        figures = (
+            f"{of_era('later', 'retention', form)} in {self.unit} 1 for those from "
+            f"{of_era('later', 'from', '')} on, against {of_era('earlier', 'retention', form)} "
+            "before" + " (without the first)" * (not self.spec.start)
+        )
+        if not self.has_changed:
+            return f"There is no clear sign that newer cohorts differ: {figures}."
+        other = (
+            "newer cohorts lack those who have not yet had a row"
+            if self.spec.start
+            else "earlier cohorts hold some who began before the data"
+        )
+        return (
+            f"Newer cohorts came back {'more' if shares[0] > shares[1] else 'less'}: {figures}. "
+            f"That is more than chance would give, but it may be the season, or that {other}."
+        )
+
     def _compare(self) -> Iterator[Action]:
-        if self.has_eras:
+        if periods := [period for period in self.milestones if period]:
+            headings = [capital(self.unit), "Followed that long", "Active", "95% interval"]
+            headings += [f"{markdown.code(self.spec.value)} each, to date"] * bool(self.spec.value)
             yield say(
-                f"Do newer cohorts come back more? Here is {self.unit} 1 for the earlier and the",
-                "later half of the cohorts.",
-                "The first stands apart, since it also holds any who began before the data does."
-                * (not self.spec.start),
+                f"Of the {self.activity.members} who could be followed for so many {self.unit}s,",
+                f"these shares were active.\n\n{table(headings, map(self._row, periods))}",
             )
+        if self.has_eras:
             yield from cell("cohorts/eras", "by_start" if self.spec.start else "by_first_row")
 
+    def _row(self, period: int) -> list[str]:
+        interval = f"{self.share(period, 'low')} to {self.share(period, 'high')}"
+        row = [str(period), self.size(period), self.share(period), interval]
+        return row + [self.worth(period)] * bool(self.spec.value)
 
-class CurveChart(CohortStep):
-    id = "curve_chart"
-    title = "Draw the average"
-    why = "The curve shows whether retention levels off, and how much the cohorts differ."
+    def _conclude(self) -> Iterator[Action]:
+        if self.has_eras:
+            yield say(self.change, part="notebook" if self.has_changed else None)
 
-    def is_needed(self) -> bool:
-        return 2 in self.facts.frame("milestones")
 
-    def work(self) -> Iterator[Action]:
-        yield from cell(
-            "cohorts/lines",
-            self.spec.value and "valued",
-            panels=2 if self.spec.value else 1,
-            title=f"{self.spec.value} to date, for each member",
-            xlabel=self.axis,
-            **self.values,
-        )
+def of_era(row: str, column: str, form: str = ".1%") -> str:
+    return value(f"eras.at[{literal(row)}, {literal(column)}]", form)

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_server.analyses import conditions, transactions
 from nbpilot_server.analyses.cohorts.activity import Activity, figure
-from nbpilot_server.analyses.cohorts.steps import Curve
-from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.cohorts.steps import Curve, of_era
 from nbpilot_server.analyses.saving import Save
-from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.summary import Conclusion, Summary
 from nbpilot_server.analyses.wording import as_markdown, listing, names
 
@@ -22,15 +20,14 @@ class CohortSummary(Summary):
         self.spec, self.unit, self.members = activity.spec, activity.unit, activity.members
 
     def conclusion(self) -> Conclusion:
-        answer = " ".join(filter(None, [self._retention(), self._value(), *self._omissions()]))
+        lead, rest = self._retention(), " ".join(filter(None, [self._value(), *self._omissions()]))
         doubts = list(self._doubts())
-        table, curve = map(markdown.code, self.save.paths.values())
         return Conclusion(
-            answer=answer,
+            answer=f"{lead} {rest}".strip(),
             report=self.report(self.spec.value, 'seen["used"]', self.save.paths, warnings=doubts),
-            paragraphs=[answer, self._change()],
-            trust=[*self._basis(), *doubts, *map(as_markdown, self.facts.warnings)],
-            advice=[f"{table} has each cohort, and {curve} their average.", self._other_start()],
+            paragraphs=[lead, rest, self.curve.change if self.curve.has_changed else ""],
+            trust=[*doubts, *map(as_markdown, self.facts.warnings), *self._basis()],
+            advice=[self._other_start()],
         )
 
     def _retention(self) -> str:
@@ -41,16 +38,16 @@ class CohortSummary(Summary):
                 f"Retention cannot be told yet{scope}: the data runs from {figure('from')} to "
                 f"{figure('to')}, and covers no cohort's next {unit} to its end."
             )
-        first, *later = reached
+        (first, *later), share = reached, self.curve.share
         later = later[len(later) > 3 :]
         own = (
             f"that of their {markdown.code(self.spec.start)}" if self.spec.start else "their first"
         )
         when = f"in the {unit} after {own}" if first == 1 else f"{first} {unit}s after {own}"
-        shares = listing(f"{_at(each, 'retention')} in {unit} {each}" for each in later)
+        shares = listing(f"{share(each)} in {unit} {each}" for each in later)
         return (
-            f"{_at(first, 'retention')} of {self.members} were active {when} (95% interval "
-            f"{_at(first, 'low')} to {_at(first, 'high')}){scope}."
+            f"{share(first)} of {self.members} were active {when} (95% interval "
+            f"{share(first, 'low')} to {share(first, 'high')}){scope}."
             + f" The share is {shares}."
             * bool(later)
         )
@@ -59,35 +56,12 @@ class CohortSummary(Summary):
         periods = list(self.curve.milestones)
         if not self.spec.value or periods[:1] != [0]:
             return ""
-        name, last = self.curve.values["to_date"], periods[-1]
+        worth, last = self.curve.worth, periods[-1]
         return (
-            f"On average each brought {_at(0, name, '')} of {markdown.code(self.spec.value)} in "
+            f"On average each brought {worth(0)} of {markdown.code(self.spec.value)} in "
             f"{self.unit} 0"
-            + f", and {_at(last, name, '')} in all by the end of {self.unit} {last}" * bool(last)
+            + f", and {worth(last)} in all by the end of {self.unit} {last}" * bool(last)
             + "."
-        )
-
-    def _change(self) -> str:
-        if not self.curve.has_eras:
-            return ""
-        eras = self.facts.frame("eras")
-        figures = (
-            f"{_era('later', 'retention')} in {self.unit} 1 for those from "
-            f"{_era('later', 'from', '')} on, against {_era('earlier', 'retention')} before"
-            + " (without the first)"
-            * (not self.spec.start)
-        )
-        if self.facts["change"]["p"] >= 0.01:  # nobody asked, so the bar is high
-            return f"There is no clear sign that newer cohorts differ: {figures}."
-        way = "more" if eras["later"]["retention"] > eras["earlier"]["retention"] else "less"
-        other = (
-            "newer cohorts lack those who have not yet had a row"
-            if self.spec.start
-            else "earlier cohorts hold some who began before the data"
-        )
-        return (
-            f"Newer cohorts came back {way}: {figures}. That is more than chance would give, "
-            f"but it may be the season, or that {other}."
         )
 
     def _omissions(self) -> Iterator[str]:
@@ -104,12 +78,8 @@ class CohortSummary(Summary):
         unit, milestones = self.unit, self.curve.milestones
         reached = [period for period in milestones if period]
         sizes = listing(
-            f"{_at(period, 'size', ',d')} for {unit} {period}"
+            f"{self.curve.size(period)} for {unit} {period}"
             for period in dict.fromkeys(reached[:1] + reached[-1:])
-        )
-        yield (
-            f"It rests on {figure('used')} rows of {figure('members')} {self.members}, from "
-            f"{figure('from')} to {figure('to')}."
         )
         if reached:
             yield (
@@ -119,8 +89,6 @@ class CohortSummary(Summary):
             yield f"To be active is to have a row in that {unit}: one who skips it may yet return."
         if self.spec.start:
             yield "A cohort holds only those who are in the table. Any with no row are not counted."
-        if self.facts.run.options.duckdb:
-            yield "The table matches a second computation in SQL."
 
     def _doubts(self) -> Iterator[str]:
         seen, eras = self.activity.seen, self.facts.frame("eras") if self.curve.has_eras else {}
@@ -140,9 +108,9 @@ class CohortSummary(Summary):
                 "The first cohort is unlike the rest, as it would be if it held those who began "
                 "before the data does. The next few may hold some too."
                 + (
-                    f" It has {_era('first', 'size', ',d')} members, of whom "
-                    f"{_era('first', 'retention')} were active in {self.unit} 1; without it, that "
-                    f"share is {_era('all but the first', 'retention')}."
+                    f" It has {of_era('first', 'size', ',d')} members, of whom "
+                    f"{of_era('first', 'retention')} were active in {self.unit} 1; without it, "
+                    f"that share is {of_era('all but the first', 'retention')}."
                 )
                 * bool(eras)
             )
@@ -164,11 +132,3 @@ class CohortSummary(Summary):
         if self.spec.start or not found:
             return ""
         return f"To form the cohorts by {names(found[:1])} instead, give it as `start`."
-
-
-def _at(period: int, column: str, form: str = ".1%") -> str:
-    return value(f"curve.at[{period}, {literal(column)}]", form)
-
-
-def _era(row: str, column: str, form: str = ".1%") -> str:
-    return value(f"eras.at[{literal(row)}, {literal(column)}]", form)

@@ -9,9 +9,10 @@ from nbpilot_server import roles
 from nbpilot_server.analyses.explore.finding import Finder, Finding, amount
 from nbpilot_server.analyses.explore.question import Question
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.presenting import axis_label, share_format
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
-from nbpilot_server.analyses.step import cell, value
+from nbpilot_server.analyses.step import cell, check, value
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.table import Table, has_unseen_labels
 
@@ -23,6 +24,7 @@ class Rows(Finder):
     title = "Set aside the rows with gaps"
     why = "A missing value is no zero, and the answer must say how many rows it rests on."
     is_essential = True
+    part = "notebook"
 
     def __init__(
         self, facts: Facts[Explore], selection: Selection, columns: Sequence[str], earlier: int
@@ -54,12 +56,21 @@ class Rows(Finder):
         table = Table(self.facts.run.files) if self.selection.reads_whole else self.facts.loaded
         return [
             *(
-                f"{loaded}[{literal(name)}].isna().sum() == {table.columns[name].missing}"
+                check(
+                    f"{loaded}[{literal(name)}].isna().sum() == {table.columns[name].missing}",
+                    f"{names([name])} has as many missing values as when the file was read.",
+                )
                 for name in self.columns
                 if table.main.column(name)  # a look-up's gaps depend on the matches
             ),
-            f"{self.variable}.equals({source}[{source}.notna().all(axis=1)])",
-            f"{self.used}.tolist() == [len({self.frame}), len({self.variable})]",
+            check(
+                f"{self.variable}.equals({source}[{source}.notna().all(axis=1)])",
+                f"The answer rests on just the rows that have {names(self.columns)}.",
+            ),
+            check(
+                f"{self.used}.tolist() == [len({self.frame}), len({self.variable})]",
+                "The numbers of rows used and left out are those of the data.",
+            ),
         ]
 
     def findings(self) -> Iterator[Finding]:
@@ -67,8 +78,10 @@ class Rows(Finder):
         everything, complete = value(f'{at}["all"]'), value(f'{at}["complete"]')
         lost = f'{at}["all"] - {at}["complete"]'
         if "missing" in self.facts.spec.topics and len(self.columns) == 1:
-            share = value(f'100 * ({lost}) / {at}["all"]')
-            found = f"**{value(lost)}** of the {everything} rows ({share}%)"
+            share = value(
+                f'({lost}) / {at}["all"]', share_format(1 - self.size / max(used["all"], 1))
+            )
+            found = f"**{value(lost)}** of the {everything} rows ({share})"
             found = found if self.size < used["all"] else f"**none** of the {everything} rows"
             yield Finding(f"{names(self.columns)} is missing in {found}.", 1)
         elif not self.size:
@@ -81,9 +94,13 @@ class Rows(Finder):
 
 
 class Answer(Finder):
-    """Works on the complete rows: `y` is the question's subject, and `x` what it goes by."""
+    """Works on the complete rows: `y` is the question's subject, and `x` what it goes by.
+
+    The report has its findings from the summary, so it takes only its chart and its table.
+    """
 
     is_essential = True
+    part = "notebook"
 
     def __init__(self, rows: Rows, question: Question) -> None:
         super().__init__(rows.facts)
@@ -119,6 +136,10 @@ class Answer(Finder):
             return f"mean of {name}"
         return f"share of rows where {name} is {markdown.code(self.yes)}"
 
+    def axis_of(self, name: str) -> str:
+        """For the axis of a column."""
+        return axis_label(self.facts.loaded.columns[name], name[:28])
+
     @property
     def axis_label(self) -> str:
         name = self.subject.name
@@ -126,7 +147,7 @@ class Answer(Finder):
             f"mean of {name:.40}" if self.yes is None else f"share where {name:.30} is {self.yes}"
         )
 
-    def amount(self, expression: str) -> str:
+    def figure(self, expression: str) -> str:
         """The placeholder for a value of the quantity."""
         if roles.is_amount(self.subject):
             return amount(self.subject, expression)

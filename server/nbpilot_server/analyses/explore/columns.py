@@ -1,13 +1,12 @@
-"""Each column on its own: what it holds and how its values are spread."""
+"""What each column holds, and whether rows repeat."""
 
 from collections.abc import Iterator
 
-from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.explore.finding import Finding, amount, bins, grid, located
+from nbpilot_server.analyses.explore.finding import Finding
 from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, Surveying
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import cell, say, section, value
+from nbpilot_server.analyses.step import cell, check, say, value
 from nbpilot_server.analyses.wording import count, names
 from nbpilot_server.table import holds_numbers
 
@@ -20,9 +19,6 @@ _KINDS = {
     "identifier": "identifiers",
 }
 _WIDE = 30
-_FEW_VALUES = 8
-_TRIMMED_FROM = 500
-_MOST_TEXT_ROWS = 20_000
 
 
 class Overview(Surveying):
@@ -30,6 +26,7 @@ class Overview(Surveying):
     why = "What a column holds decides what can be asked of it."
     keeps = ("overview", "repeats")
     is_essential = True
+    part = "data"
 
     @property
     def _looks_for_repeats(self) -> bool:
@@ -65,6 +62,8 @@ class Overview(Surveying):
                 "explore/roles",
                 "nearly_all" if is_nearly_all else chosen and "numbers",
                 screen.categories and "categories",
+                self.survey.axes and "units",
+                axes=self.survey.axes,
                 numbers=screen.numbers,
                 others=others,
                 categories=screen.categories,
@@ -73,12 +72,16 @@ class Overview(Surveying):
     def acceptance(self) -> list[str]:
         table, columns = self.facts.table, self.survey.columns
         criteria = [
-            f"data.equals({self.survey.frame}[data.columns])",
-            f"len(overview) == {len(columns)}",
+            check(
+                f"data.equals({self.survey.frame}[data.columns])",
+                "The columns explored hold the data unchanged.",
+            ),
+            check(f"len(overview) == {len(columns)}", "The overview covers each of those columns."),
         ]
         if not table.having("lookup"):  # rows with no match have gaps that intake did not count
             counted = sum(table.columns[name].missing for name in columns)
-            criteria.append(f'overview["missing"].sum() == {counted}')
+            sentence = "The number of missing values matches an earlier, separate count."
+            criteria.append(check(f'overview["missing"].sum() == {counted}', sentence))
         return criteria
 
     def findings(self) -> Iterator[Finding]:
@@ -131,154 +134,3 @@ class Overview(Surveying):
             )
         elif self.is_asked:
             yield Finding(text, 0.1)
-
-
-class Numbers(Surveying):
-    id, title, topic = "numbers", "See how the numbers are spread", "distribution"
-    why = "A long tail or a spike at zero decides which summaries are honest."
-    keeps = ("shapes", "spiked")
-
-    def is_needed(self) -> bool:
-        return self.survey.has_patterns and bool(self.survey.screen.numbers)
-
-    def work(self) -> Iterator[Action]:
-        numbers, trims = self.survey.screen.numbers, self.survey.rows >= _TRIMMED_FROM
-        focus = [name for name in self.survey.focus if name in numbers][:6]
-        is_all = len(numbers) in (1, 2, 3, 4, 6)  # as many as a grid holds
-        title = "Distributions" if is_all or focus else "The most skewed numbers"
-        yield section("Numbers")
-        yield from cell(
-            "explore/numbers",
-            trims and "trimmed",
-            **grid(min(6, len(numbers))),
-            shown=Source(
-                f"dict.fromkeys([*{literal(focus)}, *shapes.index])" if focus else "shapes.index"
-            ),
-            bins=bins(self.survey.rows),
-            title=title + " (middle 99% of values)" * trims,
-        )
-
-    def acceptance(self) -> list[str]:
-        return [
-            'all(np.allclose(shapes.loc[name, ["mean", "median"]], [np.mean(v), np.median(v)]) '
-            "for name in shapes.index for v in [data[name].dropna().to_numpy(float)])"
-        ]
-
-    def findings(self) -> Iterator[Finding]:
-        shapes = list(self.facts.frame("shapes").items())
-
-        def at(place: int, key: str) -> str:
-            name = shapes[place][0]
-            return amount(self.survey.columns[name], located("shapes", name, key))
-
-        spiked = list(self.facts.series("spiked"))
-        skewed = [
-            place
-            for place, (name, shape) in enumerate(shapes)
-            if abs(shape["skew"] or 0) >= 1
-            and abs(shape["mean"] - shape["median"]) >= 0.15 * shape["std"]
-            and name not in spiked
-            and self.survey.columns[name].distinct > _FEW_VALUES
-        ]
-        for place in skewed[:1]:
-            name, others = markdown.code(shapes[place][0]), [shapes[i][0] for i in skewed[1:]]
-            yield Finding(
-                f"{name} has a long tail of {'high' if shapes[place][1]['skew'] > 0 else 'low'} "
-                f"values: its mean is {at(place, 'mean')} and its median {at(place, 'median')}."
-                + (f" Others like it include {names(others[:4])}." if others else ""),
-                0.4,
-                advice=f"Summarise {name} by its median rather than its mean.",
-            )
-        if spiked:
-            mode = value(f"data[{literal(spiked[0])}].mode()[0]")
-            share = value(located("spiked", spiked[0]), ".1%")
-            yield Finding(
-                f"{markdown.code(spiked[0])} is {mode} in {share} of its values."
-                + f" Others like it include {names(spiked[1:5])}." * (len(spiked) > 1),
-                0.25,
-            )
-        if not skewed and not spiked:
-            examined = count(len(self.survey.screen.numbers), "number")
-            yield Finding(
-                f"Of the {examined} examined, the most skewed, "
-                f"{markdown.code(shapes[0][0])}, has a median of {at(0, 'median')} "
-                f"and a mean of {at(0, 'mean')}.",
-                0.05,
-            )
-
-
-class Categories(Surveying):
-    id, title, topic = "categories", "See how the categories are filled", "distribution"
-    why = "A category that is nearly all one value leaves few rows to compare with."
-    keeps = ("levels",)
-
-    def is_needed(self) -> bool:
-        return self.survey.has_patterns and bool(self.survey.screen.categories)
-
-    def work(self) -> Iterator[Action]:
-        shown = self.survey.screen.categories[:3]
-        yield section("Categories")
-        yield from cell(
-            "explore/categories", shown=shown, across=len(shown), size=(min(9, 5 * len(shown)), 2.6)
-        )
-
-    def acceptance(self) -> list[str]:
-        return [
-            "all(np.isclose(data[name].dropna().eq(label).mean(), share) "
-            'for name, label, share in levels[["commonest", "share"]].itertuples())'
-        ]
-
-    def findings(self) -> Iterator[Finding]:
-        levels = self.facts.frame("levels")
-        first, *others = [name for name in levels if levels[name]["share"] >= 0.9] or [*levels][:1]
-        label = value(located("levels", first, "commonest"), "code")
-        share = value(located("levels", first, "share"), ".1%")
-        examined = count(len(self.survey.screen.categories), "category", "categories")
-        yield Finding(
-            f"Of the {examined} examined, the most lopsided is {markdown.code(first)}, where "
-            f"{label} is {share} of the values."
-            + f" Others that are nearly all one value include {names(others[:4])}."
-            * bool(others),
-            0.25 if levels[first]["share"] >= 0.9 else 0.05,
-        )
-
-
-class Texts(Surveying):
-    id, title = "texts", "Skim the text"
-    why = "Free text fits no table of statistics, but its length and words say what it is."
-    keeps = ("texts",)
-
-    @property
-    def names(self) -> list[str]:
-        columns = self.survey.columns.values()
-        return [column.name for column in columns if column.kind == "text" and column.distinct][:8]
-
-    def is_needed(self) -> bool:
-        return self.survey.has_patterns and self.survey.has_sklearn and bool(self.names)
-
-    def work(self) -> Iterator[Action]:
-        yield section("Text")
-        yield from cell(
-            "explore/texts", self._samples and "sample", names=self.names, most=_MOST_TEXT_ROWS
-        )
-
-    @property
-    def _samples(self) -> bool:
-        return self.survey.rows > _MOST_TEXT_ROWS
-
-    def acceptance(self) -> list[str]:
-        return [
-            "all(data[name].str.len().median() == length "
-            "for name, length in texts.iloc[:, 0].items())"
-        ]
-
-    def findings(self) -> Iterator[Finding]:
-        for place, (name, text) in enumerate(list(self.facts.frame("texts").items())[:3]):
-            words = value(f'texts["words"].iloc[{place}]', "code")
-            yield Finding(
-                f"{markdown.code(name)} is free text, typically of "
-                f"{value(f'texts.iloc[{place}, 0]', 'd')} characters"
-                + (f"; its common words include {words}." if text["words"] else "."),
-                0.1,
-                advice="To have the meaning of the text analysed, use `--engine claude`.",
-            )

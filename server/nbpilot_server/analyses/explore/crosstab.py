@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.explore.answer import Answer
-from nbpilot_server.analyses.explore.finding import Finding, degree, group_label
+from nbpilot_server.analyses.explore.finding import Finding, degree, group_label, is_borderline
 from nbpilot_server.analyses.explore.units import Repeats
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
+from nbpilot_server.analyses.presenting import share_format
 from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import cell, value
+from nbpilot_server.analyses.step import caption, cell, check, value
 from nbpilot_server.analyses.wording import names
 
 _FEWEST_EXPECTED = 5
@@ -23,18 +24,21 @@ def chi_squared(least_expected: float, repeats: Repeats) -> list[Action]:
 
 
 def chi_squared_check(x: str, y: str) -> str:
-    return f'np.isclose(test["{_CRAMER}"], stats.contingency.association(pd.crosstab({x}, {y})))'
+    return check(
+        f'np.isclose(test["{_CRAMER}"], stats.contingency.association(pd.crosstab({x}, {y})))',
+        "The strength of the link matches that of a table counted afresh from the rows.",
+    )
 
 
 def chi_squared_verdict(test: dict[str, float], method: str = "") -> str:
     p, cramer = p_value('test["p"]', test["p"]), value(f"test[{literal(_CRAMER)}]", ".2f")
-    return verdict(
-        test["p"], test[_CRAMER], f"{method or 'chi-squared test'}, {p}; {_CRAMER} {cramer}"
-    )
+    return verdict(test, test[_CRAMER], f"{method or 'chi-squared test'}, {p}; {_CRAMER} {cramer}")
 
 
-def verdict(p: float, strength: float, evidence: str) -> str:
-    if p < SIGNIFICANT:
+def verdict(test: dict[str, float], strength: float, evidence: str) -> str:
+    if is_borderline(test):
+        return f"The difference is borderline: the test and the interval disagree ({evidence})."
+    if test["p"] < SIGNIFICANT:
         return f"The groups differ beyond chance, and the link is {degree(strength)} ({evidence})."
     return (
         f"Chance alone could give differences of this size ({evidence}), which does not show "
@@ -53,17 +57,35 @@ class Crosstab(Answer):
             "explore/crosstab",
             x=self.x,
             y=self.y,
-            title=f"Shares of {subject:.30} within each {by:.30}",
-            x_label=by[:40],
+            x_label=by[:28],
             y_label=subject[:40],
+        )
+        yield caption(
+            f"Each line shows how the rows of one {markdown.code(by)} divide by",
+            f"{markdown.code(subject)}. If the two were unrelated, the lines would be alike.",
+            of="chart",
+            part="answer",
+        )
+        yield from cell("explore/crosstab_counts")
+        yield caption(
+            f"The number of rows for each {markdown.code(by)} and {markdown.code(subject)} in the",
+            "chart.",
+            of="table",
+            part="findings",
         )
         yield from self.save("observed", self.question.columns)
 
     def acceptance(self) -> list[str]:
         by, counted = literal(self.question.by), f"{self.y}.groupby({self.x}).value_counts()"
         return [
-            f"observed.stack().loc[lambda rows: rows > 0].to_dict() == {counted}.to_dict()",
-            f"shares.index.name == {by} and np.allclose(shares.sum(axis=1), 1)",
+            check(
+                f"observed.stack().loc[lambda rows: rows > 0].to_dict() == {counted}.to_dict()",
+                "The rows of each combination match a second count.",
+            ),
+            check(
+                f"shares.index.name == {by} and np.allclose(shares.sum(axis=1), 1)",
+                f"The shares add up to 100% within each {names([self.question.by])}.",
+            ),
             self.is_saved("observed"),
         ]
 
@@ -99,7 +121,8 @@ class Independence(Answer):
         if test["p"] < SIGNIFICANT:
             label = group_label(self.subject, 'crossing["value"]')
             group = group_label(self.facts.loaded.columns[self.question.by], 'crossing["group"]')
-            share, overall = (value(f'crossing["{key}"]', ".1%") for key in ("share", "overall"))
+            form = share_format(*(self.facts["crossing"][key] for key in ("share", "overall")))
+            share, overall = (value(f'crossing["{key}"]', form) for key in ("share", "overall"))
             yield Finding(
                 f"The clearest excess is of {label}: it makes up **{share}** of the group {group}, "
                 f"against {overall} of all the rows compared.",

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, Shown
 from nbpilot_server.analyses.explore.finding import Finding, located
 from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, Surveying
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
+from nbpilot_server.analyses.presenting import share_format
 from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.step import cell, section, value
+from nbpilot_server.analyses.step import cell, check, section, value
 from nbpilot_server.analyses.wording import listing, names
 
 _MOST_COMPARED = 60
@@ -18,7 +19,7 @@ _LISTED = 5
 class Missing(Surveying):
     id, title, topic = "missing", "Map the missing values", "missing"
     why = "Every later figure rests only on the rows that have a value."
-    keeps = ("worst_gaps", "together")
+    keeps = ("worst_gaps", "together", "complete_rows")
 
     @property
     def count(self) -> int:
@@ -29,14 +30,31 @@ class Missing(Surveying):
 
     def work(self) -> Iterator[Action]:
         yield section("Missing values")
-        yield from cell("explore/missing", "several" if self.count > 1 else "one")
+        yield from cell("explore/missing", self.count > 1 and "several")
 
     def acceptance(self) -> list[str]:
         return [
-            "np.allclose(gaps, 1 - data.count()[gaps.index] / len(data))",
-            "len(gaps) == data.count().lt(len(data)).sum()",
-            "complete_rows == len(data.dropna())",
+            check(
+                "np.allclose(gaps, 1 - data.count()[gaps.index] / len(data))",
+                "Each column's share of missing values matches a second count.",
+            ),
+            check(
+                "len(gaps) == data.count().lt(len(data)).sum()",
+                "The number of columns with gaps matches a second count.",
+            ),
+            check(
+                "complete_rows == len(data.dropna())",
+                "The number of complete rows matches a second count.",
+            ),
         ]
+
+    @property
+    def shows(self) -> Shown | None:
+        return "chart" if self.count > 1 else None
+
+    @property
+    def legend(self) -> str:
+        return "The columns with the most gaps, by the share of rows that lack a value."
 
     def findings(self) -> Iterator[Finding]:
         (worst, share), *others = self.facts.series("worst_gaps").items()
@@ -49,17 +67,14 @@ class Missing(Surveying):
             if self.is_asked:
                 shares = [f"{markdown.code(n)} ({self._share(n)})" for n, _ in others[:_LISTED]]
                 text += f". Next come{'s' * (len(shares) == 1)} {listing(shares)}"
-            text += (
-                f". In all, {value('len(gaps)')} columns have gaps, and {value('complete_rows')} "
-                f"of the {value('len(data)')} rows have none"
-            )
+            complete = f"{value('complete_rows')} of the {value('len(data)')} rows have none"
+            complete = complete if self.facts.kept.get("complete_rows", 1) else "every row has one"
+            text += f". In all, {value('len(gaps)')} columns have gaps, and {complete}"
         advice = f"Find out what a gap in {name} means before filling or dropping it."
         yield Finding(f"{text}.", min(0.7, 0.15 + 2 * share), advice=advice * (share >= 0.05))
 
     def _share(self, name: str) -> str:
-        """A few rows must not round to none, nor nearly all to all."""
-        share = self.facts.series("worst_gaps")[name]
-        return value(located("gaps", name), ".4%" if 0 < min(share, 1 - share) < 1e-3 else ".1%")
+        return value(located("gaps", name), share_format(self.facts.series("worst_gaps")[name]))
 
 
 class GapLinks(Surveying):
@@ -78,7 +93,6 @@ class GapLinks(Surveying):
     def work(self) -> Iterator[Action]:
         screen = self.survey.screen
         is_wide = len(screen.numbers) + len(screen.categories) > _MOST_COMPARED
-        yield section("Are the gaps random?")
         yield from cell(
             "explore/gap_causes",
             names=self.names,
@@ -86,7 +100,12 @@ class GapLinks(Surveying):
         )
 
     def acceptance(self) -> list[str]:
-        return ['links["rows"].tolist() == sample.count()[links["go with"]].tolist()']
+        return [
+            check(
+                'links["rows"].tolist() == sample.count()[links["go with"]].tolist()',
+                "Gaps were set against all the rows screened that have the other column.",
+            )
+        ]
 
     def findings(self) -> Iterator[Finding]:
         links = [

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, code
 from nbpilot_protocols.specs import Explore
 from nbpilot_server import roles
 from nbpilot_server.analyses.explore.answer import Answer, Rows
@@ -12,7 +12,7 @@ from nbpilot_server.analyses.explore.question import Question
 from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, Survey, Surveying
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import cell, say, section, value
+from nbpilot_server.analyses.step import caption, cell, check, say, value
 from nbpilot_server.analyses.wording import count, listing, names
 
 _NAMED = 5
@@ -40,11 +40,11 @@ class _Screening(Finder):
     """Among many numbers, every long tail would otherwise bury the few real errors."""
 
     def work(self) -> Iterator[Action]:
-        yield section("Outliers")
         yield say(
             f"A value counts as far out at {_RULE}.",
             "Where no value is negative, it must be as far out in logarithms too, so that a long "
             "tail is not taken for errors." * self.sets_tails_aside,
+            part="method",
         )
         yield from cell(
             "explore/outliers",
@@ -62,33 +62,49 @@ class _Screening(Finder):
             )
             yield from self.save("flagged", [name for name in columns if name not in exclude])
 
+    def further_work(self) -> Iterator[Action]:
+        if self.facts.frame("outliers"):
+            yield from code("flagged.head(10)" if self.table else "outliers")
+
     def _unused(self, name: str) -> str:
         return self._unused(f"outlier_{name}") if name in self.facts.loaded.columns else name
 
     def acceptance(self) -> list[str]:
         frame = self.frame
         criteria = [
-            f"len(flags){' + in_tails' * self.sets_tails_aside} == "
-            "sum((np.maximum(low - v, v - high) / (high - low) > 3).sum() "
-            f"for v in ({frame}[name].dropna().astype(float) for name in {self.numbers}) "
-            "for low, high in [np.percentile(v, [25, 75])] if high > low)",
-            f"all(float({frame}.at[row, name]) == farthest "
-            'for name, row, farthest in outliers[["row", "farthest"]].itertuples())',
+            check(
+                f"len(flags){' + in_tails' * self.sets_tails_aside} == "
+                "sum((np.maximum(low - v, v - high) / (high - low) > 3).sum() "
+                f"for v in ({frame}[name].dropna().astype(float) for name in {self.numbers}) "
+                "for low, high in [np.percentile(v, [25, 75])] if high > low)",
+                "The number of far-out values matches a second count.",
+            ),
+            check(
+                f"all(float({frame}.at[row, name]) == farthest "
+                'for name, row, farthest in outliers[["row", "farthest"]].itertuples())',
+                "Each farthest value is in the row that is named for it.",
+            ),
         ]
         if self.table:
-            criteria += ["flagged.index.equals(flags.index.unique())", self.is_saved("flagged")]
+            once = "flagged.index.equals(flags.index.unique())"
+            criteria.append(check(once, "The list has each row with a far-out value once."))
+            criteria.append(self.is_saved("flagged"))
         return criteria
 
     def mean_without(self, name: str) -> str:
         found = self.facts.frame("outliers")[name]
         if abs(found["mean"] - found["mean without"]) <= 0.01 * abs(found["mean"]):
             return ""
-        mean, without = (value(located("outliers", name, key)) for key in ("mean", "mean without"))
+        column = self.facts.loaded.columns[name]
+        mean, without = (
+            amount(column, located("outliers", name, k)) for k in ("mean", "mean without")
+        )
         return f" Its mean of {mean} would otherwise be {without}."
 
 
 class ColumnOutliers(_Screening, Answer):
     table = "outliers"
+    part = "notebook"
 
     def __init__(self, rows: Rows, question: Question) -> None:
         super().__init__(rows, question)
@@ -96,7 +112,14 @@ class ColumnOutliers(_Screening, Answer):
 
     def further_work(self) -> Iterator[Action]:
         name = self.subject.name
-        yield from cell("explore/outlier_plot", y=self.column(name), label=name[:40])
+        yield from super().further_work()
+        yield from cell("explore/outlier_plot", y=self.column(name), label=self.axis_of(name))
+        marked = "the far-out ones marked" if self.facts.frame("outliers") else "none marked"
+        yield caption(
+            f"Each value of {markdown.code(name)} in the order of the rows, with {marked}.",
+            of="chart",
+            part="answer",
+        )
 
     def findings(self) -> Iterator[Finding]:
         column, name = self.subject, markdown.code(self.subject.name)
@@ -155,8 +178,10 @@ class Outliers(_Screening, Surveying):
     def findings(self) -> Iterator[Finding]:
         found, flat = self.facts.frame("outliers"), self.facts["flat"]
         judged = count(len(self.survey.screen.numbers) - len(flat), "number")
+        text = f"In the {judged} examined, no value is far out, long tails aside."
+        if not found and not self.is_asked and len(flat) < len(self.survey.screen.numbers):
+            yield Finding(text)
         if self.is_asked:
-            text = f"In the {judged} examined, no value is far out, long tails aside."
             if found:
                 text = (
                     f"In the {judged} examined, rows with a far-out value: {value('len(flagged)')}."

@@ -9,7 +9,7 @@ from nbpilot_protocols.specs import Explore
 from nbpilot_server.analyses.explore.finding import Finder, Finding
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import cell, section
+from nbpilot_server.analyses.step import cell, check
 
 _MOST_PERIODS = 150
 _DAY = 86_400
@@ -52,12 +52,12 @@ class Span(Finder):
         return self.is_wanted()
 
     def work(self) -> Iterator[Action]:
-        yield section("Over time")
         yield from cell("explore/span", when=self.when)
 
     def acceptance(self) -> list[str]:
         when = self.when
-        return [f'{when}.dropna().between(span["min"], span["max"]).all()']
+        inside = f'{when}.dropna().between(span["min"], span["max"]).all()'
+        return [check(inside, "Every row's time lies within the span that sets the periods.")]
 
     def findings(self) -> list[Finding]:
         return []

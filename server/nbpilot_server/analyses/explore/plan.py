@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from nbpilot_protocols.specs import Explore
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.explore.answer import Rows
-from nbpilot_server.analyses.explore.columns import Categories, Numbers, Overview, Texts
+from nbpilot_server.analyses.explore.columns import Overview
 from nbpilot_server.analyses.explore.crosstab import Crosstab, Independence
+from nbpilot_server.analyses.explore.differences import Difference, Lead
+from nbpilot_server.analyses.explore.drifts import Trends
 from nbpilot_server.analyses.explore.finding import Finder
 from nbpilot_server.analyses.explore.gaps import GapLinks, Missing
-from nbpilot_server.analyses.explore.groups import Difference, Groups, Lead
+from nbpilot_server.analyses.explore.groups import Groups
 from nbpilot_server.analyses.explore.outliers import ColumnOutliers, Outliers, row_labels
 from nbpilot_server.analyses.explore.periods import Span
 from nbpilot_server.analyses.explore.question import Question, questions
@@ -18,9 +20,10 @@ from nbpilot_server.analyses.explore.relationships import Relationships, Stabili
 from nbpilot_server.analyses.explore.resolve import describe, focus, heading
 from nbpilot_server.analyses.explore.segments import Segments
 from nbpilot_server.analyses.explore.single import Counts, Dates, Distribution
+from nbpilot_server.analyses.explore.spreads import Categories, Numbers, Texts
 from nbpilot_server.analyses.explore.summary import ExploreSummary
 from nbpilot_server.analyses.explore.survey import Survey
-from nbpilot_server.analyses.explore.trends import Trend, Trends
+from nbpilot_server.analyses.explore.trends import Trend
 from nbpilot_server.analyses.explore.units import Repeats, Reversal, suspects
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
@@ -48,8 +51,7 @@ def chapters(facts: Facts[Explore]) -> list[Chapter]:
         return [Chapter("question", title, [selection, *answers, summary])]
     return [
         Chapter("columns", title, [selection, *answers, *columns]),
-        Chapter("patterns", "Patterns", patterns),
-        Chapter("closing", "Closing check", [summary]),
+        Chapter("patterns", "Patterns", [*patterns, summary]),
     ]
 
 

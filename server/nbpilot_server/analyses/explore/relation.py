@@ -5,10 +5,18 @@ from collections.abc import Iterator
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.explore.answer import Answer
-from nbpilot_server.analyses.explore.finding import Finding, degree, estimate
+from nbpilot_server.analyses.explore.finding import (
+    Finding,
+    change_unit,
+    degree,
+    estimate,
+    is_borderline,
+    with_interval,
+)
 from nbpilot_server.analyses.explore.units import Repeats
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
-from nbpilot_server.analyses.step import cell, value
+from nbpilot_server.analyses.presenting import places_apart
+from nbpilot_server.analyses.step import caption, cell, check, value
 from nbpilot_server.analyses.wording import names
 
 _FEWEST_ROWS = 5
@@ -36,13 +44,19 @@ class Scatter(_OfNumbers):
             y=self.y,
             edges=max(2, min(10, self.rows.size // 15)) + 1,
             points=_POINTS,
-            title=f"{subject:.35} against {by:.35}",
-            x_label=by[:40],
-            y_label=subject[:40],
+            x_label=self.axis_of(by),
+            y_label=self.axis_of(subject),
+        )
+        yield caption(
+            f"Each point is a row, and the line follows the typical {markdown.code(subject)} as",
+            f"{markdown.code(by)} grows.",
+            of="chart",
+            part="answer",
         )
 
     def acceptance(self) -> list[str]:
-        return [f"x.equals({self.x}) and y.equals({self.y})"]
+        same = f"x.equals({self.x}) and y.equals({self.y})"
+        return [check(same, "The two columns that were asked about are used, the right way round.")]
 
     def findings(self) -> Iterator[Finding]:
         if not self.is_measurable:
@@ -71,15 +85,22 @@ class Correlation(_OfNumbers):
     def acceptance(self) -> list[str]:
         x, y = self.x, self.y
         return [
-            f'np.isclose(correlation["Spearman"], {y}.rank().corr({x}.rank()))',
-            f'np.isclose(line["slope"], {y}.cov({x}) / {x}.var())',
+            check(
+                f'np.isclose(correlation["Spearman"], {y}.rank().corr({x}.rank()))',
+                "The rank correlation matches a second computation.",
+            ),
+            check(
+                f'np.isclose(line["slope"], {y}.cov({x}) / {x}.var())',
+                "The slope matches a second computation.",
+            ),
         ]
 
     def findings(self) -> Iterator[Finding]:
         y, x = map(markdown.code, self.question.columns)
         known, line = self.facts.series("correlation"), self.facts.series("line")
+        places = max(places_apart([0, known[end] or 0], 2) for end in ("low", "high"))
         rho, low, high, pearson, banded = (
-            value(f'correlation["{key}"]', ".2f")
+            value(f'correlation["{key}"]', f".{places}f")
             for key in ("Spearman", "low", "high", "Pearson", "by bands")
         )
         p = p_value('correlation["p"]', known["p"] or 0)
@@ -93,7 +114,14 @@ class Correlation(_OfNumbers):
                 advice=f"Model {y} with a curve in {x}; a straight line would mislead.",
             )
             return
-        if (known["p"] or 0) >= SIGNIFICANT:
+        if is_borderline(known):
+            yield Finding(
+                f"It is borderline whether {y} is related to {x}: the test and the interval "
+                f"disagree ({evidence}).",
+                1,
+                "A correlation anywhere inside that interval is not ruled out.",
+            )
+        elif (known["p"] or 0) >= SIGNIFICANT:
             yield Finding(
                 f"There is no clear relationship between {y} and {x} ({evidence}).",
                 1,
@@ -106,7 +134,9 @@ class Correlation(_OfNumbers):
                 1,
                 advice=f"Check whether a third column moves both {y} and {x} before acting on it.",
             )
-        slope, low, high = (value(f'line["{key}"]') for key in ("slope", "low", "high"))
+        slope, low, high = with_interval("line", "slope", line, change_unit(self.subject))
+        is_opposed = line["slope"] * known["Spearman"] < 0
+        opposed = " It points the other way from the ranks, as a few rows can make it." * is_opposed
         p = p_value('line["p"]', line["p"] or 0)
         lesson = (
             "so the result does not hinge on using ranks"
@@ -115,7 +145,7 @@ class Correlation(_OfNumbers):
         )
         yield Finding(
             f"A straight line has a slope of {slope} in {y} for each unit of {x} (95% interval "
-            f"{low} to {high}, {p}).",
+            f"{low} to {high}, {p}).{opposed}",
             1,
             f"Pearson's correlation is {pearson}, {lesson}."
             + " The slope's interval takes the scatter to be even along the line."

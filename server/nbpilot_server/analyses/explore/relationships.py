@@ -5,7 +5,7 @@ from math import comb
 from typing import Any
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, Shown
 from nbpilot_server.analyses.explore.finding import (
     Finding,
     amount,
@@ -16,10 +16,11 @@ from nbpilot_server.analyses.explore.finding import (
 )
 from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, SHORTLIST, Surveying
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import cell, say, section, value
+from nbpilot_server.analyses.step import cell, check, say, value
 from nbpilot_server.analyses.wording import listing, names
 
 _MOST_LEADING = 6
+_MOST_DRAWN = 2
 _TWIN_STRENGTH = 0.98
 _HOLDS = 0.9
 
@@ -31,7 +32,7 @@ def _of_pair(table: str, pair: dict[str, Any], key: str) -> str:
 class Relationships(Surveying):
     id, title, topic = "relationships", "Rank the relationships", "relation"
     why = "Among many pairs some look related by chance, so each must clear a higher bar."
-    keeps = ("leading", "twins", "comparisons")
+    keeps = ("leading", "twins", "comparisons", "level")
 
     def is_needed(self) -> bool:
         screen = self.survey.screen
@@ -49,12 +50,13 @@ class Relationships(Surveying):
             "Cramér's V for two categories" * (len(screen.categories) > 1),
         ]
         fewest, fewest_rows = (3, FEWEST_ROWS) if screen.rows < 100 else (5, 2 * FEWEST_ROWS)
-        yield section("Relationships")
         yield say(
             f"Strength runs from 0 to 1 in size: {listing(filter(None, measures))}.",
             f"A category's values with under {fewest} rows do not count, and what chance alone "
             "would give is taken off." * bool(screen.categories),
             f"Only pairs with {names(screen.focus)} are compared, as asked." * bool(screen.focus),
+            "Only pairs that pass a Bonferroni correction for the number compared are reported.",
+            part="method",
         )
         yield from cell(
             "explore/association",
@@ -70,7 +72,10 @@ class Relationships(Surveying):
             fewest_rows=fewest_rows,
         )
         if unit:
-            yield say(f"Several rows share each {markdown.code(unit)}, so they count as fewer.")
+            yield say(
+                f"Several rows share each {markdown.code(unit)}, so they count as fewer.",
+                part="method",
+            )
             yield from cell("explore/alike", "survey", frame=Source(self.survey.frame), unit=unit)
         yield from cell(
             "explore/screen",
@@ -89,13 +94,29 @@ class Relationships(Surveying):
         )
 
     def further_work(self) -> Iterator[Action]:
-        if leading := list(self.facts.frame("leading").values())[:4]:
+        if leading := list(self.facts.frame("leading").values())[:_MOST_DRAWN]:
             yield from cell(
                 "explore/pair_plots",
                 *map(self._kind, leading),
                 self.survey.screen.rows > 3000 and "crowded",
                 **grid(len(leading)),
+                a=self.label_of("pair.a"),
+                b=self.label_of("pair.b"),
             )
+
+    @property
+    def shows(self) -> Shown | None:
+        return "chart" if self.facts.frame("leading") else None
+
+    @property
+    def has_the_chart(self) -> bool:
+        return super().has_the_chart or not self.survey.topics
+
+    @property
+    def legend(self) -> str:
+        pairs = list(self.facts.frame("leading").values())[:_MOST_DRAWN]
+        drawn = listing(f"{markdown.code(p['b'])} by {markdown.code(p['a'])}" for p in pairs)
+        return f"The leading relationship{'s' * (len(pairs) > 1)}: {drawn}."
 
     def _kind(self, pair: dict[str, Any]) -> str:
         categories = self.survey.screen.categories
@@ -106,10 +127,16 @@ class Relationships(Surveying):
         count = len(screen.numbers) + len(screen.categories)
         others = count - len(screen.focus) if screen.focus else 0
         return [
-            f"comparisons == {comb(count, 2) - comb(others, 2)}",
-            'all(np.isclose(strength, data.loc[sample.index, [a, b]].corr("spearman").iat[0, 1]) '
-            'for a, b, strength in leading[["a", "b", "strength"]].itertuples(index=False) '
-            'if sample[a].dtype != "category")',
+            check(
+                f"comparisons == {comb(count, 2) - comb(others, 2)}",
+                "The correction for many comparisons counts every pair that was screened.",
+            ),
+            check(
+                'all(np.isclose(rho, data.loc[sample.index, [a, b]].corr("spearman").iat[0, 1]) '
+                'for a, b, rho in leading[["a", "b", "strength"]].itertuples(index=False) '
+                'if sample[a].dtype != "category")',
+                "Each leading correlation between two numbers matches a second computation.",
+            ),
         ]
 
     def findings(self) -> Iterator[Finding]:
@@ -149,7 +176,8 @@ class Relationships(Surveying):
                 return f"{b} {way} with {a} ({word}: Spearman {strength})."
             case "mixed":
                 column = self.survey.columns[pair["b"]]
-                statistic = "median" if column.distinct > 20 else "mean"
+                is_level = [pair["a"], pair["b"]] in self.facts.kept.get("level", [])
+                statistic = "median" if column.distinct > 20 and not is_level else "mean"
                 # From all rows and all values, though the strength may rest on fewer.
                 centres = f"{y}.groupby({x}).{statistic}()"
                 low, high = (
@@ -167,8 +195,8 @@ class Relationships(Surveying):
         text = ""
         if self.facts.kept["comparisons"] > 1:
             text = (
-                f"{value('comparisons')} pairs of columns were screened, and only those that pass "
-                "a Bonferroni correction for that many are reported."
+                f"{value('comparisons')} pairs of columns were screened, and only those that stand "
+                "out even among so many are reported."
             )
         if survey.unit:
             text += (
@@ -189,23 +217,30 @@ class Stability(Surveying):
     id, title = "stability", "Try the leading relationships on halves"
     why = "A finding that a few rows carry will not survive in half of the data."
     keeps = ("stability",)
+    part = "method"
 
     def is_needed(self) -> bool:
         return bool(self.facts.frame("leading")) and self.survey.screen.rows >= 3 * FEWEST_ROWS
 
     def work(self) -> Iterator[Action]:
         affordable = self.survey.budget / 10 / (_MOST_LEADING * self.survey.screen.seconds_per_pair)
-        yield section("Do they hold?")
         yield say(
             "Each leading pair is measured again on random halves of the rows; `low` and `high`",
             "enclose nine in ten of the results.",
+            part="notebook",
         )
         yield from cell("explore/stability", halves=max(20, min(100, int(affordable))))
 
     def acceptance(self) -> list[str]:
         return [
-            "strengths.columns.equals(leading.index)",
-            "len(strengths.drop_duplicates()) > 1 or strengths.isna().all(axis=None)",
+            check(
+                "strengths.columns.equals(leading.index)",
+                "Every leading pair was measured again on halves of the rows.",
+            ),
+            check(
+                "len(strengths.drop_duplicates()) > 1 or strengths.isna().all(axis=None)",
+                "Those halves gave different results, if any, and so were not all the same rows.",
+            ),
         ]
 
     def findings(self) -> Iterator[Finding]:
@@ -228,4 +263,4 @@ class Stability(Surveying):
         else:
             least = value('stability["holds"].min()', ".0%")
             text = f"{holding} {least} or more {halves}."
-        yield Finding(text, trust=text)
+        yield Finding(text, trust=text * bool(fragile))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.explore.finding import Finding
+from nbpilot_protocols.actions import Action, Shown
+from nbpilot_server.analyses.explore.finding import Finding, amount
 from nbpilot_server.analyses.explore.survey import Surveying
+from nbpilot_server.analyses.presenting import rounding_note
 from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import cell, section, value
-from nbpilot_server.analyses.wording import listing, names
+from nbpilot_server.analyses.step import cell, check, value
+from nbpilot_server.analyses.wording import names
 
 _FEWEST_ROWS = 60
 _MOST_ROWS = 2000
@@ -20,7 +21,7 @@ _HIGHEST_VALLEY = 0.4
 class Segments(Surveying):
     id, title, topic = "segments", "Look for segments", "segments"
     why = "Clustering always returns groups, so they must beat what one cloud of points gives."
-    keeps = ("fits", "telling", "likeness")
+    keeps = ("fits", "telling", "likeness", "segment_shares")
 
     @property
     def columns(self) -> list[str]:
@@ -40,7 +41,6 @@ class Segments(Surveying):
         return is_possible and survey.rows >= _FEWEST_ROWS and len(self.columns) > 1
 
     def work(self) -> Iterator[Action]:
-        yield section("Segments")
         part = self.survey.rows > _MOST_ROWS and "sample"
         yield from cell("explore/segment_points", part, names=self.columns, most=_MOST_ROWS)
         yield from cell("explore/segments")
@@ -58,10 +58,22 @@ class Segments(Surveying):
     def further_work(self) -> Iterator[Action]:
         if self.best:
             part = self.survey.screen.categories and "categories"
-            yield from cell("explore/segment_profiles", part, k=self.best)
+            across, up = (self.label_of(f"telling[{n}]") for n in (0, 1))
+            yield from cell("explore/segment_profiles", part, k=self.best, across=across, up=up)
 
     def acceptance(self) -> list[str]:
-        return ["np.allclose(points.std(axis=0), 1)", "fits.notna().all(axis=None)"]
+        return [
+            check("np.allclose(points.std(axis=0), 1)", "The columns clustered are on one scale."),
+            check("fits.notna().all(axis=None)", "Each number of segments tried got its scores."),
+        ]
+
+    @property
+    def shows(self) -> Shown | None:
+        return "chart" if self.best else None
+
+    @property
+    def legend(self) -> str:
+        return f"The segments by {names(self.facts['telling'])}, the columns that part them most."
 
     def findings(self) -> Iterator[Finding]:
         rows = f"{value('len(measured)')} rows that have them all"
@@ -69,30 +81,29 @@ class Segments(Surveying):
         basis = f"{names(self.columns, 4)}, in {rows}"
         if not (k := self.best):
             yield Finding(
-                f"There are no distinct segments in {basis}: no k-means split in up to five "
-                "beats a single cloud, leaves thin ground between its groups and is found "
-                "again in halves."
+                f"There are no distinct segments in {basis}: no split into two to five groups is "
+                "both clear and found again in halves of the rows."
             )
             return
         telling = self.facts.kept["telling"]
         segments = [
-            "("
-            + "; ".join(value(f"profiles.at[{number}, {literal(name)}]") for name in telling)
-            + f") for {value(f'segment_shares[{number}]', '.0%')}"
+            f"{value(f'segment_shares[{number}]', '.0%')} at about "
+            + " and ".join(
+                amount(self.survey.columns[name], f"profiles.at[{number}, {literal(name)}]")
+                for name in telling
+            )
             for number in range(1, k + 1)
         ]
         likeness = self.facts.series("likeness") if self.survey.screen.categories else {}
+        shares = self.facts.series("segment_shares").values()
+        note = rounding_note(shares, 0) if shares else ""
         alike = [name for name, index in likeness.items() if index >= 0.5]
-        silhouette, cloud, agreement = (
-            value(f'fits.at[{k}, "{key}"]', ".2f")
-            for key in ("silhouette", "one cloud", "agreement")
-        )
         yield Finding(
             f"The {value('len(measured)')} rows clustered fall into {k} segments"
             + f", which largely follow {names(alike)}" * bool(alike)
-            + f". Their medians of {names(telling)} are {listing(segments)}.",
+            + f". By their medians of {names(telling)}, there are {'; '.join(segments)}."
+            + f" {note}" * bool(note),
             0.6 if alike else 0.8,
-            f"The segments rest on {basis}. Their silhouette is {silhouette}, against {cloud} for "
-            f"a single cloud, and refits on halves agree at {agreement} (adjusted Rand index).",
+            f"The segments rest on {basis}. Other columns could group the rows in another way.",
             "Look at the segments one by one: a figure for all rows may describe none of them.",
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action, Report
+from nbpilot_protocols.actions import Report
 from nbpilot_protocols.result import Task
 from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server.analyses import conditions
@@ -12,7 +12,7 @@ from nbpilot_server.analyses.explore.finding import Finder, Finding
 from nbpilot_server.analyses.explore.resolve import TOPICS
 from nbpilot_server.analyses.explore.survey import FEWEST_ROWS, Survey
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.analyses.step import say, value
+from nbpilot_server.analyses.step import check, value
 from nbpilot_server.analyses.summary import Conclusion, Summary
 from nbpilot_server.analyses.wording import bullets, count, plain
 
@@ -51,31 +51,32 @@ class ExploreSummary(Summary):
 
     def acceptance(self) -> list[str]:
         table = self.facts.loaded
-        return [f"df.shape == {(table.rows, len(table.columns) + len(table.companions))}"]
-
-    def work(self) -> Iterator[Action]:
-        yield say("The summary on top quotes the cells above, which must have left `df` whole.")
-        yield from super().work()
+        same = f"df.shape == {(table.rows, len(table.columns) + len(table.companions))}"
+        return [check(same, "The data still has as many rows and columns as when it was loaded.")]
 
     def conclusion(self) -> Conclusion:
         answers, (asked, others) = _findings(self.answering), self._found()
-        told = [
-            finding.text for finding in sorted(answers, key=lambda f: -f.weight) if finding.weight
+        weighty = [
+            finding for finding in sorted(answers, key=lambda f: -f.weight) if finding.weight
         ]
-        if self._relates:
-            told.append(_NO_CAUSE)
+        told = [finding.text for finding in weighty] + [_NO_CAUSE] * self._relates
+        brief = [finding.text for finding in weighty if not finding.is_detail]
+        lead = 2 if any(step.id == "crosstab" for step in self.answering) else 1
         shown = asked + others[: max(0, _MOST_FINDINGS - len(asked))]
+        rest = [finding.text for finding in shown]
+        if rest and not weighty:
+            brief.append(rest.pop(0))
         opening, cuts = self._opening(), self.survey.cuts() if self.survey else []
         headline = [finding.text for finding in shown[: max(len(asked), _MOST_IN_ANSWER)]]
         return Conclusion(
             " ".join(filter(None, [opening, *told, *headline, *cuts])),
             self._report(answers, cuts),
             [
-                opening,
-                " ".join(told),
-                f"**What was found**\n\n{bullets(f.text for f in shown)}" if shown else "",
+                " ".join(filter(None, [opening, *brief[:lead]])),
+                " ".join(brief[lead:]),
+                f"**What {'else ' * (not weighty)}was found**\n\n{bullets(rest)}" if rest else "",
             ],
-            _distinct([*(f.trust for f in answers + shown), *self._trust(shown), *cuts]),
+            _distinct([*cuts, *self._trust(shown), *(f.trust for f in answers + shown)]),
             [*_distinct(f.advice for f in answers + shown)[:_MOST_ADVICE], *self._closer_look()],
             next(iter(told), opening),
         )
@@ -150,12 +151,14 @@ class ExploreSummary(Summary):
 
     def _trust(self, shown: list[Finding]) -> Iterator[str]:
         steps = {step.id: step for step in self.exploring if step.has_run}
+        if self._relates and not any(step.id == "trend" for step in self.answering):
+            yield _NO_CAUSE
+        if self.facts.frame("leading"):
+            yield "These are associations in the rows at hand; none shows a cause."
         if "stability" in steps and any(f in shown for f in steps["relationships"].findings()):
             yield from (finding.trust for finding in steps["stability"].findings())
         if self.facts.loaded.main.sample and not self.survey:
             yield "The answer comes from the whole file, not from the sample."
-        if self.facts.frame("leading"):
-            yield "These are associations in the rows at hand; none shows a cause."
 
     def _closer_look(self) -> list[str]:
         for pair in self.facts.frame("leading").values():

@@ -1,8 +1,10 @@
 """Which columns an exploration looks at, and how much of them fits the time budget."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from nbpilot_protocols.actions import Action, Shown
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server import roles
@@ -13,7 +15,10 @@ from nbpilot_server.analyses.explore.resolve import focus
 from nbpilot_server.analyses.explore.units import suspects
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates
-from nbpilot_server.analyses.wording import names
+from nbpilot_server.analyses.presenting import axis_label
+from nbpilot_server.analyses.render import Source
+from nbpilot_server.analyses.step import caption
+from nbpilot_server.analyses.wording import bullets, names
 
 FEWEST_ROWS = 10
 FEWEST_PERIODS = 5
@@ -189,6 +194,12 @@ class Survey:
             screen = Screen(numbers, categories, screen.rows, focus)
         return screen
 
+    @cached_property
+    def axes(self) -> dict[str, str]:
+        """The labels of the numbers that have a unit which their name does not give."""
+        labels = {name: axis_label(self.columns[name], name[:24]) for name in self.screen.numbers}
+        return {name: label for name, label in labels.items() if label != name[:24]}
+
     def cuts(self) -> list[str]:
         """What the time budget, or the kernel's libraries, left out."""
         screened = {*self.screen.numbers, *self.screen.categories}
@@ -196,7 +207,7 @@ class Survey:
         lacking = "The kernel lacks scikit-learn, so segments and common words were not sought."
         return [lacking] * (self.has_patterns and not self.has_sklearn) + [
             f"To fit the time budget, {names(cut, 3)} were examined only for gaps. A larger "
-            "`--time-budget` covers more."
+            "budget covers more."
         ] * bool(cut and self.has_patterns)
 
     def unrelated(self) -> list[Finding]:
@@ -218,3 +229,33 @@ class Surveying(Finder):
     @property
     def is_asked(self) -> bool:
         return self.topic in self.survey.topics
+
+    @property
+    def shows(self) -> Shown | None:
+        """The output of its last cell that its first finding speaks of."""
+        return None
+
+    @property
+    def has_the_chart(self) -> bool:
+        """Whether its chart is the one for the report's first screen."""
+        return self.survey.topics[:1] == [self.topic]
+
+    def label_of(self, name: str) -> Source:
+        """Code for the label of an axis, from code for its column's name."""
+        return Source(f"AXES.get({name}, {name}[:24])" if self.survey.axes else f"{name}[:24]")
+
+    def _conclude(self) -> Iterator[Action]:
+        if not self.shows:
+            yield from super()._conclude()
+            return
+        first, *others = (finding.text for finding in self.findings())
+        if self.has_the_chart:  # the findings stand above it, in the summary
+            yield caption(self.legend, of=self.shows, part="answer")
+            yield from super()._conclude()
+        else:
+            yield caption("\n\n".join(filter(None, [first, bullets(others)])), of=self.shows)
+
+    @property
+    def legend(self) -> str:
+        """What its chart is of."""
+        return ""

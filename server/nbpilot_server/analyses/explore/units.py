@@ -11,7 +11,7 @@ from nbpilot_server.analyses.explore.question import Question
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.inference import candidates, reversal
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import cell, value
+from nbpilot_server.analyses.step import cell, check, value
 
 _INFLATED = 1.25
 
@@ -73,9 +73,13 @@ class Repeats(Answer):
             )
 
     def acceptance(self) -> list[str]:
-        """No more rows can be wasted than a unit has."""
         sizes = f"{self.rows.frame}[name].value_counts().max()"
-        return [f"all(1 <= times <= max(1, {sizes}) for name, times in inflation.items())"]
+        return [
+            check(
+                f"all(1 <= times <= max(1, {sizes}) for name, times in inflation.items())",
+                "The allowance for alike rows lies between none and counting a whole unit as one.",
+            )
+        ]
 
     def findings(self) -> Iterator[Finding]:
         if not self.unit:

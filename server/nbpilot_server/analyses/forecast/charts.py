@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterator
 
-from nbpilot_protocols.actions import Action, code
+from nbpilot_protocols import units
+from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.forecast import columns
-from nbpilot_server.analyses.forecast.modelling import LAST, SEASONAL
+from nbpilot_server.analyses.forecast.modelling import LAST, SEASONAL, naive_name
 from nbpilot_server.analyses.forecast.plan import ForecastStep
-from nbpilot_server.analyses.render import render
-from nbpilot_server.analyses.step import cell
+from nbpilot_server.analyses.step import caption, cell, value
 from nbpilot_server.analyses.wording import unmarked
 
 _MOST_DRAWN = 6
+_ERROR = "mean absolute error"
 
 
 class ErrorChart(ForecastStep):
@@ -19,17 +20,37 @@ class ErrorChart(ForecastStep):
     title = "Draw the errors"
     why = "The error to expect grows with the distance."
     is_essential = False
+    part = "method"
 
     def is_needed(self) -> bool:
-        return self.plan.horizon > 1 and self.facts["shape"]["constant"] < self.plan.series
+        is_tested = self.facts.frame("scores")["combination"][_ERROR] is not None
+        return (
+            is_tested
+            and self.plan.horizon > 1
+            and self.facts["shape"]["constant"] < self.plan.series
+        )
 
     def work(self) -> Iterator[Action]:
         plan = self.plan
+        naive, unit = SEASONAL if plan.naive_lag > 1 else LAST, plan.unit
+        unit = units.POINTS if unit == "%" else unit
         yield from cell(
             "forecast/error_chart",
-            shown=["combination", SEASONAL if plan.naive_lag > 1 else LAST],
-            marker="." * (plan.horizon <= 30),
-            label=f"{plan.noun}s ahead",
+            shown={"combination": "this forecast", naive: naive},
+            xlabel=f"{plan.noun}s ahead",
+            ylabel="average error" + f" ({unit})" * bool(unit),
+        )
+        ours, theirs = (self.facts.frame("scores")[name][_ERROR] for name in ("combination", naive))
+        digits = next((n for n in range(2, 9) if f"{ours:.{n}g}" != f"{theirs:.{n}g}"), 2)
+        ours, theirs = (
+            value(f'scores["{_ERROR}"]["{name}"]', f"~{digits}", unit)
+            for name in ("combination", naive)
+        )
+        yield caption(
+            f"In the backtest this forecast was off by {ours} on average, and {naive_name(plan)}",
+            f"by {theirs}.",
+            "Here the large series count for most." * (plan.series > 1),
+            of="chart",
         )
 
     def acceptance(self) -> list[str]:
@@ -41,6 +62,7 @@ class Chart(ForecastStep):
     title = "Draw the forecast"
     why = "A forecast is judged at a glance against the history that it continues."
     is_essential = False
+    part = "findings"
 
     def work(self) -> Iterator[Action]:
         plan = self.plan
@@ -53,21 +75,33 @@ class Chart(ForecastStep):
             line="-" if plan.horizon > 12 else ".-",
             offset=plan.interval in ("hour", "day"),
         )
-        title = f"{unmarked(columns.subject(self.spec))}, by {plan.noun}"
-        figures = []
+        subject, unit = columns.subject(self.spec), plan.unit
+        unit *= not units.unit_in_name(self.spec.target or "")
+        labels = {
+            "xlabel": plan.noun,
+            "ylabel": f"{unmarked(subject):.32}" + f" ({unit})" * bool(unit),
+        }
+        legend = "The shading holds the outcomes that are likely."
         if plan.is_whole:
-            whose = f": all {plan.series:,} series together" * plan.has_overall
-            figures.append(render("forecast/chart", "one", title=title + whose))
-        if plan.series > 1:
-            drawn, across = min(plan.series, _MOST_DRAWN), 2 if plan.series in (2, 4) else 3
-            rows, whose = (
-                math.ceil(drawn / across),
-                f": the {drawn} largest" * (drawn < plan.series),
+            yield from cell("forecast/chart", "one", **labels)
+            whose = f", for all {plan.series:,} series together" * plan.has_overall
+            yield caption(
+                f"The recent history of {subject} by {plan.noun}{whose}, and its forecast for",
+                f"{plan.periods(plan.horizon)} more. {legend}",
+                of="chart",
+                part="answer",
             )
-            sizes = {"rows": rows, "columns": across, "height": 0.8 + 2 * rows}
-            figures.append(render("forecast/chart", "several", title=title + whose, **sizes))
-        for figure in figures:
-            yield from code(figure)
+        if plan.series > 1:
+            drawn = min(plan.series, _MOST_DRAWN)
+            rows = math.ceil(drawn / 2)
+            yield from cell("forecast/chart", "several", rows=rows, height=1 + 2 * rows, **labels)
+            whose = f"the {drawn} largest series" if drawn < plan.series else "each series"
+            yield caption(
+                f"The recent history and the forecast of {whose}, each on its own scale.",
+                legend * (not plan.is_whole),
+                of="chart",
+                part=None if plan.is_whole else "answer",
+            )
 
     def acceptance(self) -> list[str]:
         return []

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.forecast import tabulating
 from nbpilot_server.analyses.forecast.plan import ForecastStep, Plan
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import cell, say
+from nbpilot_server.analyses.step import Work, cell, check, say
 from nbpilot_server.analyses.wording import listing, names
 
 LAST, SEASONAL = "last value", "seasonal naive"
@@ -24,18 +25,20 @@ class Models(ForecastStep):
     id = "models"
     title = "Define the models"
     why = "Models that differ err in different ways, so their average is safer than any one."
+    part = "method"
 
     def work(self) -> Iterator[Action]:
         plan, shape = self.plan, self.facts["shape"]
         seasonal, seasons = plan.seasons and "seasonal", list(plan.seasons.values())
         size = plan.window + plan.horizon  # a mixture costs its cube
         yield say(
+            "The forecast is a weighted average of several models.",
             "The **structural model** sees a series as noise, passing swings, a wandering level, a "
             "damped trend and a steady drift"
             + f", with a {listing(plan.seasons)} season"
             * bool(seasons)
             + ". Each mixture of these gives an exact Gaussian forecast, and the mixtures are "
-            "averaged by how likely each makes the series."
+            "averaged by how likely each makes the series.",
         )
         yield from cell(
             "forecast/structural",
@@ -59,8 +62,8 @@ class Models(ForecastStep):
             yield say("One model **across all series** finds what they have in common.")
             yield from cell("forecast/pooled", seasonal, widths=widths)
         yield say(
-            "`predict` shows each model only what came before an origin. Series that are always "
-            "positive are modelled as square roots."
+            "Each model sees only what came before the periods it forecasts. Series that are "
+            "always positive are modelled as square roots."
             + f" The effect of {names(self.spec.known)} is taken out first, and put back after."
             * bool(self.spec.known)
         )
@@ -92,15 +95,15 @@ class Backtest(ForecastStep):
     title = "Test on the past"
     why = "Only forecasts that were made without their future show the error to expect."
     keeps = ("scores",)
+    part = "method"
 
     def work(self) -> Iterator[Action]:
         plan = self.plan
         prior = {"structural": 0.7, "theta": 0.08, "damped trend": 0.08}
         prior |= {"across series": 0.12} if plan.is_pooled else {}
         yield say(
-            f"The history is cut at {len(plan.origins)} origins, and the whole forecast is made "
-            f"anew at each. MASE is the mean absolute error over that which {naive_name(plan)} "
-            "makes one step ahead in the history."
+            f"In a *backtest*, the history is cut at {len(plan.origins)} points. The whole",
+            "forecast is made anew at each, and set against what followed.",
         )
         yield from cell(
             "forecast/backtest",
@@ -108,7 +111,12 @@ class Backtest(ForecastStep):
             plan.has_overall and self.spec.known and "overall_known",
             prior=prior | dict.fromkeys([LAST, SEASONAL][: 1 + (plan.naive_lag > 1)], 0.01),
             origins=plan.origins,
-            lag=plan.naive_lag,
+        )
+        yield from cell("forecast/scores", lag=plan.naive_lag)
+        yield say(
+            f"MASE is the mean absolute error over that which {naive_name(plan)} makes one step",
+            "ahead in the history.",
+            part="notebook",
         )
 
     def acceptance(self) -> list[str]:
@@ -117,9 +125,19 @@ class Backtest(ForecastStep):
         padded = "history.reindex(elapsed.append(future))"
         followed = f"[{padded}.iloc[origin : origin + HORIZON] for origin in ORIGINS]"
         return [
-            f"np.allclose({again}, combined[:2], rtol=1e-5, equal_nan=True)",
-            f"np.array_equal(actual[..., parts], {followed}, equal_nan=True)",
-            "np.array_equal(values[:, parts], history, equal_nan=True)",
+            check(
+                f"np.allclose({again}, combined[:2], rtol=1e-5, equal_nan=True)",
+                "The first two trials of the backtest come out the same with the later history "
+                "removed, so they did not see their future.",
+            ),
+            check(
+                f"np.array_equal(actual[..., parts], {followed}, equal_nan=True)",
+                "Each trial is scored against the periods that really followed it.",
+            ),
+            check(
+                "np.array_equal(values[:, parts], history, equal_nan=True)",
+                "The models were given the history unchanged.",
+            ),
         ]
 
 
@@ -127,6 +145,7 @@ class Intervals(ForecastStep):
     id = "intervals"
     title = "Calibrate the intervals"
     why = "A model's own intervals are usually too narrow, as they leave out that it may be wrong."
+    part = "method"
 
     def work(self) -> Iterator[Action]:
         plan, shape = self.plan, self.facts["shape"]
@@ -151,8 +170,15 @@ class Intervals(ForecastStep):
         slack = "-1e-9 * abs(bounds['forecast'])"
         held = "pd.Series(misses[:, :-1, parts].ravel()).quantile(0.8)"
         return [
-            f"(np.diff([bounds[name] for name in {order}], axis=0) >= {slack}).all()",
-            f"not multiples[80][0, 0] < 0.9 * np.minimum({held}, {_USUAL_SPREADS[80]})",
+            check(
+                f"(np.diff([bounds[name] for name in {order}], axis=0) >= {slack}).all()",
+                "Every forecast lies inside its 80% interval, and that inside its 95% interval.",
+            ),
+            check(
+                f"not multiples[80][0, 0] < 0.9 * np.minimum({held}, {_USUAL_SPREADS[80]})",
+                "The 80% interval is at least nine tenths as wide as the backtest calls for, or "
+                "as is usual for such series.",
+            ),
         ]
 
 
@@ -160,7 +186,7 @@ class Tables(ForecastStep):
     id = "tables"
     title = "Write out the forecast"
     why = "The forecast goes back into the table's own names and dates."
-    keeps = ("outlook", "headline")
+    keeps = ("outlook", "headline", "ranked")
 
     def work(self) -> Iterator[Action]:
         plan = self.plan
@@ -183,6 +209,9 @@ class Tables(ForecastStep):
             before=Source(earlier if shift <= plan.length else "np.nan"),
         )
 
+    def follow_ups(self) -> list[Work]:
+        return [lambda: tabulating.tables(self.plan)]
+
     def _written(self) -> dict[str, Source]:
         """Without the parts of a date that are finer than a period."""
         spans = {"year": "quarter month week day hour", "day": "hour", "week": "hour"}
@@ -194,13 +223,21 @@ class Tables(ForecastStep):
         figure = "mean" if self.plan.aggregate == "mean" else "sum"
         by_step = "forecast['forecast'].to_numpy().reshape(-1, HORIZON)"
         criteria = [
-            f"np.allclose({by_step}, combined[-1].T[parts])",
-            f"np.allclose({by_step}.{figure}(axis=1), totals['forecast'][parts])",
+            check(
+                f"np.allclose({by_step}, combined[-1].T[parts])",
+                "The table has the models' combined forecast, in the right order.",
+            ),
+            check(
+                f"np.allclose({by_step}.{figure}(axis=1), totals['forecast'][parts])",
+                f"The figure for the whole horizon is the {figure} of its periods.",
+            ),
         ]
         if "shape" not in self.facts.kept:
             return criteria
         if not self.plan.is_staggered:
-            criteria.append("when[:HORIZON].equals(times[calendar.get_indexer(future)])")
+            dated = "when[:HORIZON].equals(times[calendar.get_indexer(future)])"
+            criteria.append(check(dated, "The forecast is dated with the periods to forecast."))
         if self.plan.has_overall:
-            criteria.append(f"np.allclose({by_step}.sum(axis=0), all_series['forecast'])")
+            added = f"np.allclose({by_step}.sum(axis=0), all_series['forecast'])"
+            criteria.append(check(added, "The series' forecasts add up to that of their total."))
         return criteria

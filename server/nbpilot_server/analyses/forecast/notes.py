@@ -25,7 +25,7 @@ def choices(plan: Plan) -> Iterator[str]:
         over *= plan.is_stacked
         yield f"Each {plan.noun}'s figure is the {plan.aggregate} of its rows{over}."
     if plan.has_events and not spec.interval and plan.interval:
-        yield f"No `interval` was given, so the rows were taken by {plan.interval}."
+        yield f"No length of period was given, so the rows were taken by {plan.interval}."
     if plan.interval == "hour" and plan.clock.hours:
         yield "Hours follow the instant, and are shown at the offset of the latest row."
     if not (spec.horizon or spec.until):

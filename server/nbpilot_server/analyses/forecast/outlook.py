@@ -1,11 +1,13 @@
 """What the forecast comes to, in words and as estimates."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.forecast import columns
 from nbpilot_server.analyses.forecast.plan import Plan
+from nbpilot_server.analyses.presenting import rounded
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import listing, unmarked
@@ -36,22 +38,29 @@ class Outlook:
         )
 
     @property
-    def words(self) -> str:
-        return self._of_the_whole() if self.plan.is_whole else self._of_the_largest()
+    def first_places(self) -> int | None:
+        """The first period is the surest, and may deserve more digits than the last."""
+        first = places_for(self.plan.facts["outlook"].get("first_bounds", self.rows[0]))
+        return places_for(self.rows[0], _FINAL) if first is None else first
 
-    def _of_the_whole(self) -> str:
+    @property
+    def words(self) -> tuple[str, str]:
+        """The sentence that leads, and the others."""
+        lead, rest = self._of_the_whole() if self.plan.is_whole else self._of_the_largest()
+        return lead, rest.strip()
+
+    def _of_the_whole(self) -> tuple[str, str]:
         plan, total = self.plan, f"{self._verb} {self._figure(0, percents=(80, 95))}"
         if plan.horizon == 1:
-            return f"{self._span}, {self._subject} {total}.{self._before()}"
-        first = self._rounded('outlook["first"]', 0, _FINAL)
+            return f"{self._span}, {self._subject} {total}.", self._before()
+        first = figure('outlook["first"]', self.first_places, plan.unit)
         final = self._figure(0, _FINAL)
         path = f"is {first} for {plan.label(plan.length)} and {final} for {self._end}"
         if self.may_be_a_level:
-            subject = "T" + self._subject[1:]
-            return f"{subject} {path}. {self._span}, it {total}.{self._before()}"
-        return f"{self._span}, {self._subject} {total}.{self._before()} The forecast {path}."
+            return f"T{self._subject[1:]} {path}.", f"{self._span}, it {total}.{self._before()}"
+        return f"{self._span}, {self._subject} {total}.", f"{self._before()} The forecast {path}."
 
-    def _of_the_largest(self) -> str:
+    def _of_the_largest(self) -> tuple[str, str]:
         series = self.plan.series
         shown, prefix = 3 if series > 4 else series, _FINAL * self.may_be_a_level
         each = listing(
@@ -60,7 +69,7 @@ class Outlook:
         )
         when, verb = (f"For {self._end}", "is") if prefix else (self._span, self._verb)
         rest = f" Those are the largest of {series:,} series." * (shown < series)
-        return f"{when}, {self._subject} {verb} {each}.{rest}"
+        return f"{when}, {self._subject} {verb} {each}.", rest
 
     @property
     def _subject(self) -> str:
@@ -96,32 +105,35 @@ class Outlook:
         is_yearly = plan.comparable == round(plan.seasons.get("yearly", 0))
         if not isinstance(plan.facts["outlook"]["before"], float | int):
             return ""
-        before = self._rounded('outlook["before"]', 0)
+        before = value('outlook["before"]', "~3", plan.unit)
         if is_yearly:
-            return f" The figure a year earlier was {before}."
+            return f" The figure a year earlier was about {before}."
         periods = plan.periods(plan.horizon).removeprefix("1 ")
-        return f" The figure for the {periods} before was {before}." * (
+        return f" The figure for the {periods} before was about {before}." * (
             plan.comparable == plan.horizon
         )
 
     def _figure(self, place: int, prefix: str = "", percents: tuple[int, ...] = (80,)) -> str:
-        def shown(column: str) -> str:
-            return self._rounded(f'headline["{prefix}{column}"].iloc[{place}]', place, prefix)
+        places = places_for(self.rows[place], prefix)
 
-        if not self._width(place, prefix):
+        def shown(column: str) -> str:
+            return figure(f'headline["{prefix}{column}"].iloc[{place}]', places, self.plan.unit)
+
+        if places is None:
             return f"**{shown('forecast')}**"
         ranges = (f"{n}% interval {shown(f'lower_{n}')} to {shown(f'upper_{n}')}" for n in percents)
         return f"**{shown('forecast')}** ({'; '.join(ranges)})"
 
-    def _width(self, place: int, prefix: str) -> float:
-        row = self.rows[place]
-        width: float = row[f"{prefix}upper_80"] - row[f"{prefix}lower_80"]
-        return width if width > 1e-9 * abs(row[f"{prefix}forecast"]) + 1e-50 else 0
 
-    def _rounded(self, expression: str, place: int, prefix: str = "") -> str:
-        """To two digits of the interval's width, or one more for a forecast that is smaller."""
-        if not (width := self._width(place, prefix)):
-            return value(f"round({expression}, 9) + 0.0")
-        size = max(min(width, abs(self.rows[place][f"{prefix}forecast"])), width / 10)
-        digits = min(1 - math.floor(math.log10(size)), 20)
-        return value(f"round({expression}, {digits}) + 0.0", f",.{max(digits, 0)}f")
+def places_for(row: Mapping[str, float], prefix: str = "") -> int | None:
+    """For two digits of the interval's width, if it has any, or one more for a smaller forecast."""
+    width, size = row[f"{prefix}upper_80"] - row[f"{prefix}lower_80"], abs(row[f"{prefix}forecast"])
+    if width <= 1e-9 * size + 1e-50:
+        return None
+    return 1 - math.floor(math.log10(max(min(width, size), width / 10)))
+
+
+def figure(expression: str, places: int | None, unit: str) -> str:
+    if places is None:
+        return value(f"round({expression}, 9)", "", unit)
+    return rounded(expression, places, unit)

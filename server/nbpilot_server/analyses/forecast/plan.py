@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 from typing import Any
 
+from nbpilot_protocols import units
 from nbpilot_protocols.specs import Forecast
 from nbpilot_protocols.specs.base import Period
 from nbpilot_server.analyses.clock import Clock
@@ -64,6 +65,12 @@ class Plan:
         found = columns.clock_of(self.spec, self.facts.loaded)
         assert found, "the spec is resolved"
         return found
+
+    @property
+    def unit(self) -> str:
+        """That of the values, if all have the same."""
+        found = {units.unit_of(self.facts.loaded.columns[n]) for n in columns.targets(self.spec)}
+        return found.pop() if len(found) == 1 and self.aggregate != "count" else ""
 
     # Once `spacing` is kept.
 
@@ -296,6 +303,7 @@ class Plan:
 
 class ForecastStep(Step):
     is_essential = True
+    part = "notebook"
 
     def __init__(self, facts: Facts[Forecast], plan: Plan) -> None:
         super().__init__(facts)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from nbpilot_protocols import units
 from nbpilot_protocols.specs import Forecast
 from nbpilot_server.analyses import summary
 from nbpilot_server.analyses.facts import Facts
@@ -12,17 +13,18 @@ from nbpilot_server.analyses.forecast.modelling import LAST, SEASONAL, naive_nam
 from nbpilot_server.analyses.forecast.outlook import Outlook
 from nbpilot_server.analyses.forecast.plan import Plan
 from nbpilot_server.analyses.omissions import LEFT_OUT
+from nbpilot_server.analyses.presenting import rounded, share_format
 from nbpilot_server.analyses.step import value
-from nbpilot_server.analyses.wording import as_markdown, count, listing, names
+from nbpilot_server.analyses.wording import as_markdown, listing, names
 
 _CLEARLY_BETTER = 0.97
 
 
-def _two_digits(scores: dict[str, Any], column: str) -> str:
+def _two_digits(scores: dict[str, Any], column: str, unit: str) -> str:
     if not isinstance(score := scores[column], float):
         return ""
     digits = min(1 - math.floor(math.log10(float(f"{score:.2g}"))), 12) if score else 0
-    return value(f'round(scores["{column}"]["combination"], {digits})', f",.{max(digits, 0)}f")
+    return rounded(f'scores["{column}"]["combination"]', digits, unit)
 
 
 class Summary(summary.Summary):
@@ -33,18 +35,19 @@ class Summary(summary.Summary):
     def conclusion(self) -> summary.Conclusion:
         plan, warnings = self.plan, list(self._warnings())
         outlook = Outlook(plan)
-        accuracy = " ".join(filter(None, [self._accuracy(), self._left_out()]))
+        lead, rest = outlook.words
+        rest = " ".join(filter(None, [rest, self._accuracy(), self._left_out()]))
         return summary.Conclusion(
-            f"{outlook.words} {accuracy}",
+            f"{lead} {rest}",
             self.report(
                 self.spec.target, "int(shape['rows'])", self.tables, outlook.estimates, warnings
             ),
-            [outlook.words, accuracy],
+            [lead, rest],
             [
+                *warnings,
+                *map(as_markdown, self.facts.warnings),
                 *self._basis(),
                 *notes.choices(plan),
-                *map(as_markdown, self.facts.warnings),
-                *warnings,
             ],
         )
 
@@ -56,7 +59,8 @@ class Summary(summary.Summary):
         if not isinstance(theirs, float) or not ours < _CLEARLY_BETTER * theirs:
             return None
         return value(
-            f'1 - scores["{column}"]["combination"] / scores["{column}"]["{rival}"]', ".0%"
+            f'1 - scores["{column}"]["combination"] / scores["{column}"]["{rival}"]',
+            share_format(1 - ours / theirs, places=0),
         )
 
     @property
@@ -73,16 +77,17 @@ class Summary(summary.Summary):
             return "The history never changes, so this only repeats it."
         if not isinstance(scores["mean absolute error"], float):
             return "The history is too short to test this on."
-        error, share = (
-            _two_digits(scores, each) for each in ("mean absolute error", "% of the level")
-        )
+        unit = units.POINTS if plan.unit == "%" else plan.unit
+        error = _two_digits(scores, "mean absolute error", unit)
+        share = _two_digits(scores, "% of the level", "%")
         if share and not self.facts["shape"]["has_negatives"]:
-            error = f"{error} ({share}%)" if plan.series == 1 else f"{share}% in the median series"
+            error = f"{error} ({share})" if plan.series == 1 else f"{share} in the median series"
         found = f"In a backtest, one {plan.noun}'s forecast was off on average by {error}."
         if not self._gain:
             return f"{found} That does not clearly beat {naive_name(plan)}."
         but = ", but not clearly below that of the last value" * (not self._gain_over(LAST))
-        return f"{found} The error is {self._gain} below that of {naive_name(plan)}{but}."
+        lead = "The error" if plan.series == 1 else "Counting each series alike, the error"
+        return f"{found} {lead} is {self._gain} below that of {naive_name(plan)}{but}."
 
     def _left_out(self) -> str:
         spacing, used = self.plan.spacing, self.facts["shape"]["rows"]
@@ -106,9 +111,8 @@ class Summary(summary.Summary):
         plan = self.plan
         seasons = f"a {listing(plan.seasons)} season" if plan.seasons else "no season"
         yield (
-            f"The history is {plan.periods(plan.length)}, and the models allow for {seasons}. They "
-            f"were tested from {count(len(plan.origins), 'origin')}, and the intervals calibrated "
-            "on those tests. They allow for no change of a kind that the history has not seen."
+            f"The forecast continues a history of {plan.periods(plan.length)}, and allows for "
+            f"{seasons}. Not even its intervals allow for a kind of change that has not been seen."
         )
         if self.spec.known:
             yield (

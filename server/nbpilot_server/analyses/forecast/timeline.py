@@ -14,7 +14,7 @@ from nbpilot_server.analyses.forecast.plan import (
     days_in,
 )
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import count, names, unmarked
 from nbpilot_server.errors import Unanswerable
 
@@ -76,14 +76,17 @@ class Rows(ForecastStep):
 
     def acceptance(self) -> list[str]:
         source, targets = self.plan.selection.variable, columns.targets(self.spec)
-        criteria = [f"len(table) == len({source})" + f" * {len(targets)}" * bool(self._wide)]
+        size = f"len(table) == len({source})" + f" * {len(targets)}" * bool(self._wide)
+        criteria = [check(size, "No row was lost or added in laying out the table.")]
         if targets and self.spec.aggregate != "count":
             amounts = f"np.ma.masked_invalid({source}[{literal(targets)}].astype(float))"
             dated = f"{amounts}.filled(0).ravel('F')[time.notna()]"
-            criteria.append(f"np.allclose(rows['value'].fillna(0), {dated})")
+            same = f"np.allclose(rows['value'].fillna(0), {dated})"
+            criteria.append(check(same, "Each row that has a time kept its value."))
         if self.plan.keys:
             labels = f"table.loc[rows.index, {literal(self.plan.keys)}]"
-            criteria.append(f"keys.loc[rows['series']].set_axis(rows.index).equals({labels})")
+            same = f"keys.loc[rows['series']].set_axis(rows.index).equals({labels})"
+            criteria.append(check(same, "Each row went to the series that its labels name."))
         return criteria
 
     def _conclude(self) -> Iterator[Action]:
@@ -114,7 +117,7 @@ class Periods(ForecastStep):
         plan = self.plan
         has_repeats = plan.spacing["repeated"] and not (plan.has_events or plan.is_stacked)
         is_complete = plan.is_stacked and plan.spacing["usual_rows"] > 0.5
-        yield say(f"Each row goes to its {plan.interval or 'period'}. These are the last ones.")
+        yield say(f"Each row goes to its {plan.interval or 'period'}.")
         yield from cell(
             "forecast/periods",
             has_repeats and "copies",
@@ -127,9 +130,11 @@ class Periods(ForecastStep):
 
     def acceptance(self) -> list[str]:
         if not self.plan.clock.is_dated:
-            return ["rows['period'].nunique() == rows['time'].nunique()"]
+            same = "rows['period'].nunique() == rows['time'].nunique()"
+            return [check(same, "There are as many periods with rows as different times.")]
         start, end = "rows['period'].dt.start_time", "rows['period'].dt.end_time"
-        return [f"rows['time'].between({start}, {end}).all()"]
+        inside = f"rows['time'].between({start}, {end}).all()"
+        return [check(inside, "Each row's time lies within the period that it was given.")]
 
 
 class Calendar(ForecastStep):
@@ -221,9 +226,18 @@ class Calendar(ForecastStep):
 
         counts = f" * {binned('notna()')}" * (self.plan.aggregate == "mean")
         return [
-            f"np.allclose(recorded.fillna(0){counts}, {binned('fillna(0)')})",
-            "elapsed[-1] == seen.index[-2 if layout['last_is_partial'] else -1]",
-            "elapsed.append(future).equals(calendar[: len(elapsed) + len(future)])",
+            check(
+                f"np.allclose(recorded.fillna(0){counts}, {binned('fillna(0)')})",
+                "Each period's figure matches a second computation from the rows.",
+            ),
+            check(
+                "elapsed[-1] == seen.index[-2 if layout['last_is_partial'] else -1]",
+                "The history ends with the last period that seems complete.",
+            ),
+            check(
+                "elapsed.append(future).equals(calendar[: len(elapsed) + len(future)])",
+                "The periods to forecast follow the history with no gap or overlap.",
+            ),
         ]
 
     def _conclude(self) -> Iterator[Action]:
@@ -278,9 +292,11 @@ class History(ForecastStep):
         return [self._conclude]
 
     def acceptance(self) -> list[str]:
-        criteria = ["np.allclose(history.sum(), recorded[history.columns].sum())"]
+        same = "np.allclose(history.sum(), recorded[history.columns].sum())"
+        criteria = [check(same, "Dealing with the gaps left each series' total unchanged.")]
         if "gaps" in self.facts.kept and not self.plan.gaps_are_zero:
-            criteria.append("history.count().equals(recorded[history.columns].count())")
+            same = "history.count().equals(recorded[history.columns].count())"
+            criteria.append(check(same, "No unknown value in the history was counted as known."))
         return criteria
 
     def _conclude(self) -> Iterator[Action]:
@@ -294,6 +310,6 @@ class History(ForecastStep):
         _require_room(plan.series, plan.window + 5 * plan.horizon)
         whose = value('shape["series"]') + " series over " if plan.series > 1 else ""
         span = f"{plan.periods(plan.length)}, from {plan.label(0)} to {plan.label(plan.length - 1)}"
-        yield say(f"The history has {whose}{span}.", *notes.choices(plan))
+        yield say(f"The history has {whose}{span}.", *notes.choices(plan), part="data")
         for doubt in notes.doubts(plan):
             yield from warn(doubt)

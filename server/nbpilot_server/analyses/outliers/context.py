@@ -6,12 +6,14 @@ It only adds findings, so nothing that the plain search finds is lost.
 from collections.abc import Iterator
 
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.outliers import controls
 from nbpilot_server.analyses.outliers.columns import FEWEST_PEERS
 from nbpilot_server.analyses.outliers.regular import FEWEST_DATES
 from nbpilot_server.analyses.outliers.search import SearchStep
 from nbpilot_server.analyses.outliers.timing import Clock
 from nbpilot_server.analyses.render import Source
-from nbpilot_server.analyses.step import Work, cell, say, section
+from nbpilot_server.analyses.step import Work, cell, say
+from nbpilot_server.analyses.wording import names
 
 
 class AlsoInTime(Clock):
@@ -25,7 +27,6 @@ class AlsoInTime(Clock):
     def work(self) -> Iterator[Action]:
         search, series = self.search, self.search.time_series[1:]
         spellings = search.spellings_of(series)
-        yield section("In time")
         yield say("The table is a time series, so a value can also be unusual for its date.")
         yield from cell(
             "outliers/dated",
@@ -57,11 +58,6 @@ class AlsoInGroups(SearchStep):
     def work(self) -> Iterator[Action]:
         categories = self.search.categories
         spellings = self.search.spellings_of(categories)
-        yield section("Within groups")
-        yield say(
-            "If a category explains most of a column's spread, the column is judged again within "
-            f"each of its groups that has {FEWEST_PEERS} values or more."
-        )
         yield from cell(
             "outliers/levels",
             spellings and "respelt",
@@ -74,12 +70,14 @@ class AlsoInGroups(SearchStep):
         return [self._judge]
 
     def acceptance(self) -> list[str]:
-        return [
-            # Halves that lie apart explain nearly all, and alternate rows nothing.
-            "all(explained(x, x > 50) > 0.9 and explained(x, x.index.to_series() % 2) < 0.1"
-            " for x in [pd.Series([*np.arange(50) / 10, *np.arange(1000, 1050) / 10])])"
-        ]
+        return [controls.OF_CATEGORIES]
 
     def _judge(self) -> Iterator[Action]:
-        if self.facts["set_by"]:
-            yield from cell("outliers/again", "grouped")
+        if not (set_by := self.facts["set_by"]):
+            yield say("No category sets the level of a number, so none is judged within groups.")
+            return
+        yield say(
+            f"A category explains most of the spread of {names(set_by, 5)}. Each such column is",
+            f"judged again within the groups that have {FEWEST_PEERS} values or more.",
+        )
+        yield from cell("outliers/again", "grouped")

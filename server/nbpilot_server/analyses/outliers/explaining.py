@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from nbpilot_protocols.actions import Action, code
 from nbpilot_server.analyses.outliers import columns
 from nbpilot_server.analyses.outliers.search import SearchStep
+from nbpilot_server.analyses.presenting import axis_label, table
 from nbpilot_server.analyses.render import Source, literal, render
-from nbpilot_server.analyses.step import Work, cell, say, section, value
-from nbpilot_server.analyses.wording import bullets
+from nbpilot_server.analyses.step import Work, caption, cell, check, say, value
 
 _ADDED = ("score", "reason", "kind", "verdict")
 _QUOTED = 10
@@ -30,9 +30,9 @@ class Explain(SearchStep):
     title = "Give each flag a reason"
     why = "A flag is of use only if a person can check it against the table."
     keeps = ("kinds", "verdicts", "standing", "examples")
+    part = "findings"
 
     def work(self) -> Iterator[Action]:
-        yield section("The reasons")
         yield from cell("outliers/gather", self.spec.time and "timed")
 
     def follow_ups(self) -> list[Work]:
@@ -42,16 +42,35 @@ class Explain(SearchStep):
         search = self.search
         score, reason = (literal(search.unused(name)) for name in _ADDED[:2])
         return [
-            "outliers.index.is_unique and set(outliers.index) == "
-            "set().union(*(each.index for each in findings))",
-            f"outliers[{score}].is_monotonic_decreasing and outliers[{score}].gt(CUT - 0.01).all()",
-            f"outliers[rows.columns].equals({search.rows}.loc[outliers.index])",
-            'not (found["value"].between(found["low"], found["high"])'
-            ' & (found["kind"] != "code")).any()',
-            "all(float(rows.at[each.Index, each.column]) == each.value"
-            ' for each in found.head(1000).itertuples() if each.kind != "several")',
-            'all(each.kind == "several" or f"{each.column} is {exactly(each.value)}" in '
-            f"outliers.at[each.Index, {reason}] for each in first.head(1000).itertuples())",
+            check(
+                "outliers.index.is_unique and set(outliers.index) == "
+                "set().union(*(each.index for each in findings))",
+                f"The list has every flagged {search.noun} once, and no other.",
+            ),
+            check(
+                f"outliers[{score}].is_monotonic_decreasing"
+                f" and outliers[{score}].gt(CUT - 0.01).all()",
+                "The most unusual come first, and all reach the cut-off.",
+            ),
+            check(
+                f"outliers[rows.columns].equals({search.rows}.loc[outliers.index])",
+                f"The flagged {search.noun}s are listed unchanged.",
+            ),
+            check(
+                'not (found["value"].between(found["low"], found["high"])'
+                ' & (found["kind"] != "code")).any()',
+                "Codes aside, no flagged value lies inside the range that is called usual for it.",
+            ),
+            check(
+                "all(float(rows.at[each.Index, each.column]) == each.value"
+                ' for each in found.head(1000).itertuples() if each.kind != "several")',
+                "Each flag on a single value, up to the first 1,000, has the value in the data.",
+            ),
+            check(
+                'all(each.kind == "several" or f"{each.column} is {exactly(each.value)}" in '
+                f"outliers.at[each.Index, {reason}] for each in first.head(1000).itertuples())",
+                "Each reason that is about a single value, up to the first 1,000, quotes it.",
+            ),
         ]
 
     def _explain(self) -> Iterator[Action]:
@@ -69,9 +88,26 @@ class Explain(SearchStep):
         )
 
     def _quote(self) -> Iterator[Action]:
-        reasons = f"outliers[{literal(self.search.unused('reason'))}]"
-        if shown := min(sum(self.facts["verdicts"].values()), _QUOTED):
-            yield say(bullets(value(f"{reasons}.iloc[{place}]") for place in range(shown)))
+        search, flagged = self.search, sum(self.facts["verdicts"].values())
+        if not flagged:
+            yield say(f"No {search.noun} is flagged.", part="notebook")
+            return
+        shown = {"Reason": ("reason", ""), "Score": ("score", ".2f")}
+        shown = shown if self.spec.interval else {"Row": ("row", "d")} | shown
+        rows = [
+            [
+                value(f"outliers[{literal(search.unused(n))}].iloc[{place}]", form)
+                for n, form in shown.values()
+            ]
+            for place in range(min(flagged, _QUOTED))
+        ]
+        which = f"The {_QUOTED} most unusual" if flagged > _QUOTED else "The flagged"
+        yield say(
+            f"{which} {search.noun}{'s' * (flagged > 1)}, and why. The higher a score, the more",
+            f"unusual; a flag takes {value('CUT', '.2f')}.",
+            "The first row of the data is row 0." * (not self.spec.interval),
+            f"\n\n{table(list(shown), rows, labels=len(shown) - 1)}",
+        )
 
     def _reasons(self, kinds: Collection[str]) -> Iterator[Action]:
         spec = self.spec
@@ -124,6 +160,7 @@ class Chart(SearchStep):
         search, spec, kinds = self.search, self.spec, self.facts["kinds"]
         has_panels = bool(set(kinds) - {"several"})
         also = search.second_look(kinds)
+        labels = {name: axis_label(self.facts.loaded.columns[name]) for name in spec.columns}
         is_timed = bool(spec.time) or also == "also_timed"
         yield from cell(
             "outliers/draw",
@@ -131,6 +168,7 @@ class Chart(SearchStep):
             is_timed and "series",
             is_timed and search.has_dates and "dates",
             time=spec.time or "".join(search.time_series[:1]),
+            labels={name: label for name, label in labels.items() if label != name[:40]},
         )
         split = {"also_timed": 'np.where(marked["kind"] == "time", peers[marked.index], 0)'}
         chart = render(
@@ -145,6 +183,15 @@ class Chart(SearchStep):
             split=Source("groups[marked.index].to_numpy()" if spec.time else split.get(also, "0")),
         )
         yield from code(chart)
+        drawn = value("list(dict.fromkeys(key[0] for key, _ in panels))", "code")
+        if has_panels:
+            lead = f"The flagged values of {drawn} are marked among the ordinary ones."
+        elif kinds:
+            lead = f"No value stands out by itself, not even in {drawn}, which comes nearest."
+        else:
+            lead = f"No value of {drawn} stands far enough from the rest to be flagged."
+            lead += " Of all the columns, it comes nearest." * (len(search.columns) > 1)
+        yield caption(lead, of="chart", part="answer")
 
     def acceptance(self) -> list[str]:
         return []

@@ -6,7 +6,7 @@ from nbpilot_protocols.actions import Action, Report
 from nbpilot_server.analyses.outliers import controls
 from nbpilot_server.analyses.outliers.search import FEWEST_VALUES, SearchStep
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, section
+from nbpilot_server.analyses.step import Work, cell, check, say
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 
@@ -19,7 +19,6 @@ class Values(SearchStep):
 
     def work(self) -> Iterator[Action]:
         search, spec = self.search, self.spec
-        yield section("The values")
         yield from cell(
             "outliers/values",
             "grouped" if spec.series else "whole",
@@ -34,16 +33,14 @@ class Values(SearchStep):
             time=spec.time,
             moments=spec.time and search.moments,
         )
-        yield section("One scale for all")
         yield say(
-            "Every finding gets a `score`: the number of standard deviations that would be as rare "
+            "Every finding gets a *score*: the number of standard deviations that would be as rare "
             "in normal data. It allows for the skew and the long tails of the ordinary values, and "
             "the cut-off allows for how many values are tested."
         )
         tests = "values.count().sum()" + " * 2" * (len(search.columns) > 1)
         yield from cell("outliers/tail")
         yield from cell("outliers/surprise", tests=Source(f"max({tests}, 10)"))
-        yield section("Values to set aside")
         yield say(
             "A code such as 999 or -1 is flagged where it stands apart." * (not spec.interval),
             "A value that fills much of a column, as zero often does, counts as ordinary. The "
@@ -67,13 +64,24 @@ class Values(SearchStep):
         if spec.time:
             present += "[when.notna()]"
         criteria = [
-            f"values.count().equals({present}.sum())",
-            "not (usable.notna() & coded).any(axis=None)",
+            check(
+                f"values.count().equals({present}.sum())",
+                f"Each column's values{' that have a time' * bool(spec.time)} were all taken in.",
+            ),
+            check(
+                "not (usable.notna() & coded).any(axis=None)",
+                "No value that looks like a code for missing counts towards what is usual.",
+            ),
             *controls.ON_THE_SCALE,
         ]
         if spec.series:
             distinct = f"len({self._labels}[{literal(spec.series)}].drop_duplicates())"
-            criteria.append(f"groups.nunique(dropna=False) == {distinct} and groups.ge(0).all()")
+            criteria.append(
+                check(
+                    f"groups.nunique(dropna=False) == {distinct} and groups.ge(0).all()",
+                    f"Every row is in a group, and there is one for each {names(spec.series)}.",
+                )
+            )
         return criteria
 
     @property
@@ -99,8 +107,6 @@ class Alone(SearchStep):
 
     def work(self) -> Iterator[Action]:
         search, timing = self.search, "timed" if self.spec.time else "untimed"
-        titles = {"column": "In one column", "group": "Within groups", "time": "In time"}
-        yield section(titles[search.kind])
         yield say(
             "A value's deviation is its distance from what is expected, in robust standard "
             "deviations. A column is judged in logarithms if its spread grows with its size."
@@ -117,18 +123,35 @@ class Alone(SearchStep):
             kind=search.kind,
         )
 
+    def follow_ups(self) -> list[Work]:
+        return [self._conclude]
+
+    def _conclude(self) -> Iterator[Action]:
+        if logged := self.facts["logged"]:
+            yield say(f"Judged by ratios and not by differences: {names(logged, 5)}.")
+
     def acceptance(self) -> list[str]:
         criteria = [
-            "(scores.notna() == usable[scores.columns].notna()).all(axis=None)",
-            "sum(map(len, findings)) == coded.sum().sum() + (scores > CUT).sum().sum()",
+            check(
+                "(scores.notna() == usable[scores.columns].notna()).all(axis=None)",
+                "Every value that can be judged has a score, and no other has.",
+            ),
+            check(
+                "sum(map(len, findings)) == coded.sum().sum() + (scores > CUT).sum().sum()",
+                "Single columns gave as many flags as there are codes and too high scores.",
+            ),
             controls.OF_SPREADS,
         ]
         if not self.spec.time:
-            # No more than half of a group may lie on either side of what is expected of it.
             criteria.append(
-                "all((side * (x - expected[name]) > 1e-9 * (x.abs() + knees[name]))"
-                ".groupby(groups).sum().le(x.groupby(groups).count() / 2).all()"
-                " for name in expected.columns[:10] for x in [usable[name]] for side in (1, -1))"
+                check(
+                    "all((side * (x - expected[name]) > 1e-9 * (x.abs() + knees[name]))"
+                    ".groupby(groups).sum().le(x.groupby(groups).count() / 2).all()"
+                    " for name in expected.columns[:10] for x in [usable[name]]"
+                    " for side in (1, -1))",
+                    "No more than half of the values lie on either side of what is expected of "
+                    "them, in up to ten columns tried.",
+                )
             )
         return criteria
 
@@ -150,25 +173,27 @@ class Together(SearchStep):
         return len(self.search.columns) > 1
 
     def work(self) -> Iterator[Action]:
-        yield section("In combination")
-        yield say(
-            "Each column is foretold from the few that say most about it, its partners. Values "
-            "that are flagged already take no part."
-        )
         yield from cell("outliers/partners")
 
     def follow_ups(self) -> list[Work]:
         return [self._relate]
 
     def acceptance(self) -> list[str]:
-        return ["all(name not in others for name, others in partners.items())"]
+        apart = "all(name not in others for name, others in partners.items())"
+        return [check(apart, "No column is foretold from itself.")]
 
     def _relate(self) -> Iterator[Action]:
         related = self.facts["related"]
         if related["partnered"]:
+            yield say(
+                "Each column is foretold from the few that say most about it, its partners. Values",
+                "that are flagged already take no part.",
+            )
             yield from cell("outliers/resistant")
             yield from cell("outliers/relations", self.search.kind != "column" and "context")
             yield Report(requires=[controls.OF_RELATIONS])
+        else:
+            yield say("No column foretells another, so there is no relation for a row to break.")
         # In time, columns that move as one still differ by how each was smoothed.
         has_rows = related["full"] >= 30 + 5 * related["dense"]
         if related["dense"] > 1 and has_rows and not self.spec.time:
@@ -180,7 +205,8 @@ class Together(SearchStep):
             yield Report(requires=[_FURTHEST_BY_HAND])
 
 
-_FURTHEST_BY_HAND = (
+_FURTHEST_BY_HAND = check(
     "np.isclose(distance.max(), np.sort(np.linalg.norm((Z.loc[landmarks.index]"
-    " - Z.loc[distance.idxmax()]) @ whitening, axis=1))[near.n_neighbors - 1], atol=1e-4)"
+    " - Z.loc[distance.idxmax()]) @ whitening, axis=1))[near.n_neighbors - 1], atol=1e-4)",
+    "The distance of the most isolated row matches a second computation.",
 )

@@ -91,6 +91,7 @@ class Search:
 
 class SearchStep(Step):
     is_essential = True
+    part = "method"
 
     def __init__(self, search: Search) -> None:
         super().__init__(search.facts)

@@ -18,6 +18,7 @@ from nbpilot_server.analyses.summary import Conclusion, Summary
 from nbpilot_server.analyses.wording import as_markdown, bullets, listing, names
 
 _FEW = 30
+_MOST_TOLD = 3
 
 
 class OutlierSummary(Summary):
@@ -38,8 +39,8 @@ class OutlierSummary(Summary):
         return Conclusion(
             answer=" ".join(filter(None, [opening, lead, *examples[:1], unjudged])),
             report=report.replace(excluded_columns=self._left_out),
-            paragraphs=[opening, lead, bullets(examples), unjudged],
-            trust=[*self._basis(), *doubts, *map(as_markdown, self.facts.warnings)],
+            paragraphs=[opening, lead, bullets(examples[:_MOST_TOLD]), unjudged],
+            trust=[*doubts, *map(as_markdown, self.facts.warnings), *self._basis(flagged)],
             advice=list(self._advice(flagged)),
         )
 
@@ -116,7 +117,7 @@ class OutlierSummary(Summary):
         def at(name: str) -> str:
             return f"outliers[{literal(name)}].iloc[{place}]"
 
-        notes = [f"Score {value(at(unused('score')), '.1f')}"]
+        notes = []
         if not self.spec.interval:
             complete = [name for name in self.search.identifiers if not profiles[name].missing]
             for name in complete[:1]:
@@ -124,7 +125,7 @@ class OutlierSummary(Summary):
             notes.append(f"row {value(at(unused('row')), 'd')}")
         if size > 1:
             notes.append(f"and {value(f'examples[{number}][1] - 1')} more with that code")
-        return f"{value(at(unused('reason')))} ({', '.join(notes)}.)"
+        return value(at(unused("reason"))) + f" (See {', '.join(notes)}.)" * bool(notes)
 
     @property
     def _takes_all(self) -> bool:
@@ -139,18 +140,15 @@ class OutlierSummary(Summary):
             n: why for n, why in self.search.left_out.items() if why and why != columns.NO_NUMBER
         }
 
-    def _basis(self) -> Iterator[str]:
+    def _basis(self, flagged: int) -> Iterator[str]:
         if self.spec.interval:
             yield self.periods.basis()
-        yield (
-            "A score is the number of standard deviations that would be as rare in normal data, "
-            f"allowing for skew and long tails. It must pass {value('CUT', '.1f')}, which clean "
-            "data of this size seldom does. Unusual does not mean wrong."
-        )
+        if flagged:
+            yield "Unusual does not mean wrong, and a wrong value that looks ordinary is not found."
+        else:
+            yield "This does not show that all values are right: a wrong one can look ordinary."
         if respelt := self.search.spellings:
             yield f"Labels of {names(respelt)} that differ only in letter case are merged."
-        if logged := self.facts["logged"]:
-            yield f"Judged by ratios and not by differences: {names(logged, 5)}."
         if heaped := self.facts["screened"]["heaped"]:
             yield (
                 f"A value that fills much of a column counts as ordinary, and the rest is judged "
@@ -197,8 +195,8 @@ class OutlierSummary(Summary):
         if flagged:
             numbered = "" if spec.interval else ", numbered from 0"
             yield (
-                f"{markdown.code(path)} has all flagged {self.search.noun}s{numbered}. Check them "
-                "against their source; nothing was changed or removed."
+                f"Check the flagged {self.search.noun}s against their source; nothing was changed "
+                f"or removed. {markdown.code(path)} has them all{numbered}."
             )
         used = list(dict.fromkeys([*self.search.time_series, *self._set_by.values()]))
         if used:

@@ -7,7 +7,7 @@ from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.outliers import controls
 from nbpilot_server.analyses.outliers.search import FEWEST_VALUES, SearchStep
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, cell, say, section, value
+from nbpilot_server.analyses.step import Work, cell, check, say, value
 from nbpilot_server.analyses.wording import count, listing, names
 from nbpilot_server.errors import Unanswerable
 
@@ -20,6 +20,7 @@ class Periods(SearchStep):
     title = "Combine the rows of each period"
     why = "A period that the data covers only in part would read as a collapse."
     keeps = ("span",)
+    part = "data"
 
     def is_needed(self) -> bool:
         return bool(self.spec.interval)
@@ -33,7 +34,6 @@ class Periods(SearchStep):
             name: Source(f"grouped[{literal(name)}].{calls[how]}")
             for name, how in search.aggregates.items()
         }
-        yield section(f"By {self.spec.interval}")
         yield from cell(
             "outliers/periods",
             search.spellings and "respelt",
@@ -61,19 +61,26 @@ class Periods(SearchStep):
         inside = f"moments.between(periods[{time}].min(), {ends})"
         start = f"periods[{time}].max()"
         criteria = [
-            f"periods[{size}].sum() == {inside}.sum()",
-            # The last period may outlast the rows by no more than their longest pause.
-            f"{ends} - moments.max() <= 1.15 * moments.sort_values().diff().max()"
-            f" + 0.03 * ({ends} - {start})",
+            check(
+                f"periods[{size}].sum() == {inside}.sum()",
+                "The periods hold as many rows as are dated within them.",
+            ),
+            check(
+                f"{ends} - moments.max() <= 1.15 * moments.sort_values().diff().max()"
+                f" + 0.03 * ({ends} - {start})",
+                "The last period judged outlasts the rows by little more than their longest pause.",
+            ),
         ]
         for name, how in list(self.search.aggregates.items())[:5]:
             column = f"{self.search.selection.variable}[{literal(name)}][{inside}].astype(float)"
             made = f"periods[{literal(name)}].astype(float)"
-            criteria.append(
-                f"np.isclose({made}.sum(), {column}.sum(), atol=1e-6 * {made}.abs().sum())"
-                if how == "sum"
-                else f"not {made}.max() > {column}.max() + 1e-9 * abs({column}.max())"
-            )
+            if how == "sum":
+                test = f"np.isclose({made}.sum(), {column}.sum(), atol=1e-6 * {made}.abs().sum())"
+                sentence = f"The periods' totals of {names([name])} add up to that of their rows."
+            else:
+                test = f"not {made}.max() > {column}.max() + 1e-9 * abs({column}.max())"
+                sentence = f"No period's mean of {names([name])} is above the highest value."
+            criteria.append(check(test, sentence))
         return criteria
 
     def basis(self) -> str:
@@ -140,7 +147,6 @@ class Clock(SearchStep):
         return bool(self.spec.time)
 
     def work(self) -> Iterator[Action]:
-        yield section("Trend and season")
         yield from cell("outliers/clock", self._form, groups=Source("groups"))
 
     def follow_ups(self) -> list[Work]:
@@ -148,9 +154,15 @@ class Clock(SearchStep):
 
     def acceptance(self) -> list[str]:
         return [
-            'timeline["when"].groupby(timeline["series"]).is_monotonic_increasing.all()',
-            '(point.map(timeline["when"]) == when)[when.notna()].all()',
-            *controls.IN_TIME,
+            check(
+                'timeline["when"].groupby(timeline["series"]).is_monotonic_increasing.all()',
+                "Each series is followed in the order of time.",
+            ),
+            check(
+                '(point.map(timeline["when"]) == when)[when.notna()].all()',
+                "Each row is judged at its own time.",
+            ),
+            controls.IN_TIME,
         ]
 
     def _follow(self) -> Iterator[Action]:

@@ -9,12 +9,12 @@ from nbpilot_server.analyses.query.caveats import Caveats
 from nbpilot_server.analyses.query.chart import Chart
 from nbpilot_server.analyses.query.describe import describe
 from nbpilot_server.analyses.query.layout import Layout
-from nbpilot_server.analyses.query.quoting import Quote
 from nbpilot_server.analyses.query.read import amend, read
 from nbpilot_server.analyses.query.resolve import resolve
 from nbpilot_server.analyses.query.save import Save
 from nbpilot_server.analyses.query.steps import Aggregate, Derive
 from nbpilot_server.analyses.query.summary import Summary
+from nbpilot_server.analyses.query.tabulating import Tabulate
 from nbpilot_server.analyses.step import Chapter
 from nbpilot_server.analyses.wording import unmarked
 
@@ -26,7 +26,7 @@ def title(facts: Facts[Query]) -> str:
 
 def chapters(facts: Facts[Query]) -> list[Chapter]:
     layout = Layout(facts)
-    kinds = (Aggregate, Derive, Answer, Quote, Chart, Save, Caveats, Summary)
+    kinds = (Aggregate, Derive, Answer, Tabulate, Caveats, Chart, Save, Summary)
     steps = [layout.selection, *(kind(facts, layout) for kind in kinds)]
     return [Chapter("query", "The answer" if facts.place.is_alone else title(facts), steps)]
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols.actions import Action
+from nbpilot_protocols.markdown import code
+from nbpilot_server.analyses.query.describe import end_word
 from nbpilot_server.analyses.query.expressions import column_of
 from nbpilot_server.analyses.query.steps import QueryStep, grouped, one_or_all
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import cell
+from nbpilot_server.analyses.step import caption, cell, check
 from nbpilot_server.table import holds_numbers
 
 
@@ -43,26 +45,36 @@ class Answer(QueryStep):
             arguments=Source("fill_value=0" * are_zero),
             shown=Source(self._shown),
         )
+        if not layout.figures and layout.table.rows:
+            order = f", {end_word(spec)} {code(spec.sort)} first" * bool(spec.sort)
+            yield caption(f"The rows of the answer{order}.", of="table", part="answer")
 
     def acceptance(self) -> list[str]:
         layout, spec, pool = self.layout, self.spec, self.layout.pool
         criteria = [
-            f"answer.equals({pool}.loc[answer.index, {literal(layout.columns)}])",
-            f"sorted(answer.index) == sorted({self._expected})",
+            check(
+                f"answer.equals({pool}.loc[answer.index, {literal(layout.columns)}])",
+                "Picking out the answer changed none of its values.",
+            ),
+            check(
+                f"sorted(answer.index) == sorted({self._expected})",
+                "The answer leaves out nothing that was asked for, and has nothing else.",
+            ),
         ]
         if spec.order and layout.ranked_by is not None:
             way = "increasing" if spec.order == "ascending" else "decreasing"
             parts = column_of(grouped("answer", layout.within), layout.ranked_by)
             test = f".dropna().is_monotonic_{way}"
-            criteria.append(
-                f"all(part{test} for _, part in {parts})" if layout.within else parts + test
-            )
+            test = f"all(part{test} for _, part in {parts})" if layout.within else parts + test
+            criteria.append(check(test, f"The answer is in order, the {end_word(spec)} first."))
         elif self._is_in_key_order and layout.keys:
-            criteria.append(f"answer.equals(answer.sort_values({literal(list(layout.keys))}))")
+            test = f"answer.equals(answer.sort_values({literal(list(layout.keys))}))"
+            criteria.append(check(test, "The answer is in the order of its groups."))
         for name in layout.drawn[:1] if spec.across else []:
             across = f"sorted({layout.cross_table(name)}.sum(axis=1))"
             down = f"sorted({column_of(grouped('answer', list(layout.keys)[:-1]), name)}.sum())"
-            criteria.append(f"answer.empty or np.allclose({across}, {down})")
+            sentence = "The rows of the cross-table add up to the same as the figures behind it."
+            criteria.append(check(f"answer.empty or np.allclose({across}, {down})", sentence))
         return criteria
 
     @property

@@ -6,8 +6,10 @@ from typing import Any
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.markdown import code
 from nbpilot_protocols.specs import Group, Measure
+from nbpilot_server.analyses.inference.phrases import places_for
+from nbpilot_server.analyses.presenting import rounded
 from nbpilot_server.analyses.query import expressions
-from nbpilot_server.analyses.query.figures import is_proportion, number_format
+from nbpilot_server.analyses.query.figures import is_proportion, number_format, unit_of
 from nbpilot_server.analyses.query.quoting import quoted_rows
 from nbpilot_server.analyses.query.steps import QueryStep
 from nbpilot_server.analyses.render import Source, literal
@@ -60,9 +62,13 @@ class Caveats(QueryStep):
     def interval(self) -> str:
         if None in (ends := self._found.get(_INTERVAL, [None])):
             return ""
+        layout, measure = self.layout, self.spec.measures[0]
         low, high = (
-            value(f"caveats[{literal(_INTERVAL)}][{at}]", self._format(end))
-            for at, end in enumerate(ends)
+            value(end, number_format(layout, layout.figures[0], ends[at], ends))
+            if is_proportion(layout, measure) or ends[0] == ends[1]
+            else rounded(end, max(places_for((ends[1] - ends[0]) / 2), 0), unit_of(layout, measure))
+            for at in (0, 1)
+            for end in [f"caveats[{literal(_INTERVAL)}][{at}]"]
         )
         return f"If these rows are a random sample of more, the 95% interval is {low} to {high}."
 
@@ -86,8 +92,9 @@ class Caveats(QueryStep):
     def _found(self) -> dict[str, Any]:
         return dict(self.facts.kept.get("caveats", {}))
 
-    def _format(self, number: float) -> str:
-        return number_format(self.layout, self.layout.figures[0], number)
+    @property
+    def has_partial_periods(self) -> bool:
+        return bool(self.has_run and self._found.get(_PARTIAL))
 
     def _entries(self) -> dict[str, str]:
         layout, entries = self.layout, {}

@@ -7,7 +7,7 @@ from nbpilot_protocols.markdown import code
 from nbpilot_server.analyses.query.steps import QueryStep
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.spreadsheets import FORMULA, has_formula
-from nbpilot_server.analyses.step import cell, say
+from nbpilot_server.analyses.step import cell, check, say
 from nbpilot_server.analyses.wording import listing
 from nbpilot_server.table import has_unseen_labels, labels
 
@@ -43,7 +43,10 @@ class Save(QueryStep):
         unguarded = """.replace("'", "")""" * self._is_guarded
         written = ["answer.to_csv(index=False)", "cross_table.to_csv()"]
         return [
-            f"Path({literal(path)}).read_bytes().decode(){unguarded} == {text}{unguarded}"
+            check(
+                f"Path({literal(path)}).read_bytes().decode(){unguarded} == {text}{unguarded}",
+                f"Read back, {code(path)} is the whole table.",
+            )
             for path, text in zip(self.tables.values(), written, strict=False)
         ]
 

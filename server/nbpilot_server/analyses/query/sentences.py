@@ -21,13 +21,20 @@ from nbpilot_server.analyses.query.layout import Layout
 from nbpilot_server.analyses.query.quoting import FEW, MOST_NAMED, MOST_OUTER, Row, quoted_rows
 from nbpilot_server.analyses.step import value
 
+_MOST_IN_BRIEF = 6
+
 
 class Sentences:
-    def __init__(self, facts: Facts[Any], layout: Layout, path: str) -> None:
-        self.facts, self.layout, self.spec = facts, layout, layout.spec
-        self.sizes, self.first = facts["sizes"], quoted_rows(facts, layout, "first")
-        self.saved = f"The whole answer is in {code(path)}."
+    """With no `path` to refer to, they are brief, since a table will follow."""
+
+    def __init__(self, facts: Facts[Any], layout: Layout, path: str = "") -> None:
+        self.facts, self.layout, self.spec, self.is_brief = facts, layout, layout.spec, not path
+        self.sizes, self.first = facts["sizes"], self._quoted("first")
+        self.most_named = _MOST_IN_BRIEF if self.is_brief and layout.drawn else MOST_NAMED
+        self.saved = f"The whole answer is in {code(path)}." * bool(path)
         self.words = [figure_words(layout, figure.measure) for figure in layout.figures]
+        if self.is_brief and layout.keys and self.sizes["answer"] > 1:
+            self.words[1:] = []
         self.verb = "is" if len(self.words) == 1 else "are"
         further = f"each bracket goes on with {every(self.words[1:])}."
         self.further = further * (len(self.words) > 1)
@@ -67,9 +74,9 @@ class Sentences:
         if opening and not self.sizes["passing"]:
             return opening
         ranks = bool(spec.order and not spec.across)
-        if not ranks and self.sizes["answer"] <= MOST_NAMED:
+        if not ranks and self.sizes["answer"] <= self.most_named:
             lead = f"{every(self.words)} for each {self.each}{within_words(spec)} {self.verb}"
-            if opening and len(self.words) == 1:
+            if opening and len(self.layout.figures) == 1:
                 lead = "that is" if self.sizes["answer"] == 1 else "they are"
             return [*opening, f"{lead}: {self._listing(self.first)}.", self._empty_cells]
         if not self._quoted("highest"):
@@ -79,8 +86,8 @@ class Sentences:
 
     def _threshold(self) -> str:
         tests = [
-            f"{words} is {passing}"
-            for words, figure in zip(self.words, self.layout.figures, strict=True)
+            f"{figure_words(self.layout, figure.measure)} is {passing}"
+            for figure in self.layout.figures
             if (passing := threshold_words(figure.measure))
         ]
         passing, total = _size("passing"), _size("all")
@@ -98,7 +105,7 @@ class Sentences:
             row, [first, *others] = rows[0], self.layout.figures
             shown = ", ".join(filter(None, [row.figure(), row.basis(first)]))
             also = every(
-                [f"{w} is {row.figure(f)}" for w, f in zip(self.words[1:], others, strict=True)]
+                [f"{figure_words(self.layout, f.measure)} is {row.figure(f)}" for f in others]
             )
             return [f"{winner} is **{row.label()}**: {shown}.", also and f"there, {also}."]
         within = within_words(spec)
@@ -117,6 +124,9 @@ class Sentences:
 
     def _outline(self) -> list[str]:
         layout, words = self.layout, self.words[0]
+        if self._quoted("highest")[0].score == self._quoted("lowest")[0].score:
+            same = self._quoted("highest")[0].figure()
+            return [f"{words} is {same} for every {self.groups} that has one.", self.saved]
         first, second = ("lowest", "highest")[:: 1 if self.spec.order == "ascending" else -1]
         ends = f"{first} for {self._leaders(first)}, and {second} for {self._extreme(second)}"
         if layout.is_timeline and not layout.series:
@@ -203,19 +213,19 @@ class Sentences:
     @property
     def _is_short(self) -> bool:
         outer = self._outer(self.first)
-        fits = len(outer) <= MOST_OUTER and all(len(part) <= MOST_NAMED for part in outer)
+        fits = len(outer) <= MOST_OUTER and all(len(part) <= self.most_named for part in outer)
         return fits and self.sizes["answer"] == len(self.first)
 
     @property
     def _rest(self) -> str:
-        return f"That is the start of {_size('answer')} in all. {self.saved}"
+        return f"That is the start of {_size('answer')} in all. {self.saved}".strip()
 
     def _start(self, rows: Sequence[Row]) -> list[Row]:
-        each = FEW if self.spec.within else MOST_OUTER
+        each = FEW if self.spec.within or self.is_brief else MOST_OUTER
         return [row for part in self._outer(rows)[:FEW] for row in part[:each]]
 
     def _quoted(self, table: str) -> list[Row]:
-        return quoted_rows(self.facts, self.layout, table)
+        return quoted_rows(self.facts, self.layout, table, self.is_brief)
 
     def _outer(self, rows: Sequence[Row]) -> list[list[Row]]:
         within = self.layout.within

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols.actions import Action
+from nbpilot_protocols.markdown import code
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.query import expressions, sql
 from nbpilot_server.analyses.query.expressions import column_of
 from nbpilot_server.analyses.query.layout import Derived, Layout
 from nbpilot_server.analyses.render import Source, literal, render
-from nbpilot_server.analyses.step import Step, cell, warn
+from nbpilot_server.analyses.step import Step, cell, check, say, warn
 
 
 class QueryStep(Step):
     is_essential = True
+    part = "notebook"
 
     def __init__(self, facts: Facts[Any], layout: Layout) -> None:
         super().__init__(facts)
@@ -34,9 +36,8 @@ class Aggregate(QueryStep):
             yield from cell("query/bands")
         named = any(group.part in ("weekday", "month") for group in groups) and "calendar"
         if not layout.figures:
-            keys, shown = self._made_keys, Source("figures.head()")
             yield from cell(
-                "query/measure", named, "keyed", rows=layout.source, inputs=keys, shown=shown
+                "query/measure", named, "keyed", rows=layout.source, inputs=self._made_keys
             )
             return
         aggregation = expressions.Aggregation(layout)
@@ -49,18 +50,26 @@ class Aggregate(QueryStep):
             rows=layout.source if aggregation.is_direct else Source("rows"),
             keys=one_or_all(list(layout.keys)),
             statistics=aggregation.statistics,
-            shown=Source("measured.head()" if groups else "measured"),
         )
-        if not self.facts.run.options.duckdb:
+        if self.facts.run.options.duckdb:
+            yield say(
+                "The figures are worked out in pandas, and checked against a second computation in",
+                "SQL.",
+                part="method",
+            )
+        else:
             yield from warn("DuckDB cannot be loaded, so the figures were not checked in SQL.")
 
     def acceptance(self) -> list[str]:
         layout = self.layout
         if not layout.figures:
-            return [f"figures.equals({layout.source}.assign(**{literal(self._made_keys)}))"]
+            same = f"figures.equals({layout.source}.assign(**{literal(self._made_keys)}))"
+            return [check(same, "The rows gained their groups, and are otherwise unchanged.")]
         if self.facts.run.options.duckdb:
-            return [sql.measured_agrees(layout)]
-        return [f"list(measured.columns) == {literal([*layout.keys, *layout.bases])}"]
+            sentence = "The figures were worked out twice, in pandas and in SQL, and agree."
+            return [check(sql.measured_agrees(layout), sentence)]
+        complete = f"list(measured.columns) == {literal([*layout.keys, *layout.bases])}"
+        return [check(complete, "The result has a column for each group and figure asked for.")]
 
     @property
     def _made_keys(self) -> dict[str, Source]:
@@ -96,18 +105,32 @@ class Derive(QueryStep):
 
     def acceptance(self) -> list[str]:
         layout = self.layout
-        criteria = ["figures[measured.columns].equals(measured)"]
+        unchanged = "Working out further figures left those from the rows unchanged."
+        criteria = [check("figures[measured.columns].equals(measured)", unchanged)]
         if layout.fills:
             times, zeros = column_of("figures", layout.time or ""), literal(layout.zeros)
             series = f"len(measured[{literal(layout.series)}].drop_duplicates())"
             periods = f"(({times}.max() - {times}.min()).n + 1)"
             criteria = [
-                "len(figures.merge(measured)) == len(measured)",
-                f"{times}.count() == {periods}" + f" * {series}" * bool(layout.series),
-                f"figures[{zeros}].ne(0).sum().equals(measured[{zeros}].ne(0).sum())",
+                check("len(figures.merge(measured)) == len(measured)", unchanged),
+                check(
+                    f"{times}.count() == {periods}" + f" * {series}" * bool(layout.series),
+                    "There are as many figures as periods from the first to the last"
+                    f"{', for each series' * bool(layout.series)}.",
+                ),
+                check(
+                    f"figures[{zeros}].ne(0).sum().equals(measured[{zeros}].ne(0).sum())",
+                    "Periods without rows were added with counts and totals of zero.",
+                ),
             ]
         if self.facts.run.options.duckdb:
-            criteria += [sql.derived_agrees(layout, *each) for each in layout.derived.items()]
+            criteria += [
+                check(
+                    sql.derived_agrees(layout, name, each),
+                    f"The column {code(name)} matches a second computation in SQL.",
+                )
+                for name, each in layout.derived.items()
+            ]
         return criteria
 
     def _derivation(self, name: str, derived: Derived) -> Source:

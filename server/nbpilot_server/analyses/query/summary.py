@@ -6,7 +6,7 @@ from typing import Any
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Report
 from nbpilot_protocols.result import Task
-from nbpilot_server.analyses import summary
+from nbpilot_server.analyses import omissions, summary
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.query.caveats import Caveats
 from nbpilot_server.analyses.query.expressions import has_zone
@@ -34,8 +34,15 @@ class Summary(summary.Summary):
         if facts.place.leads:
             report = report.replace(task=Task(kind="question"), rows_used=caveats.rows_used())
         earlier = map(as_markdown, facts.warnings)
-        trust = [*earlier, *warnings, caveats.interval(), *self._remarks()]
-        return summary.Conclusion(answer, report, trust=trust)
+        brief = Sentences(facts, layout).answer()
+        lead = omissions.first_figure(brief)
+        lost = [f"{each}." for each in self.omissions] * (omissions.first_figure(answer) != lead)
+        before, _, after = brief.partition(lead)
+        rest = " ".join(filter(None, [after.strip(), *lost]))
+        paragraphs = [f"{before}{lead} {caveats.interval()}".strip(), rest]
+        return summary.Conclusion(
+            answer, report, paragraphs, [*earlier, *warnings, *self._remarks()]
+        )
 
     def _remarks(self) -> Iterator[str]:
         layout = self.layout
@@ -47,6 +54,6 @@ class Summary(summary.Summary):
             if has_zone(layout, name):
                 zone = layout.loaded.columns[name].dtype.partition(", ")[2].removesuffix("]")
                 yield f"{markdown.code(name)} is grouped by the time in {markdown.text(zone)}."
-        is_checked = layout.figures and self.facts.run.options.duckdb and self.facts.place.is_alone
-        if is_checked and not self.omissions:  # two sums of too few rows agree as well
-            yield "The figures were worked out twice, in pandas and in SQL, and agree."
+        if layout.support and self.facts["sizes"]["answer"] > 1:
+            yield "No test was made, so small differences between the groups may be chance."
+        yield "The rows were not checked for any that are missing, entered twice or mistyped."

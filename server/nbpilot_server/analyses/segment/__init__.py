@@ -4,12 +4,11 @@ from nbpilot_protocols.specs import Segment
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.saving import Save
+from nbpilot_server.analyses.segment.charts import ProfilesChart, ScatterChart
 from nbpilot_server.analyses.segment.describing import (
     Assign,
     Describe,
-    ProfilesChart,
     SaveModel,
-    ScatterChart,
 )
 from nbpilot_server.analyses.segment.preparing import Encode, Measure, SumUp
 from nbpilot_server.analyses.segment.read import amend, mark, read

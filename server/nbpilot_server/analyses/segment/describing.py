@@ -6,13 +6,12 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_server.analyses import conditions, needs
+from nbpilot_server.analyses.presenting import table
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.segment.inputs import free
 from nbpilot_server.analyses.segment.searching import Judged
-from nbpilot_server.analyses.step import cell, say
+from nbpilot_server.analyses.step import cell, check, say, value
 from nbpilot_server.analyses.wording import unmarked
-
-_MOST_PANELS = 6
 
 
 class Assign(Judged):
@@ -35,7 +34,7 @@ class Assign(Judged):
             entity=self.spec.entity,
         )
         if renaming:
-            yield say(f"The data's own `segment` is kept as `{renaming['segment']}`.")
+            yield say(f"The data's own `segment` is kept as `{renaming['segment']}`.", part="data")
 
     def acceptance(self) -> list[str]:
         """SciPy's densities must put the sample's complete rows in the same segments."""
@@ -54,12 +53,25 @@ class Assign(Judged):
         else:
             saved = f"segment.reindex({rows}.index).fillna(0).tolist()"
         return [
-            f"all(np.allclose(scores[{ours}, np.arange(len(x))], scores.max(axis=0), atol=1e-3) "
-            "for known in [encoded[mixture.columns].dropna()] if len(known) "
-            f"for x, marks in [split(known)] for scores in [{scores}])",
-            f"segments.index.equals({rows}.index)",
-            f'segments["segment"].fillna(0).tolist() == {saved}',
-            "sizes.sum() == len(measured) and sizes.is_monotonic_decreasing",
+            check(
+                f"all(np.allclose(scores[{ours}, np.arange(len(x))], scores.max(axis=0), atol=1e-3)"
+                " for known in [encoded[mixture.columns].dropna()] if len(known) "
+                f"for x, marks in [split(known)] for scores in [{scores}])",
+                "A second computation puts the complete rows that were searched in the same "
+                "segments.",
+            ),
+            check(
+                f"segments.index.equals({rows}.index)",
+                "The table of segments has every row, in the original order.",
+            ),
+            check(
+                f'segments["segment"].fillna(0).tolist() == {saved}',
+                "Each row of that table has the segment that was found for it.",
+            ),
+            check(
+                "sizes.sum() == len(measured) and sizes.is_monotonic_decreasing",
+                "The segments' sizes add up to all who took part, and the largest comes first.",
+            ),
         ]
 
 
@@ -76,78 +88,41 @@ class Describe(Judged):
         parts = self.has_numbers, self.has_categories
         either = "number_trait if name in NUMBERS else category_trait"
         trait = either if all(parts) else "number_trait" if self.has_numbers else "category_trait"
-        yield from cell("segment/describe", *parts, trait=Source(trait))
+        yield from cell("segment/describe", *parts)
+        yield from cell("segment/profiles", self.has_numbers, trait=Source(trait))
+        rows = [
+            [str(number), value(f'profiles.at[{number}, "description"]')]
+            for number in self.facts.series("sizes")
+        ]
+        yield say(
+            "These traits set each segment apart most clearly.",
+            'A range after "mostly" holds eight in ten of its members.' * bool(self.has_numbers),
+            f"\n\n{table(['Segment', 'What sets it apart'], rows, labels=2)}",
+            part="findings",
+        )
 
     def acceptance(self) -> list[str]:
         own = "measured[name].to_numpy()[segment.to_numpy(int) == n]"
         medians = f"[pd.Series({own}).quantile(0.5) for n in sizes.index]"
+        counted = "np.bincount(segment.to_numpy(int))[1:]"
         agree = f'np.allclose(profiles["median " + name], {medians}, equal_nan=True)'
         return [
-            f"all({agree} for name in NUMBERS)",
-            'np.allclose(profiles["share"], np.bincount(segment.to_numpy(int))[1:] / len(segment))',
+            check(
+                f"all({agree} for name in NUMBERS)",
+                "Each median that describes a segment matches a second computation.",
+            ),
+            check(
+                f'np.allclose(profiles["share"], {counted} / len(segment))',
+                "Each segment's share matches a second count of its members.",
+            ),
         ]
-
-
-class ScatterChart(Judged):
-    id = "scatter_chart"
-    title = "Draw the rows"
-    why = "The eye can tell at once whether there is empty ground between segments."
-    is_essential = False
-
-    @property
-    def axes(self) -> list[str]:
-        contrasts = self.facts.series("leading") or dict.fromkeys(self.facts["used"], 1)
-        numbers = [name for name in contrasts if name in self.inputs.numbers]
-        return numbers[:2] if numbers and contrasts[numbers[0]] >= 0.25 else []
-
-    def is_needed(self) -> bool:
-        return len(self.axes) == 2
-
-    def work(self) -> Iterator[Action]:
-        across, up = self.axes
-        yield from cell(
-            "segment/scatter_chart",
-            across in self.facts["skewed"] and "skewed_across",
-            up in self.facts["skewed"] and "skewed_up",
-            self.count > 1 and "several",
-            names=(across, up),
-            ncols=1 + self.count // 14,
-            title="The two numbers that best tell the segments apart"
-            if self.count > 1
-            else "Two of the numbers that were searched",
-        )
-
-
-class ProfilesChart(Judged):
-    id = "chart"
-    title = "Draw the segments"
-    why = "A description gives the most of a segment, and a plot shows the overlap too."
-    is_essential = False
-
-    def is_needed(self) -> bool:
-        return "describe" in self.facts.done
-
-    def work(self) -> Iterator[Action]:
-        shown = list(self.facts.series("leading"))[:_MOST_PANELS]
-        across = min(len(shown), 1 if self.count > 12 else 2 if len(shown) == 4 else 3)
-        down = -(-len(shown) // across)
-        has_numbers = any(name in self.inputs.numbers for name in shown)
-        yield from cell(
-            "segment/profiles_chart",
-            has_numbers and "numbers",
-            any(name in self.inputs.categories for name in shown) and "categories",
-            names=shown,
-            grid=(down, across),
-            height=round(2.6 * down, 1),
-        )
-        if has_numbers:
-            yield say("A box holds the middle half of a segment, and its whiskers nine tenths.")
 
 
 class SaveModel(Judged):
     id = "save_model"
     title = "Save the rule"
     why = "New rows must be scaled and placed exactly as these were."
+    part = "notebook"
 
     @property
     def file(self) -> str:
@@ -169,12 +144,22 @@ class SaveModel(Judged):
             entity=spec.entity,
             file=self.file,
         )
-        yield say(f"{markdown.code(self.file)} places new rows.")
+        way = "with `nbpilot predict`" if self.file == MODEL_FILE else "from Python"
+        yield say(
+            f"{markdown.code(self.file)} places new rows, {way}.",
+            "Give it each one's whole history, over as long a time." * bool(spec.entity),
+        )
 
     def acceptance(self) -> list[str]:
         part = "" if self.spec.entity else ".tail(5000)"
         given = f"{self.rows}[list(segmenter.feature_names_in_)]{part}"
         return [
-            f"segmenter.predict({given}).fillna(0).tolist()"
-            f' == segments["segment"]{part}.fillna(0).tolist()'
+            check(
+                f"segmenter.predict({given}).fillna(0).tolist()"
+                f' == segments["segment"]{part}.fillna(0).tolist()',
+                "Loaded from its file, the saved rule gives the same segments to "
+                + (
+                    "the last 5,000 rows." if part and self.facts.table.rows > 5000 else "the rows."
+                ),
+            )
         ]

@@ -13,7 +13,7 @@ from nbpilot_server.analyses.omissions import PARTLY, Need
 from nbpilot_server.analyses.render import Source, lines, literal
 from nbpilot_server.analyses.segment.inputs import FEWEST_ROWS, Inputs
 from nbpilot_server.analyses.selection import Selection
-from nbpilot_server.analyses.step import Step, Work, cell, say, value, warn
+from nbpilot_server.analyses.step import Step, Work, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import listing, names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers, labels
@@ -31,6 +31,7 @@ def _needs(inputs: Inputs) -> list[Need]:
 
 class SegmentStep(Step):
     is_essential = True
+    part = "method"
 
     def __init__(self, facts: Facts[Segment]) -> None:
         super().__init__(facts)
@@ -66,6 +67,7 @@ class SumUp(SegmentStep):
     title = "Sum up each one's rows"
     why = "Segments of transactions would say nothing of the people who make them."
     keeps = ("respelt",)
+    part = "data"
 
     def is_needed(self) -> bool:
         return bool(self.spec.entity)
@@ -133,8 +135,13 @@ class SumUp(SegmentStep):
             latest = f"pd.DataFrame(dict(who={owner}, ago=({days}.max() - {days}).dt.days))"
             latest += '.sort_values("ago").drop_duplicates("who").set_index("who")["ago"]'
             others["recency_days"] = f"{latest}.reindex(customers.index).fillna(0)"
-        return [f"len(customers) == {owner}.nunique()"] + [
-            f"np.allclose(customers[{literal(name)}].fillna(0), {others[role]}, equal_nan=True)"
+        each = f"Each value of {names([spec.entity])} has one row of sums."
+        return [check(f"len(customers) == {owner}.nunique()", each)] + [
+            check(
+                f"np.allclose(customers[{literal(name)}].fillna(0), {others[role]}, "
+                "equal_nan=True)",
+                f"Each one's {names([name])} matches a second computation.",
+            )
             for role, name in sums.items()
         ]
 
@@ -164,6 +171,7 @@ class Measure(SegmentStep):
     title = "Choose the columns"
     why = "An identifier, a date or free text would part the rows by nothing that describes them."
     keeps = ("seen", "ties")
+    part = "data"
 
     def work(self) -> Iterator[Action]:
         inputs = self.inputs
@@ -206,7 +214,8 @@ class Measure(SegmentStep):
         if self.spec.entity:
             return []
         known = f"{self.rows}[{literal(self.inputs.columns)}].replace([np.inf, -np.inf], np.nan)"
-        return [f"len(measured) == {known}.notna().any(axis=1).sum()"]
+        taken = f"len(measured) == {known}.notna().any(axis=1).sum()"
+        return [check(taken, "As many rows take part as have a value in any of the columns used.")]
 
     def _recoding(self, name: str) -> str | None:
         """So that new rows are read alike, whether 1 comes as 1.0 or "North" as "north"."""
@@ -264,8 +273,15 @@ class Encode(SegmentStep):
         spans = "encoded[NUMBERS].quantile([0.05, 0.95]).diff().iloc[-1].fillna(0)"
         back = 'np.sinh(encoded[name, ""] * scale[name] + centre[name]) * knees[name]'
         return [
-            f"{spans}.round(6).isin([0, 3.3]).all()",
-            f"all(np.allclose({back}, sample[name], equal_nan=True) for name in skewed)",
+            check(
+                f"{spans}.round(6).isin([0, 3.3]).all()",
+                "The numbers are on one scale: the middle nine tenths of each, unless all the "
+                "same, span the same width.",
+            ),
+            check(
+                f"all(np.allclose({back}, sample[name], equal_nan=True) for name in skewed)",
+                "Undoing any logarithm gives the original values back.",
+            ),
         ]
 
     def _fill(self) -> Iterator[Action]:

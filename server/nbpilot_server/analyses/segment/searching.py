@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols.actions import Action
+from nbpilot_server.analyses.presenting import places_apart
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.segment.preparing import SegmentStep
-from nbpilot_server.analyses.step import Work, cell, say
-from nbpilot_server.analyses.wording import names
+from nbpilot_server.analyses.step import Work, caption, cell, check, say, value
+from nbpilot_server.analyses.wording import listing, names
 
 MOST_COLUMNS = 30
 MOST_SEGMENTS = 12
@@ -58,9 +59,9 @@ class Screen(SegmentStep):
                 f"{names([one])} fixes {names([other])}, so the two count as one."
                 for one, other in self.restated.items()
             ),
-            f"The search is on {names(telling)}: each has a valley, or a link to another."
+            f"The search is on {names(telling)}: each has two peaks, or a link to another."
             if telling
-            else "No column has a valley of its own or a link to another, so the search is on all.",
+            else "No column has two peaks or a link to another, so the search is on all.",
         )
 
 
@@ -87,7 +88,7 @@ class Search(Judged):
         yield say(
             f"The search is run on {TRIES} draws of the {self.noun}. A segment's *stability*",
             "is how much of it the other draws find again, from 0 to 1. The same is done on data",
-            "of this shape with no groups. A count is real if it is both `stable` and `apart`.",
+            "of this shape with no groups. A count is real if it is both stable and apart.",
             "The largest such count is taken." * (not self.spec.count),
         )
         columns = "telling" if self.facts["telling"] else "list(evidence.index)"
@@ -98,9 +99,18 @@ class Search(Judged):
         """What stands for no groups must be as wide as the data, and none of its rows."""
         ours, theirs = "split(searched)", "split(cloud)"
         return [
-            f"np.allclose(np.sort({theirs}[1], axis=0), np.sort({ours}[1], axis=0))",
-            f"np.allclose({theirs}[0].std(axis=0), {ours}[0].std(axis=0), rtol=0.8)",
-            f"not np.isin({theirs}[0], {ours}[0])[:, {ours}[0].std(axis=0) > 1e-9].any()",
+            check(
+                f"np.allclose(np.sort({theirs}[1], axis=0), np.sort({ours}[1], axis=0))",
+                "The data with no groups has each label, if any, as often as the real data.",
+            ),
+            check(
+                f"np.allclose({theirs}[0].std(axis=0), {ours}[0].std(axis=0), rtol=0.8)",
+                "The data with no groups is roughly as widely spread as the real data.",
+            ),
+            check(
+                f"not np.isin({theirs}[0], {ours}[0])[:, {ours}[0].std(axis=0) > 1e-9].any()",
+                "The data with no groups copies none of the real data's numbers that vary.",
+            ),
         ]
 
 
@@ -114,4 +124,32 @@ class CountsChart(Judged):
         return bool(self.counts)
 
     def work(self) -> Iterator[Action]:
-        yield from cell("segment/counts_chart", every=1 + len(self.counts) // 16)
+        yield from cell("segment/counts_chart", every=1 + len(self.counts) // 8)
+        real = listing(map(str, self.real))
+        lead = "Splits into {} segments are" if len(self.real) > 1 else "Only the split into {} is"
+        lead = lead.format(real) if real else "No number of segments is"
+        yield caption(
+            f"{lead} both stable and parted by a gap, which takes being above the dotted line on",
+            f"both sides.\n\n{self._evidence()}".strip(),
+            of="chart",
+            part=None if self.count > 1 else "findings",
+        )
+
+    def _evidence(self) -> str:
+        counts, count = self.counts, self.count
+        if count == 1:
+            count = max(counts, key=lambda each: counts[each]["stability"])
+        if count not in counts:
+            return ""
+
+        def against(name: str, places: int) -> str:
+            columns = name, f"{name} needed"
+            form = f".{places_apart([counts[count][column] for column in columns], places)}f"
+            found, needed = (value(f'counts.at[{count}, "{column}"]', form) for column in columns)
+            return f"{found} (it must pass {needed})"
+
+        return (
+            f"With {count} segments{', the most stable split' * (self.count == 1)}, the weakest "
+            f"has a stability of {against('stability', 2)}, and the weakest gap a depth, in "
+            f"standard errors, of {against('gap', 1)}."
+        )

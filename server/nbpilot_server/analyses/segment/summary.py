@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.result import MODEL_FILE
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.omissions import LEFT_OUT
+from nbpilot_server.analyses.presenting import rounding_note, share_format, table
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.segment.describing import SaveModel
-from nbpilot_server.analyses.segment.preparing import Encode, Measure, SumUp, figure
+from nbpilot_server.analyses.segment.preparing import Encode, figure
 from nbpilot_server.analyses.segment.searching import MOST_COLUMNS, MOST_SEGMENTS, TRIES
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.summary import Conclusion, Summary
@@ -17,7 +17,6 @@ from nbpilot_server.analyses.wording import as_markdown, names
 
 _MOST_NAMED = 6
 _FEW_ROWS = 200
-_NONE = " with no groups"
 
 
 class SegmentSummary(Summary):
@@ -34,7 +33,8 @@ class SegmentSummary(Summary):
         verdict = self._verdict(len(sizes))
         answer, paragraphs = verdict, [verdict]
         if len(sizes) > 1:
-            named = [f"Segment {n} ({_at(n, 'share', '.0%')}): {_at(n, 'name')}." for n in sizes]
+            form = self._share_format
+            named = [f"Segment {n} ({_at(n, 'share', form)}): {_at(n, 'name')}." for n in sizes]
             named[_MOST_NAMED:] = ["The others are smaller."] * (len(sizes) > _MOST_NAMED)
             answer = " ".join([verdict, *named])
             paragraphs.append(self._table(sizes))
@@ -49,10 +49,10 @@ class SegmentSummary(Summary):
             report=self.report(None, used, self.save.paths, warnings=doubts),
             paragraphs=paragraphs,
             trust=[
-                *self._evidence(),
-                *self._basis(),
                 *doubts,
+                *self._evidence(),
                 *map(as_markdown, self.facts.warnings),
+                *self._basis(),
             ],
             advice=list(self._advice(len(sizes))),
         )
@@ -73,34 +73,35 @@ class SegmentSummary(Summary):
             return verdict + f"the count that the data bears out is {max(model.real)}."
         return verdict + "there are no real groups: these are slices, with no clear gap between."
 
+    @property
+    def _shares(self) -> list[float]:
+        sizes = self.facts.series("sizes").values()
+        return [size / sum(sizes) for size in sizes]
+
+    @property
+    def _share_format(self) -> str:
+        return max(share_format(share, places=0) for share in self._shares)
+
     def _table(self, numbers: list[int]) -> str:
+        form = self._share_format
         rows = [
-            f"| {n} | {_at(n, 'size', ',d')} | {_at(n, 'share', '.0%')} | {_at(n, 'description')} |"
-            for n in numbers
+            [str(n), _at(n, "name"), _at(n, "size", ",d"), _at(n, "share", form)] for n in numbers
         ]
-        return "\n".join(
-            ["| Segment | Size | Share | What sets it apart |", "|---|--:|--:|---|", *rows]
-        )
+        shown = table(["Segment", "Marked by", "Size", "Share"], rows, labels=2)
+        return f"{shown}\n\n{rounding_note(self._shares, int(form[1:-1]))}".strip()
 
     def _evidence(self) -> Iterator[str]:
         model = self.model
-        counts, count = model.counts, model.count
         if model.is_sliced:
-            yield "The cut is by k-means, as no segments of this count were found again and again."
-            return
-        if count == 1 and counts:
-            count = max(counts, key=lambda each: counts[each]["stability"])
-        if count in counts:
-            stability, gap = (
-                f"{_of(count, name, form)} ({_of(count, name + _NONE, form)}{_NONE})"
-                for name, form in (("stability", ".2f"), ("gap", ".1f"))
-            )
             yield (
-                f"The most stable split is in {count}. "
-                * (model.count == 1)
-                + f"Over {TRIES} random draws, the least stable segment has a stability of "
-                f"{stability}, and the weakest gap is {gap} standard errors deep. Real segments "
-                "need at least 0.75 and 3."
+                "The borders are arbitrary: the cut is by k-means, as no segments of this count "
+                "were found again and again."
+            )
+            return
+        if model.count in model.real:
+            yield (
+                f"The segments proved stable over {TRIES} random draws of the {self.noun}, but "
+                "other columns could group them in another way."
             )
         if model.count == 1:
             yield "Groups that overlap much, or that curl around each other, would not be found."
@@ -109,14 +110,11 @@ class SegmentSummary(Summary):
 
     def _basis(self) -> Iterator[str]:
         facts, model, seen = self.facts, self.model, self.model.seen
-        if self.spec.entity:
-            yield SumUp(facts).meanings.strip()
         if model.count > 1:
             idle = [name for name in model.inputs.kinds if name not in facts["used"]]
             yield f"The segments rest on {names(facts['used'])}." + (
                 f" No part is played by {names(idle)}." * bool(idle)
             )
-        yield Measure(facts).leaving
         if seen["sample"] < seen["measured"]:
             yield (
                 f"The search was on a seeded sample of {figure('sample')} {self.noun}, so a group "
@@ -150,22 +148,13 @@ class SegmentSummary(Summary):
             yield f"With so few {self.noun}, groups may be missed: one of under 15 seldom shows."
 
     def _advice(self, found: int) -> Iterator[str]:
-        path, file = markdown.code(next(iter(self.save.paths.values()))), self.model.file
         if found == 1:
-            yield f"Treat the {self.noun} as one population: in {path} all are in segment 1."
+            yield f"Treat the {self.noun} as one population."
             yield "If you need slices to work with all the same, say how many, as `count`."
-            return
-        yield f"{path} has each row with its segment."
-        yield (
-            "Place new rows with `nbpilot predict`."
-            if file == MODEL_FILE
-            else f"Place new rows with `{file}` from Python."
-        ) + " Give it each one's whole history, over as long a time." * bool(self.spec.entity)
+        else:
+            path = markdown.code(next(iter(self.save.paths.values())))
+            yield f"To act on the segments, take each row's from {path}."
 
 
 def _at(number: int, column: str, form: str = "") -> str:
     return value(f"profiles.at[{number}, {literal(column)}]", form)
-
-
-def _of(count: int, column: str, form: str) -> str:
-    return value(f"counts.at[{count}, {literal(column)}]", form)

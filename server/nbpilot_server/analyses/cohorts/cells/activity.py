@@ -38,4 +38,3 @@ seen = {
         f for f in "hDWMQY" if moments.dt.to_period(f).dt.start_time.eq(moments).all()
     ],
 }
-activity.head()

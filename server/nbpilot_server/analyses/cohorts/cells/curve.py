@@ -24,4 +24,3 @@ curve[slot[each]] = over.groupby("period")[slot[total]].sum() / curve["size"]
 curve[slot[to_date]] = curve[slot[each]].cumsum()
 # %%
 milestones = curve[curve.index.isin(slot[milestones])]
-curve.head(13)

@@ -16,4 +16,3 @@ counts = [
     for part in (earlier, later)
 ]
 change = {"p": stats.fisher_exact(counts).pvalue}
-eras

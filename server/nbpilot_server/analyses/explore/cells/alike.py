@@ -18,9 +18,7 @@ inflation = pd.Series(
         for name, units in slot[frame].loc[slot[rows].index, slot[suspects]].items()
     }
 ).fillna(1)
-inflation.to_frame("inflation")
 # %% survey
 units = slot[frame].loc[sample.index, slot[unit]]
 others = mates(units)
 likeness = pd.Series({name: alike(sample[name], units) * (name != slot[unit]) for name in sample})
-likeness.nlargest(10).to_frame("alike within a unit")

@@ -5,11 +5,11 @@ levels = pd.DataFrame(
     columns=["values", "commonest", "share"],
 ).sort_values("share", ascending=False, kind="stable")
 
-fig, axes = plt.subplots(1, slot[across], figsize=slot[size], squeeze=False)
-for ax, name in zip(axes.flat, slot[shown], strict=True):
-    shares = counts[name].head(8)[::-1]
+fig, axes = plt.subplots(slot[down], slot[across], figsize=slot[size], squeeze=False)
+for ax, name in zip(axes.flat, levels.index, strict=False):
+    shares = 100 * counts[name].head(7)[::-1]
     ax.barh(range(len(shares)), shares, tick_label=[brief(value) for value in shares.index])
-    cut = f", commonest 8 of {len(counts[name])}" if len(counts[name]) > 8 else ""
-    ax.set(title=f"{name:.24}", xlabel=f"share{cut}")
+    cut = f", top 7 of {len(counts[name])}" if len(counts[name]) > 7 else ""
+    ax.set(ylabel=f"{name:.24}", xlabel=f"% of values{cut}")
 plt.show()
 levels.head(12)

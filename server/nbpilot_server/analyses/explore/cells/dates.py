@@ -4,6 +4,7 @@ longest_step = max(moments.diff()[1:] / pd.Timedelta(days=1), default=0)
 
 fig, ax = plt.subplots()
 ax.hist(y, bins=min(len(moments), slot[bins]), edgecolor="white", linewidth=0.5)
-ax.set(title="Rows over time", xlabel=slot[label], ylabel="rows")
+ax.set(xlabel=slot[label], ylabel="rows")
+fig.autofmt_xdate()
 plt.show()
 y.agg(["min", "median", "max"]).to_frame().T

@@ -2,4 +2,3 @@ reasons = flags["column"] + np.where(flags["is high"], " is unusually high", " i
 flagged = slot[frame].loc[flags.index.unique()].rename_axis(slot[row])
 flagged[slot[score]] = flags["score"].groupby(level=0).max()
 flagged[slot[reason]] = reasons.groupby(level=0).agg("; ".join)
-flagged.head(10)

@@ -9,4 +9,3 @@ links = links.sort_values("strength", ascending=False, kind="stable")
 # For each column with gaps, the strongest link that is beyond chance, if any is.
 links = links.sort_values("adjusted p", key=lambda p: p >= 0.05, kind="stable")
 links = links.drop_duplicates("gaps in")
-links

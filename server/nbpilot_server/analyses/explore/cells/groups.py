@@ -33,13 +33,14 @@ shown = groups.sort_index()
 shown = groups.head(slot[shown])
 # %%
 places = -np.arange(len(shown))
-fig, ax = plt.subplots(figsize=(9, 1.4 + 0.25 * len(shown)))
+fig, ax = plt.subplots(figsize=(6.5, 1.4 + 0.25 * len(shown)))
 ax.hlines(places, shown["low"], shown["high"])
 ax.plot(shown[slot[statistic]], places, "o")
 ax.margins(y=0.6 / len(shown))
-ax.set_yticks(places, [f"{group!s:.50}" for group in shown.index])
-cut = f" (the highest {len(shown)} of {len(groups):,})" * (len(groups) > len(shown))
-ax.set(xlabel=slot[quantity], ylabel=slot[label])
-ax.set_title(slot[title] + cut)
+ax.set_yticks(places, [f"{group!s:.26}" for group in shown.index])
+cut = f"The highest {len(shown)} of {len(groups):,}" * (len(groups) > len(shown))
+ax.set(xlabel=slot[quantity], ylabel=slot[label], title=cut)
+# %% share
+ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+# %%
 plt.show()
-shown

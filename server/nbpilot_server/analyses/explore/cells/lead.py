@@ -4,4 +4,3 @@ means = [y.iloc[drawn].groupby(x.iloc[drawn], observed=True).mean() for drawn in
 resampled = pd.DataFrame(means)
 is_first = resampled.rank(axis=1, ascending=False, method="max") == 1  # a tie is no lead
 leads = is_first.mean().sort_values(ascending=False, kind="stable")
-leads.head().to_frame("share of resamples led")

@@ -20,5 +20,9 @@ for index, a, b in clear[["a", "b"]].itertuples():
         chosen.append(index)
         seen |= {a, b}
 leading = clear.loc[chosen].head(slot[most])
-# %%
-print(f"Of {comparisons:,} pairs, {len(clear):,} were measured and found clearly related.")
+# %% bands
+level = [  # most values are the same in every group, so means tell more than medians
+    [a, b]
+    for a, b in leading[["a", "b"]].to_numpy()
+    if a in categories and b in numbers and data[b].groupby(data[a]).median().nunique() == 1
+]

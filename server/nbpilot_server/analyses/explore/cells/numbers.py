@@ -15,8 +15,8 @@ for ax, name in zip(axes.flat, slot[shown], strict=False):
         width = np.ceil((np.ptp(values) + 1) / slot[bins])
         bins = np.arange(values.min() - 0.5, values.max() + width, width)
     ax.hist(values, bins=bins)
-    ax.set(xlabel=f"{name:.32}", ylabel="rows")
+    ax.set(xlabel=slot[label], ylabel="rows")
     ax.locator_params(nbins=4)
-fig.suptitle(slot[title])
+fig.suptitle(slot[title], size="medium")
 plt.show()
 shapes

@@ -1,7 +1,7 @@
 y = slot[y]
 fig, ax = plt.subplots()
-ax.plot(y.drop(flagged.index), ".", markersize=3, alpha=0.5, label="other rows")
-ax.plot(y[flagged.index], "o", label="far out")
-ax.set(title="Each value, in the order of the rows", xlabel="index", ylabel=slot[label])
-ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+ax.plot(y.drop(flagged.index), ".", markersize=3, alpha=0.5, label="ordinary")
+ax.plot(y[flagged.index], "o", mec="black", label="far out")
+ax.set(xlabel="row", ylabel=slot[label])
+fig.legend(loc="outside upper right", ncols=2)
 plt.show()

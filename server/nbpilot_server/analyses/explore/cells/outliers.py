@@ -26,4 +26,3 @@ flags = pd.concat(flags).sort_values("score", ascending=False, kind="stable")
 headings = ["values", "row", "farthest", "distance", "mean", "mean without"]
 outliers = pd.DataFrame.from_dict(found, "index", columns=headings)
 outliers = outliers.sort_values("distance", ascending=False, kind="stable").head(10)
-outliers if found else print("No value is far out by this rule.")

@@ -10,7 +10,7 @@ ax.scatter(x[shown], y[shown], s=10, alpha=0.3, linewidths=0, label=f"{len(shown
 # %% all
 ax.scatter(x, y, s=14, alpha=0.5, linewidths=0, label="rows")
 # %%
-ax.plot(middles["x"], middles["y"], "o-", color="C1", label="median in each band")
-ax.set(title=slot[title], xlabel=slot[x_label], ylabel=slot[y_label])
-ax.legend()
+ax.plot(middles["x"], middles["y"], "o-", color="black", label="median in each band")
+ax.set(xlabel=slot[x_label], ylabel=slot[y_label])
+fig.legend(loc="outside upper right", ncols=2)
 plt.show()

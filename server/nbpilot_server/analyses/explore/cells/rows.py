@@ -4,4 +4,3 @@ plt.rc("text", parse_math=False)  # a "$" in a label is not mathematics
 # %%
 slot[rows] = slot[frame][slot[columns]].dropna()
 slot[used] = pd.Series({"all": len(slot[frame]), "complete": len(slot[rows])})
-slot[used].to_frame("rows").T

@@ -9,10 +9,9 @@ likeness = known.apply(adjusted_rand_score, labels_pred=segment).nlargest(1)
 # %%
 
 fig, ax = plt.subplots()
-for number, part in measured.groupby(segment):
-    ax.scatter(part[telling[0]], part[telling[1]], s=12, alpha=0.6, label=f"segment {number}")
-ax.set(xlabel=f"{telling[0]:.40}", ylabel=f"{telling[1]:.40}")
-ax.set_title("Segments, on the two columns that part them most")
-ax.legend()
+for (number, part), marker in zip(measured.groupby(segment), "o^xs+", strict=False):
+    ax.plot(part[telling[0]], part[telling[1]], marker, markersize=4, alpha=0.7, label=number)
+ax.set(xlabel=slot[across], ylabel=slot[up])
+fig.legend(title="segment", loc="outside right upper", markerscale=2)
 plt.show()
 profiles

@@ -1,2 +1,1 @@
 span = slot[when].agg(["min", "max", "nunique"])
-span.to_frame().T

@@ -9,14 +9,16 @@ periods = pd.crosstab(period, y, normalize="index").reindex(columns=y.value_coun
 # %%
 
 shown = periods.iloc[:, : slot[most]]
-fig, ax = plt.subplots()
-for name, series in slot[plotted].items():
-    ax.plot(series.dropna(), marker=".", label=f"{name!s:.50}")
+fig, ax = plt.subplots(figsize=(6.5, 4))
+for (name, series), mark in zip(slot[plotted].items(), "os^DvP", strict=False):
+    every = 1 + len(series) // 30
+    ax.plot(series.dropna(), marker=mark, markersize=4, markevery=every, label=f"{name!s:.16}")
 # %% legend
 title = slot[label] + " (commonest)" * (shown.shape != periods.shape)
-ax.legend(handles=ax.lines, title=title, loc="upper left", bbox_to_anchor=(1, 1))
+fig.legend(handles=ax.lines, title=title, loc="outside upper center", ncols=3)
+# %% shares
+ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 # %%
-ax.set(title=slot[title], xlabel=slot[clock], ylabel=slot[quantity])
+ax.set(xlabel=slot[clock], ylabel=slot[axis])
 fig.autofmt_xdate()
 plt.show()
-shown.tail(12)

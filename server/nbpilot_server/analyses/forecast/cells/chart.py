@@ -1,12 +1,14 @@
 # %% one
 figure, axis = plt.subplots()
-fan(axis, -1, slot[title])
+fan(axis, -1, ticks=7)
+axis.set(xlabel=slot[xlabel], ylabel=slot[ylabel])
 # %% several
-figure = plt.figure(figsize=(9, slot[height]))
+figure = plt.figure(figsize=(6.5, slot[height]))
 for place, column in enumerate(largest, 1):
-    axis = figure.add_subplot(slot[rows], slot[columns], place)
-    fan(axis, column, names[history.columns[column]][:32], ticks=5)
-figure.suptitle(slot[title], x=0.01, ha="left", size=11)
+    axis = figure.add_subplot(slot[rows], 2, place, title=names[history.columns[column]][:26])
+    fan(axis, column, ticks=4)
+axis.set_xlabel(slot[xlabel])
+figure.supylabel(slot[ylabel], size="medium")
 # %%
-figure.legend(*axis.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+figure.legend(*axis.get_legend_handles_labels(), loc="outside upper center", ncols=4, fontsize=10)
 plt.show()

@@ -1,4 +1,4 @@
-def fan(axis, column, title, ticks=9):
+def fan(axis, column, ticks):
     """The recent history of one column of `values`, and its forecast."""
     shown = np.arange(max(len(values) - slot[shown], 0), len(values) + HORIZON)
     # %% staggered
@@ -16,7 +16,6 @@ def fan(axis, column, title, ticks=9):
         axis.vlines(ahead, low, high, color="C0", alpha=alpha, lw=8, label=f"{percent}% interval")
     # %%
     axis.plot(ahead, bounds["forecast"][:-1, column], slot[line], color="C0", label="forecast")
-    axis.set_title(title)
     axis.yaxis.set_major_formatter("{x:,.10g}")
     # %% dated
     dates = plt.matplotlib.dates

@@ -52,12 +52,3 @@ for percent, spreads in slot[usual].items():
         bound = np.where((values < 0).any(axis=0), bound, bound.clip(0))
         bound = np.where((values <= 0).any(axis=0), bound, bound**2)
         bounds[f"{name}_{percent}"] = np.where(unit[-1] > 0, bound, expected[-1])
-pd.DataFrame(
-    {
-        f"{percent}% interval": {
-            "spreads, if errors were normal": stats.norm.ppf(0.5 + percent / 200),
-            "spreads, after the backtest": multiples[percent][0, 0],
-        }
-        for percent in multiples
-    }
-)

@@ -31,8 +31,5 @@ layout |= {
 }
 # %% stacked
 reported = rows.dropna(subset="value").groupby("time").size()
-layout["last_is_partial"] |= (
-    reported.iloc[-1] < 0.9 * reported.iloc[-4:-1].min()
-)  # some are to come
-# %%
-seen.tail(3).set_axis(["first time", "last time", "rows"], axis=1)
+is_awaited = reported.iloc[-1] < 0.9 * reported.iloc[-4:-1].min()  # some series are yet to come
+layout["last_is_partial"] |= is_awaited

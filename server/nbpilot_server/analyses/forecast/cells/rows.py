@@ -47,5 +47,3 @@ for name in slot[splitters]:
     labelled = observed[["series", "time"]].assign(label=table[name])
     if at_once.max() > 1 and not labelled.duplicated().any():
         spacing["split_by"].append(name)
-# %%
-rows.head()

@@ -40,9 +40,7 @@ def structural(past):
     changes = np.diff(past, axis=0)[::-1]  # newest first: a short series just stops sooner
     seen, n = np.isfinite(changes), len(changes)
     changes, count = np.nan_to_num(changes), seen.sum(axis=0)
-    recency = (
-        seen / (1 + np.arange(n)[:, None] / slot[memory]) ** 2
-    )  # late surprises set the spread
+    recency = seen / (1 + np.arange(n)[:, None] / slot[memory]) ** 2  # late surprises count most
     recency /= recency.sum(axis=0).clip(1e-9)
     times = np.r_[-np.arange(n), 1 : HORIZON + 1]
     lags, evidence, mean, variance = abs(times[:, None] - times), -np.inf, 0, 0

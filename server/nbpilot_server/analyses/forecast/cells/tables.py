@@ -17,7 +17,8 @@ all_series = forecast.head(HORIZON).assign(
 labels = slot[labels].loc[history.columns].reset_index(drop=True)
 forecast = labels.iloc[column].reset_index(drop=True).join(forecast)
 by_series = labels.join(totals)
-largest = totals["forecast"][parts].abs().nlargest(6).index
+order = totals["forecast"][parts].abs().nlargest(12).index
+ranked, largest = totals.loc[order].set_axis(names[history.columns[order]]), order[:6]
 # %%
 final = pd.DataFrame({f"final_{name}": bound[-2] for name, bound in bounds.items()})
 # %% whole
@@ -27,8 +28,8 @@ headline = totals.join(final).loc[largest].set_axis(names[history.columns[larges
 # %%
 outlook = {
     "first": bounds["forecast"][0, -1],
+    "first_bounds": {name: bound[0, -1] for name, bound in bounds.items()},
     "before": slot[before],
     "last_miss": np.sign(outcome[-1, 0, -1] - expected[-2, 0, -1]) * misses[-1, 0, -1],
     "last_share": outcome[-1, 0, -1] / max(expected[-2, 0, -1], 1e-100),
 }
-forecast.head(12)

@@ -2,12 +2,12 @@
 marked = found.dropna(subset="column").replace({"kind": {"code": slot[kind]}})
 marked["series"] = slot[split]
 parts = marked.groupby(["column", "kind", "series"], sort=False)
-panels = [(key, part.index) for key, part in parts][:3]
+panels = [(key, part.index) for key, part in parts][:2]
 # %% none
 name = scores.max().idxmax()  # the column that came nearest
 panels = [((name, slot[kind], groups[scores[name].idxmax()]), rows.index[:0])]
 # %%
-fig, axes = plt.subplots(len(panels), figsize=(9, 0.8 + 2.4 * len(panels)), squeeze=False)
+fig, axes = plt.subplots(len(panels), figsize=(6.5, 1 + 2.2 * len(panels)), squeeze=False)
 for ax, (key, flagged) in zip(axes[:, 0], panels, strict=True):
     name, y = key[0], values[key[0]]
     # %% related
@@ -15,7 +15,7 @@ for ax, (key, flagged) in zip(axes[:, 0], panels, strict=True):
         others, y = partners[name], y[fitted[name].index]
         x = values[others[0]] if len(others) == 1 else fitted[name]
         across = others[0] if len(others) == 1 else "expected from " + ", ".join(others)
-        draw(ax, x, y, flagged, title=f"{name} in combination", xlabel=across, ylabel=name)
+        draw(ax, x, y, flagged, xlabel=across)
         ax.set_xscale(ax.get_yscale() if x.min() > 0 else "linear")
         continue
     # %% also_grouped
@@ -27,11 +27,12 @@ for ax, (key, flagged) in zip(axes[:, 0], panels, strict=True):
         draw_series(ax, y[peers == key[2]], flagged, in_time[name], slot[own_series])
         continue
     # %% whole
-    title = f"{name}, in the order of the rows"
-    draw(ax, rows.index.to_series(), y, flagged, title=title, xlabel="row", ylabel=name)
+    draw(ax, rows.index.to_series(), y, flagged, xlabel="row")
     # %% grouped
     draw_groups(ax, y, flagged, groups, slot[series])
     # %% timed
     draw_series(ax, y[groups == key[2]], flagged, expected[name], slot[series])
     # %%
+marks = {line.get_label(): line for ax in axes.flat for line in ax.get_legend_handles_labels()[0]}
+fig.legend(marks.values(), marks, loc="outside lower center", ncols=2)
 plt.show()

@@ -9,4 +9,3 @@ wait = waits.median()
 # %%
 clock = {"points": len(timeline), "rows": when.count(), "wait": wait}
 clock["longest series"] = timeline["series"].value_counts().max()
-clock

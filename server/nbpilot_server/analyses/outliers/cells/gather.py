@@ -7,5 +7,3 @@ standing = {"judged": is_judged.sum(), "not judged": (~is_judged).sum()}
 # %% timed
 is_low = found["value"] < found["expected"]
 standing["last is low"] = (when[found.index[is_low]] == when.max()).any()
-# %%
-kinds

@@ -31,4 +31,3 @@ for name in scores:
         if not is_cut_from(x, peers):
             shares.loc[name, category] = explained(scaled(x, knees[name]), peers)
 set_by = shares.idxmax(axis=1)[shares.max(axis=1) > 0.6].head(100).to_dict()
-shares.round(2).head(30)

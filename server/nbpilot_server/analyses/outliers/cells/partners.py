@@ -24,4 +24,3 @@ def partners_of(place):
 partners = {name: found for i, name in enumerate(normal) if (found := partners_of(i))}
 dense = deviations.columns[deviations.count() > 0.8 * len(deviations)]
 related = {"partnered": len(partners), "dense": len(dense), "full": len(deviations[dense].dropna())}
-pd.Series(partners, name="partners", dtype=object).head(30).to_frame()

@@ -30,4 +30,3 @@ span = {
     "times in each": edges["nunique"].median(),
     "rows in each": periods[slot[size]].mean(),
 }
-span

@@ -18,4 +18,3 @@ outliers.drop(columns=slot[reason]).head(10).reset_index(drop=True)
 # %% none
 outliers = outliers.reindex(columns=[*outliers, *slot[added]])
 verdicts, examples = {}, []
-print("Nothing is flagged.")

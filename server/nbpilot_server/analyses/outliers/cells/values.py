@@ -17,4 +17,3 @@ values = values.where(when.notna(), axis=0)
 # How finely each column is recorded: the least gap between two values, but at most its median.
 steps = values.apply(lambda x: x.drop_duplicates().sort_values().diff().min()).fillna(1)
 steps = steps.clip(upper=values.abs().median().replace(0, np.inf))
-values.describe().T.head(30)

@@ -18,4 +18,3 @@ partial = {str(end) for end, is_cut in [(first, starts_late), (last, ends_early)
 values = slot[values].dropna()
 # %%
 caveats = slot[caveats]
-caveats

@@ -2,4 +2,3 @@
 figures = measured.copy()
 # %%
 slot[statements]
-figures.head()

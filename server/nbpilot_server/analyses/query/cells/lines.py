@@ -1,34 +1,39 @@
 slot[labels]
 
 
-dated = answer.dropna(subset=slot[time]).copy()
+shown = answer.dropna(subset=slot[time]).copy()
+# %% partial
+is_partial = shown[slot[time]].astype(str).isin(caveats["partly covered"])
 # %% periods
-dated[slot[time]] = dated[slot[time]].dt.start_time
+shown[slot[time]] = shown[slot[time]].dt.start_time
 # %% series
-series = [part for _, part in dated.groupby(slot[series], dropna=False, observed=True)]
+series = [part for _, part in shown.groupby(slot[series], dropna=False, observed=True)]
 # %% largest
 series = sorted(series, key=lambda part: -part[slot[size]].abs().sum())[: slot[most]]
-# %% single
-figure, axis = plt.subplots()
-# %% one
-axis.plot(dated[slot[time]], dated[slot[column]], marker=".")
-# %% many
-for part in series:
-    axis.plot(part[slot[time]], part[slot[column]], marker=".")
-# %% single
-axis.set_title(slot[title])
-axis.yaxis.set_major_formatter(slot[format])
-# %% several
+shown = pd.concat(series)
+# %%
 panels = slot[panels]
-figure, axes = plt.subplots(len(panels), figsize=(9, 2.2 * len(panels)), sharex=True)
-for axis, (column, form) in zip(axes, panels.items(), strict=True):
-    for part in slot[parts]:
-        axis.plot(part[slot[time]], part[column], marker=".")
-    axis.set_title(column)
+figure, axes = plt.subplots(len(panels), figsize=(6.5, slot[height]), sharex=True, squeeze=False)
+for axis, (column, (label, form)) in zip(axes.flat, panels.items(), strict=True):
+    # %% series
+    for part, mark in zip(series, "os^DvP", strict=False):
+        every = 1 + len(part) // 30
+        axis.plot(part[slot[time]], part[column], marker=mark, markersize=5, markevery=every)
+    # %% one
+    axis.plot(shown[slot[time]], shown[column], marker=".")
+    # %% partial
+    cut = shown.loc[is_partial]
+    axis.scatter(cut[slot[time]], cut[column], color="white", edgecolor="black", zorder=3)
+    # %%
+    axis.set_ylabel(label)
     axis.yaxis.set_major_formatter(form)
+axis.set_xlabel(slot[xlabel])
 # %% series
 names = [labels_of(part[slot[series]].head(1))[0] for part in series]
-figure.legend(axis.lines, names, loc="outside right upper")
+across = 4 if max(map(len, names)) < 10 else 2
+figure.legend(axis.lines, names, loc="outside lower center", ncols=across)
+# %% periods
+axis.xaxis.set_major_formatter(plt.matplotlib.dates.ConciseDateFormatter(axis.xaxis.major.locator))
 # %% numbers
 axis.locator_params(axis="x", integer=True)
 # %%

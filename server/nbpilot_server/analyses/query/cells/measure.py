@@ -10,5 +10,3 @@ measured = pd.DataFrame(slot[statistics]).reset_index()
 measured = pd.DataFrame(slot[statistics], index=[0])
 # %% keyed
 figures = slot[rows].assign(**slot[inputs])
-# %%
-slot[shown]

@@ -28,4 +28,3 @@ segments = slot[table].join(slot[rows][slot[entity]].map(segment).astype("Int64"
 customers[slot[label]] = segment
 # %%
 unplaced = segments["segment"].isna().sum()
-sizes.to_frame()

@@ -9,6 +9,7 @@ cloud.loc[:, cloud.columns.get_level_values(1) == ""] = normal
 counts, mixtures = judge(searched)
 no_groups, _ = judge(cloud)
 counts = counts.join(no_groups.add_suffix(" with no groups")).fillna(0).rename_axis("segments")
-counts["stable"] = counts["stability"] > counts["stability with no groups"].clip(0.75, 0.9)
-counts["apart"] = counts["gap"] > counts["gap with no groups"].clip(lower=3)
-counts.round(2)
+counts["stability needed"] = counts["stability with no groups"].clip(0.75, 0.9)
+counts["gap needed"] = counts["gap with no groups"].clip(lower=3)
+counts["stable"] = counts["stability"] > counts["stability needed"]
+counts["apart"] = counts["gap"] > counts["gap needed"]

@@ -34,5 +34,3 @@ ties = [  # the first category fixes the second, as a city does its country
     for other in codes
     if one != other and len(np.unique(codes[one] * 10**4 + codes[other])) == len(set(codes[one]))
 ]
-# %%
-measured.head()

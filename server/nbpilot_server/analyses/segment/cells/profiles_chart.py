@@ -1,11 +1,11 @@
-names = slot[names]
-figure, axes = plt.subplots(*slot[grid], figsize=(9, slot[height]), squeeze=False)
+labels = slot[labels]
+figure, axes = plt.subplots(*slot[grid], figsize=(6.5, slot[height]), squeeze=False)
 within = segment[sample.index]
-for axis, name in zip(axes.flat, names, strict=False):
+for axis, (name, label) in zip(axes.flat, labels.items(), strict=False):
     # %% numbers
     if name in NUMBERS:
         parts = [sample[name][within == number].dropna() for number in sizes.index]
-        axis.boxplot(parts, whis=(5, 95), showfliers=False)
+        axis.boxplot(parts, whis=(5, 95), showfliers=False, widths=0.5)
         axis.set_xticklabels(sizes.index)
         if name in skewed:
             axis.set_yscale("asinh", linear_width=knees[name])
@@ -13,12 +13,14 @@ for axis, name in zip(axes.flat, names, strict=False):
     # %% categories
     if name in CATEGORIES:
         common = sample[name].isin(commonest(sample[name]).index[:5]) | sample[name].isna()
-        shares = pd.crosstab(within, sample[name].where(common, "(other)"), normalize="index")
-        shares.plot.bar(stacked=True, ax=axis, rot=0, ylim=(0, 1.35), yticks=[0, 0.5, 1])
-        labels = [f"{level:.10}" for level in shares]
-        axis.legend(axis.containers, labels, ncols=3, loc="upper left", fontsize=7, columnspacing=1)
+        shares = pd.crosstab(sample[name].where(common, "(other)"), within, normalize="columns")
+        axis.imshow(shares, cmap="Blues", vmin=0, vmax=1.6, aspect="auto")
+        for (row, column), share in np.ndenumerate(shares):
+            axis.text(column, row, f"{share:.0%}", ha="center", va="center", size=10)
+        axis.set_xticks(range(shares.shape[1]), shares.columns)
+        axis.set_yticks(range(len(shares)), [f"{level:.10}" for level in shares.index])
     # %%
-    axis.set(title=f"{name:.30}", xlabel="segment")
-for axis in axes.flat[len(names) :]:
+    axis.set(xlabel="segment", ylabel=label)
+for axis in axes.flat[len(labels) :]:
     axis.remove()
 plt.show()

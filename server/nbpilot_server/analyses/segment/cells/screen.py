@@ -28,4 +28,3 @@ screen["valley"] = pd.Series({name: own_valley(points[name, ""]) for name in NUM
 by_chance = stats.norm.isf(0.001 / len(owners))
 evidence = np.fmax(screen["link"] / by_chance, screen["valley"] / 3).nlargest(slot[most])
 telling = [name for name in screen.index if evidence.get(name, 0) > 1]
-screen.head(20)

@@ -1,0 +1,1 @@
+observed.reindex_like(shown)

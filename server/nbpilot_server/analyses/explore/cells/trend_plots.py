@@ -1,0 +1,9 @@
+fig, axes = plt.subplots(slot[panels], figsize=slot[size], sharex=True, squeeze=False)
+for ax, name in zip(axes.flat, [*trends.index, *means.columns.drop(trends.index)], strict=False):
+    line = means[name].dropna()
+    ax.plot(slot[plotted], marker=".")
+    ax.set(title=slot[label], ylabel="mean")
+ax.set_xlabel(slot[clock])
+fig.autofmt_xdate()
+plt.show()
+trends
