@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, Part
 from nbpilot_server.analyses.cohorts import sql
 from nbpilot_server.analyses.cohorts.activity import FREQUENCIES, Activity
 from nbpilot_server.analyses.presenting import capital, share_format, table
@@ -22,7 +22,7 @@ _MILESTONES = {
 
 
 class CohortStep(Step):
-    part = "findings"
+    part: Part | None = "findings"
 
     def __init__(self, activity: Activity) -> None:
         super().__init__(activity.facts)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, Part
 from nbpilot_protocols.specs import Explore
 from nbpilot_server import roles
 from nbpilot_server.analyses.explore.finding import Finder, Finding, amount
@@ -100,7 +100,7 @@ class Answer(Finder):
     """
 
     is_essential = True
-    part = "notebook"
+    part: Part | None = "notebook"
 
     def __init__(self, rows: Rows, question: Question) -> None:
         super().__init__(rows.facts)

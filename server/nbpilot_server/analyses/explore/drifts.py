@@ -56,11 +56,14 @@ class Trends(Surveying):
 
     def further_work(self) -> Iterator[Action]:
         if self.shows:
-            panels = min(2, len(self.survey.screen.numbers))
+            ranked = [*self._clear, *self._drifting, *self.facts.frame("trends")]
+            drawn = list(dict.fromkeys([*ranked, *self.survey.screen.numbers]))[:2]
+            panels = len(drawn)
             yield from cell(
                 "explore/trend_plots",
                 plotted=plotted("line", self.span.period),
                 clock=self.survey.clock[:40],
+                names=drawn,
                 panels=panels,
                 size=(6.5, round(1.2 + 1.7 * panels, 1)),
                 label=self.label_of("name"),
@@ -81,9 +84,17 @@ class Trends(Surveying):
 
     @property
     def shows(self) -> Shown | None:
-        fits = self.facts.frame("trends").values()
-        is_seen = any(fit["adjusted p"] < SIGNIFICANT or fit["fit"] >= STRAIGHT for fit in fits)
-        return "chart" if is_seen or self.is_asked else None
+        return "chart" if self._clear or self._drifting or self.is_asked else None
+
+    @property
+    def _clear(self) -> list[str]:
+        fits = self.facts.frame("trends")
+        return [name for name, fit in fits.items() if fit["adjusted p"] < SIGNIFICANT]
+
+    @property
+    def _drifting(self) -> list[str]:
+        fits = self.facts.frame("trends")
+        return [n for n, fit in fits.items() if fit["fit"] >= STRAIGHT and n not in self._clear]
 
     @property
     def legend(self) -> str:
@@ -91,8 +102,7 @@ class Trends(Surveying):
 
     def findings(self) -> Iterator[Finding]:
         fits, clock = self.facts.frame("trends"), markdown.code(self.survey.clock)
-        clear = [name for name, fit in fits.items() if fit["adjusted p"] < SIGNIFICANT]
-        drifting = [n for n, fit in fits.items() if fit["fit"] >= STRAIGHT and n not in clear]
+        clear, drifting = self._clear, self._drifting
         if not fits:
             yield Finding(f"No number examined has enough periods of {clock} to test a trend.")
         elif not clear and not drifting:

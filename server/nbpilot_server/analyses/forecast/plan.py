@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from nbpilot_protocols import units
+from nbpilot_protocols.actions import Part
 from nbpilot_protocols.specs import Forecast
 from nbpilot_protocols.specs.base import Period
 from nbpilot_server.analyses.clock import Clock
@@ -303,7 +304,7 @@ class Plan:
 
 class ForecastStep(Step):
     is_essential = True
-    part = "notebook"
+    part: Part | None = "notebook"
 
     def __init__(self, facts: Facts[Forecast], plan: Plan) -> None:
         super().__init__(facts)

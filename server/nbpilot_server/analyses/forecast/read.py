@@ -52,6 +52,8 @@ def mark(sentence: Sentence) -> bool:
 
 
 def read(sentence: Sentence) -> list[Forecast]:
+    if found := sentence.find("'when' will"):
+        raise Unread(found.tokens, "A forecast says how much there will be, and not when.")
     fields = _settings(sentence)
     fields |= _targets(sentence, fields)
     if not fields.keys() & {"horizon", "until"} and (

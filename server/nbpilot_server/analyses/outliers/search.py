@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 
+from nbpilot_protocols.actions import Part
 from nbpilot_protocols.specs import Outliers
 from nbpilot_server import roles
 from nbpilot_server.analyses import clock, transactions
@@ -91,7 +92,7 @@ class Search:
 
 class SearchStep(Step):
     is_essential = True
-    part = "method"
+    part: Part | None = "method"
 
     def __init__(self, search: Search) -> None:
         super().__init__(search.facts)

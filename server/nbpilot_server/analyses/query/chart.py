@@ -25,6 +25,7 @@ from nbpilot_server.analyses.wording import unmarked
 
 MOST_BARS, MOST_LINES, MOST_PANELS, MOST_COLUMNS = 20, 6, 2, 12
 _LEADING_BARS = 12
+_NAMED_PERIODS = {"quarter": "Q", "year": "Y"}
 _CHARACTERS_ACROSS = 54
 
 
@@ -137,10 +138,13 @@ class Chart(QueryStep):
     def _lines(self) -> Iterator[Action]:
         layout, figures, first = self.layout, self._figures, self._figures[0]
         series, time = self.facts["sizes"].get("series", 0), layout.time or ""
+        period = layout.keys[time].period
         is_partial = Caveats(self.facts, layout).has_partial_periods
         yield from cell(
             "query/lines",
-            "periods" if layout.keys[time].period else "numbers",
+            "periods" if period else "numbers",
+            period and ("named" if period in _NAMED_PERIODS else "dated"),
+            all(each.measure.show in ("change", "growth") for each in figures) and "changes",
             "series" if layout.series else "one",
             series > MOST_LINES and "largest",
             is_partial and "partial",
@@ -149,6 +153,7 @@ class Chart(QueryStep):
             series=layout.series,
             size=first.beside[-1] if first.measure.show in OVER_TIME else first.name,
             most=MOST_LINES,
+            frequency=_NAMED_PERIODS.get(period or ""),
             xlabel=self._axis([time]),
             height=round(1.2 + 2.3 * len(figures) + 0.4 * bool(series), 1),
             panels={f.name: (self._label(f, 28), f"{{x:{self._ticks(f)}}}") for f in figures},

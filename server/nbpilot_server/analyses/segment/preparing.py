@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action, Report
+from nbpilot_protocols.actions import Action, Part, Report
 from nbpilot_protocols.specs import Segment
 from nbpilot_server.analyses import transactions
 from nbpilot_server.analyses.facts import Facts
@@ -31,7 +31,7 @@ def _needs(inputs: Inputs) -> list[Need]:
 
 class SegmentStep(Step):
     is_essential = True
-    part = "method"
+    part: Part | None = "method"
 
     def __init__(self, facts: Facts[Segment]) -> None:
         super().__init__(facts)

@@ -6,7 +6,8 @@ for _, cells in over[over["period"] > 0].groupby("cohort"):
 axis.fill_between(later.index, later["low"], later["high"], alpha=0.3, label="95% interval")
 axis.plot(later["retention"], marker=".", label="all cohorts")
 axis.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-axis.set(xlabel=slot[xlabel], ylabel="share active", ylim=(0, None))
+top = min(1.4 * later["high"].max(), 1.02)  # a tiny cohort must not set the scale
+axis.set(xlabel=slot[xlabel], ylabel="share active", ylim=(0, top))
 figure.legend(loc="outside upper right", ncols=2)
 # %% amounts
 axis.plot(curve[slot[to_date]], marker=".")

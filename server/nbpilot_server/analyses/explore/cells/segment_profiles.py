@@ -9,8 +9,9 @@ likeness = known.apply(adjusted_rand_score, labels_pred=segment).nlargest(1)
 # %%
 
 fig, ax = plt.subplots()
-for (number, part), marker in zip(measured.groupby(segment), "o^xs+", strict=False):
-    ax.plot(part[telling[0]], part[telling[1]], marker, markersize=4, alpha=0.7, label=number)
+styles = ["C0o", "C1^", "C3x", "C4s", "C5+"]
+for (number, part), style in zip(measured.groupby(segment), styles, strict=False):
+    ax.plot(part[telling[0]], part[telling[1]], style, markersize=4, alpha=0.7, label=number)
 ax.set(xlabel=slot[across], ylabel=slot[up])
 fig.legend(title="segment", loc="outside right upper", markerscale=2)
 plt.show()

@@ -11,7 +11,7 @@ periods = pd.crosstab(period, y, normalize="index").reindex(columns=y.value_coun
 shown = periods.iloc[:, : slot[most]]
 fig, ax = plt.subplots(figsize=(6.5, 4))
 for (name, series), mark in zip(slot[plotted].items(), "os^DvP", strict=False):
-    every = 1 + len(series) // 30
+    every = 1 + len(series) // 30 * (shown.shape[1] > 1)
     ax.plot(series.dropna(), marker=mark, markersize=4, markevery=every, label=f"{name!s:.16}")
 # %% legend
 title = slot[label] + " (commonest)" * (shown.shape != periods.shape)

@@ -1,5 +1,5 @@
 fig, axes = plt.subplots(slot[panels], figsize=slot[size], sharex=True, squeeze=False)
-for ax, name in zip(axes.flat, [*trends.index, *means.columns.drop(trends.index)], strict=False):
+for ax, name in zip(axes.flat, slot[names], strict=True):
     line = means[name].dropna()
     ax.plot(slot[plotted], marker=".")
     ax.set(title=slot[label], ylabel="mean")

@@ -24,6 +24,8 @@ for axis, (column, (label, form)) in zip(axes.flat, panels.items(), strict=True)
     # %% partial
     cut = shown.loc[is_partial]
     axis.scatter(cut[slot[time]], cut[column], color="white", edgecolor="black", zorder=3)
+    # %% changes
+    axis.axhline(0, color="0.6", linewidth=0.8, zorder=0)
     # %%
     axis.set_ylabel(label)
     axis.yaxis.set_major_formatter(form)
@@ -31,8 +33,12 @@ axis.set_xlabel(slot[xlabel])
 # %% series
 names = [labels_of(part[slot[series]].head(1))[0] for part in series]
 across = 4 if max(map(len, names)) < 10 else 2
-figure.legend(axis.lines, names, loc="outside lower center", ncols=across)
-# %% periods
+figure.legend(axis.lines[: len(names)], names, loc="outside lower center", ncols=across)
+# %% named
+ticks = shown[slot[time]].drop_duplicates().sort_values()
+ticks = ticks.iloc[:: 1 + len(ticks) // 7]
+axis.set_xticks(ticks, ticks.dt.to_period(slot[frequency]).astype(str))
+# %% dated
 axis.xaxis.set_major_formatter(plt.matplotlib.dates.ConciseDateFormatter(axis.xaxis.major.locator))
 # %% numbers
 axis.locator_params(axis="x", integer=True)
