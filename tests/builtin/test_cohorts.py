@@ -120,7 +120,7 @@ def test_a_known_rate_is_found_though_the_last_month_has_barely_begun(tmp_path):
     curve = outcome.table("retention").iloc[1:]
     assert len(curve) == 4
     assert ((curve["low"] < 0.4) & (curve["high"] > 0.4)).all()
-    assert "no clear sign" in outcome.prose[-1]
+    assert any("no clear sign" in each for each in outcome.prose)
     assert not outcome.warnings
 
 
@@ -247,5 +247,6 @@ def test_a_whole_run_with_awkward_names_runs_again(tmp_path):
     assert result.task.kind == "cohorts"
     assert "$ value" in pd.read_csv(tmp_path / "run" / result.tables["cohorts"])
     assert nbpilot("verify", result.folder).returncode == 0
-    top = (tmp_path / "run/report.html").read_text().partition("<article")[0]
-    assert top.index("were active") < top.index('<img class="plot"') < top.index("How far to trust")
+    page = (tmp_path / "run/report.html").read_text()
+    first = [page.index(each) for each in ("were active", '<img class="plot"', "make it wrong")]
+    assert first == sorted(first)

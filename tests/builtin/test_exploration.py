@@ -23,7 +23,7 @@ def test_an_exploration_finds_what_was_planted_and_runs_again(tmp_path):
     assert "`wait` has one far-out value, 900 at index 123" in summary
     assert "The mean of `sales` rises over `day`" in summary
     assert "36 pairs of columns were screened" in summary
-    assert "random halves" in summary
+    assert "random halves" in prose
     assert "`fare` differs by `region`" in prose
     assert "The gaps in `rating` are not random: they go with `region`" in prose
     assert "no distinct segments" in prose
@@ -103,7 +103,7 @@ def test_columns_that_do_not_fit_the_budget_are_named_in_the_answer(tmp_path):
     result = explored(tmp_path, pd.DataFrame(letters).add_prefix("q"), asking())
     assert "No pair of the columns screened is clearly related" in result.answer
     assert "q49, q50, q51 and 4 more were examined only for gaps" in result.answer
-    assert "Of the 49 categories examined" in prose_of(result.folder)
+    assert "the 49 categories examined" in prose_of(result.folder)
 
 
 def test_bands_of_a_number_are_no_discovery(tmp_path):

@@ -161,7 +161,7 @@ def test_many_groups_are_all_compared_and_a_tie_is_no_lead(tmp_path):
     table = pd.DataFrame({"town": [f"T{n}" for n in town], "fee": np.minimum(town, 58) * 1.5})
     result = explored(tmp_path, table, asking("fee", "town"))
     assert "down to 0 for T0 (0 to 0), over 60 groups" in result.answer
-    assert "above all the other groups in 0% of bootstrap resamples" in summary_of(result)
+    assert "above all the other groups in 0 of " in summary_of(result)
     assert len(table_of(result, "groups")) == 60
 
 

@@ -106,9 +106,10 @@ def test_a_smooth_climb_is_not_said_to_have_no_trend(ask):
 
 
 def test_a_test_and_an_interval_that_disagree_are_borderline(ask):
-    table = {"g": ["a"] * 20 + ["b"] * 20, "won": ["yes"] * 4 + ["no"] * 36}
+    table = {"g": ["a"] * 10 + ["b"] * 10, "won": ["yes"] * 4 + ["no"] * 16}
     text = ask(table, "explore", columns=["won", "g"])
-    assert ("borderline" in text) and "differ beyond chance" not in text
+    assert "The difference is borderline" in text
+    assert "Chance alone" not in text
 
 
 def test_a_slope_against_the_ranks_is_pointed_out(ask):

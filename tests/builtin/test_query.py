@@ -248,7 +248,7 @@ def test_intervals_match_published_ones(tmp_path):
     """Student's sleep data, as R's `t.test` has it, and Newcombe's 81 of 263."""
     extra = [1.2, 2.4, 1.3, 1.3, 0.0, 1.0, 1.8, 0.8, 4.6, 1.4]
     outcome = Bench(tmp_path, pd.DataFrame({"x": extra})).ask(measures=[of("mean", "x")])
-    assert "0.7001 to 2.46" in outcome.prose[-1]
+    assert "0.70 to 2.46" in outcome.prose[-1]
     bench = Bench(tmp_path, pd.DataFrame({"x": ["hit"] * 81 + ["miss"] * 182}))
     outcome = bench.ask(measures=[COUNT | {"where": when("x", "==", "hit"), "show": "share"}])
     assert "25.5% to 36.6%" in outcome.prose[-1]

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbpilot_protocols import markdown
-from nbpilot_protocols.actions import Action
+from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.specs import Cohorts
 from nbpilot_server.analyses import transactions
 from nbpilot_server.analyses.facts import Facts
 from nbpilot_server.analyses.omissions import Need
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.selection import Selection
-from nbpilot_server.analyses.step import Step, Work, cell, check, say, value, warn
+from nbpilot_server.analyses.step import Step, Work, cell, check, say, value
+from nbpilot_server.analyses.wording import plain
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import holds_numbers
 
@@ -115,17 +116,17 @@ class Activity(Step):
             "too early": f"Rows dated before the {unit} of their {start} are left out",
         }.items():
             if seen.get(name):
-                yield from warn(f"{sentence}: {figure(name)} of {figure('rows')}.")
+                yield from _note(f"{sentence}: {figure(name)} of {figure('rows')}.")
         if seen.get("respelt"):
-            yield from warn(transactions.respelt(self.columns["entity"], figure("respelt")))
+            yield from _note(transactions.respelt(self.columns["entity"], figure("respelt")))
         if seen.get("several starts"):
-            yield from warn(
+            yield from _note(
                 f"{start} is not the same in all rows for {figure('several starts')} of the "
                 f"{self.members}. The earliest is used."
             )
         if seen["periods with rows"] < seen["periods"]:
             empty = value('seen["periods"] - seen["periods with rows"]')
-            yield from warn(
+            yield from _note(
                 f"No row at all falls in {empty} of the {figure('periods')} {unit}s from "
                 f"{figure('from')} to {figure('to')}, and there retention counts as 0. If nothing "
                 "was recorded then, or a date is wrong, that is too low: take longer periods, or "
@@ -155,3 +156,8 @@ class Activity(Step):
 
 def figure(name: str) -> str:
     return value(f"seen[{literal(name)}]")
+
+
+def _note(sentence: str) -> list[Action]:
+    """As `warn`, but the result's warning has no code spans."""
+    return [say(f"**Note.** {sentence}", part="notebook"), Report(warnings=[plain(sentence)])]

@@ -10,7 +10,7 @@ from nbpilot_server.analyses.explore.units import Repeats
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
 from nbpilot_server.analyses.presenting import share_format
 from nbpilot_server.analyses.render import literal
-from nbpilot_server.analyses.step import caption, cell, check, value
+from nbpilot_server.analyses.step import caption, cell, check, say, value
 from nbpilot_server.analyses.wording import names
 
 _FEWEST_EXPECTED = 5
@@ -20,7 +20,12 @@ _CRAMER = "Cramér's V"
 def chi_squared(least_expected: float, repeats: Repeats) -> list[Action]:
     """Tests `x` against `y`, and makes `test`."""
     parts = least_expected < _FEWEST_EXPECTED and "sparse", repeats.unit and "clustered"
-    return cell("explore/counts_test", *parts, inflation=repeats.inflation)
+    method = say(
+        "A chi-squared test sets the counts against those to expect if the groups were alike.",
+        f"{_CRAMER} is the strength of the link, from 0 to 1.",
+        part="method",
+    )
+    return [method, *cell("explore/counts_test", *parts, inflation=repeats.inflation)]
 
 
 def chi_squared_check(x: str, y: str) -> str:

@@ -54,6 +54,12 @@ class Difference(_OfGroups):
         known, size, repeats = self.groups.known, self.rows.size, self.groups.repeats
         if self.yes is None:
             part = "welch" if self.is_welch else "ranks"
+            how = "lets each group have its own spread" if self.is_welch else "goes by ranks"
+            yield say(
+                f"The test {how}. Its p-value is how often chance alone would give differences",
+                "this large.",
+                part="method",
+            )
             parts = part, repeats.unit and not self.has_gap and f"{part}_by_units"
             yield from cell(
                 "explore/means_test", *parts, fewest=FEWEST_TESTED, inflation=repeats.inflation

@@ -10,7 +10,8 @@ from nbpilot_protocols.actions import Action, Part
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server.analyses.facts import Facts
-from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, places_for
+from nbpilot_server.analyses.inference.figures import places_for
+from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
 from nbpilot_server.analyses.presenting import is_money, places_apart, rounded
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.spreadsheets import FORMULA, may_hold_formula

@@ -15,7 +15,7 @@ from nbpilot_server.analyses.explore.finding import (
     is_year,
 )
 from nbpilot_server.analyses.explore.units import Repeats
-from nbpilot_server.analyses.inference.phrases import places_for
+from nbpilot_server.analyses.inference.figures import places_for
 from nbpilot_server.analyses.presenting import axis_label, capital, rounded, share_format, table
 from nbpilot_server.analyses.step import caption, cell, check, say, value
 from nbpilot_server.analyses.wording import listing

@@ -43,7 +43,7 @@ def chapters(facts: Facts[Explore]) -> list[Chapter]:
     survey = Survey(facts, selection.variable) if is_surveyed else None
     answers = list(_answers(facts, asked, selection))
     columns, patterns = _exploration(survey) if survey else ([], [])
-    title = "The question" if asked else "The columns"
+    title = "The answer" if asked else "The columns"
     if not facts.place.is_alone:
         title = heading(describe(spec) + conditions.scope(spec.where))
     summary = ExploreSummary(facts, answers, survey, [*columns, *patterns])

@@ -16,7 +16,7 @@ from nbpilot_server.analyses.explore.finding import (
 from nbpilot_server.analyses.explore.units import Repeats
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, p_value
 from nbpilot_server.analyses.presenting import places_apart
-from nbpilot_server.analyses.step import caption, cell, check, value
+from nbpilot_server.analyses.step import caption, cell, check, say, value
 from nbpilot_server.analyses.wording import names
 
 _FEWEST_ROWS = 5
@@ -73,6 +73,11 @@ class Correlation(_OfNumbers):
         return self.is_measurable
 
     def work(self) -> Iterator[Action]:
+        yield say(
+            "Spearman's correlation runs from -1 to 1. It goes by the order of the values, so a",
+            "few extreme ones move it little. The slope is that of a least-squares line.",
+            part="method",
+        )
         # A column that is nearly constant would be wholly so in some resamples.
         is_resampled = self.rows.size in _BOOTSTRAPPED and self.facts["spread"] >= 15
         parts = ["bootstrap" if is_resampled else "formula", "plain"]

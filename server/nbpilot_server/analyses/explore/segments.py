@@ -87,11 +87,11 @@ class Segments(Surveying):
             return
         telling = self.facts.kept["telling"]
         segments = [
-            f"{value(f'segment_shares[{number}]', '.0%')} at about "
-            + " and ".join(
+            " and ".join(
                 amount(self.survey.columns[name], f"profiles.at[{number}, {literal(name)}]")
                 for name in telling
             )
+            + f" (for {value(f'segment_shares[{number}]', '.0%')})"
             for number in range(1, k + 1)
         ]
         likeness = self.facts.series("likeness") if self.survey.screen.categories else {}
@@ -101,7 +101,7 @@ class Segments(Surveying):
         yield Finding(
             f"The {value('len(measured)')} rows clustered fall into {k} segments"
             + f", which largely follow {names(alike)}" * bool(alike)
-            + f". By their medians of {names(telling)}, there are {'; '.join(segments)}."
+            + f". Their medians of {names(telling)} are {'; '.join(segments)}."
             + f" {note}" * bool(note),
             0.6 if alike else 0.8,
             f"The segments rest on {basis}. Other columns could group the rows in another way.",

@@ -100,6 +100,11 @@ class Trend(Answer):
             part="answer",
         )
         yield from self.save("periods", self.question.columns)
+        yield say(
+            "The trend is the slope of a straight line through the periods, with its interval",
+            "widened for neighbours that move together.",
+            part="method",
+        )
         yield from define_trend(period)
         yield from cell("explore/trend_fit")
 
@@ -223,9 +228,8 @@ class Trend(Answer):
         return Finding(
             f"{text}. {verdict} ({evidence}).",
             1,
-            "The slope is that of a straight line through the periods, with its interval widened "
-            "for neighbours that move together. It describes the past and is no forecast, and a "
-            "single period may rest on few rows.",
+            "The trend describes the past and is no forecast, and a single period may rest on few "
+            "rows.",
             estimate=estimate(name, "coefficient", row, "slope", level),
             is_detail=bool(self.split),
         )

@@ -81,13 +81,12 @@ class Chart(ForecastStep):
             "xlabel": plan.noun,
             "ylabel": f"{unmarked(subject):.32}" + f" ({unit})" * bool(unit),
         }
-        legend = "The shading holds the outcomes that are likely."
         if plan.is_whole:
             yield from cell("forecast/chart", "one", **labels)
             whose = f", for all {plan.series:,} series together" * plan.has_overall
             yield caption(
                 f"The recent history of {subject} by {plan.noun}{whose}, and its forecast for",
-                f"{plan.periods(plan.horizon)} more. {legend}",
+                f"{plan.periods(plan.horizon)} more.",
                 of="chart",
                 part="answer",
             )
@@ -98,7 +97,6 @@ class Chart(ForecastStep):
             whose = f"the {drawn} largest series" if drawn < plan.series else "each series"
             yield caption(
                 f"The recent history and the forecast of {whose}, each on its own scale.",
-                legend * (not plan.is_whole),
                 of="chart",
                 part=None if plan.is_whole else "answer",
             )

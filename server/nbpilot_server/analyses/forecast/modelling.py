@@ -186,7 +186,7 @@ class Tables(ForecastStep):
     id = "tables"
     title = "Write out the forecast"
     why = "The forecast goes back into the table's own names and dates."
-    keeps = ("outlook", "headline", "ranked")
+    keeps = ("outlook", "headline", "opening", "ranked")
 
     def work(self) -> Iterator[Action]:
         plan = self.plan

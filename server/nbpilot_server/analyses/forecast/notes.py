@@ -40,7 +40,7 @@ def choices(plan: Plan) -> Iterator[str]:
     if shape["filled"]:
         yield (
             f"A {plan.noun} with no rows counts as zero ({count(shape['filled'], 'time')})."
-            + " If they are unknown, give `unknown` as `gaps`." * (not spec.gaps)
+            + " If they are unknown, run it again with `gaps` set to `unknown`." * (not spec.gaps)
         )
     if plan.is_staggered:
         yield "The series end at different times, so each is forecast from its own end."
@@ -56,14 +56,14 @@ def doubts(plan: Plan) -> Iterator[str]:
     if plan.joins_rows and not plan.spec.aggregate and not plan.spec.period_columns:
         yield (
             f"The rows of each {plan.noun} were added up. For a level, such as a price or a "
-            "reading, give `mean` as `aggregate` instead."
+            "reading, run it again with `aggregate` set to `mean`."
         )
     if shape["unknown"]:
         late = f" {shape['late']:,} of them are the latest of their series." * bool(shape["late"])
         yield (
             f"Gaps in the history ({count(shape['unknown'], 'value')}) were taken as unknown, and "
             f"bridged.{late}"
-            + " If they are zeros, give `zero` as `gaps`."
+            + " If they are zeros, run it again with `gaps` set to `zero`."
             * (plan.aggregate != "mean" and not plan.spec.gaps)
         )
     if ended := shape.get("ended"):

@@ -38,12 +38,6 @@ class Outlook:
         )
 
     @property
-    def first_places(self) -> int | None:
-        """The first period is the surest, and may deserve more digits than the last."""
-        first = places_for(self.plan.facts["outlook"].get("first_bounds", self.rows[0]))
-        return places_for(self.rows[0], _FINAL) if first is None else first
-
-    @property
     def words(self) -> tuple[str, str]:
         """The sentence that leads, and the others."""
         lead, rest = self._of_the_whole() if self.plan.is_whole else self._of_the_largest()
@@ -53,7 +47,8 @@ class Outlook:
         plan, total = self.plan, f"{self._verb} {self._figure(0, percents=(80, 95))}"
         if plan.horizon == 1:
             return f"{self._span}, {self._subject} {total}.", self._before()
-        first = figure('outlook["first"]', self.first_places, plan.unit)
+        opening = plan.facts.frame("opening").get(0, self.rows[0])
+        first = figure('outlook["first"]', places_for(opening), plan.unit)
         final = self._figure(0, _FINAL)
         path = f"is {first} for {plan.label(plan.length)} and {final} for {self._end}"
         if self.may_be_a_level:

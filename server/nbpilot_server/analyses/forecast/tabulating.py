@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from nbpilot_protocols.actions import Action
-from nbpilot_server.analyses.forecast.outlook import Outlook, figure, places_for
+from nbpilot_server.analyses.forecast.outlook import figure, places_for
 from nbpilot_server.analyses.forecast.plan import Plan
 from nbpilot_server.analyses.presenting import capital, table
 from nbpilot_server.analyses.step import say, value
 
-_MOST_PERIODS, _LEADING_PERIODS = 18, 12
+_LEADING_PERIODS = 12
 _HEADINGS = ["Forecast", "80% interval", "95% interval"]
 
 
@@ -20,21 +20,21 @@ def tables(plan: Plan) -> Iterator[Action]:
 
 
 def _by_period(plan: Plan) -> str:
-    shown = plan.horizon if plan.horizon <= _MOST_PERIODS else _LEADING_PERIODS
-    places = Outlook(plan).first_places
+    opening = plan.facts.frame("opening")
+    shown = plan.horizon if plan.horizon == len(opening) else _LEADING_PERIODS
     rows = [
         [
             plan.label(plan.length + step).removeprefix("the week of "),
-            *_figures(f'bounds["%s"][{step}, -1]', places, plan.unit),
+            *_figures(f'opening.at[{step}, "%s"]', places_for(opening[step]), plan.unit),
         ]
         for step in range(shown)
     ]
     which = f"each {plan.noun}" if shown == plan.horizon else f"the first {plan.periods(shown)}"
     heading = "Week of" if plan.interval == "week" else capital(plan.noun)
     return (
-        f"The forecast for {which}{', of all series together' * plan.has_overall}. The outcome "
-        "should fall inside an 80% interval four times in five, and inside a 95% interval 19 times "
-        f"in 20.\n\n{table([heading, *_HEADINGS], rows)}"
+        f"The forecast for {which}{', of all series together' * plan.has_overall}.\n\n"
+        f"{table([heading, *_HEADINGS], rows)}\n\nThe outcome should fall inside an 80% interval "
+        "four times in five, and inside a 95% interval 19 times in 20."
     )
 
 

@@ -185,7 +185,7 @@ class Chart(SearchStep):
         yield from code(chart)
         drawn = value("list(dict.fromkeys(key[0] for key, _ in panels))", "code")
         if has_panels:
-            lead = f"The flagged values of {drawn} are marked among the ordinary ones."
+            lead = f"Flagged values of {drawn} are marked among the ordinary ones."
         elif kinds:
             lead = f"No value stands out by itself, not even in {drawn}, which comes nearest."
         else:

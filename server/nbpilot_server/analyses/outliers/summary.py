@@ -18,7 +18,7 @@ from nbpilot_server.analyses.summary import Conclusion, Summary
 from nbpilot_server.analyses.wording import as_markdown, bullets, listing, names
 
 _FEW = 30
-_MOST_TOLD = 3
+_MOST_TOLD = 2
 
 
 class OutlierSummary(Summary):
@@ -29,7 +29,7 @@ class OutlierSummary(Summary):
     def conclusion(self) -> Conclusion:
         flagged = sum(self.facts["verdicts"].values())
         opening = f"{self._count(flagged)} {self._verdicts(flagged)}".strip()
-        unjudged = " ".join(filter(None, [*self._also_judged(), *self._unjudged()]))
+        also, unjudged = list(self._also_judged()), " ".join(filter(None, self._unjudged()))
         doubts = list(self._doubts(flagged))
         used = 'span["rows"]' if self.spec.interval else 'standing["judged"]'
         target = self.spec.columns[0] if len(self.spec.columns) == 1 else None
@@ -37,10 +37,10 @@ class OutlierSummary(Summary):
         examples = [self._example(number) for number in range(len(self.facts["examples"]))]
         lead = "The most unusual:" if flagged > 1 else "The reason:" * flagged
         return Conclusion(
-            answer=" ".join(filter(None, [opening, lead, *examples[:1], unjudged])),
+            answer=" ".join(filter(None, [opening, lead, *examples[:1], *also, unjudged])),
             report=report.replace(excluded_columns=self._left_out),
             paragraphs=[opening, lead, bullets(examples[:_MOST_TOLD]), unjudged],
-            trust=[*doubts, *map(as_markdown, self.facts.warnings), *self._basis(flagged)],
+            trust=[*doubts, *map(as_markdown, self.facts.warnings), *self._basis(flagged), *also],
             advice=list(self._advice(flagged)),
         )
 
@@ -200,14 +200,14 @@ class OutlierSummary(Summary):
             )
         used = list(dict.fromkeys([*self.search.time_series, *self._set_by.values()]))
         if used:
-            yield f"To judge without regard to {names(used[:1])}, put it in `exclude`."
+            yield f"To judge without regard to {names(used[:1])}, run it again and `exclude` that."
         if groups := [name for name in self._groups if name not in used]:
-            yield f"To judge within each {names(groups[:1])} instead, give it as `series`."
+            yield f"To judge within each {names(groups[:1])}, run it again with that as `series`."
         clocks = [name for name in roles.clocks(self.facts.table) if name not in spec.exclude]
         if clocks and not (spec.time or spec.time_series):
-            yield f"To judge against the trend and season, give {names(clocks[:1])} as `time`."
+            yield f"To judge against the trend and season, make {names(clocks[:1])} the `time`."
         if self._shares_times and self.search.has_dates:
-            yield "To judge the totals of days, weeks or months, give an `interval`."
+            yield "To judge the totals of days, weeks or months, run it again with an `interval`."
 
     @property
     def _groups(self) -> list[str]:

@@ -6,10 +6,13 @@ from nbpilot_protocols.actions import Action
 from nbpilot_protocols.markdown import code
 from nbpilot_server.analyses.query.describe import end_word
 from nbpilot_server.analyses.query.expressions import column_of
+from nbpilot_server.analyses.query.quoting import name_column
 from nbpilot_server.analyses.query.steps import QueryStep, grouped, one_or_all
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import caption, cell, check
 from nbpilot_server.table import holds_numbers
+
+_MOST_SHOWN = 6
 
 
 class Answer(QueryStep):
@@ -47,7 +50,8 @@ class Answer(QueryStep):
         )
         if not layout.figures and layout.table.rows:
             order = f", {end_word(spec)} {code(spec.sort)} first" * bool(spec.sort)
-            yield caption(f"The rows of the answer{order}.", of="table", part="answer")
+            cut = f", in {_MOST_SHOWN} of their columns" * self._is_cut
+            yield caption(f"The rows of the answer{cut}{order}.", of="table", part="answer")
 
     def acceptance(self) -> list[str]:
         layout, spec, pool = self.layout, self.spec, self.layout.pool
@@ -79,9 +83,24 @@ class Answer(QueryStep):
 
     @property
     def _shown(self) -> str:
-        keys = list(self.layout.keys) if self.layout.figures else []
+        if not self.layout.figures:
+            return self._listing
+        keys = list(self.layout.keys)
         table = f"answer.set_index({literal(one_or_all(keys))})" if keys else "answer"
         return "cross_table" if self.spec.across else table
+
+    @property
+    def _is_cut(self) -> bool:
+        """Columns that were asked for by name are all shown."""
+        return not self.spec.columns and len(self.layout.columns) > _MOST_SHOWN
+
+    @property
+    def _listing(self) -> str:
+        """With the rows' numbers. Of many columns, first those that the answer speaks of."""
+        layout = self.layout
+        told = filter(None, [*layout.within, name_column(layout), self.spec.sort])
+        columns = list(dict.fromkeys([*told, *layout.columns]))[:_MOST_SHOWN]
+        return "answer" + f"[{literal(columns)}]" * self._is_cut + '.rename_axis("row")'
 
     @property
     def _ranks(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.markdown import code
 from nbpilot_protocols.specs import Group, Measure
-from nbpilot_server.analyses.inference.phrases import places_for
+from nbpilot_server.analyses.inference.figures import places_for
 from nbpilot_server.analyses.presenting import rounded
 from nbpilot_server.analyses.query import expressions
 from nbpilot_server.analyses.query.figures import is_proportion, number_format, unit_of

@@ -104,7 +104,7 @@ class Chart(QueryStep):
     def _caption(self, values: str, among: str, *notes: str) -> Action:
         first = self._figures[0]
         form, unit = self._format(first), unit_of(self.layout, first.measure)
-        low, high = (value(f"{values}.{end}()", form, unit) for end in ("min", "max"))
+        low, high = (value(f"{values}.{end}(axis=None)", form, unit) for end in ("min", "max"))
         ends = {row.score for end in ("lowest", "highest") for row in self._quoted(end)}
         is_level = len(ends) == 1 and not self._shows_rivals
         span = f"is {low} throughout" if is_level else f"ranges from {low} to {high}"
@@ -192,7 +192,7 @@ class Chart(QueryStep):
         )
         is_cut = rows > MOST_BARS or columns > MOST_COLUMNS
         yield self._caption(
-            "shown.stack()",
+            "shown",
             "from the lightest cell to the darkest",
             f"The chart shows at most {MOST_BARS} rows and {MOST_COLUMNS} columns." * is_cut,
         )

@@ -6,7 +6,8 @@ axis.set(xlabel=slot[xlabel], ylabel=slot[ylabel])
 figure = plt.figure(figsize=(6.5, slot[height]))
 for place, column in enumerate(largest, 1):
     axis = figure.add_subplot(slot[rows], 2, place, title=names[history.columns[column]][:26])
-    fan(axis, column, ticks=4)
+    fan(axis, column, ticks=6)
+    axis.tick_params(labelsize=9)
 axis.set_xlabel(slot[xlabel])
 figure.supylabel(slot[ylabel], size="medium")
 # %%

@@ -23,12 +23,12 @@ ranked, largest = totals.loc[order].set_axis(names[history.columns[order]]), ord
 final = pd.DataFrame({f"final_{name}": bound[-2] for name, bound in bounds.items()})
 # %% whole
 headline = totals.join(final).tail(1)
+opening = pd.DataFrame({name: bound[:-1, -1] for name, bound in bounds.items()}).head(18)
 # %% largest
 headline = totals.join(final).loc[largest].set_axis(names[history.columns[largest]])
 # %%
 outlook = {
     "first": bounds["forecast"][0, -1],
-    "first_bounds": {name: bound[0, -1] for name, bound in bounds.items()},
     "before": slot[before],
     "last_miss": np.sign(outcome[-1, 0, -1] - expected[-2, 0, -1]) * misses[-1, 0, -1],
     "last_share": outcome[-1, 0, -1] / max(expected[-2, 0, -1], 1e-100),

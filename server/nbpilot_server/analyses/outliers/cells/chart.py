@@ -7,7 +7,7 @@ panels = [(key, part.index) for key, part in parts][:2]
 name = scores.max().idxmax()  # the column that came nearest
 panels = [((name, slot[kind], groups[scores[name].idxmax()]), rows.index[:0])]
 # %%
-fig, axes = plt.subplots(len(panels), figsize=(6.5, 1 + 2.2 * len(panels)), squeeze=False)
+fig, axes = plt.subplots(len(panels), figsize=(6.5, 1.1 + 1.9 * len(panels)), squeeze=False)
 for ax, (key, flagged) in zip(axes[:, 0], panels, strict=True):
     name, y = key[0], values[key[0]]
     # %% related
@@ -34,5 +34,6 @@ for ax, (key, flagged) in zip(axes[:, 0], panels, strict=True):
     draw_series(ax, y[groups == key[2]], flagged, expected[name], slot[series])
     # %%
 marks = {line.get_label(): line for ax in axes.flat for line in ax.get_legend_handles_labels()[0]}
-fig.legend(marks.values(), marks, loc="outside lower center", ncols=2)
+if len(marks) > 1:
+    fig.legend(marks.values(), marks, loc="outside lower center", ncols=2)
 plt.show()
