@@ -25,6 +25,7 @@ class Deciding(Bench):
         self.run = Run(problem="", files=files, options=RunOptions(time_budget=time_budget))
         self.folder, self.table, self.before = folder, Table.of(self.run), {}
         self.loaded = {"never_saw_holdout": lambda *names, target: True}  # it needs a real kernel
+        self.loaded["__name__"] = "__main__"
         with self._as_in_a_kernel():
             if not is_history:
                 exec(f"{render('setup', seed=0)}\n{files[0].load_code}", self.loaded)

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from nbpilot_protocols import markdown
-from nbpilot_server.analyses.predict import history
+from nbpilot_server.analyses.predict import history, stakes
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.spreadsheets import has_formula
@@ -42,23 +42,39 @@ class Audience:
         return not (self.study.unlabelled_file or self.is_unlabelled)
 
     @cached_property
-    def size(self) -> Source:
-        """How many they are. It stands before the holdout is scored, so it reads no table."""
+    def count(self) -> int:
         study = self.study
         if file := study.unlabelled_file:
-            return Source(literal(file.rows))
+            return file.rows
         if self.dated:
-            return Source(literal(self.dated.at_risk))
-        whole = Table(study.facts.run.files).main
-        scale = whole.rows / whole.sample.rows if whole.sample and not self.history else 1
-        if self.is_unlabelled:
-            return Source(literal(round(scale * self.unlabelled)))
+            return self.dated.at_risk
         rows = study.rows_in("train") + study.rows_in("holdout")
-        if self.lists_unsampled:
+        if self.is_unlabelled:
+            rows = self.unlabelled
+        elif self.lists_unsampled:
             rows = study.table.rows - self.unlabelled
-        if study.design.kind == "temporal" and scale == 1:  # the first period is in no list
-            return Source(f"(len(checked) + {literal(rows - study.rows_in('train'))})")
-        return Source(literal(round(scale * rows)))
+        return round(self._scale * rows)
+
+    @property
+    def size(self) -> Source:
+        """`count`, less any rows that no list can have. It reads no table, as the holdout would."""
+        study = self.study
+        is_plain = self.is_labelled and not self.dated and self._scale == 1
+        if study.design.kind == "temporal" and is_plain:
+            return Source(f"(len(checked) + {literal(self.count - study.rows_in('train'))})")
+        return Source(literal(self.count))
+
+    @property
+    def _scale(self) -> float:
+        """How many rows of a very large file each loaded one stands for."""
+        whole = Table(self.study.facts.run.files).main
+        return whole.rows / whole.sample.rows if whole.sample and not self.history else 1
+
+    @property
+    def picked(self) -> int:
+        """The capacity as a count."""
+        capacity = self.spec.capacity or 0
+        return round(capacity * self.count if capacity < 1 else capacity)
 
     @property
     def lists_unsampled(self) -> bool:
@@ -80,6 +96,13 @@ class Audience:
         if self.dated:
             return f"{rows} at risk on {self.dated.as_of}"
         return rows + f" with no {self.study.target_name}" * self.is_unlabelled
+
+    @property
+    def top(self) -> str:
+        """Those whom the capacity covers."""
+        if self.picked >= self.count:
+            return f"all {self.in_words}, as the capacity covers them"
+        return f"the top {stakes.capacity(self.spec)} of {self.in_words}"
 
     @property
     def case(self) -> str:

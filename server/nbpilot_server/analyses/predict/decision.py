@@ -36,6 +36,8 @@ def advice(study: Study) -> str:
 
 
 def _head(study: Study) -> str:
+    if not study.beats_baseline and (study.is_binary or study.spec.capacity):
+        return "The order of its ranked list is not to be relied on, so no one is named here."
     return _joined(ranking.head(study), *(step.head() for step in unlabelled.done(study)))
 
 

@@ -72,7 +72,10 @@ class Effects(ModelStep):
     def summary(self, most: int = 3) -> str:
         kept = self.facts.kept.get("effects", {})
         lines = [self._line(name) + self._reversal(name) for name in kept if self._points(name)]
-        return f"{self._subject} in the data:\n\n{bullets(lines[:most])}" if lines else ""
+        lead = f"{self._subject} in the data" + f", in groups of {self._fewest} rows or more" * (
+            self._fewest > 1
+        )
+        return f"{lead}:\n\n{bullets(lines[:most])}" if lines else ""
 
     @property
     def _shown(self) -> list[str]:
@@ -141,7 +144,8 @@ class Effects(ModelStep):
             return list(dict.fromkeys(map(levels.index, (min(levels), max(levels)))))
         last = len(groups) - 1 - (groups[-1][0] == _EMPTY)
         inner, ends = levels[: last + 1], (levels[0], levels[last])
-        margin = (max(inner) - min(inner)) / 4
+        noise = max(row[-1] or 0 for row in self.facts["effects"][name]["data"][: last + 1])
+        margin = max((max(inner) - min(inner)) / 4, _CLEAR * noise)
         turns = [
             inner.index(level)
             for level in (min(inner), max(inner))

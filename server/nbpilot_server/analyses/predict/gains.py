@@ -140,7 +140,7 @@ def _top_of_the_list(study: Study) -> str:
 def _judged(study: Study) -> str:
     spec, audience = study.spec, Audience(study)
     rules = [
-        f"the top {stakes.capacity(spec)} of {audience.in_words}" if spec.capacity else "",
+        audience.top if spec.capacity else "",
         f"those with a probability of {least:.3g} or more" if (least := stakes.least(spec)) else "",
     ]
     acted, hits, cases = (value(_figure(n), ",d") for n in ("acted on", "cases found", "cases"))

@@ -78,7 +78,7 @@ class Reasons(ModelStep):
         """For how many rows of a list there is time. Each takes four predictions a column."""
         study = self.study
         affordable = 4 * study.sizes.probe_rows / (1 + 4 * len(self._columns))
-        wanted = max(_FEWEST_EXPLAINED, round(affordable, -2), study.spec.capacity or 0)
+        wanted = max(_FEWEST_EXPLAINED, round(affordable, -2), Audience(study).picked)
         return int(min(_MOST_EXPLAINED, wanted))
 
     @cached_property
@@ -226,7 +226,7 @@ def head(study: Study) -> str:
     others = f'ranking[ranking["actual"] != {literal(study.shown_class)}]'
     return (
         f"{leaders(study, 'ranking', 'probability')} Of those where it is not "
-        f"{markdown.code(study.shown_class)}, they are {'rows ' * (not audience.identifiers())}"
+        f"{markdown.code(study.shown_class)}, the highest are {'rows ' * (not audience.identifiers())}"
         f"{value(f'{others}[{literal(audience.heading())}][:3].tolist()', 'code')}."
     )
 
@@ -258,7 +258,7 @@ def top_amounts(study: Study) -> str:
     rows = f"max(1, round({literal(audience.share)} * len(holdout)))"
     top = amount(f"y_holdout[np.argsort(-predicted)[:{rows}]].mean()", study.target)
     return (
-        f"`act` marks the top {stakes.capacity(study.spec)} of {audience.in_words}. On the "
+        f"`act` marks {audience.top}. On the "
         f"holdout, the same share of the top averages {top}, against "
         f"{amount('y_holdout.mean()', study.target)} for all."
     )

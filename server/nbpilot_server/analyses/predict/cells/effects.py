@@ -16,12 +16,15 @@ for name in slot[amounts]:  # in fifths, each named by its range
 fig, _ = plt.subplots(slot[down], slot[across], figsize=(6.5, slot[height]), sharex=True)
 for name, ax in zip(groups, fig.axes, strict=True):
     by_group = outcomes.loc[data[name].sort_values().index].groupby(groups[name], sort=False)
-    effects[name] = means = by_group.mean()[by_group.size() >= slot[fewest]]
+    means = by_group.mean().assign(error=by_group["observed"].sem())
+    effects[name] = means = means[by_group.size() >= slot[fewest]]
     # %% many
     if len(means) > 6:
         effects[name] = means = means.sort_values("observed").iloc[np.r_[:3, -3:0]]
     # %%
-    means[::-1].rename(lambda text: text[:24]).plot.barh(ax=ax, title=name, ylabel="", legend=False)
+    means.iloc[::-1, :2].rename(lambda text: text[:24]).plot.barh(
+        ax=ax, title=name, ylabel="", legend=False
+    )
     # %% alike
     # The highest group less the lowest, where both occur in one group of each other column.
     rows = groups[groups[name].isin(means["observed"].agg(["idxmin", "idxmax"]))]
