@@ -11,7 +11,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
-from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import Work, caption, cell, check, value
 from nbpilot_server.analyses.wording import bullets, listing, names
 
@@ -43,7 +43,7 @@ class Effects(ModelStep):
             len(shown) > 1 and "alike",
             shown_class=study.shown_class,
             columns=shown,
-            amounts=amounts,
+            amounts=Source("shown") if amounts == shown else amounts,
             fewest=self._fewest,
             down=len(shown) // across,
             across=across,

@@ -226,7 +226,8 @@ def head(study: Study) -> str:
     others = f'ranking[ranking["actual"] != {literal(study.shown_class)}]'
     return (
         f"{leaders(study, 'ranking', 'probability')} Of those where it is not "
-        f"{markdown.code(study.shown_class)}, the highest are {'rows ' * (not audience.identifiers())}"
+        f"{markdown.code(study.shown_class)}, the highest are "
+        f"{'rows ' * (not audience.identifiers())}"
         f"{value(f'{others}[{literal(audience.heading())}][:3].tolist()', 'code')}."
     )
 

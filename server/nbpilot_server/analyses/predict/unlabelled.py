@@ -212,7 +212,3 @@ class TestFile(Scoring):
 
 def done(study: Study) -> list[Scoring]:
     return [step for step in (TestFile(study.facts), Unlabelled(study.facts)) if step.has_run]
-
-
-def test_file_note(study: Study) -> str:
-    return TestFile(study.facts).note

@@ -6,15 +6,17 @@ observed = 100.0 * (data[TARGET] == slot[shown_class])
 # %%
 outcomes = observed.to_frame("observed")
 outcomes["predicted"] = pd.Series(unseen, train.index[checked].append(holdout.index))
-groups, effects, alike = data[slot[columns]].astype("string").fillna("empty"), {}, {}
+shown = slot[columns]
+groups, effects, alike = data[shown].astype("string").fillna("empty"), {}, {}
 # %% amounts
-for name in slot[amounts]:  # in fifths, each named by its range
+for name in slot[amounts]:
+    # Fifths, each named by its range.
     fifths = data[name].dropna().groupby(np.ceil(5 * data[name].rank(pct=True)))
     low, high = (fifths.transform(end).map(short) for end in ("min", "max"))
     groups.loc[low.index, name] = low.where(low == high, low + " to " + high)
 # %%
 fig, _ = plt.subplots(slot[down], slot[across], figsize=(6.5, slot[height]), sharex=True)
-for name, ax in zip(groups, fig.axes, strict=True):
+for name, ax in zip(shown, fig.axes, strict=True):
     by_group = outcomes.loc[data[name].sort_values().index].groupby(groups[name], sort=False)
     means = by_group.mean().assign(error=by_group["observed"].sem())
     effects[name] = means = means[by_group.size() >= slot[fewest]]
