@@ -128,7 +128,9 @@ class Score(ModelStep):
             else "outside the holdout's interval: the score depends on the rows, so weigh both.",
             of="table",
         )
-        if not study.beats_baseline:
+        if not study.holdout_varies:
+            yield from warn(f"The model is untested: {verdict.refusal(study)}")
+        elif not study.beats_baseline:
             yield from warn(
                 "The model is no better than the baseline on the holdout, within the noise. These "
                 f"columns may say little about {study.target_name}, or there are too few rows to "

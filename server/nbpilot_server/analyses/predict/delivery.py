@@ -84,10 +84,9 @@ class ModelSummary(ModelStep, Summary):
         study, where = self.study, self.study.spec.where
         lead = f"For rows where {conditions.describe(where)}, " if where else ""
         if not study.beats_baseline:
-            return (
-                f"{lead}{'no' if lead else 'No'} model predicted {study.target_name} clearly "
-                f"better than the baseline. {verdict.headline(study)}"
-            )
+            refusal = verdict.refusal(study)
+            start = lead + refusal[0] if lead else refusal[0].upper()
+            return f"{start}{refusal[1:]} {verdict.headline(study)}"
         inputs = count(len(study.features), "column")
         if len(study.features) == 1:
             inputs = f"{names(study.features)} alone"

@@ -35,8 +35,6 @@ class Importance(ModelStep):
             predict=Source(study.predict),
             tried=Source(shortlist if is_cut else "FEATURES"),
             formula=FORMULA,
-            sheet=Source("sheet" if has_formula(study.features) else "importance"),
-            header=["loss_increase", "standard_error"],
             file=f"results/{table}.csv",
             label=f"rise in {study.loss_label} when shuffled (%)",
         )

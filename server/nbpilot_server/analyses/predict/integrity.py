@@ -232,6 +232,7 @@ class Structure(ModelStep):
             clocks and "clocks",
             keys=keys,
             clocks=clocks,
+            rows=self.study.selected,
             looked_up=self.study.looked_up,
         )
 

@@ -148,6 +148,7 @@ class Compare(Modelling):
             expected and tells_workers and "workers_need_telling",
             warnings="|".join(expected),
             for_workers=",".join(f"ignore:{start}" for start in expected),
+            log=self._log("v"),
             parts=learners.definitions(study),
             stack=study.estimator("Stacking"),
             scorer=Source("RidgeClassifier(10)" if study.outcome == "multiclass" else "Ridge(10)"),
@@ -170,6 +171,7 @@ class Compare(Modelling):
         trial |= {"colsample_bytree": learners.column_share(study)}
         trial |= {"num_class": len(study.class_counts)} if objective == "multiclass" else {}
         loss = {"l2": "l2", "binary": "binary_logloss", "multiclass": "multi_logloss"}[objective]
+        learned = "y - y.mean()" if study.is_regression else "y"
         is_all = sizes.tuning_folds == sizes.folds
         return cell(
             "predict/boosting",
@@ -184,12 +186,14 @@ class Compare(Modelling):
             trees=Source(f"min(int(times * TREES), {sizes.rounds})"),
             leaf=learners.leaf(study),
             trial=Source(literal(trial)),
-            learned=Source(
-                "np.log(y)" if study.is_skewed else "y - y.mean()" if study.is_regression else "y"
-            ),
+            learned=self._log("y") if study.is_skewed else Source(learned),
             tried=Source("folds" if is_all else f"folds[-{sizes.tuning_folds}:]"),
             loss=f"valid {loss}-mean",
         )
+
+    def _log(self, values: str) -> Source:
+        """With a floor, as the cells may be run again on data that has a zero."""
+        return Source(f"np.log({values}.clip({self.study.least_target / 2:.1g}))")
 
     def _expected_warnings(self) -> list[str]:
         """How each begins. LightGBM 4.6 makes up names for columns, and then misses them."""

@@ -222,7 +222,7 @@ class Study:
     def beats_baseline(self) -> bool:
         skill = self.facts.frame("scores")["skill"]
         has_skill = (skill["95% from"] or 0) > 0 and skill["model"] > 0.01
-        return self.is_ahead or (self.holdout_varies and bool(has_skill))
+        return self.holdout_varies and (self.is_ahead or bool(has_skill))
 
     # The columns
 

@@ -28,6 +28,16 @@ def headline(study: Study) -> str:
     )
 
 
+def refusal(study: Study) -> str:
+    """Of a model that is not shown to beat the baseline. It starts in lower case."""
+    if not study.holdout_varies:
+        return (
+            f"the holdout has only one value of {study.target_name}, so its scores cannot show "
+            "whether a model beats the baseline."
+        )
+    return f"no model predicted {study.target_name} clearly better than the baseline."
+
+
 def qualification(study: Study) -> str:
     """What the headline's figures alone would not show, or would seem to deny."""
     if not study.beats_baseline:

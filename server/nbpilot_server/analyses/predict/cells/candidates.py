@@ -34,7 +34,7 @@ def on_linear(trees):
 
 def candidate(*steps, log=False):
     in_range = QuantileTransformer(n_quantiles=2, subsample=10**9)  # or exp magnifies a wild guess
-    logged = make_pipeline(FunctionTransformer(np.log, np.exp), in_range)
+    logged = make_pipeline(FunctionTransformer(lambda v: slot[log], np.exp), in_range)
     scale = make_pipeline(logged if log else not_below_zero, StandardScaler())
     return TransformedTargetRegressor(make_pipeline(*steps), transformer=scale, check_inverse=False)
 

@@ -9,11 +9,11 @@ def loss_increase(predict, rows, names):
 probed = holdout.sample(min(len(holdout), slot[rows]), random_state=SEED)[[*FEATURES, TARGET]]
 increase = loss_increase(blend.slot[predict], probed, slot[tried])
 importance = increase.agg(["mean", "sem"]).T.sort_values("mean", ascending=False, kind="stable")
+sheet = importance.set_axis(["loss_increase", "standard_error"], axis=1)
 # %% formulas
-# A spreadsheet would run a name such as "=A1", unless a quote comes first.
-sheet = importance.set_axis(importance.index.str.replace(slot[formula], r"'\1", regex=True))
+sheet.index = sheet.index.str.replace(slot[formula], r"'\1", regex=True)  # or a spreadsheet runs it
 # %%
-slot[sheet].to_csv(slot[file], header=slot[header], index_label="column")
+sheet.to_csv(slot[file], index_label="column")
 
 top = 100 * importance.head(10)[::-1]
 top["mean"].plot.barh(xerr=1.96 * top["sem"], xlabel=slot[label])

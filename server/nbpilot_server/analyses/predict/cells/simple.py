@@ -1,6 +1,7 @@
 from joblib import Parallel, delayed, parallel_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_text
 from threadpoolctl import threadpool_limits
 

@@ -17,4 +17,4 @@ def describe_key(key):
 keys = pd.DataFrame({key: describe_key(key) for key in slot[keys]}).T.convert_dtypes()
 # %% clocks
 clocks = data[slot[clocks]].nunique().to_frame("values")
-clocks["in file order"] = [df[name].dropna().is_monotonic_increasing for name in clocks.index]
+clocks["in file order"] = [slot[rows][n].dropna().is_monotonic_increasing for n in clocks.index]
