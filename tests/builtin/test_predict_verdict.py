@@ -42,6 +42,7 @@ def test_the_verdict_on_a_small_holdout_agrees_with_its_figures(tmp_path, table)
         is_ahead = low > baseline if "ROC AUC" in prose else high < baseline
         by_row = BY_ROW.search(prose)
 
+        assert "n/a" not in prose
         assert low <= model <= high and low < high
         assert is_refused == (not is_ahead and not by_row)
         assert not by_row or (not is_ahead and float(by_row[1]) >= 0)

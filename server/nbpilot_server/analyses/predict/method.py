@@ -83,7 +83,7 @@ class Features(ModelStep):
             pooled=pooled,
             all_features=Source(" + ".join(kind.upper() for kind in present)),
             date_parts=["month", "day_of_week", *["hour"] * has_times],
-            prepared=Source(f"pd.concat([{', '.join(parts)}], axis=1)" if parts[1:] else parts[0]),
+            prepared=Source(", ".join(parts)),
             positive_class=study.shown_class,
         )
         reported = self.facts.run.findings.excluded_columns

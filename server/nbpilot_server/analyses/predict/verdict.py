@@ -53,7 +53,8 @@ def qualification(study: Study) -> str:
     if (skill["95% from"] or 0) <= 0:
         what = "gain is" if study.is_regression else "probabilities are"
         return f"Its {what} less sure: the share of {loss} that it removes may be {low} to {high}."
-    return f"It is a weak model: it removes {share} of {loss}." * (skill["model"] < _WEAK_SKILL)
+    is_weak = skill["model"] < _WEAK_SKILL
+    return f"It is a weak model: it removes {share} of {loss}." if is_weak else ""
 
 
 def others(study: Study, metrics: list[str]) -> list[str]:

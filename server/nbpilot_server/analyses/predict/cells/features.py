@@ -47,7 +47,7 @@ def prepare(table):
     texts = table[TEXTS].astype("string").fillna("")
     texts = texts.apply(lambda text: text.str[:2000])
     # %%
-    return slot[prepared]
+    return pd.concat([slot[prepared]], axis=1)
 
 
 # %% regression

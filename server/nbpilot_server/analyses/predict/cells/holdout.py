@@ -40,10 +40,10 @@ scores[["95% from", "95% to"]] = spread.quantile([0.025, 0.975]).T
 # Resampling a few rows can claim certainty, so no interval is narrower than Wilson's for a share.
 n, m = len(y_holdout), np.unique(y_holdout, return_counts=True)[1].min()
 worth = pd.Series(slot[worth])
-share, k = scores["model"][worth.index], 1.96**2 / worth
+share, k = scores["model"], 1.96**2 / worth.reindex(scores.index)
 centre, half = (share + k / 2) / (1 + k), np.sqrt(k * share * (1 - share) + k**2 / 4) / (1 + k)
-scores["95% from"] = scores["95% from"].clip(upper=centre - half)
-scores["95% to"] = scores["95% to"].clip(lower=centre + half)
+scores["95% from"] = np.fmin(scores["95% from"], centre - half)
+scores["95% to"] = np.fmax(scores["95% to"], centre + half)
 
 # %%
 scores["cross-validated"] = pd.Series(measure(y_checked, blended))
