@@ -1,6 +1,6 @@
 """Prediction from raw tables: against features made by hand, a month later, and at scale.
 
-    python benchmarks/histories.py [--seeds 5] [--customers 4000] [--firms business shop]
+    python benchmarks/histories.py [--seeds 3] [--customers 3000] [--firms business shop]
     python benchmarks/histories.py --big
 
 The yardstick is the better of a logistic regression and boosted trees on the features of
@@ -59,19 +59,21 @@ def trial(firm: str, customers: int, seed: int, folder: Path) -> dict[str, float
     )
     if result.status != "completed":
         sys.exit(result.message)
-    auc = result.metrics["roc_auc"]
+    auc = pd.read_csv(folder / "run/results/scores.csv", index_col=0).loc["roc_auc"]
     with warnings.catch_warnings(record=True) as doubts:
         scores = nbpilot_client.predict(result, make(customers, seed, NEXT), as_of=NEXT)
     truth = by_hand(make(customers, seed, "2024-12-31"), NEXT, DAYS)["label"]
     scores = scores.set_index(truth.index.name).filter(like="probability").iloc[:, -1]
-    return {
+    found = {
         "by hand": yardstick(tables),
-        "nbpilot": auc.value,
-        "low": auc.low,
-        "high": auc.high,
+        "nbpilot": auc["model"],
+        "low": auc["95% from"],
+        "high": auc["95% to"],
         "next month": roc_auc_score(truth, scores[truth.index]),
         "warnings": len(doubts),
     }
+    print(firm, seed, found, file=sys.stderr)
+    return found
 
 
 def big(folder: Path) -> None:
@@ -91,7 +93,7 @@ def big(folder: Path) -> None:
     del tables, bills, logins
     cost = measure("run", FIRMS["business"][1], *files, f"--out={folder}/run", "--engine=builtin")
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    auc = nbpilot_client.load(folder / "run").metrics["roc_auc"].value
+    auc = nbpilot_client.load(folder / "run").metrics["roc_auc"]
     print(f"{cost}; {used.ru_utime + used.ru_stime:.0f} s of CPU; ROC AUC {auc:.3f}")
     if cost.peak_bytes > MOST_BYTES:
         sys.exit("It took more than 3 GB.")
@@ -99,8 +101,8 @@ def big(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--customers", type=int, default=4000)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--customers", type=int, default=3000)
     parser.add_argument("--firms", nargs="+", choices=list(FIRMS), default=list(FIRMS))
     parser.add_argument("--big", action="store_true")
     options = parser.parse_args()

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nbpilot_protocols import markdown
+from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.profile import FileProfile
 from nbpilot_protocols.specs import Predict
 from nbpilot_server.analyses.facts import Facts
@@ -14,6 +15,8 @@ from nbpilot_server.analyses.predict.history import calendar, inputs, wording
 from nbpilot_server.analyses.predict.history.calendar import FEWEST_OF_A_CLASS, Span
 from nbpilot_server.analyses.predict.history.inputs import Inputs
 from nbpilot_server.analyses.predict.history.layout import Layout, Linked
+from nbpilot_server.analyses.render import literal
+from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import names
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import labels
@@ -216,17 +219,36 @@ class History:
     @property
     def trust(self) -> list[str]:
         """What could make the figures wrong, beyond what the steps have warned of."""
+        return [*filter(None, [self._about_undated(), self._about_other_days()])]
+
+    def _about_undated(self) -> str:
         if not self.layout.is_cut:
-            return [
+            return (
                 "Every row of the other tables was used. If some came only after the outcome, the "
                 "model will do worse in use than it did here."
-            ]
+            )
         own = self.own.plain if self.own else []
         others = [n for e in self.summed for n in [*e.amounts, *e.kinds] if n not in e.waits]
-        if not (undated := list(dict.fromkeys(own + others))):
-            return []
-        return [
+        undated = list(dict.fromkeys(own + others))
+        return (
             f"No date shows when {names(undated, 5)} {'were' if undated[1:] else 'was'} last "
             "changed, so that cannot be checked. A value that was overwritten later, as a current "
             "status is, would make the model look better than it is."
-        ]
+        ) * bool(undated)
+
+    def _about_other_days(self) -> str:
+        """Another day's score has as much chance in it as the test's, so their gap has √2 times."""
+        metric = self.spec.metric or ""
+        if not (self.spec.within_days and self.facts.frame("scores").get(metric, {}).get("95% to")):
+            return ""
+        row = f"scores.loc[{literal(metric)}]"
+        ends = (
+            f'{row}["model"] + 2**0.5 * ({row}["95% {end}"] - {row}["model"])'
+            for end in ("from", "to")
+        )
+        top = "float('inf')" if metric == "log_loss" else "1"
+        low, high = (value(f"min({top}, max(0, {end}))", ".3f") for end in ends)
+        return (
+            f"On another day with as many {self.plural}, chance alone could put the "
+            f"{METRICS[metric].label} anywhere from {low} to {high} (95% interval)."
+        )
