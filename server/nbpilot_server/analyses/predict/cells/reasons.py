@@ -1,5 +1,3 @@
-from scipy.special import logit
-
 typical, medians = {}, train[slot[amounts]].median().to_dict()
 for name in slot[columns]:
     column = train[name]
@@ -27,7 +25,7 @@ def reasons(proba, rows):
     for i, (name, value, _) in enumerate(swaps, start=1):
         trials.iloc[i * len(rows) : (i + 1) * len(rows), FEATURES.index(name)] = value
     chance = proba(trials.reset_index(drop=True))[:, POSITIVE].clip(1e-9, 1 - 1e-9)
-    own, *others = logit(chance).reshape(-1, len(rows))
+    own, *others = np.log(chance / (1 - chance)).reshape(-1, len(rows))
     rises = dict.fromkeys(typical, 0)
     for (name, _, share), other in zip(swaps, others, strict=True):
         rises[name] += share * (own - other)
