@@ -126,4 +126,4 @@ class Model:
 
 model = Model()
 model.blend = clone(blend).fit(data, answers(data))
-Path(slot[file]).write_bytes(cloudpickle.dumps(model))
+bytes_saved = Path(slot[file]).write_bytes(cloudpickle.dumps(model))
