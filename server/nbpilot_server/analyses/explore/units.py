@@ -95,6 +95,8 @@ class Repeats(Answer):
 class Reversal(reversal.Reversal, Finder):
     """For two amounts, and for two groups."""
 
+    part = "method"
+
     def __init__(self, answer: Answer) -> None:
         rows, (subject, by) = answer.rows, answer.question.columns
         is_a_slope = answer.question.form == "relation"
