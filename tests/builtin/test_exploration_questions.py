@@ -190,7 +190,7 @@ def test_trends_go_by_the_calendar_and_cover_every_group(tmp_path):
     slope = np.polyfit(12 * own["day"].dt.year + own["day"].dt.month, own["sales"], 1)[0]
     assert (result.estimates[0].name, result.estimates[0].value) == ("day", pytest.approx(slope))
     assert "in January 2015 to" in result.answer and NO_CAUSE in result.answer
-    assert "Of its 8 values, it clearly rises for 7 and falls for 1" in result.answer
+    assert "clearly rises for 7 and falls for 1 of the 8 values" in result.answer
     assert table_of(result, "trend_2").shape == (40, 9)
 
 

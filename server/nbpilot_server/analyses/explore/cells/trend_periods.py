@@ -20,5 +20,5 @@ fig.legend(handles=ax.lines, title=title, loc="outside upper center", ncols=3)
 ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 # %%
 ax.set(xlabel=slot[clock], ylabel=slot[axis])
-fig.autofmt_xdate()
+ax.tick_params(axis="x", labelrotation=30)
 plt.show()

@@ -4,6 +4,6 @@ for ax, name in zip(axes.flat, slot[names], strict=True):
     ax.plot(slot[plotted], marker=".")
     ax.set(title=slot[label], ylabel="mean")
 ax.set_xlabel(slot[clock])
-fig.autofmt_xdate()
+ax.tick_params(axis="x", labelrotation=30)
 plt.show()
 trends
