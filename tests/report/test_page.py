@@ -26,7 +26,8 @@ It is $41,123 (from $39,000 to $43,000).
 
 **What to do next**
 
-- Collect more."""
+- Collect more.
+- Score new rows with `nbpilot predict`."""
 
 
 def section(number, *steps):

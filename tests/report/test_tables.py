@@ -92,6 +92,10 @@ def test_digits(printed, shown):
     assert digits.tidied(printed.split()) == shown.split()
 
 
+def test_a_score_that_is_all_but_nothing_does_not_set_the_others_digits():
+    assert digits.tidied(["0.91812", "0.68934", "-1.66e-05"]) == ["0.918", "0.689", "≈ 0"]
+
+
 def test_a_tidied_number_is_the_printed_one_to_its_last_digit():
     draw = random.Random(0)
     for _ in range(500):
@@ -99,6 +103,9 @@ def test_a_tidied_number_is_the_printed_one_to_its_last_digit():
         printed = [format(draw.gauss(0, 1) * scale, form) for _ in range(draw.randint(1, 5))]
         printed = [*filter(digits.NUMBER.fullmatch, printed)]
         for before, after in zip(printed, digits.tidied(printed), strict=True):
+            if after == "≈ 0":
+                assert abs(float(before)) < 0.0005
+                continue
             shown = Decimal(after.replace(",", ""))
             assert abs(shown - Decimal(before)) <= Decimal(5).scaleb(shown.as_tuple().exponent - 1)
             assert (shown == 0) == (Decimal(before) == 0), printed

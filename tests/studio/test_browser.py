@@ -186,7 +186,7 @@ def test_an_analysis_asks_its_question_and_a_reference_is_set_in_the_form(tmp_pa
 
 
 def shows_the_column_as_text(page):
-    expect(page.locator("th", has_text=HOSTILE).first).to_be_attached()
+    expect(page.locator("th, code", has_text=HOSTILE).first).to_be_attached()
     assert page.locator("img[src=x]").count() == 0
     assert page.evaluate("() => window.pwned") is None
 

@@ -47,7 +47,9 @@ class _Composer:
         self.cautions = Cautions(ledger, result, self.answers)
         self.follow_ups = record.follow_ups(ledger)
         self.cells = ledger.draft.cells.values()
-        self.placed = {cell.step for cell in self.cells if cell.kind == "code" and cell.part}
+        self.placed = {
+            cell.step for cell in self.cells if cell.part and self.body.is_built_in(cell)
+        }
         """The steps that say for themselves what the report shows."""
         sections = sorted(ledger.draft.sections, key=lambda each: (each.place, each.number))
         self.labels = {

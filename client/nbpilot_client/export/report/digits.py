@@ -7,6 +7,7 @@ from decimal import Decimal
 NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,17})(?:\.\d+)?(?:e[-+]?\d{1,3})?", re.ASCII)
 _DIGITS = 3
 _SMALLEST = Decimal("0.000001")
+_NEGLIGIBLE = Decimal("0.0005")  # among shares and scores
 _ALIKE = 1000  # numbers further apart than this many times do not share their decimals
 
 
@@ -19,6 +20,10 @@ def tidied(texts: Sequence[str]) -> list[str]:
         return [_shown(value, 0) for value in values]
     if len(printed) == 1 and (max(printed) <= 2 or (sizes[-1] < 1 and max(printed) == _DIGITS)):
         return [_shown(value, max(printed)) for value in values]  # someone chose these
+    if sizes[0] < _NEGLIGIBLE and sizes[len(sizes) // 2] >= _NEGLIGIBLE * 100 and sizes[-1] <= 1:
+        is_tiny = [0 < abs(value) < _NEGLIGIBLE for value in values]
+        others = iter(tidied([text for text, tiny in zip(texts, is_tiny, strict=True) if not tiny]))
+        return ["≈ 0" if tiny else next(others) for tiny in is_tiny]
     has_long_wholes = sizes[-1] >= 1000 and 0 in printed  # they may have been rounded to print
     places = max(_needed(sizes[-1], _DIGITS), _needed(sizes[len(sizes) // 2], _DIGITS - 1))
     if sizes[0] < _SMALLEST or sizes[-1] > _ALIKE * sizes[0] or (has_long_wholes and places):

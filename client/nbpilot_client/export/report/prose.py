@@ -64,7 +64,8 @@ def _blocks(parent: SyntaxTreeNode, tidier: Tidier) -> Iterator[Block | Heading]
                 text = _text(node)
                 yield replace(text, tone="notice") if str(text).startswith("⚠") else text
             case "bullet_list" | "ordered_list":
-                yield Items([*_items(node, 1)], node.type == "ordered_list")
+                if items := [item for item in _items(node, 1) if not _has_a_command(item)]:
+                    yield Items(items, node.type == "ordered_list")
             case "table":
                 lines = (line for part in node.children for line in part.children)
                 header, *rows = ([str(_text(cell)) for cell in line.children] for line in lines)
@@ -89,6 +90,10 @@ def _items(listed: SyntaxTreeNode, depth: int) -> Iterator[Text]:
                 each.content for each in node.walk() if each.type in ("inline", "fence")
             )
             yield Text(_spans(said), depth=depth)
+
+
+def _has_a_command(text: Text) -> bool:
+    return any(span.is_name and re.match(r"nbpilot [a-z]", span.text) for span in text.spans)
 
 
 def _text(node: SyntaxTreeNode) -> Text:

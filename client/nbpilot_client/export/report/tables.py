@@ -166,7 +166,8 @@ class Tidier:
         at = [y for y in at if y not in of_codes]
         unit = self._unit(name, [float(texts[y]) for y in at], row_names)
         for y, figure in zip(at, digits.tidied([texts[y] for y in at]), strict=True):
-            shown[y] = with_unit(figure.replace(",", "") if may_be_code else figure, unit)
+            bare = figure.replace(",", "") if may_be_code else figure
+            shown[y] = bare if bare.startswith("≈") else with_unit(bare, unit)
         for y in of_codes:
             shown[y] = re.sub(r"\.0+$", "", texts[y])
         return shown
@@ -236,7 +237,7 @@ def _are_numbers(texts: Sequence[str]) -> bool:
 def _are_figures(texts: Sequence[str]) -> bool:
     """Formatted ones too, such as `12%` and `$3`."""
     figure = (
-        r"(?:[<>] )?[-+−]?(?:[A-Z]{0,2}[$€£¥￥₹₩₽₺₪])?(?:[\d.,]+(?:e[-+]?\d+)?(?: ?\D{1,7})?|∞)"
+        r"(?:[<>≈] )?[-+−]?(?:[A-Z]{0,2}[$€£¥￥₹₩₽₺₪])?(?:[\d.,]+(?:e[-+]?\d+)?(?: ?\D{1,7})?|∞)"
     )
     return all(re.fullmatch(figure, text) for text in texts if text)
 

@@ -85,7 +85,9 @@ class _Writer:
         if answer.risks:
             self._heading("What could make it wrong", 2 if answer.label else 1)
             self._blocks([Items(answer.listed_risks)])
-        self._blocks(answer.rest)
+        if answer.rest:
+            self._heading("In more detail", 2 if answer.label else 1)
+            self._blocks(answer.rest)
 
     def _contents(self, parts: list[Part]) -> None:
         """Links with no page numbers, which only Word could work out, and it would ask first."""
