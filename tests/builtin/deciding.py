@@ -8,12 +8,15 @@ import pandas as pd
 import pytest
 
 from builtin.histories import DISPLAY
-from builtin.stepping import Bench, Outcome
+from builtin.stepping import Bench, Outcome, _steps
 from nbpilot_client.intake import profile_files
 from nbpilot_protocols.request import Run, RunOptions
 from nbpilot_server.analyses.render import render
 from nbpilot_server.table import Table
 from support.business import saved
+
+SKIPPED = ("gaps", "relationships", "residuals", "calibration", "segments", "stability")
+"""No decision rests on these."""
 
 
 class Deciding(Bench):
@@ -48,10 +51,11 @@ class Deciding(Bench):
         return self.again("effects", importance=rises).prose[-1]
 
     def _run(self, facts, index, outcome, fault):
-        kernel = dict(outcome.kernel)
-        after = super()._run(facts, index, outcome, fault)
-        self.before.setdefault(after.done[-1], (facts, index, kernel))
-        return after
+        step = _steps(facts)[index].id
+        if step in SKIPPED:
+            return facts
+        self.before.setdefault(step, (facts, index, dict(outcome.kernel)))
+        return super()._run(facts, index, outcome, fault)
 
     @contextmanager
     def _as_in_a_kernel(self):

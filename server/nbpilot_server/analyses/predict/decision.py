@@ -7,13 +7,13 @@ SETTLED_BY = dict.fromkeys(stakes.NONE, "threshold")
 
 
 def answer(study: Study) -> str:
-    return _joined(gains.summary(study) * stakes.is_stated(study.spec), _head(study))
+    return _joined(_head(study), gains.summary(study) * stakes.is_stated(study.spec))
 
 
 def paragraphs(study: Study) -> list[str]:
     is_of_use = study.beats_baseline or stakes.is_stated(study.spec)
     notes = [*(step.note for step in unlabelled.done(study)), ranking.note(study)]
-    return [gains.summary(study) if is_of_use else "", _joined(_head(study), *notes)]
+    return [_head(study), gains.summary(study) if is_of_use else "", _joined(*notes)]
 
 
 def trust(study: Study) -> list[str]:

@@ -47,7 +47,7 @@ class Effects(ModelStep):
             fewest=self._fewest,
             down=len(shown) // across,
             across=across,
-            height=round(0.8 + 2.1 * (len(shown) // across), 1),
+            height=round(0.9 + (2 if across > 1 else 1.5) * (len(shown) // across), 1),
             label=f"mean {study.target}"
             if study.is_regression
             else f"% where {study.target} is {study.shown_class}",

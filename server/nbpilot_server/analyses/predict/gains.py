@@ -149,6 +149,10 @@ def _judged(study: Study) -> str:
         f"picks {acted} of {value('len(holdout)')} {audience.noun}, and finds {hits} of the "
         f"{cases} {audience.being_cases}: {_with_interval('share found', '.0%')}."
     ]
+    if study.facts.frame("decision")["acted on"]["holdout"]:
+        right = value(f"{_figure('cases found')} / {_figure('acted on')}", ".0%")
+        usual = value(f"{_figure('cases')} / len(holdout)", ".0%")
+        sentences.append(f"That is {right} of those picked, against {usual} of all.")
     if spec.miss_cost:
         rule, everyone, nobody = (
             value(_figure(f"cost {name}"), "~3") for name in ("by the rule", "on all", "on none")

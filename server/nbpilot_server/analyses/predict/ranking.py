@@ -11,7 +11,7 @@ from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal, render
 from nbpilot_server.analyses.spreadsheets import FORMULA
-from nbpilot_server.analyses.step import caption, cell, check, say, value
+from nbpilot_server.analyses.step import caption, cell, check, say, section, value
 from nbpilot_server.analyses.wording import listing
 
 REASONS = ["reason 1", "reason 2", "reason 3"]
@@ -106,6 +106,8 @@ class Ranking(ModelStep):
         guards = audience.may_hold_formula
         shared = {"formula": FORMULA, "file": self.file, "shown": self._shown}
         shared["sheet"] = Source("sheet" if guards else "ranking")
+        if study.is_binary or study.spec.capacity:
+            yield section("The ranked list")
         if study.is_binary:
             source, rest = Source("data"), "holdout"
             if self._is_one_day:

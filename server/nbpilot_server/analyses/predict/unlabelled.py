@@ -12,7 +12,7 @@ from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.spreadsheets import FORMULA
-from nbpilot_server.analyses.step import Work, caption, cell, check, say, value, warn
+from nbpilot_server.analyses.step import Work, caption, cell, check, say, section, value, warn
 from nbpilot_server.table import file_name
 
 
@@ -47,6 +47,8 @@ class Scoring(ModelStep):
         has_reasons, guards = ranking.Reasons.id in self.facts.done, audience.may_hold_formula
         shown = [audience.heading(self.is_test), self._score, *ranking.REASONS * has_reasons]
         top = f'{self.variable}.set_index("rank").sort_index()[{literal(shown)}].head(10)'
+        if self._is_ranked and ranking.Ranking.id not in self.facts.done:
+            yield section("The ranked list")
         yield from cell(
             "predict/unlabelled",
             self.is_test and "test_file",
