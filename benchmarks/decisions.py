@@ -3,10 +3,12 @@
 python benchmarks/decisions.py [TABLES] [TIME_BUDGET]
 """
 
+import io
 import re
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +24,7 @@ MISS, ACTION, ROWS = 100, 20, 2000
 
 def measured(seed: int, time_budget: float) -> dict[str, float]:
     table, later = subscribers(ROWS, seed), subscribers(50_000, seed + 1000)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
         stakes = {"miss_cost": MISS, "action_cost": ACTION}
         run = Deciding(Path(folder), table, time_budget, target="churned", **stakes)
         effects = run.effects(["plan", "seats", "tickets", "idle_days"])

@@ -75,9 +75,10 @@ class Reasons(ModelStep):
 
     @property
     def most(self) -> int:
-        """For how many rows of a list there is time. Each takes four predictions a column."""
+        """For how many rows of a list there is time. Each takes a prediction for each swap."""
         study = self.study
-        affordable = 4 * study.sizes.probe_rows / (1 + 4 * len(self._columns))
+        swaps = sum(min(4, study.table.columns[name].distinct or 4) for name in self._columns)
+        affordable = 5 * study.sizes.probe_rows / (1 + swaps)
         wanted = max(_FEWEST_EXPLAINED, round(affordable, -2), Audience(study).picked)
         return int(min(_MOST_EXPLAINED, wanted))
 
