@@ -71,6 +71,8 @@ def _smooth(study: Study) -> list[Member]:
     bent = "encoder(StandardScaler(), splines)"
     gamma = f"{0.3 / len(study.features):.2g}"
     waves = f"RBFSampler(gamma={gamma}, n_components={sizes.waves}, random_state=SEED)"
+    if not study.is_regression:  # or its line would be too long
+        bent, curves = "curves", curves | {"curves": bent}
     inputs, parts = (bent, curves) if bends else ("tamed", {})
     wanted = [
         (linear("linear", "scaled", 1, False), True),

@@ -185,7 +185,7 @@ class Compare(Modelling):
             rounds=sizes.rounds,
             trees=Source(f"min(int(times * TREES), {sizes.rounds})"),
             leaf=learners.leaf(study),
-            trial=Source(literal(trial)),
+            trial=trial if objective == "multiclass" else Source(literal(trial)),
             learned=self._log("y") if study.is_skewed else Source(learned),
             tried=Source("folds" if is_all else f"folds[-{sizes.tuning_folds}:]"),
             loss=f"valid {loss}-mean",
