@@ -12,7 +12,7 @@ from nbpilot_server.analyses.predict.delivery import ModelSummary
 from nbpilot_server.analyses.predict.effects import Effects
 from nbpilot_server.analyses.predict.explanation import Importance, Segments, Stability
 from nbpilot_server.analyses.predict.gains import Gains, Judge
-from nbpilot_server.analyses.predict.integrity import Classes, Rows, Split, Structure
+from nbpilot_server.analyses.predict.integrity import UNLABELLED, Classes, Rows, Split, Structure
 from nbpilot_server.analyses.predict.method import Evaluation, Features
 from nbpilot_server.analyses.predict.models import Blend, Compare, Encode, Simple
 from nbpilot_server.analyses.predict.ranking import Ranking, Reasons
@@ -30,7 +30,7 @@ from nbpilot_server.analyses.wording import plain
 
 class Labelled(Selection):
     def __init__(self, facts: Facts[Predict]) -> None:
-        super().__init__(facts, needs=[Need([facts.spec.target])])
+        super().__init__(facts, needs=[Need([facts.spec.target], UNLABELLED)])
 
 
 def title(facts: Facts[Predict]) -> str:

@@ -14,6 +14,7 @@ from nbpilot_server.analyses.predict import (
     history,
     verdict,
 )
+from nbpilot_server.analyses.predict.integrity import latest_rows
 from nbpilot_server.analyses.predict.saving import Save, model_file
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
@@ -93,8 +94,6 @@ class ModelSummary(ModelStep, Summary):
         elif study.drivers:
             how = "most" if study.drivers_lead else "clearly"
             inputs += f", relying {how} on {names(study.drivers[:3])}"
-            if len(study.features) > explanation.SHORTLIST:
-                inputs += f" of the {explanation.SHORTLIST} tested"
         return (
             f"{lead}{'the' if lead else 'The'} model predicts {study.target_name} from {inputs}. "
             f"{verdict.headline(study)}"
@@ -136,7 +135,8 @@ class ModelSummary(ModelStep, Summary):
         if not study.beats_baseline:
             return ["Do not use this model. Look for columns closer to the outcome, or more rows."]
         suspects = [name for name in study.verdicts.suspects if name in study.features]
-        if leaders := suspects or study.drivers[:3]:
+        # A history's features are known on their date, as they are made from what came before.
+        if leaders := suspects or ([] if study.spec.entity else study.drivers[:3]):
             steps.append(
                 f"Confirm that {names(leaders)} will be known when a prediction is needed."
             )
@@ -157,7 +157,7 @@ def _validation(study: Study) -> str:
     if study.holdout_file:
         return f"your test file, {markdown.code(file_name(study.holdout_file))}"
     if study.holds_out_last_date:
-        return f"the rows of the latest {column} whose outcome is known"
+        return latest_rows(study)
     return {
         "random": "a random sample of the rows",
         "grouped": f"values of {column} that it never learned from",

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.planning import Candidate
-from nbpilot_server.analyses import conditions, omissions
-from nbpilot_server.analyses.predict import choices
+from nbpilot_server.analyses import conditions
+from nbpilot_server.analyses.predict import choices, history
 from nbpilot_server.analyses.predict.splits import candidate_clocks, candidate_keys
 from nbpilot_server.analyses.predict.step import ModelStep, overrule
-from nbpilot_server.analyses.predict.study import RARE_BELOW
+from nbpilot_server.analyses.predict.study import RARE_BELOW, Study
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.analyses.step import Work, caption, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import names
@@ -17,6 +17,7 @@ from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import file_name, holds_numbers
 
 _FEWEST_ROWS = 12
+UNLABELLED = "left out of the training and the test"
 
 
 class Rows(ModelStep):
@@ -97,7 +98,7 @@ class Rows(ModelStep):
         if counts.get("of those, in the test file") in (0, 1):
             raise Unanswerable("Fewer than two rows of the test file are left to score a model on.")
         # The selection has counted those of the main table, and a history explains its own.
-        told = self.facts.kept.get("omitted", {}).get(omissions.LEFT_OUT, {}).get("lacking", 0)
+        told = self.facts.kept.get("omitted", {}).get(UNLABELLED, {}).get("lacking", 0)
         if counts["loaded"] - counts["with a target"] > told and self.study.holdout_file:
             lost = value(f'row_counts["loaded"] - row_counts["with a target"] - {told}')
             yield from warn(f"Rows of the test file with no {name} are not scored: {lost} in all.")
@@ -323,7 +324,7 @@ class Split(ModelStep):
         if study.design.kind == "grouped":
             return "by_group", f"all rows of a random fifth of the values of {column}"
         if study.holds_out_last_date:
-            return "by_last_date", f"the rows of the latest {column} whose outcome is known"
+            return "by_last_date", latest_rows(study)
         if study.design.kind == "temporal":
             return (
                 "by_time",
@@ -333,3 +334,9 @@ class Split(ModelStep):
             return "by_chance", "a random fifth of the rows"
         part = "by_common_class" if study.rare_classes else "by_class"
         return part, "a random fifth of the rows, with the same mix of classes"
+
+
+def latest_rows(study: Study) -> str:
+    if past := history.of(study.facts):
+        return f"the {past.plural} at risk on {past.test_date}"
+    return f"the rows of the latest {markdown.code(study.design.column)}"

@@ -20,6 +20,7 @@ from nbpilot_server.table import holds_numbers
 
 RARE_BELOW = 5  # a class with fewer rows cannot spare a fifth of them for the holdout
 
+_FEWEST_COMPARED = 8  # fewer rows can all favour a useless model by luck
 _TYPES = {"number": "numbers", "boolean": "numbers", "datetime": "dates", "text": "texts"}
 
 
@@ -222,7 +223,8 @@ class Study:
     def beats_baseline(self) -> bool:
         skill = self.facts.frame("scores")["skill"]
         has_skill = (skill["95% from"] or 0) > 0 and skill["model"] > 0.01
-        return self.holdout_varies and (self.is_ahead or bool(has_skill))
+        can_tell = self.rows_in("holdout") >= _FEWEST_COMPARED
+        return self.holdout_varies and (self.is_ahead or (can_tell and bool(has_skill)))
 
     # The columns
 

@@ -31,6 +31,6 @@ voting = slot[voting](members, slot[settings])
 blend = make_pipeline(FunctionTransformer(prepare), voting).fit(train, y)
 
 board = pd.DataFrame({name: measure(y_checked, each) for name, each in out_of_fold.items()}).T
-board.loc["blend"] = measure(y_checked, blended)
 board["weight %"] = 100 * weights.reindex(board.index, fill_value=0)
+board.loc["blend"] = measure(y_checked, blended) | {"weight %": 100}
 board.sort_values(slot[metric], ascending=slot[ascending]).rename(columns=LABELS)

@@ -1,7 +1,7 @@
 def quarters_or_labels(column):
     if column.dtype.kind in "iuf" and column.nunique() > 4:
         quarters = column.dropna().groupby(np.ceil(4 * column.rank(pct=True)))
-        column = quarters.transform(lambda part: f"{short(part.min())} to {short(part.max())}")
+        column = quarters.transform(lambda v: " to ".join(map(short, sorted({v.min(), v.max()}))))
     return column.astype("string").reindex(holdout.index).fillna("(missing)")
 
 
