@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from os.path import commonprefix
 from typing import Any
 
 from nbpilot_client.comparison.change import Change, cited, differing
@@ -94,8 +95,10 @@ def _method(side: Side) -> dict[StepKey, dict[str, str]]:
     for cell in side.ledger.draft.cells.values():
         if cell.kind == "markdown" and cell.part == "method":
             text = re.sub(r"(?m)^[#|].*|^- |\*\*|\\(?=[\W_])", "", cell.source)
-            sentences = filter(None, map(str.strip, re.split(r"(?<=\.) |\n", text)))
-            said = {_but_numbers(sentence): sentence for sentence in sentences}
+            sentences = filter(None, map(str.strip, re.split(r"(?<=[.?]) |\n", text)))
+            # A model card repeats the answer, and which columns led is a finding too.
+            own = (each for each in sentences if each.replace("`", "") not in side.result.answer)
+            said = {_but_numbers(re.sub("`[^`]*`", "", each)): each for each in own}
             steps.setdefault(side.key_of(cell.step), {}).update(said)
     return steps
 
@@ -129,7 +132,7 @@ def _of_code(old: Side, new: Side) -> Iterator[Change]:
         else:
             more = max(len(gone), len(came)) - 1
             rest = f", and {more} more line{'s' * (more > 1)}" * bool(more)
-            text = f"The code of {where}: {_quoted(gone)} → {_quoted(came)}{rest}."
+            text = f"The code of {where}: {_first_lines(gone, came)}{rest}."
         yield Change(kind="code", name=step, before=gone, after=came, text=text)
     if resized:
         places, gone, came = ([*part] for part in zip(*resized, strict=True))
@@ -150,13 +153,17 @@ def _code(side: Side) -> dict[StepKey, list[str]]:
     return steps
 
 
-def _quoted(lines: list[str]) -> str:
-    if not lines:
-        return "nothing"
-    line = (
-        next((each for each in lines if each.lstrip()[0] != "#"), lines[0]).strip().replace("`", "")
+def _first_lines(*sides: list[str]) -> str:
+    """Of code rather than comment, and from shortly before where they part."""
+    firsts = (min(lines, key=lambda line: line.lstrip()[0] == "#", default="") for lines in sides)
+    lines = [line.strip().replace("`", "") for line in firsts]
+    alike = len(commonprefix(lines))
+    start = alike - _LINE_CHARACTERS // 3 if alike > _LINE_CHARACTERS * 2 // 3 else 0
+    end = start + _LINE_CHARACTERS
+    return " → ".join(
+        f"`{'…' * bool(start)}{line[start:end]}{'…' * bool(line[end:])}`" if line else "nothing"
+        for line in lines
     )
-    return f"`{line[:_LINE_CHARACTERS]}{'…' * bool(line[_LINE_CHARACTERS:])}`"
 
 
 def _libraries(side: Side) -> dict[str, str]:
