@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from os.path import commonprefix
 from typing import Any
 
 from nbpilot_client.comparison.change import Change, cited, differing
@@ -92,8 +91,9 @@ def _of_method(old: Side, new: Side) -> Iterator[Change]:
 def _method(side: Side) -> dict[StepKey, dict[str, str]]:
     """The sentences that the report has under its method, by their words alone."""
     steps: dict[StepKey, dict[str, str]] = {}
+    summaries = {cell.id for cell in side.ledger.draft.summaries}
     for cell in side.ledger.draft.cells.values():
-        if cell.kind == "markdown" and cell.part == "method":
+        if cell.kind == "markdown" and cell.part == "method" and cell.id not in summaries:
             text = re.sub(r"(?m)^[#|].*|^- |\*\*|\\(?=[\W_])", "", cell.source)
             sentences = filter(None, map(str.strip, re.split(r"(?<=[.?]) |\n", text)))
             # A model card repeats the answer, and which columns led is a finding too.
@@ -157,7 +157,7 @@ def _first_lines(*sides: list[str]) -> str:
     """Of code rather than comment, and from shortly before where they part."""
     firsts = (min(lines, key=lambda line: line.lstrip()[0] == "#", default="") for lines in sides)
     lines = [line.strip().replace("`", "") for line in firsts]
-    alike = len(commonprefix(lines))
+    alike = next((at for at, (a, b) in enumerate(zip(*lines, strict=False)) if a != b), 0)
     start = alike - _LINE_CHARACTERS // 3 if alike > _LINE_CHARACTERS * 2 // 3 else 0
     end = start + _LINE_CHARACTERS
     return " → ".join(
