@@ -153,9 +153,12 @@ class Snapshots(HistoryStep):
             f"The finished table has {value('len(snapshots)')} rows, one for each "
             f"{markdown.code(history.key)}{' and day' * bool(history.dates[1:])}.",
             f"The rows of {names(dated)} up to a row's day are summed up: counts, totals and "
-            f"means, the days since the first and the last, the last {short} and {long} days, and "
-            "their trend." * bool(dated),
-            "A later date within a row counts as missing until it has come."
+            f"means, the days since the first and the last, and the last {short} and {long} days."
+            * bool(dated),
+            f"A name that ends in `_{long}d` speaks of the last {long} days, and a `trend` is that "
+            "count less the one before." * bool(dated),
+            "A later date within a row counts as missing until it has come: `without_` counts "
+            "the rows that still lack it, and `days_to_` is the mean wait for it."
             * any(each.dates for each in history.summed),
             f"{listing(waits)}." * bool(waits),
             f"All the rows of {names(undated)} are summed up: counts, totals, means and shares."

@@ -57,11 +57,7 @@ def _spec(spec: Predict, history: History, table: Table) -> Predict:
     def made(names: list[str]) -> list[str]:
         return [name for name in names if name in table.columns and name != history.label]
 
-    split = (
-        f"temporal:{history.clock}"
-        if history.is_tested_later
-        else spec.split or (history.clock and "random")
-    )
+    split = f"temporal:{history.clock}" if history.is_tested_later else spec.split or "random"
     return spec.replace(
         target=history.label,
         where=[],
