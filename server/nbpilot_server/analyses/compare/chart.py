@@ -50,7 +50,7 @@ class Chart(AfterContrasts):
         else:
             height = round(0.7 + legend + heights[0], 1)
             yield from cell("compare/chart", "cut", "alone", *parts, height=height, **groups)
-        notes = [self._key(), f"Below, {_ZERO[0].lower()}{_ZERO[1:]}" * is_below]
+        notes = [self._key(), f"In the lower panel, {_ZERO[0].lower()}{_ZERO[1:]}" * is_below]
         notes += [_ONLY_SOME] * (len(self.study.groups) > _MOST_GROUPS)
         yield caption(f"{self._finding()}\n\n", *notes, of="chart", part="answer")
         if not is_below:

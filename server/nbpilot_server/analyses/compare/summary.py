@@ -31,7 +31,8 @@ class Summary(summary.Summary):
         self.split, self.omnibus = Split(self.study), Omnibus(contrasts)
 
     def conclusion(self) -> summary.Conclusion:
-        verdict, *rest = [*sentences.answer(self.contrasts, self.omnibus), *self._alarms()]
+        verdict, *rest = sentences.answer(self.contrasts, self.omnibus)
+        alarms = joined(*self._alarms())
         meaning, warnings = self._meaning(), list(self._warnings())
         report = self.report(
             self.spec.outcome, self._used, self.save.paths, self._estimates(), warnings
@@ -49,9 +50,9 @@ class Summary(summary.Summary):
             self._independence(),
         ]
         rests_on = self._rests_on()
-        paragraphs = [verdict, joined(*rest, meaning * is_causal, rests_on)]
+        paragraphs = [joined(verdict, alarms), joined(*rest, meaning * is_causal, rests_on)]
         return summary.Conclusion(
-            joined(verdict, *rest, meaning, rests_on), report, paragraphs, trust
+            joined(verdict, *rest, alarms, meaning, rests_on), report, paragraphs, trust
         )
 
     @property

@@ -224,7 +224,7 @@ class ResidualChart(ModelStep):
         if model.is_linear:
             typical = self.amount("fit.resid.abs().median()", self._measured, "~2", is_change=True)
             yield caption(
-                f"The model misses half of the rows by no more than {typical}.\n\n",
+                f"The model typically misses a row by about {typical} (the median).\n\n",
                 "If it suits the data, its misses form an even band on the left, and follow the",
                 "line on the right.",
                 of="chart",

@@ -12,7 +12,7 @@ from nbpilot_server.analyses.regress.cases import suspects
 from nbpilot_server.analyses.regress.model import INFLATED, MOST_CODES, ModelStep
 from nbpilot_server.analyses.regress.resolve import no_variation
 from nbpilot_server.analyses.render import Source, literal
-from nbpilot_server.analyses.step import Work, caption, cell, check, say, warn
+from nbpilot_server.analyses.step import Work, cell, check, say, warn
 from nbpilot_server.analyses.wording import count, listing, names
 from nbpilot_server.errors import Unanswerable
 
@@ -33,7 +33,6 @@ class Ranges(ModelStep):
         self._check_size()
         if self.model.numbers:
             yield from cell("regress/ranges", numbers=self.model.numbers)
-            yield caption("These are the ranges of the numbers that the model uses.", part="data")
 
     def follow_ups(self) -> list[Work]:
         return [self._conclude]

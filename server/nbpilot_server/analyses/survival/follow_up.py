@@ -6,7 +6,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.step import Work, cell, check, say, value, warn
-from nbpilot_server.analyses.survival import events
+from nbpilot_server.analyses.survival import events, tables
 from nbpilot_server.analyses.survival.rows import blank_is_censored, event_values
 from nbpilot_server.analyses.survival.study import EVERYONE, StudyStep
 from nbpilot_server.analyses.wording import count, names
@@ -135,7 +135,7 @@ class FollowUp(StudyStep):
                 "a slip or a plan, rows with no end would be followed too long. Give the day up "
                 "to which they were watched as `as_of`."
             )
-        yield say(self._counts())
+        yield say(self._counts() + (f"\n\n{tables.of_groups(study)}" if study.group else ""))
         if overview["at zero"]:
             zeros = value('overview["at zero"]')
             yield say(f"The duration is zero in {zeros} of them. They are kept.")

@@ -80,7 +80,14 @@ class Proportional(StudyStep):
             return f"There is no evidence that the {subject} changes over time {self._test}."
         return "" if self.fails else f"The {subject} changes only slightly over time {self._test}."
 
-    def periods(self) -> str:
+    def drift(self) -> str:
+        """A sentence, or nothing if the ratio holds."""
+        if not self.fails:
+            return ""
+        periods = self._periods()
+        return f"The ratio changes over time{f': {periods}' * bool(periods)}."
+
+    def _periods(self) -> str:
         """A clause, or nothing if a half has no finite ratio."""
         study, column = self.study, self.column
         if self._change(column) == math.inf:
@@ -145,6 +152,7 @@ class Proportional(StudyStep):
 
     def _conclude(self) -> Iterator[Action]:
         if self.fails:
+            yield say(self.drift(), part="findings")
             yield from warn(
                 f"The hazard ratio of {markdown.code(self.study.group)} changes over time "
                 f"{self._test}. The single ratio is an average over this follow-up, and a longer "

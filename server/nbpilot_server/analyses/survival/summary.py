@@ -38,7 +38,7 @@ class Answer(Summary):
         scope = (
             f"This is for the rows where {conditions.describe(spec.where)}." if spec.where else ""
         )
-        found, drift = self._compared() if study.group else self._alone(), self._drift()
+        found, drift = self._compared() if study.group else self._alone(), self.proportional.drift()
         once = f"Each {markdown.code(study.history.unit)} counts once." * study.history.is_found
         gap = Restricted(study).gap() if self.proportional.fails else ""
         answer = joined(scope, *found, once, self._left_out(), drift, gap)
@@ -104,12 +104,6 @@ class Answer(Summary):
             return [*hazards, f"Unadjusted, the {self._medians()}."]
         times = f"The {self._medians()}."
         return [*hazards, times] if study.is_banded else [times, *hazards]
-
-    def _drift(self) -> str:
-        if not self.proportional.fails:
-            return ""
-        periods = self.proportional.periods()
-        return f"The ratio changes over time{f': {periods}' * bool(periods)}."
 
     def _medians(self) -> str:
         study, (one, other) = self.study, self._pair

@@ -1,4 +1,4 @@
-"""The medians and the hazard ratios as tables for a reader, each under its sentence."""
+"""The groups, their medians and the hazard ratios as tables for a reader."""
 
 from nbpilot_protocols import markdown
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at, joined, p_figure
@@ -12,19 +12,27 @@ _MOST_ROWS = 20
 _REST = "The saved table has the rest."
 
 
+def of_groups(study: Study) -> str:
+    rows = [
+        [markdown.code(name), *(value(at("groups", name, key)) for key in ("rows", "events"))]
+        for name in list(study.groups)[:_MOST_ROWS]
+    ]
+    shown = table([markdown.code(study.group), "Rows", "Events"], rows)
+    return f"{shown}\n\n{_REST * (len(study.groups) > _MOST_ROWS)}"
+
+
 def of_medians(study: Study) -> str:
     groups = list(study.groups)[:_MOST_ROWS] * bool(study.group)
     rows = [
         [
             "All rows" if name == EVERYONE else markdown.code(name),
-            " of ".join(value(at("medians", name, key)) for key in ("events", "rows")),
             phrases.median(study, name, ""),
             phrases.share(study, name, ""),
         ]
         for name in [*groups, EVERYONE]
     ]
     first = markdown.code(study.group) if study.group else "Rows"
-    shown = table([first, "Events", "Median", f"Event-free at {phrases.moment(study)}"], rows)
+    shown = table([first, "Median", f"Event-free at {phrases.moment(study)}"], rows)
     is_open = any(row["high"] is None for row in study.facts.frame("medians").values())
     notes = joined(
         "The brackets hold 95% intervals.",

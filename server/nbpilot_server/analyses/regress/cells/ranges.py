@@ -1,2 +1,2 @@
-ranges = data[slot[numbers]].astype(float).agg(["min", "median", "std", "max"]).T
-ranges.set_axis(["lowest", "median", "standard deviation", "highest"], axis=1)
+ranges = data[slot[numbers]].astype(float).agg(["min", "median", "mean", "std", "max"]).T
+ranges
