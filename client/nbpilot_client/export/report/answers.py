@@ -60,7 +60,7 @@ def fit_to_a_screen(answer: Answer) -> None:
     charts = [each for each in figure.shown if isinstance(each, Chart)] if figure else []
     if figure and charts and (others := [s for s in figure.shown if s is not charts[0]]):
         answer.rest = [Figure(None, others), *answer.lead[at + 1 :]]
-        answer.lead[at:] = [replace(figure, shown=charts[:1])]
+        answer.lead[at:] = [replace(figure, shown=[charts[0]])]
     if answer.lead or answer.risks:
         end = _end_of_opening(answer.blocks)
         notices = [b for b in answer.blocks[end:] if isinstance(b, Text) and b.tone == "notice"]

@@ -105,7 +105,7 @@ def authorship(ledger: Ledger, result: Result) -> Topic:
     if result.engine == "claude" and ledger.run.options.share == "schema":
         said.append("Claude saw the columns' names and types, and none of the values or results.")
     said.append("The code is in the notebook that goes with this report.")
-    return Topic("Who did the work", [sentence(" ".join(said))])
+    return Topic("Who did the work", [sentence(" ".join(said))] if ledger.draft.code_ids else [])
 
 
 def checks(ledger: Ledger, result: Result) -> Topic:
