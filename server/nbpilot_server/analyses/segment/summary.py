@@ -9,7 +9,7 @@ from nbpilot_server.analyses.presenting import rounding_note, share_format, tabl
 from nbpilot_server.analyses.render import literal
 from nbpilot_server.analyses.saving import Save
 from nbpilot_server.analyses.segment.describing import SaveModel
-from nbpilot_server.analyses.segment.preparing import Encode, figure
+from nbpilot_server.analyses.segment.preparing import Encode, Measure, figure
 from nbpilot_server.analyses.segment.searching import MOST_COLUMNS, MOST_SEGMENTS, TRIES
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.summary import Conclusion, Summary
@@ -115,6 +115,7 @@ class SegmentSummary(Summary):
             yield f"The segments rest on {names(facts['used'])}." + (
                 f" No part is played by {names(idle)}." * bool(idle)
             )
+        yield Measure(facts).leaving
         if seen["sample"] < seen["measured"]:
             yield (
                 f"The search was on a seeded sample of {figure('sample')} {self.noun}, so a group "
