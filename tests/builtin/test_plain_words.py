@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from builtin import exploring, forecasting
+from builtin import exploring, forecasting, synthetic
 from builtin.stepping import Bench
 from nbpilot_protocols.criteria import sentence_of
 from nbpilot_server.analyses.presenting import rounding_note, share_format
+from nbpilot_server.engines.builtin.reading import read_run
+from nbpilot_server.table import Table
 
 
 def said(outcome):
@@ -158,3 +160,9 @@ def test_a_forecast_is_in_its_unit_and_as_precise_as_its_interval(ask):
 )
 def test_every_check_has_its_sentence_and_no_figure_is_unreadable(ask, spec):
     assert not re.search(r"n/a|nan|-0\.0+\b(?!\.)|\de[+-]\d", ask(exploring.shop(), **spec))
+
+
+def test_when_something_will_happen_is_not_read_as_a_forecast(tmp_path):
+    problem = "When will amount be highest in the next 6 months?"
+    run = synthetic.described(tmp_path, forecasting.orders(), problem)
+    assert "When will" in read_run(run, Table(run.files)).unread
