@@ -82,6 +82,15 @@ def test_other_firms_next_month_raises_no_doubt(tmp_path, firm, spec):
     assert len(rows) > 50 and doubts == []
 
 
+def test_a_customer_who_is_listed_twice_counts_once_or_is_refused(gathered):
+    people = LATER["customers"]
+    rows, _ = gathered(**LATER | {"customers": pd.concat([people, people[:9]])}, as_of=DAY)
+    assert rows.equals(gathered(**LATER, as_of=DAY)[0])
+    torn = pd.concat([people, people[:1].assign(plan="other")])
+    with pytest.raises(ValueError, match="'customer_id' repeats, as C000001 does"):
+        gathered(**LATER | {"customers": torn}, as_of=DAY)
+
+
 def test_nobody_is_held(folder, gathered):
     tables = business(300)
     amounts = tables["invoices"]["amount"].drop_duplicates()

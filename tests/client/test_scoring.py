@@ -1,10 +1,12 @@
-"""A real model of a table with look-ups, applied from each side."""
+"""Real models, of a table with look-ups and of histories, applied from each side."""
 
+import io
 import json
 import shutil
 import sqlite3
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from builtin.synthetic import classes, completed, saved
 from nbpilot_client import InputError
 from nbpilot_client.arguments import given_data
 from nbpilot_client.scoring import rows, scored
+from support.business import business, by_hand
 from support.serving import nbpilot
 
 REGIONS = pd.DataFrame({"c": ["north", "south", "east", "west"], "shops": [40, 30, 20, 10]})
@@ -38,7 +41,7 @@ def invoices(count, seed):
     )
 
 
-NEW = invoices(300, 1).drop(columns="y")
+NEW = invoices(120, 1).drop(columns="y")
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +89,7 @@ def test_the_model_alone_takes_the_people_and_keeps_the_regions(run, model):
 def test_the_command_matches_files_by_their_columns(run, tmp_path):
     strangers = NEW.assign(customer_id="NEW" + NEW["customer_id"])
     people = CUSTOMERS.assign(customer_id="NEW" + CUSTOMERS["customer_id"])
-    files = saved(tmp_path, x=people, y=strangers[:100], z=strangers[100:])
+    files = saved(tmp_path, x=people, y=strangers[:50], z=strangers[50:])
     done = nbpilot("predict", run, *files, "--output", tmp_path / "out.csv")
     assert (done.returncode, done.stderr) == (0, "")
     found, (expected, warnings) = pd.read_csv(tmp_path / "out.csv"), score(run, NEW)
@@ -126,7 +129,7 @@ def test_blocks_are_judged_and_ranked_as_one_file(run, monkeypatch):
         doubts
     )
 
-    monkeypatch.setattr(rows, "BLOCK_ROWS", 70)
+    monkeypatch.setattr(rows, "BLOCK_ROWS", 45)
     streamed, again = score(run, faulty)
     pd.testing.assert_frame_equal(streamed, whole)
     assert [doubt[:20] for doubt in again] == [doubt[:20] for doubt in doubts]
@@ -156,3 +159,30 @@ def test_what_cannot_be_scored_is_refused(run):
     ]:
         with pytest.raises(InputError, match=cause):
             score(run, *data, as_of=as_of)
+
+
+def test_histories_are_scored_from_next_months_export(tmp_path):
+    old, day = business(400), "2024-09-30"
+    problem = "Who will churn in the 120 days after 2024-04-30? We can call 20."
+    run = Path(completed(tmp_path, saved(tmp_path, **old), problem).folder)
+    amounts = old["invoices"]["amount"].drop_duplicates()
+    assert_holds_no_rows(run / "model.pkl", old["customers"]["customer_id"], amounts)
+
+    new = business(400, until=day)
+    files = saved(tmp_path, a=new["tickets"], b=new["customers"], c=new["invoices"])
+    done = nbpilot("predict", run, *files, "--as-of", day)
+    assert (done.returncode, done.stderr) == (0, "")
+    found = pd.read_csv(io.StringIO(done.stdout))
+    assert sorted(found["customer_id"]) == by_hand(new, day, 120).index.tolist()
+    assert found["act"].tolist() == [place < 20 for place in range(len(found))]
+    assert found["proba_1"].is_monotonic_decreasing and found["reason 1"][:5].notna().all()
+    alone = pd.read_pickle(run / "model.pkl").predict_proba(**new, as_of=day)[1]
+    assert np.allclose(alone[found["customer_id"]], found["proba_1"])
+
+    for tables, as_of, cause in [
+        (files[1:], day, r"also needs a table like tickets\.csv"),
+        (files, None, "give --as-of"),
+        (files, "30/09/2024", "expected a date such as"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            score(run, *tables, as_of=as_of)

@@ -48,6 +48,9 @@ class Part:
     def __str__(self) -> str:
         return self.called or self.sheet or self.file.name
 
+    def blamed(self, error: intake.IntakeError) -> InputError:
+        return InputError(str(error).replace(str(self.file), self.called or str(self.file)))
+
     def read_as(self, trained_on: FileProfile, said: ReadAs | None) -> ReadAs:
         both = (trained_on.read_as or ReadAs()).overruled_by(said) or ReadAs()
         return both.replace(sheets=[self.sheet]) if self.sheet else both
@@ -109,10 +112,10 @@ def _sheets(part: Part, said: ReadAs | None) -> list[Part]:
 def _role_of(part: Part, roles: list[Role], said: ReadAs | None) -> Role | None:
     try:
         names = column_names(part.file, part.read_as(roles[0].trained_on, said))
-    except intake.IntakeError:
-        if part.sheet and part.is_offered:
+    except intake.IntakeError as error:
+        if part.is_offered:
             return None
-        raise
+        raise part.blamed(error) from None
     has = set(map(name_key, names))
 
     def fit(role: Role) -> float:

@@ -69,9 +69,7 @@ def _read(
     try:
         like = intake.chunks_like(part.file, trained_on, role.columns, outline.checks_rows)
     except intake.IntakeError as error:
-        raise InputError(
-            str(error).replace(str(part.file), part.called or str(part.file))
-        ) from None
+        raise part.blamed(error) from None
     lead = f"{part}: " * is_named
     if not part.is_the_runs:
         into.warnings += [lead + warning for warning in like.warnings]

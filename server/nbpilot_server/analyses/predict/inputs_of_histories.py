@@ -69,6 +69,8 @@ class Histories(OneTable):
                 "predict/gather_histories",
                 dated,
                 self.optional and "optional",
+                self.tables[0].is_entities and "listed",
+                own_key=self.tables[0].key,
                 judged=judged,
                 optional=self.optional,
                 first=self.tables[0].name,

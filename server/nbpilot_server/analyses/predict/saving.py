@@ -66,6 +66,7 @@ class Save(ModelStep):
             *(["bare"] if is_bare else assessed),
             where and "filtered",
             is_ranked and "ranked",
+            is_ranked and ("capacity" if study.spec.capacity else "no_capacity"),
             has_reasons and "reasons",
             "intervals" in self.facts.done and "intervals",
             *self.inputs.parts(),
@@ -77,7 +78,7 @@ class Save(ModelStep):
             watched=Source("[POSITIVE]" if study.is_binary else "np.argsort(-self.rates)"),
             ranks_by="prediction" if study.is_regression else Source(_POSITIVE_COLUMN),
             explained=max(_EXPLAINED, int(study.spec.capacity or 0)) * has_reasons,
-            decisions=_decisions(study.spec),
+            acts=_acts(study.spec),
             file=model_file(study),
         )
         return source.replace("*tables, **named)", f"{self.inputs.given})")
@@ -95,16 +96,19 @@ class Save(ModelStep):
                 f"model.blend.{method}({rows}))",
                 "Read back from its file, the model gives the same predictions.",
             ),
+            # pickle looks for a function with no module, such as scipy's `logit`, in the kernel.
+            check(
+                f'b"__mp_main__" not in Path("{model_file(self.study)}").read_bytes()',
+                "The model's file refers to nothing that only this notebook has.",
+            ),
         ]
 
 
-def _decisions(spec: Predict) -> dict[str, Source]:
-    if not (capacity := spec.capacity):
-        return {"rank": Source("rank")}
+def _acts(spec: Predict) -> Source:
+    capacity = spec.capacity or 0
     most = literal(int(capacity)) if capacity >= 1 else f"round({capacity} * len(rank))"
     test, least = f"rank <= {most}", stakes.least(spec)
-    acts = f"({test}) & (scores >= {least})" if least else test
-    return {"rank": Source("rank"), "act": Source(acts)}
+    return Source(f"({test}) & (scores >= {least})" if least else test)
 
 
 def model_file(study: Study) -> str:

@@ -30,6 +30,11 @@ def gathered(*given, as_of=None, **named):
             found.append(f"Column {column!r} is absent, so nobody is taken to have left.")
     # %%
     tables = {name: typed(name, table) for name, table in tables.items()}
+    # %% listed
+    keys = tables[slot[first]].drop_duplicates()[slot[own_key]].dropna()
+    if len(twice := keys[keys.duplicated()]):
+        raise ValueError(f"{keys.name!r} repeats, as {twice.iloc[0]} does: give one row for each.")
+    tables[slot[first]] = tables[slot[first]].loc[keys.index]
     # %% dated
     if as_of is None:
         raise ValueError('Give the day to look ahead from, as in as_of="2024-09-30".')

@@ -4,7 +4,7 @@ TYPES = slot[types]
 
 def typed(name, table):
     """A plain `read_csv` leaves dates as text."""
-    table, (dates, numbers) = table.copy(), TYPES[name]
+    table, (dates, numbers) = table.reset_index(drop=True), TYPES[name]
     for column in dates:
         # %% optional
         table[column] = table.get(column, pd.NaT)

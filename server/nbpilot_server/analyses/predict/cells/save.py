@@ -99,7 +99,10 @@ class Model:
     # %% ranked
     def ranks(self, scores):
         rank = scores.rank(method="first", ascending=False).astype(int)
-        return pd.DataFrame(slot[decisions])
+        # %% capacity
+        return pd.DataFrame({"rank": rank, "act": slot[acts]})
+        # %% no_capacity
+        return rank.to_frame("rank")
 
     # %% assessed
     def predict_table(self, *tables, **named):
