@@ -137,7 +137,7 @@ def test_two_columns_get_estimates_and_tests(tmp_path):
         f"{table.loc[table['region'] == 'east', 'returned'].mean():.1%} for east" in result.answer
     )
     crossed = stats.chi2_contingency(pd.crosstab(table["channel"], table["region"]))
-    assert f"chi-squared test, p = {crossed.pvalue:.3f}" in result.answer
+    assert f"chi-squared test, p = {crossed.pvalue:.2f}" in result.answer
     assert result.answer.startswith(f"This is about the {len(used)} rows where region is not north")
     assert result.answer.count(NO_CAUSE) == 4
     assert result.rows_used == len(used)
