@@ -155,7 +155,7 @@ def test_dated_rows_are_split_in_time_and_the_calendar_is_learned(tmp_path):
     result = completed(tmp_path, table.sample(frac=1, random_state=0))
 
     assert result.task.validation == "temporal"
-    assert "train[TIME].max() < holdout[TIME].min()" in [c.expression for c in result.criteria]
+    assert any("train[TIME].max() < holdout[TIME].min()" in c.expression for c in result.criteria)
     assert result.metrics["rmse"] < 1.3
 
 

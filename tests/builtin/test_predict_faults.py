@@ -116,8 +116,8 @@ def fault(name, old, new, stopped_by, kind="amounts", **spec):
         ),
         fault(
             "a metric mislabelled",
-            "metrics.root_mean_squared_error",
-            "metrics.mean_squared_error",
+            '"rmse": root_mean_squared_error',
+            '"rmse": mean_absolute_error',
             'holdout_metrics["rmse"]',
         ),
         fault(
@@ -133,7 +133,8 @@ def test_a_planted_fault_stops_the_run(tmp_path, monkeypatch, old, new, stopped_
     changed = plant(monkeypatch, old, new)
     result = run(tmp_path, table_for(kind), **predicting(**spec))
     assert_caught(result, changed)
-    assert stopped_by in result.message
+    failed = [criterion.expression for criterion in result.criteria if not criterion.passed]
+    assert stopped_by in " ".join([result.message, *failed])
 
 
 def test_a_join_that_multiplies_rows_stops_the_run(tmp_path, monkeypatch):

@@ -68,7 +68,7 @@ def _smooth(study: Study) -> list[Member]:
     ranks = f"QuantileTransformer(n_quantiles={min(50, rows // 12)}, random_state=SEED)"
     splines = "make_union(squash, make_pipeline(ranks, SplineTransformer(n_knots=4, degree=2)))"
     curves = {"ranks": ranks, "splines": splines}
-    bent = "encoder(StandardScaler(), splines)"
+    bent = "encoder(make_pipeline(standard, splines))"
     gamma = f"{0.3 / len(study.features):.2g}"
     waves = f"RBFSampler(gamma={gamma}, n_components={sizes.waves}, random_state=SEED)"
     if not study.is_regression:  # or its line would be too long

@@ -1,6 +1,6 @@
 """Fixes the features, the metrics and the folds before any model is compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
@@ -27,10 +27,10 @@ _NOUNS = {
     "texts": ("free-text column", ""),
 }
 _FROM_SKLEARN = {
-    "rmse": "metrics.root_mean_squared_error",
-    "mae": "metrics.mean_absolute_error",
-    "r2": "metrics.r2_score",
-    **{name: f"on_decisions(metrics.{name}_score)" for name in ("precision", "recall", "f1")},
+    "rmse": "root_mean_squared_error",
+    "mae": "mean_absolute_error",
+    "r2": "r2_score",
+    **{name: f"on_decisions({name}_score)" for name in ("precision", "recall", "f1")},
 }
 
 
@@ -164,10 +164,8 @@ class Evaluation(ModelStep):
             study.folding,
             count=folds,
             periods=folds + 1,
-            labels=Source(literal({name: METRICS[name].label for name in study.metrics}))
-            if len(study.metrics) < 5
-            else {name: METRICS[name].label for name in study.metrics},
-            functions={name: Source(_FROM_SKLEARN.get(name, name)) for name in study.metrics},
+            labels=_on_one_line({name: METRICS[name].label for name in study.metrics}),
+            functions=_on_one_line({n: Source(_FROM_SKLEARN.get(n, n)) for n in study.metrics}),
             options={**averaging, "zero_division": 0},
         )
         if self.facts.place.leads:
@@ -195,3 +193,9 @@ class Evaluation(ModelStep):
 
     def candidates(self) -> list[Candidate]:
         return choices.metric(self.study)
+
+
+def _on_one_line(entries: Mapping[str, str]) -> object:
+    """If they fit there."""
+    source = literal(dict(entries))
+    return Source(source) if len(source) <= 88 else entries

@@ -49,7 +49,6 @@ class Encode(Modelling):
         )
         yield from cell(
             "predict/encoders",
-            study.has_numeric and "numeric",
             *(kind for kind in ("categories", "dates", "texts") if typed[kind]),
             (has_means or typed["texts"] or learners.stacks(study)) and "inner",
             has_means and "means",
@@ -62,13 +61,26 @@ class Encode(Modelling):
             word_pattern=_WORD_OR_HAN,
             slots=Source("2**16" if classes < 10 else "2**13"),
             indicator=Source("np.eye(len(CLASSES))[y]" if classes > 2 else "y"),
-            numeric=Source("NUMERIC" if typed["dates"] else "NUMBERS"),
+            columns=self._columns(bool(many)),
         )
+
+    def _columns(self, has_many_valued: bool) -> Source:
+        typed = self.study.typed
+        wanted = {
+            f"(numbers, {'NUMERIC' if typed['dates'] else 'NUMBERS'})": self.study.has_numeric,
+            "(categories, CATEGORIES)": typed["categories"],
+            "(scaled_means, MANY_VALUED)": has_many_valued,
+            "*((WordScore(), name) for name in TEXTS)": typed["texts"],
+        }
+        pairs = [pair for pair, is_wanted in wanted.items() if is_wanted]
+        if len(", ".join(pairs)) <= 65:
+            return Source(", ".join(pairs))
+        return Source("".join(f"\n    {pair}," for pair in pairs) + "\n")
 
     def acceptance(self) -> list[str]:
         return [
             check(
-                "np.isfinite(encoder(StandardScaler()).fit_transform(X[:500], y[:500])).all()",
+                "np.isfinite(encoder(standard).fit_transform(X[:500], y[:500])).all()",
                 "Encoding turns every value, and every gap, into a number.",
             )
         ]

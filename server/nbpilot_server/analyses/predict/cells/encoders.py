@@ -9,7 +9,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 
 # %% inner
 inner_folds = KFold(slot[inner_folds], shuffle=True, random_state=SEED)
-# %% numeric
+# %%
 filled = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
 # %% dates
 NUMERIC = X.select_dtypes("number").columns.tolist()
@@ -19,6 +19,7 @@ flags = OneHotEncoder(handle_unknown="ignore", max_categories=slot[most_flags], 
 target_means = TargetEncoder(slot[settings])
 # %% many_valued
 MANY_VALUED = slot[many_valued]
+scaled_means = make_pipeline(target_means, StandardScaler())
 # %% texts
 
 
@@ -49,21 +50,11 @@ class WordScore(TransformerMixin, BaseEstimator):
 # %%
 
 
-def encoder(*steps, categories=slot[flags]):
-    return make_column_transformer(
-        # %% numeric
-        (make_pipeline(filled, *steps) if steps else "passthrough", slot[numeric]),
-        # %% categories
-        (categories, CATEGORIES),
-        # %% many_valued
-        (make_pipeline(target_means, StandardScaler()), MANY_VALUED),
-        # %% texts
-        *((WordScore(), name) for name in TEXTS),
-        # %%
-    )
+def encoder(numbers="passthrough", categories=slot[flags]):
+    return make_column_transformer(slot[columns])
 
 
-# %%
+standard = make_pipeline(filled, StandardScaler())
 squash = FunctionTransformer(lambda z: 3 * np.tanh(z / 3))  # so that outliers do not dominate
-scaled = encoder(StandardScaler(), FunctionTransformer(lambda z: z.clip(-6, 6)))
-tamed = encoder(StandardScaler(), squash)
+scaled = encoder(make_pipeline(standard, FunctionTransformer(lambda z: z.clip(-6, 6))))
+tamed = encoder(make_pipeline(standard, squash))

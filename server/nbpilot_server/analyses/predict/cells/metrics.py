@@ -1,4 +1,12 @@
-from sklearn import metrics
+from sklearn.metrics import (
+    f1_score,
+    mean_absolute_error,
+    precision_score,
+    r2_score,
+    recall_score,
+    roc_auc_score,
+    root_mean_squared_error,
+)
 
 # %% binary
 THRESHOLD = 0.5
@@ -30,7 +38,7 @@ def accuracy(actual, proba):
 
 # %% binary_roc_auc
 def roc_auc(actual, proba):
-    return metrics.roc_auc_score(actual == POSITIVE, proba[:, POSITIVE])
+    return roc_auc_score(actual == POSITIVE, proba[:, POSITIVE])
 
 
 # %% multiclass_roc_auc

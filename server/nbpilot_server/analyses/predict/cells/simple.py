@@ -1,7 +1,6 @@
 from joblib import Parallel, delayed, parallel_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_text
 from threadpoolctl import threadpool_limits
 
@@ -53,7 +52,7 @@ def cross_validate(models):
 
 
 tree = slot[tree](max_leaf_nodes=6, min_samples_leaf=slot[leaf], random_state=SEED)
-simple = {"baseline": baseline, "small tree": make_pipeline(encoder("passthrough"), tree)}
+simple = {"baseline": baseline, "small tree": make_pipeline(encoder(filled), tree)}
 out_of_fold = cross_validate(simple)
 names = simple["small tree"].fit(X, y)[0].get_feature_names_out()
 # %% regression
