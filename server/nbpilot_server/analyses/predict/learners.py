@@ -32,8 +32,8 @@ def _boosters(study: Study) -> list[Member]:
     kinds: list[tuple[str, str, float, dict[str, object]]] = [
         ("boosted", stacked, 1.2, {"num_leaves": leaves, "colsample_bytree": share}),
         ("deep", plain, 1, {"num_leaves": 2 * leaves, "colsample_bytree": share}),
-        ("cautious", means, 1.8, {"max_depth": 5, "colsample_bynode": 0.3, "reg_lambda": 10}),
         ("randomised", stacked, 1.4, {"extra_trees": True, "colsample_bytree": 0.7}),
+        ("cautious", means, 1.8, {"max_depth": 5, "colsample_bynode": 0.3, "reg_lambda": 10}),
         ("shallow", plain, 2.4, {"num_leaves": 6, "colsample_bytree": 0.3, **median}),
     ]
     if not study.facts.run.options.lightgbm:
@@ -107,7 +107,7 @@ def stacks(study: Study) -> bool:
 
 
 def orders_categories(study: Study) -> bool:
-    has_use = study.sizes.boosters > 2 and study.rows_in("train") >= 60
+    has_use = study.sizes.boosters > 3 and study.rows_in("train") >= 60
     return bool(study.typed["categories"]) and has_use
 
 

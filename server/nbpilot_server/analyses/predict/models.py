@@ -205,7 +205,8 @@ class Compare(Modelling):
 
     def _log(self, values: str) -> Source:
         """With a floor, as the cells may be run again on data that has a zero."""
-        return Source(f"np.log({values}.clip({self.study.least_target / 2:.1g}))")
+        floor = float(f"{self.study.least_target / 2:.1g}")
+        return Source(f"np.log({values}.clip({floor:g}))")
 
     def _expected_warnings(self) -> list[str]:
         """How each begins. LightGBM 4.6 makes up names for columns, and then misses them."""
