@@ -142,7 +142,7 @@ def test_a_history_lists_those_at_risk_on_the_day_that_was_asked_about(tmp_path,
         ("ranking", "(blend.predict_proba, holdout)", "(model.blend.predict_proba, holdout)"),
         ("unlabelled", 'rows[["customer_id"]]', 'rows[["customer_id"]][::-1].set_axis(rows.index)'),
         ("unlabelled", "rows[TARGET].isna()]", "rows[TARGET].isna()][1:]"),
-        ("effects", '(data[TARGET] == "yes")', '(data[TARGET] == "no")'),
+        ("effects", '.eq("yes")', '.eq("no")'),
     ],
 )
 def test_a_planted_fault_is_caught(limited, step, old, new):

@@ -12,7 +12,8 @@ def answer(study: Study) -> str:
 
 def paragraphs(study: Study) -> list[str]:
     is_of_use = study.beats_baseline or stakes.is_stated(study.spec)
-    notes = [*(step.note for step in unlabelled.done(study)), ranking.note(study)]
+    notes = [step.note for step in unlabelled.done(study)]
+    notes.append(ranking.note(study) * _ends_in_a_list(study))
     return [_head(study), gains.summary(study) if is_of_use else "", _joined(*notes)]
 
 
@@ -26,7 +27,7 @@ def trust(study: Study) -> list[str]:
 
 def advice(study: Study) -> str:
     if not study.is_binary:
-        return ""
+        return "" if _ends_in_a_list(study) else ranking.note(study)
     if stakes.is_stated(study.spec):
         return "To learn whether acting helps, leave out a random part of the list, and compare."
     return (
@@ -35,8 +36,12 @@ def advice(study: Study) -> str:
     )
 
 
+def _ends_in_a_list(study: Study) -> bool:
+    return study.is_binary or bool(study.spec.capacity)
+
+
 def _head(study: Study) -> str:
-    if not study.beats_baseline and (study.is_binary or study.spec.capacity):
+    if not study.beats_baseline and _ends_in_a_list(study):
         return "The order of its ranked list is not to be relied on, so no one is named here."
     return _joined(ranking.head(study), *(step.head() for step in unlabelled.done(study)))
 

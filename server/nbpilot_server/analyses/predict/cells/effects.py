@@ -2,7 +2,7 @@
 unseen, observed = np.concatenate([blended, predicted]), data[TARGET].astype(float)
 # %% classification
 unseen = 100 * np.concatenate([blended, predicted])[:, CLASSES.get_loc(slot[shown_class])]
-observed = 100.0 * (data[TARGET] == slot[shown_class])
+observed = 100.0 * data[TARGET].eq(slot[shown_class])
 # %%
 outcomes = observed.to_frame("observed")
 outcomes["predicted"] = pd.Series(unseen, train.index[checked].append(holdout.index))
