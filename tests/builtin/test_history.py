@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+import nbpilot_client
 from builtin.histories import Firm
 from builtin.stepping import Caught
+from builtin.synthetic import completed
 from corpus.firms import flagged, gym, log, orders_alone, retail, software, unlisted
 from nbpilot_server.errors import Unanswerable
-from support.business import by_hand
+from support.business import by_hand, saved
+from support.runs import prose_of
 
 CHURN = "Who will churn in the 60 days after 2024-04-30?"
 LAPSE = "Who will stop ordering in the 60 days after 2024-04-30?"
@@ -243,3 +246,15 @@ def test_rows_dated_by_month_stand_for_whole_months(tmp_path):
     assert built.history.dates[-3:] == ["2024-02-29", "2024-05-31", "2024-08-31"]
     stayed = on(built, "2024-05-31").index.isin(totals.query("ordered_at >= '2024-06'")["buyer"])
     assert (on(built, "2024-05-31")["no_orders_in_90_days"] != stayed).all()
+
+
+def test_a_run_ranks_those_at_risk_now_and_a_later_question_gets_the_plain_table(tmp_path):
+    tables = software(500)
+    result = completed(tmp_path, saved(tables, tmp_path), "Who will churn in the next 60 days?")
+    assert (result.task.validation, result.task.target) == ("temporal", "churn_in_60_days")
+    assert not result.warnings and "On another day" in prose_of(result.folder)
+    ranking = pd.read_csv(tmp_path / "run/results/ranking.csv")
+    staying = tables["customers"].query("churn_date.isna()")
+    assert sorted(ranking["customer_id"]) == staying["customer_id"].tolist()
+    reply = nbpilot_client.ask(result, "What is the total amount?")
+    assert f"{tables['invoices']['amount'].sum():,.0f}"[:-1] in reply.reply
