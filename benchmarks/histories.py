@@ -63,7 +63,7 @@ def trial(firm: str, customers: int, seed: int, folder: Path) -> dict[str, float
     with warnings.catch_warnings(record=True) as doubts:
         scores = nbpilot_client.predict(result, make(customers, seed, NEXT), as_of=NEXT)
     truth = by_hand(make(customers, seed, "2024-12-31"), NEXT, DAYS)["label"]
-    scores = scores.set_index(truth.index.name).filter(like="probability").iloc[:, -1]
+    scores = scores.set_index(truth.index.name)["proba_1"]
     found = {
         "by hand": yardstick(tables),
         "nbpilot": auc["model"],
