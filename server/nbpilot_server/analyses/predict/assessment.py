@@ -159,7 +159,7 @@ class Residuals(ModelStep):
         yield from cell(
             "predict/residuals",
             worst=worst,
-            dot=6 if study.rows_in("holdout") > 2000 else 16,
+            dot=2 if study.rows_in("holdout") > 2000 else 8,
             across=self.axis_label("predicted"),
             up=self.axis_label(f"actual {study.target}"),
         )
@@ -264,8 +264,8 @@ class Calibration(ModelStep):
         if study.is_binary:
             rule = f"Calling a row {markdown.code(what)} from {value('THRESHOLD', '~2')} up"
         yield caption(
-            f"{rule} finds at least {value('recall.min()', '.0%')} of each class's holdout rows,",
-            f"which is the share for {value('recall.idxmin()', 'code')}.",
+            f"{rule} finds {value('recall.min()', '.0%')} of the holdout's rows of",
+            f"{value('recall.idxmin()', 'code')}, and no smaller share of any other class.",
             of="table",
         )
 

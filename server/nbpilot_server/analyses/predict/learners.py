@@ -28,14 +28,14 @@ def _boosters(study: Study) -> list[Member]:
     plain, means = f"{for_trees(study)}, {{}}", "encoder(categories=target_means), {}"
     means = means if orders_categories(study) else plain
     share, leaves = column_share(study), 16 if study.rows_in("train") < 40_000 else 40
-    median = {"objective": "l1"} if study.metric in ("mae", "mape") else {}
     kinds: list[tuple[str, str, float, dict[str, object]]] = [
         ("boosted", stacked, 1.2, {"num_leaves": leaves, "colsample_bytree": share}),
         ("deep", plain, 1, {"num_leaves": 2 * leaves, "colsample_bytree": share}),
         ("randomised", stacked, 1.4, {"extra_trees": True, "colsample_bytree": 0.7}),
         ("cautious", means, 1.8, {"max_depth": 5, "colsample_bynode": 0.3, "reg_lambda": 10}),
-        ("shallow", plain, 2.4, {"num_leaves": 6, "colsample_bytree": 0.3, **median}),
     ]
+    if study.metric in ("mae", "mape"):
+        kinds.append(("median", plain, 2.4, {"objective": "l1", "num_leaves": 6}))
     if not study.facts.run.options.lightgbm:
         kinds = [
             ("boosted", stacked, 1, {"max_leaf_nodes": leaves}),

@@ -146,7 +146,7 @@ class Evaluation(ModelStep):
         study, design, folds = self.study, self.study.design, self.study.sizes.folds
         direction = "higher" if METRICS[study.metric].higher_is_better else "lower"
         how = {
-            "random": f"in {folds} folds",
+            "random": f"in {folds} folds, dealt out so that each has the same mix of the target",
             "grouped": f"in folds that keep each {markdown.code(design.column)} together",
             "temporal": "on successive periods, always learning from the earlier ones",
             "by_date": "on each of the latest dates, always learning from the earlier ones",

@@ -245,6 +245,7 @@ class Blend(Modelling):
             f"small tree and {blend} for the blend, which weighs {value('len(weights)')} of the",
             "models.\n\nThe weights were chosen on these same predictions, so the blend's figure",
             "is a little hopeful. The models with a weight were then fitted on all training rows.",
+            "Uneven weights are penalised, which keeps them from chasing the noise of the folds.",
             "The folds are scored together, so the baseline's ROC AUC may stray from 0.5."
             * ("roc_auc" in study.metrics and study.folding != "random"),
             of="table",

@@ -89,7 +89,9 @@ class Study:
         if self.design.kind != "temporal" or not self.design.column or self.holdout_file:
             return False
         clock = self.table.columns[self.design.column]
-        return bool(self.spec.within_days) or (clock.distinct <= 8 and is_snapshot(clock, self.table))
+        return bool(self.spec.within_days) or (
+            clock.distinct <= 8 and is_snapshot(clock, self.table)
+        )
 
     @property
     def folding(self) -> str:

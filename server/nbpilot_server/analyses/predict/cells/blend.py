@@ -1,11 +1,10 @@
 from scipy.optimize import minimize
 from sklearn.ensemble import VotingClassifier, VotingRegressor
 
-stacked = np.stack(list(out_of_fold.values()), axis=-1)
+stacked = np.stack([out_of_fold[name] for name in candidates], axis=-1)
 
 
 def blend_loss(shares):
-    """Uneven shares are penalised, which keeps them from chasing the noise of the folds."""
     loss = row_loss(y_checked, stacked @ shares / shares.sum()).mean()
     return np.log(loss + 1e-30) + slot[penalty] * shares @ shares / shares.sum() ** 2
 
@@ -21,12 +20,12 @@ class EveryClass(VotingClassifier):
 
 
 # %%
-best = minimize(blend_loss, [0.1] * len(out_of_fold), bounds=[(1e-9, 1)] * len(out_of_fold)).x
-weights = pd.Series(best, list(out_of_fold))[best >= 0.03 * best.sum()]
+best = minimize(blend_loss, [0.1] * len(candidates), bounds=[(1e-9, 1)] * len(candidates)).x
+weights = pd.Series(best, list(candidates))[best >= 0.03 * best.sum()]
 weights /= weights.sum()
 blended = sum(weight * out_of_fold[name] for name, weight in weights.items())
 
-members = [(name, (simple | candidates)[name]) for name in weights.index]
+members = [(name, candidates[name]) for name in weights.index]
 voting = slot[voting](members, slot[settings])
 blend = make_pipeline(FunctionTransformer(prepare), voting).fit(train, y)
 

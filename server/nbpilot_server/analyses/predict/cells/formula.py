@@ -1,5 +1,4 @@
-def exact_terms(table):
-    """The columns whose plain sum or difference is the target, if there are such."""
+def terms_of_target(table):
     terms = table.loc[:, table.notna().mean() > 0.9].dropna()
     if TARGET not in terms or len(terms) < 3 * terms.shape[1] + 10:
         return []
@@ -15,4 +14,4 @@ honest = strongest.drop(slot[leaks], errors="ignore")
 # %%
 amounts = slot[on][[TARGET, *slot[honest].index[:60]]].select_dtypes("number").astype(float)
 logs = np.log(amounts.loc[:, amounts.min() > 0])  # here products and ratios become sums
-formula = {"sum": exact_terms(amounts), "product": exact_terms(logs)}
+formula = {"sum": terms_of_target(amounts), "product": terms_of_target(logs)}

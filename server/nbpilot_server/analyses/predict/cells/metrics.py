@@ -110,7 +110,6 @@ groups, distinct = train[GROUP].factorize(use_na_sentinel=False)
 fold = np.random.default_rng(SEED).permutation(len(distinct))[groups] % slot[count]
 folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
 # %% random
-# Dealing the rows out in the target's order gives every fold the same mix of it.
 fold = np.lexsort((np.random.default_rng(SEED).random(len(y)), y)).argsort() % slot[count]
 folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(slot[count])]
 # %%
