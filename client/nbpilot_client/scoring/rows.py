@@ -40,8 +40,9 @@ class Scoring:
                 sample.take(inputs)
             count += 1
             if not model.outline.entity:
-                named = [name for name in self._identifiers if name in block and name not in found]
-                found = block[named].join(found)
+                # They come last, since scripts read the predictions by position.
+                named = block.filter(self._identifiers)
+                found = found.drop(columns=named.columns, errors="ignore").join(named)
             yield _with_whole_numbers(found, self._identifiers)
         if count > 1 and model.outline.checks_rows:
             _, self.doubts = model.score(sample.rows)
