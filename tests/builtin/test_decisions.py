@@ -2,6 +2,7 @@
 
 import re
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from builtin.deciding import Deciding
 from builtin.stepping import Caught
 from builtin.synthetic import amounts
+from nbpilot_server.analyses.render import render
 from support.business import business, by_hand
 from support.subscribers import chance, pushes, subscribers
 
@@ -159,6 +161,27 @@ def test_an_effect_is_that_of_real_rows_where_one_column_settles_another(plain):
     ) in said
     assert re.search(rf"`seats`: {rates['basic']:.1f}% at 1\b", said)
     assert "comes from" not in said
+
+
+@pytest.mark.parametrize(("team_from", "overlaps"), [(40, False), (10, True)])
+def test_rows_are_not_alike_for_lying_on_both_sides_of_a_gap_in_one_fifth(team_from, overlaps):
+    rng = np.random.default_rng(0)
+    is_team = rng.random(1000) < 0.5
+    price = rng.uniform(0, 20, 1000) + np.where(is_team, team_from, 10)
+    data = pd.DataFrame({"plan": np.where(is_team, "team", "basic"), "price": price})
+    data["y"] = 5 * is_team + rng.normal(size=1000)
+    kernel = {"np": np, "pd": pd, "plt": plt, "short": "{:.4g}".format, "TARGET": "y", "data": data}
+    kernel |= {"train": data, "holdout": data[:0], "checked": np.arange(1000)}
+    kernel |= {"blended": np.zeros(1000), "predicted": []}
+    slots = {"fewest": 20, "down": 2, "across": 1, "height": 4, "label": ""}
+    parts = "regression", "amounts", "alike", "shared_range"
+    cell = render("predict/effects", *parts, columns=["plan", "price"], amounts=["price"], **slots)
+
+    exec(cell.replace("plt.show()", "plt.close()"), kernel)
+
+    found = kernel["alike"]["plan"]
+    assert (found["overlap"] > 0) == overlaps
+    assert found["gap"] == pytest.approx(5 * overlaps, abs=0.2)
 
 
 def test_a_reversal_is_explained_and_a_turn_is_told(tmp_path):

@@ -41,6 +41,7 @@ class Effects(ModelStep):
             amounts and "amounts",
             any(map(self._is_cut, shown)) and "many",
             len(shown) > 1 and "alike",
+            len(shown) > 1 and amounts and "shared_range",
             shown_class=study.shown_class,
             columns=shown,
             amounts=Source("shown") if amounts == shown else amounts,

@@ -9,8 +9,8 @@ outcomes["predicted"] = pd.Series(unseen, train.index[checked].append(holdout.in
 shown = slot[columns]
 groups, effects, alike = data[shown].astype("string").fillna("empty"), {}, {}
 # %% amounts
-for name in slot[amounts]:
-    # Fifths, each named by its range.
+amounts = slot[amounts]
+for name in amounts:  # in fifths, each named by its range
     fifths = data[name].dropna().groupby(np.ceil(5 * data[name].rank(pct=True)))
     low, high = (fifths.transform(end).map(short) for end in ("min", "max"))
     groups.loc[low.index, name] = low.where(low == high, low + " to " + high)
@@ -31,9 +31,15 @@ for name, ax in zip(shown, fig.axes, strict=True):
     # The highest group less the lowest, where both occur in one group of each other column.
     rows = groups[groups[name].isin(means["observed"].agg(["idxmin", "idxmax"]))]
     is_high = rows.pop(name).eq(means["observed"].idxmax()).astype(float)
+    # %% shared_range
+    # A fifth can span a gap between the two, so only the range that they share counts.
+    others = data.loc[rows.index, rows.columns.intersection(amounts)].astype(float)
+    sides = others.groupby(is_high)
+    is_high = is_high[~(others.lt(sides.min().max()) | others.gt(sides.max().min())).any(axis=1)]
+    # %% alike
     weight = is_high - is_high.groupby([rows[other] for other in rows]).transform("mean")
     alike[name] = {"overlap": weight @ weight, "spread": observed[rows.index].std()}
-    alike[name]["gap"] = weight @ observed[rows.index] / max(weight @ weight, 1e-9)
+    alike[name]["gap"] = weight @ observed[weight.index] / max(weight @ weight, 1e-9)
     # %%
 fig.legend(*ax.get_legend_handles_labels(), loc="outside upper right", ncols=2)
 fig.supxlabel(slot[label], fontsize=11)
