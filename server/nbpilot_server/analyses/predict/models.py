@@ -100,12 +100,19 @@ class Simple(Modelling):
             f"The baseline always answers the {guess}. A tree of at most six rules shows how far a",
             "model gets that can be read at a glance.",
         )
+        # Before 1.7, scikit-learn does not hand its workers the warnings' filters.
+        tells_workers = study.sizes.cores > 1 and not self.kernel_has("scikit-learn", "1.7")
+        expected = self._expected_warnings()
         yield from cell(
             "predict/simple",
             study.kind,
             study.outcome,
             not study.is_binary and "predictions",
             study.sizes.cores > 1 and "workers",
+            expected and "warnings",
+            expected and tells_workers and "workers_need_telling",
+            warnings="|".join(expected),
+            for_workers=",".join(f"ignore:{start}" for start in expected),
             cores=study.sizes.cores,
             leaf=max(2, study.rows_in("train") // 50),
             tree=study.estimator("DecisionTree"),
@@ -125,6 +132,14 @@ class Simple(Modelling):
                 "for fit, check in folds]))",
                 "In cross-validation, no model has seen the rows that it is checked on.",
             )
+        ]
+
+    def _expected_warnings(self) -> list[str]:
+        """How each begins. LightGBM 4.6 makes up names for columns, and then misses them."""
+        misses_names = self.facts.run.options.lightgbm and not self.kernel_has("lightgbm", "4.7")
+        return [
+            *["lbfgs failed"] * (not self.study.is_regression),
+            *["X does not have valid feature names"] * misses_names,
         ]
 
 
@@ -148,18 +163,11 @@ class Compare(Modelling):
                 "macOS."
             )
         yield from self._boosting()
-        # Before 1.7, scikit-learn does not hand its workers the warnings' filters.
-        tells_workers = study.sizes.cores > 1 and not self.kernel_has("scikit-learn", "1.7")
-        expected = self._expected_warnings()
         yield from cell(
             "predict/candidates",
             study.is_regression and study.scale,
             study.is_regression and study.scale != "signed" and "floor",
             learners.stacks(study) and "stacked",
-            expected and "warnings",
-            expected and tells_workers and "workers_need_telling",
-            warnings="|".join(expected),
-            for_workers=",".join(f"ignore:{start}" for start in expected),
             log=self._log("v"),
             parts=learners.definitions(study),
             stack=study.estimator("Stacking"),
@@ -207,14 +215,6 @@ class Compare(Modelling):
         """With a floor, as the cells may be run again on data that has a zero."""
         floor = float(f"{self.study.least_target / 2:.1g}")
         return Source(f"np.log({values}.clip({floor:g}))")
-
-    def _expected_warnings(self) -> list[str]:
-        """How each begins. LightGBM 4.6 makes up names for columns, and then misses them."""
-        misses_names = self.facts.run.options.lightgbm and not self.kernel_has("lightgbm", "4.7")
-        return [
-            *["lbfgs failed"] * (not self.study.is_regression),
-            *["X does not have valid feature names"] * misses_names,
-        ]
 
 
 class Blend(Modelling):

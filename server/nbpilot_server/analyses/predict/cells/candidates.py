@@ -1,10 +1,3 @@
-# %% workers_need_telling
-import os
-
-# %% warnings
-import warnings
-
-# %%
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import StackingClassifier, StackingRegressor
 from sklearn.kernel_approximation import RBFSampler
@@ -12,12 +5,6 @@ from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier, Rid
 from sklearn.pipeline import make_union
 from sklearn.preprocessing import QuantileTransformer, SplineTransformer
 
-# %% warnings
-# Solvers get a fixed number of passes; cross-validation judges whether that was enough.
-warnings.filterwarnings("ignore", slot[warnings])
-# %% workers_need_telling
-os.environ["PYTHONWARNINGS"] = slot[for_workers]
-# %%
 slot[parts]
 # %% floor
 not_below_zero = FunctionTransformer(inverse_func=lambda guess: guess.clip(0))

@@ -1,9 +1,23 @@
-from joblib import Parallel, delayed, parallel_config
+# %% workers_need_telling
+import os
+
+# %% warnings
+import warnings
+
+# %%
+from joblib import parallel_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_text
+from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
+# %% warnings
+# Solvers get a fixed number of passes; cross-validation judges whether that was enough.
+warnings.filterwarnings("ignore", slot[warnings])
+# %% workers_need_telling
+os.environ["PYTHONWARNINGS"] = slot[for_workers]
+# %%
 threadpool_limits(1)  # one thread a fit, so that results do not depend on the number of cores
 # %% workers
 parallel_config("loky", inner_max_num_threads=1)
