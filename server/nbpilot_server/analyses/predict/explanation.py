@@ -165,7 +165,7 @@ class Stability(ModelStep):
             "predict/stability",
             study.kind,
             study.gappy and "gaps",
-            "sampled" if study.rows_in("train") > sizes.stability_rows else "whole",
+            "sampled" if study.rows_in("train") > 2.5 * sizes.stability_rows else "whole",
             rows=sizes.stability_rows,
             judged=sizes.stability_rows // 4,
             leaders=min(len(study.features), _LEADERS),

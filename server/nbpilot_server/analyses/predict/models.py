@@ -108,7 +108,6 @@ class Simple(Modelling):
             study.kind,
             study.outcome,
             not study.is_binary and "predictions",
-            study.sizes.cores > 1 and "workers",
             expected and "warnings",
             expected and tells_workers and "workers_need_telling",
             warnings="|".join(expected),

@@ -5,7 +5,6 @@ import os
 import warnings
 
 # %%
-from joblib import parallel_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, export_text
@@ -18,10 +17,7 @@ warnings.filterwarnings("ignore", slot[warnings])
 # %% workers_need_telling
 os.environ["PYTHONWARNINGS"] = slot[for_workers]
 # %%
-threadpool_limits(1)  # one thread a fit, so that results do not depend on the number of cores
-# %% workers
-parallel_config("loky", inner_max_num_threads=1)
-# %%
+threadpool_limits(1)  # the cores go to whole fits, side by side
 baseline = slot[baseline]
 # %% binary
 fitted = {}
