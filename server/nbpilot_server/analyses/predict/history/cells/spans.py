@@ -22,5 +22,6 @@ lag = (day(dated[slot[target]]) - last_day).dt.days
 outcomes_near_end = int(lag.between(-179, 0).sum()), int(lag.between(1, 3660).sum())
 # %%
 AS_OF = slot[as_of]
+del dated
 at_risk_now = len(at_risk(tables, AS_OF))
 spans

@@ -5,7 +5,8 @@ def summed_up(rows, key, date, who, as_of, amounts=(), kinds=(), distinct=(), la
     for column, until in waits:  # not known before that later date
         rows = rows.assign(**{column: rows[column].where(day(rows[until]) <= as_of)})
     # %%
-    owner = pd.Categorical.from_codes(who.get_indexer(rows[key]), who)
+    codes, keys = rows[key].factorize(use_na_sentinel=False)  # each key is looked up once
+    owner = pd.Categorical.from_codes(who.get_indexer(keys)[codes], who)
 
     def each(values):
         return values.groupby(owner, observed=False)

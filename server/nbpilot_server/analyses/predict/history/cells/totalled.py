@@ -1,6 +1,7 @@
 def totalled(rows, key, who, amounts=(), kinds=(), distinct=()):
     """One row for each of `who`, from all their rows."""
-    owner = pd.Categorical.from_codes(who.get_indexer(rows[key]), who)
+    codes, keys = rows[key].factorize(use_na_sentinel=False)  # each key is looked up once
+    owner = pd.Categorical.from_codes(who.get_indexer(keys)[codes], who)
 
     def each(values):
         return values.groupby(owner, observed=False)
