@@ -93,7 +93,7 @@ def test_the_command_matches_files_by_their_columns(run, tmp_path):
     done = nbpilot("predict", run, *files, "--output", tmp_path / "out.csv")
     assert (done.returncode, done.stderr) == (0, "")
     found, (expected, warnings) = pd.read_csv(tmp_path / "out.csv"), score(run, NEW)
-    assert list(found)[0] == "prediction" and not warnings
+    assert found.columns[0] == "prediction" and not warnings
     assert list(found)[-2:] == ["invoice_id", "customer_id"]
     assert found["invoice_id"].tolist() == NEW["invoice_id"].tolist()
     assert np.allclose(found["proba_yes"], expected["proba_yes"])

@@ -40,12 +40,16 @@ class Scoring:
                 sample.take(inputs)
             count += 1
             if not model.outline.entity:
-                # They come last, since scripts read the predictions by position.
-                named = block.filter(self._identifiers)
-                found = found.drop(columns=named.columns, errors="ignore").join(named)
+                found = self._identifiers_last(found, block)
             yield _with_whole_numbers(found, self._identifiers)
         if count > 1 and model.outline.checks_rows:
             _, self.doubts = model.score(sample.rows)
+
+    def _identifiers_last(self, found: pd.DataFrame, block: pd.DataFrame) -> pd.DataFrame:
+        """Scripts read the predictions by position."""
+        predicted = found.iloc[:, [*found].index("prediction") :]
+        names = dict.fromkeys([*found, *self._identifiers])
+        return predicted.join(block.filter([name for name in names if name not in predicted]))
 
     def _taken(self, block: pd.DataFrame) -> pd.DataFrame:
         outline = self._model.outline
