@@ -168,7 +168,7 @@ def test_each_of_several_questions_is_a_spec(read):
     ("problem", "unread", "said"),
     [
         ("Why did sales fall?", "Why", "cannot tell why"),
-        ("Predict species next year", "next", "for periods ahead"),
+        ("Predict species next year", "species", "A forecast is of an amount"),
         ("mean sales for children", "children", "nearest that it can read is “mean sales for”"),
         ("mean sales in the Nrth", "Nrth", "“mean sales in the North”"),
         ("mean sales where age > 30 or status is good", "age > 30 or", "All conditions must hold"),

@@ -6,6 +6,7 @@ from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, literal
 
 _WIDTH = 100
+_MANY_ROWS = 5000
 
 
 class Member(NamedTuple):
@@ -31,9 +32,12 @@ def _boosters(study: Study) -> list[Member]:
     kinds: list[tuple[str, str, float, dict[str, object]]] = [
         ("boosted", stacked, 1.2, {"num_leaves": leaves, "colsample_bytree": share}),
         ("deep", plain, 1, {"num_leaves": 2 * leaves, "colsample_bytree": share}),
-        ("randomised", stacked, 1.4, {"extra_trees": True, "colsample_bytree": 0.7}),
         ("cautious", means, 1.8, {"max_depth": 5, "colsample_bynode": 0.3, "reg_lambda": 10}),
     ]
+    if study.rows_in("train") >= _MANY_ROWS:  # with fewer, they gain nothing on new rows
+        kinds.insert(
+            2, ("randomised", stacked, 1.4, {"extra_trees": True, "colsample_bytree": 0.7})
+        )
     if study.metric in ("mae", "mape"):
         kinds.append(("median", plain, 2.4, {"objective": "l1", "num_leaves": 6}))
     if not study.facts.run.options.lightgbm:
@@ -107,7 +111,8 @@ def stacks(study: Study) -> bool:
 
 
 def orders_categories(study: Study) -> bool:
-    has_use = study.sizes.boosters > 3 and study.rows_in("train") >= 60
+    """With many rows, the trees learn from cross-fitted means which fold a row was in."""
+    has_use = study.sizes.boosters > 2 and 60 <= study.rows_in("train") < _MANY_ROWS
     return bool(study.typed["categories"]) and has_use
 
 
