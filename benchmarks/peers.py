@@ -1,4 +1,4 @@
-"""Reruns AutoGluon and FLAML on the tables of tables.py.
+"""Reruns AutoGluon and FLAML on the tables of suite.py.
 
     python benchmarks/peers.py [NAME ...] [--work DIR] [--time-budget SECONDS]
 
@@ -65,6 +65,7 @@ def environment_for(peer: str, work: Path) -> Path:
 
 
 def main() -> None:
+    import suite
     import tables
 
     arguments = tables.parse_arguments(__doc__)
@@ -72,12 +73,12 @@ def main() -> None:
     for peer in REQUIREMENTS:
         python = environment_for(peer, arguments.work)
         for table in arguments.tables:
-            folder, start = tables.make(table, arguments.work), time.perf_counter()
+            folder, start = suite.make(table, arguments.work), time.perf_counter()
             job = [peer, table.target, table.metric, str(arguments.time_budget)]
             subprocess.run([python, Path(__file__).resolve(), "--as", *job], cwd=folder, check=True)
-            results[table.name][peer] = {
+            results.setdefault(table.name, {})[peer] = {
                 "seconds": round(time.perf_counter() - start, 1),
-                "error": round(tables.error_in(folder, table), 5),
+                "error": round(suite.error_in(folder, table), 5),
             }
             print(peer, table.name, results[table.name][peer], flush=True)
             (arguments.work / "peers.json").write_text(json.dumps(results, indent=1) + "\n")
