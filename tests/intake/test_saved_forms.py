@@ -152,7 +152,7 @@ def test_a_clean_file_loads_in_one_line_with_no_warning(save: Save, monkeypatch)
 
 
 def test_the_fullest_sheet_is_read_and_the_others_are_named(tmp_path: Path) -> None:
-    with pd.ExcelWriter(file := tmp_path / "book.xlsx") as book:
+    with pd.ExcelWriter(file := tmp_path / "book.xlsx", engine="openpyxl") as book:
         pd.DataFrame({"About": ["Read me"]}).to_excel(book, sheet_name="Cover", index=False)
         EXPECTED.to_excel(book, sheet_name="Sales", index=False, startrow=2)
         book.sheets["Sales"]["A1"] = "Quarterly sales"
