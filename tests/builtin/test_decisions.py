@@ -205,3 +205,23 @@ def test_a_reversal_is_explained_and_a_turn_is_told(tmp_path):
     assert float(said[3]) == pytest.approx(2, abs=0.25)
     first, turn, last = map(float, re.findall(r"(\S+) at ", re.search("`heat`:.*", summary)[0]))
     assert first > turn < last
+
+
+def test_a_column_gets_no_credit_for_gaps_that_never_occur_alone(tmp_path):
+    """Closing times are noise. They are missing where there was no ticket, and in a few cases."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(1500, 3)).round(2), columns=["use", "opened", "closed"])
+    table.loc[rng.random(1500) < 0.3, ["opened", "closed"]] = np.nan
+    table["y"] = (table["use"] + rng.normal(0, 1, 1500)).round(2)
+    few = table.dropna().index[:12]
+    table.loc[few, "closed"], table.loc[few, "y"] = np.nan, 4
+
+    rises = Deciding(tmp_path, table, target="y").tables["importance"].set_index("column")
+
+    assert rises["loss_increase"][["opened", "closed"]].max() < 0.05
+    assert rises["loss_increase"]["use"] > 1
+
+
+def test_a_list_that_was_asked_for_opens_the_summary(plain, limited):
+    assert limited.summary.index("Most likely") < limited.summary.index("The model predicts")
+    assert plain.summary.index("The model predicts") < plain.summary.index("Most likely")

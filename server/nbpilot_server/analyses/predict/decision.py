@@ -1,9 +1,16 @@
 """What the summary says of the decision: who heads the list, and what acting on it finds."""
 
 from nbpilot_server.analyses.predict import gains, ranking, stakes, unlabelled
+from nbpilot_server.analyses.predict.audience import Audience
 from nbpilot_server.analyses.predict.study import Study
 
 SETTLED_BY = dict.fromkeys(stakes.NONE, "threshold")
+
+
+def comes_first(study: Study) -> bool:
+    """Whether the list was asked for, and the model is good enough to give one."""
+    is_asked = stakes.is_stated(study.spec) or Audience(study).dated
+    return bool(is_asked and study.beats_baseline and _head(study))
 
 
 def answer(study: Study) -> str:

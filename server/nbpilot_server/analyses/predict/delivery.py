@@ -40,10 +40,14 @@ class ModelSummary(ModelStep, Summary):
 
     def conclusion(self) -> Conclusion:
         study, finding, rest = self.study, self._finding(), self._rest()
+        model, (*acting, notes) = [finding, rest], decision.paragraphs(study)
+        answer, paragraphs = [*model, decision.answer(study)], [*model, *acting]
+        if decision.comes_first(study):
+            answer, paragraphs = [decision.answer(study), *model], [*acting, *model]
         return Conclusion(
-            " ".join(filter(None, [finding, rest, decision.answer(study)])),
+            " ".join(filter(None, answer)),
             Report(rows_used="len(data)" if self.facts.place.leads else None),
-            [finding, rest, *decision.paragraphs(study), effects.summary(study)],
+            [*paragraphs, notes, effects.summary(study)],
             self._trust(),
             self._advice(),
             verdict.headline(study),

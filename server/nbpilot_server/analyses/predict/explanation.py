@@ -31,6 +31,7 @@ class Importance(ModelStep):
         yield from cell(
             "predict/importance",
             has_formula(study.features) and "formulas",
+            len(study.gappy) > 1 and "gaps",
             rows=self._rows,
             predict=Source(study.predict),
             tried=Source(shortlist if is_cut else "FEATURES"),

@@ -35,12 +35,11 @@ class Gains(ModelStep):
     def work(self) -> Iterator[Action]:
         table = f"gains{self.facts.place.suffix}"
         yield from cell("predict/gains", file=f"results/{table}.csv")
+        yield caption(_top_of_the_list(self.study), of="chart", part="answer")
         yield caption(
             f"What going down the ranked list finds. Cases are {Audience(self.study).cases}.",
-            of="chart",
-            part="answer",
+            of="table",
         )
-        yield caption(_top_of_the_list(self.study), of="table")
         yield Report(tables={table: f"results/{table}.csv"})
 
     def acceptance(self) -> list[str]:

@@ -2,7 +2,8 @@ typical, medians = {}, train[slot[amounts]].median().to_dict()
 for name in slot[columns]:
     column = train[name]
     if name in slot[ordered]:  # the middle of each quarter
-        column = column.sort_values().iloc[np.arange(1, 8, 2) * len(train) // 8]
+        column = column.dropna() if column.count() > len(column) / 2 else column
+        column = column.sort_values().iloc[np.arange(1, 8, 2) * len(column) // 8]
     commonest = column.astype(object).value_counts(dropna=False).head(4)
     typical[name] = (commonest / commonest.sum()).to_dict()
 # %% texts
