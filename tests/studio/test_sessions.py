@@ -76,7 +76,8 @@ def test_exports(studio, tmp_path):
     notebook = nbformat.reads(studio.get("made", "/export/ipynb").text, 4)
     nbformat.validate(notebook)
     assert notebook == nbformat.read(studio.root / "made" / "notebook.ipynb", 4)
-    assert "x is 42" in studio.get("made", "/export/html").text
+    report = (studio.root / "made" / "report.html").read_text(encoding="utf-8")
+    assert studio.get("made", "/export/html").text == report
     assert "```text\nx is 42\n```" in studio.get("made", "/export/md").text
     (tmp_path / "script.py").write_text(studio.get("made", "/export/py").text)
     ran = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True)
