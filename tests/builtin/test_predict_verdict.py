@@ -97,5 +97,6 @@ def test_a_class_that_only_the_holdout_has_counts_against_the_model(tmp_path):
 
     done = Deciding(tmp_path, table, target="y")
 
-    assert done.kernel["recall"]["moved"] == 0
+    assert done.kernel["predicted"][:, 0].max() == 0
+    assert done.kernel["holdout_metrics"]["accuracy"] <= 20 / 30
     assert list(done.kernel["model"].classes_) == ["moved", "no", "yes"]
