@@ -212,4 +212,5 @@ def test_of_a_file_too_large_to_load_the_sample_and_the_whole_are_told_apart(tmp
     result = run(tmp_path, saved(tmp_path, large=amounts(1500)))
 
     assert result.status == "completed"
-    assert warned(result, "exact, from all 1,500 rows. The rest uses a random sample")
+    assert warned(result, "of its 1,500 rows (seed 0), unless it says otherwise")
+    assert "are exact, from all rows" in prose_of(result.folder)
