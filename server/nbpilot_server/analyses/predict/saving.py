@@ -69,6 +69,7 @@ class Save(ModelStep):
             is_ranked and ("capacity" if study.spec.capacity else "no_capacity"),
             has_reasons and "reasons",
             "intervals" in self.facts.done and "intervals",
+            study.spec.entity and study.sizes.cores > 1 and "workers",
             *self.inputs.parts(),
             **self.inputs.slots(),
             scope=markdown.fill(plain(f"rows where {conditions.describe(where)}"), {}, plain=True),

@@ -6,6 +6,9 @@ import cloudpickle
 # %% copy_in_joblib
 from joblib.externals import cloudpickle  # cloudpickle itself is not installed
 
+# %% workers
+from joblib.externals.loky import get_reusable_executor
+
 # %%
 from sklearn.base import clone
 
@@ -129,4 +132,7 @@ class Model:
 
 model = Model()
 model.blend = clone(blend).fit(data, answers(data))
+# %% workers
+get_reusable_executor(reuse=True).shutdown()  # idle workers hold memory that raw tables need
+# %%
 bytes_saved = Path(slot[file]).write_bytes(cloudpickle.dumps(model))
