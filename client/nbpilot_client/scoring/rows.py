@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from nbpilot_client.scoring.models import Model
+from nbpilot_protocols.formulas import FORMULA
 
 BLOCK_ROWS = 50_000  # A model's encoding of the rows can be many times their size.
 JUDGED_ROWS = 20_000
-FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*(?:[^-+\d.,%\s]|\d.*[-+].)))"
 
 
 class Scoring:

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterable
 
+from nbpilot_protocols import formulas
 from nbpilot_protocols.profile import ColumnProfile
 from nbpilot_server.analyses.render import Source
 from nbpilot_server.table import has_unseen_labels, labels
 
-# After a sign, all but a number is worked out: `-2+3` shows as 1, and `+ve` as an error.
-_FORMULA = r"(?s)^(\s*(?:[=@].|[+-].*(?:[^-+\d.,%\s]|\d.*[-+].)))"
-FORMULA = Source(f'r"{_FORMULA}"')
+FORMULA = Source(f'r"{formulas.FORMULA}"')
 
 
 def has_formula(texts: Iterable[object]) -> bool:
     """Whether a spreadsheet would run one of these, and not show it."""
-    return any(re.match(_FORMULA, str(text)) for text in texts)
+    return any(re.match(formulas.FORMULA, str(text)) for text in texts)
 
 
 def may_hold_formula(column: ColumnProfile) -> bool:

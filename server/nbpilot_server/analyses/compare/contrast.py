@@ -16,6 +16,7 @@ from nbpilot_server.analyses.inference.figures import (
     unit_of_change,
 )
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
+from nbpilot_server.analyses.presenting import capital
 
 NO_EVIDENCE = "At the 5% level there is no evidence of a difference in"
 
@@ -104,7 +105,7 @@ class Contrast:
             said = f"{NO_EVIDENCE} {between}"
         elif not self.is_clear:
             said = f"There is no evidence of a difference in {self.subject}"
-        return f"{said[0].upper()}{said[1:]}: {self.figures()}."
+        return f"{capital(said)}: {self.figures()}."
 
     def figures(self) -> str:
         a, b, gap = (round(each.known, self.places) for each in (*self._sides, self.difference))

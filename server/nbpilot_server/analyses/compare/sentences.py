@@ -5,6 +5,7 @@ from nbpilot_server.analyses.compare.contrast import NO_EVIDENCE, Contrast
 from nbpilot_server.analyses.compare.contrasts import MOST_KEPT, Contrasts
 from nbpilot_server.analyses.compare.further import Omnibus
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT
+from nbpilot_server.analyses.presenting import capital
 from nbpilot_server.analyses.step import value
 from nbpilot_server.analyses.wording import names
 
@@ -69,7 +70,7 @@ def _of_all(omnibus: Omnibus, differs: bool, has_sign: bool) -> str:
     if len(study.groups) == 2:
         groups = " and ".join(map(study.named, study.groups[::-1]))
     if differs:
-        return f"{subject[0].upper()}{subject[1:]} differs between {groups} ({p})."
+        return f"{capital(subject)} differs between {groups} ({p})."
     if has_sign:
         return f"One test of {subject} across {groups} does not show a difference ({p})."
     return f"{NO_EVIDENCE} {subject} between {groups} ({p})."

@@ -4,6 +4,7 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.specs import Explore, Topic
 from nbpilot_server.analyses.explore.question import questions, require_comparable
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.presenting import capital
 from nbpilot_server.analyses.wording import listing, names, unmarked
 from nbpilot_server.errors import Unanswerable
 from nbpilot_server.table import Table, file_name
@@ -63,7 +64,7 @@ def describe(spec: Explore) -> str:
 
 def heading(described: str) -> str:
     text = unmarked(described)
-    return text[0].upper() + text[1:]
+    return capital(text)
 
 
 def title(facts: Facts[Explore]) -> str:

@@ -18,6 +18,7 @@ from nbpilot_server.analyses.predict.integrity import latest_rows
 from nbpilot_server.analyses.predict.saving import Save, model_file
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
+from nbpilot_server.analyses.presenting import capital
 from nbpilot_server.analyses.step import check, say, value
 from nbpilot_server.analyses.summary import Conclusion, Summary
 from nbpilot_server.analyses.wording import as_markdown, bullets, count, listing, names
@@ -89,9 +90,7 @@ class ModelSummary(ModelStep, Summary):
         study, where = self.study, self.study.spec.where
         lead = f"For rows where {conditions.describe(where)}, " if where else ""
         if not study.beats_baseline:
-            refusal = verdict.refusal(study)
-            start = lead + refusal[0] if lead else refusal[0].upper()
-            return f"{start}{refusal[1:]} {verdict.headline(study)}"
+            return f"{capital(lead + verdict.refusal(study))} {verdict.headline(study)}"
         inputs = count(len(study.features), "column")
         if len(study.features) == 1:
             inputs = f"{names(study.features)} alone"

@@ -4,6 +4,7 @@ from nbpilot_protocols.specs import Query
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.analysis import Analysis
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.presenting import capital
 from nbpilot_server.analyses.query.answer import Answer
 from nbpilot_server.analyses.query.caveats import Caveats
 from nbpilot_server.analyses.query.chart import Chart
@@ -21,7 +22,7 @@ from nbpilot_server.analyses.wording import unmarked
 
 def title(facts: Facts[Query]) -> str:
     words = unmarked(describe(facts.spec) + conditions.scope(facts.spec.where))
-    return words[:1].upper() + words[1:]
+    return capital(words)
 
 
 def chapters(facts: Facts[Query]) -> list[Chapter]:

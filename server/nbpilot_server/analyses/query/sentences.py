@@ -7,6 +7,7 @@ from typing import Any
 from nbpilot_protocols.markdown import code
 from nbpilot_server.analyses import conditions
 from nbpilot_server.analyses.facts import Facts
+from nbpilot_server.analyses.presenting import capital
 from nbpilot_server.analyses.query.describe import (
     end_word,
     every,
@@ -55,7 +56,7 @@ class Sentences:
         else:
             sentences = self._groups() if layout.keys else [self._single()]
             sentences[0] = f"in the rows{self.where}, " * bool(self.where) + sentences[0]
-        return " ".join(each[:1].upper() + each[1:] for each in sentences if each)
+        return " ".join(capital(each) for each in sentences if each)
 
     def _there_are(self, number: str) -> str:
         verb, noun = ("is", "row") if self.layout.table.rows == 1 else ("are", "rows")

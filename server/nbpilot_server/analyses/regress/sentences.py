@@ -6,6 +6,7 @@ from typing import Literal
 from nbpilot_protocols import markdown, units
 from nbpilot_server.analyses.inference.figures import POINTS, unit_of_change
 from nbpilot_server.analyses.inference.phrases import SIGNIFICANT, at, p_value
+from nbpilot_server.analyses.presenting import capital
 from nbpilot_server.analyses.regress.figures import LARGEST_LOG, Figure
 from nbpilot_server.analyses.regress.model import INFLATED, Model
 from nbpilot_server.analyses.render import literal
@@ -38,7 +39,7 @@ class Sentences:
         if not model.is_amount(self.lead):
             reference = markdown.code(model.levels(self.lead)[0])
             said += f", {'each ' * (len(changes) > 1)}against where it is {reference}"
-        return f"{said[0].upper()}{said[1:]}."
+        return f"{capital(said)}."
 
     def rest_of_the_levels(self) -> str:
         more = len(self.model.first) - len(self.model.shown)
