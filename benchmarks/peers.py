@@ -58,7 +58,8 @@ def predict_as(peer: str, target: str, metric: str, budget: float) -> None:
 def environment_for(peer: str, work: Path) -> Path:
     """The Python of the peer's environment."""
     folder = work / f"{peer}-environment"
-    venv.create(folder, with_pip=True)
+    if not folder.exists():
+        venv.create(folder, with_pip=True)
     python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
     subprocess.run([python, "-m", "pip", "install", "--quiet", *REQUIREMENTS[peer]], check=True)
     return python
