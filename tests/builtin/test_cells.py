@@ -31,7 +31,7 @@ def test_any_text_enters_a_cell_only_as_a_literal(names):
 
 def test_the_work_grows_with_the_budget_and_shrinks_with_the_table():
     def trees(budget, rows):
-        shape = sizing.Shape(rows, features=20, width=120, classes=2, texts=0)
+        shape = sizing.Shape(rows, features=20, numbers=20, flags=0, classes=2, texts=0)
         sizes = sizing.sizes(RunOptions(time_budget=budget), shape)
         return sizes.boosters * sizes.rounds
 

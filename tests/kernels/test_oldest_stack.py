@@ -13,7 +13,7 @@ import pytest
 
 import nbpilot_client
 from builtin.stepping import Bench
-from builtin.synthetic import run
+from builtin.synthetic import amounts, classes, completed, run, saved
 from nbpilot_client import InputError
 from nbpilot_client.given import Given
 from nbpilot_client.scoring import scored
@@ -106,6 +106,13 @@ def test_each_kind_gives_the_same_figures_as_here_and_runs_again(tmp_path):
     found, warnings = scored(Path(result.folder), Given([file]))
     assert (len(found), warnings) == (360, [])
     assert found["prediction"].corr(orders()["amount"]) > 0.85
+
+
+@pytest.mark.parametrize("table", [amounts(200), classes(200)], ids=["amounts", "classes"])
+def test_the_models_of_a_longer_budget_run_there_too(tmp_path, table):
+    result = completed(tmp_path, saved(tmp_path, table=table), kernel=KERNEL, time_budget=15)
+    scores = result.table("scores").set_index("metric")["model"]
+    assert scores["skill"] > 0.45
 
 
 def test_a_file_that_the_kernel_cannot_read_is_refused_before_work_starts(tmp_path):

@@ -7,7 +7,7 @@ from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.planning import Candidate
 from nbpilot_server.analyses.predict import choices
-from nbpilot_server.analyses.predict.models import MOST_FLAGS
+from nbpilot_server.analyses.predict.sizing import MOST_FLAGS
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.predict.study import Study
 from nbpilot_server.analyses.render import Source, lines, literal, render

@@ -7,12 +7,12 @@ from nbpilot_protocols import libraries
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.goals import METRICS
 from nbpilot_server.analyses.predict import learners
+from nbpilot_server.analyses.predict.sizing import MOST_FLAGS
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import caption, cell, check, say, value, warn
 from nbpilot_server.analyses.wording import names
 
-MOST_FLAGS = 40
 _WORD_OR_HAN = Source(r'r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+"')
 
 
@@ -34,7 +34,6 @@ class Encode(Modelling):
     def work(self) -> Iterator[Action]:
         study, typed = self.study, self.study.typed
         many = [n for n in typed["categories"] if study.table.columns[n].distinct > MOST_FLAGS]
-        has_means = many or learners.orders_categories(study)
         folds, classes = 5 if study.rows_in("train") > 60 else 2, len(study.class_counts)
         kind = "auto" if 2 < classes <= 10 and study.folds_are_full else "continuous"
         is_new = self.kernel_has("scikit-learn", "1.9")
@@ -44,22 +43,21 @@ class Encode(Modelling):
             "scale." * study.has_numeric,
             f"With too many values for a flag each, {names(many)} also become the cross-fitted "
             "mean of the target." * bool(many),
-            "Free text is scored by a linear model of its words." * bool(typed["texts"]),
+            "Free text is scored by a linear model of its words and word pairs."
+            * bool(typed["texts"]),
             "Every encoder is fitted inside each fold.",
         )
         yield from cell(
             "predict/encoders",
             *(kind for kind in ("categories", "dates", "texts") if typed[kind]),
-            (has_means or typed["texts"] or learners.stacks(study)) and "inner",
-            has_means and "means",
+            (many or typed["texts"] or learners.stacks(study)) and "inner",
             many and "many_valued",
             inner_folds=folds,
             most_flags=MOST_FLAGS,
-            flags=Source("flags") if typed["categories"] else None,
             settings=Source(f'target_type="{kind}", {seeding}'),
             many_valued=many,
             word_pattern=_WORD_OR_HAN,
-            slots=Source("2**16" if classes < 10 else "2**13"),
+            slots=Source("2**17" if classes < 10 else "2**13"),
             indicator=Source("np.eye(len(CLASSES))[y]" if classes > 2 else "y"),
             columns=self._columns(bool(many)),
         )
@@ -68,7 +66,7 @@ class Encode(Modelling):
         typed = self.study.typed
         wanted = {
             f"(numbers, {'NUMERIC' if typed['dates'] else 'NUMBERS'})": self.study.has_numeric,
-            "(categories, CATEGORIES)": typed["categories"],
+            "(flags, CATEGORIES)": typed["categories"],
             "(scaled_means, MANY_VALUED)": has_many_valued,
             "*((WordScore(), name) for name in TEXTS)": typed["texts"],
         }
@@ -137,7 +135,7 @@ class Simple(Modelling):
         """How each begins. LightGBM 4.6 makes up names for columns, and then misses them."""
         misses_names = self.facts.run.options.lightgbm and not self.kernel_has("lightgbm", "4.7")
         return [
-            *["lbfgs failed"] * (not self.study.is_regression),
+            *["lbfgs failed"] * (not self.study.is_regression or self.study.sizes.networks > 0),
             *["X does not have valid feature names"] * misses_names,
         ]
 
@@ -162,17 +160,7 @@ class Compare(Modelling):
                 "macOS."
             )
         yield from self._boosting()
-        yield from cell(
-            "predict/candidates",
-            study.is_regression and study.scale,
-            study.is_regression and study.scale != "signed" and "floor",
-            learners.stacks(study) and "stacked",
-            log=self._log("v"),
-            parts=learners.definitions(study),
-            stack=study.estimator("Stacking"),
-            scorer=Source("RidgeClassifier(10)" if study.outcome == "multiclass" else "Ridge(10)"),
-            candidates=learners.listed(study),
-        )
+        yield from self._candidates()
 
     def acceptance(self) -> list[str]:
         return [
@@ -182,6 +170,31 @@ class Compare(Modelling):
                 "Every candidate gave a prediction for every row that it was checked on.",
             )
         ]
+
+    def _candidates(self) -> list[Action]:
+        study, sizes, stacks = self.study, self.study.sizes, learners.stacks(self.study)
+        ridge = "RidgeClassifier" if study.outcome == "multiclass" else "Ridge"
+        return cell(
+            "predict/candidates",
+            (study.is_regression or (stacks and sizes.tunes_stack)) and "ridge",
+            learners.tunes_penalty(study) and "logistic",
+            learners.bends(study) and "bent",
+            sizes.waves and "waves",
+            sizes.networks and "networks",
+            study.is_regression and study.scale,
+            study.is_regression and study.scale != "signed" and "floor",
+            stacks and "stacked",
+            boosters=learners.definitions(study),
+            ridge=Source(f"{ridge}CV"),
+            quantiles=min(50, study.rows_in("train") // 12),
+            gamma=float(f"{0.6 / len(study.features):.2g}"),
+            waves=sizes.waves,
+            networks=sizes.networks,
+            log=self._log("v"),
+            stack=study.estimator("Stacking"),
+            scorer=Source("ridge" if sizes.tunes_stack else f"{ridge}(10)"),
+            candidates=learners.candidates(study),
+        )
 
     def _boosting(self) -> list[Action]:
         study, sizes, lightgbm = self.study, self.study.sizes, self.facts.run.options.lightgbm
@@ -204,6 +217,7 @@ class Compare(Modelling):
             rounds=sizes.rounds,
             trees=Source(f"min(int(times * TREES), {sizes.rounds})"),
             leaf=learners.leaf(study),
+            share=max(0.7, learners.column_share(study)),
             trial=trial if objective == "multiclass" else Source(literal(trial)),
             learned=self._log("y") if study.is_skewed else Source(learned),
             tried=Source("folds" if is_all else f"folds[-{sizes.tuning_folds}:]"),
@@ -229,7 +243,7 @@ class Blend(Modelling):
         yield from cell(
             "predict/blend",
             lacks_class and "unseen_classes",
-            penalty=float(f"{min(0.05, 15 / study.rows_in('train')):.1g}"),
+            penalty=float(f"{min(0.1, 30 / study.rows_in('train')):.1g}"),
             voting=Source("EveryClass") if lacks_class else study.estimator("Voting"),
             settings=Source(", ".join(settings)),
             metric=study.metric,

@@ -7,8 +7,11 @@ from dataclasses import dataclass, replace
 
 from nbpilot_protocols.request import RunOptions
 
-_FEWEST_ROUNDS, _ENOUGH_ROUNDS, _MOST_ROUNDS = 80, 900, 2500
-_BRIEF = 20  # seconds
+FEWEST_ROWS, MANY_ROWS = 60, 5000
+MOST_FLAGS = 40
+
+_FEWEST_ROUNDS, _ENOUGH_ROUNDS, _MOST_ROUNDS = 80, 800, 3500
+_BRIEF, _WORTH_WORKERS = 10, 20  # seconds
 _MOST_CORES = 16
 _LEARNING_SHARE = 0.52  # of the budget; the rest is for start-up, plots, explanation and slack
 
@@ -17,14 +20,20 @@ _LEARNING_SHARE = 0.52  # of the budget; the rest is for start-up, plots, explan
 class Shape:
     rows: int
     features: int
-    width: int
-    """How many columns the features become with flags and splines."""
+    numbers: int
+    """With the marks of gaps and the parts of dates."""
+    flags: int
     classes: int
     texts: int
 
     @property
     def outputs(self) -> int:
         return self.classes if self.classes > 2 else 1
+
+    @property
+    def bent(self) -> int:
+        """How many columns there are when each number has its ramps."""
+        return 7 * self.numbers + self.flags
 
 
 @dataclass(frozen=True)
@@ -36,25 +45,29 @@ class Sizes:
     boosters: int
     rounds: int
     learning_rate: float
-    bends: bool
-    waves: int
-    """How many random features stand for the kernel."""
     resamples: int
     probe_rows: int
     """How many predictions the explanation may ask for."""
     stability_rows: int
     variants: int
+    bends: bool = False
+    waves: int = 0
+    """How many random features stand for the kernel."""
+    networks: int = 0
+    tunes_penalty: bool = False
+    tunes_stack: bool = False
+    """Whether the linear model whose answer the trees get can have its penalty chosen."""
 
 
 def most_rows(options: RunOptions, columns: int, classes: int) -> int:
     """The most rows on which a short run of boosting still fits the budget."""
     outputs = classes if 2 < classes <= 100 else 1
-    per_row = (250 * _per_row_round(min(columns, 300)) * outputs + 2e-6 * columns) * 6
+    per_row = (250 * _per_row_round(min(columns, 400)) * outputs + 2e-6 * columns) * 6
     return max(5000, int(round(_work(options) / per_row, -3)))
 
 
 def most_features(options: RunOptions) -> int:
-    return int(min(400, max(100, 4 * options.time_budget)))
+    return int(min(400, max(100, 7 * options.time_budget)))
 
 
 def sizes(options: RunOptions, shape: Shape) -> Sizes:
@@ -73,7 +86,7 @@ def sizes(options: RunOptions, shape: Shape) -> Sizes:
 
 
 def _brief(options: RunOptions, shape: Shape) -> Sizes:
-    """One short run of boosting and a linear model. Workers would take too long to start."""
+    """One short run of boosting and a linear model."""
     rounds = _within(
         _work(options) / 5 / _per_round(shape), _FEWEST_ROUNDS // shape.outputs + 20, 150
     )
@@ -84,8 +97,6 @@ def _brief(options: RunOptions, shape: Shape) -> Sizes:
         boosters=1,
         rounds=rounds,
         learning_rate=round(min(0.15, 10 / rounds), 3),
-        bends=False,
-        waves=0,
         resamples=100,
         probe_rows=_probe_rows(options, shape, rounds),
         stability_rows=1000,
@@ -94,30 +105,40 @@ def _brief(options: RunOptions, shape: Shape) -> Sizes:
 
 
 def _full(options: RunOptions, shape: Shape) -> Sizes:
-    work, rows, is_large = _work(options), shape.rows, shape.rows > 12_000
-    folds = 3 if is_large else 5
+    work, rows = _work(options), shape.rows
+    is_small, is_tiny = rows < MANY_ROWS, rows < FEWEST_ROWS
+    folds = 5 if work > 15 and rows < 250 * work else 3
     # In fits on all training rows: one for each fold, then on `train` and on all rows.
-    fits = folds - 1 + 2.25
-    affordable = (0.8 * work / (fits + 0.5) - _encoding(shape)) / _per_round(shape)
-    boosters = _within(affordable / _ENOUGH_ROUNDS, 1, 5)
+    each_fit = work / (folds - 1 + 2.25)
+
+    def left(share: float) -> float:
+        return share * each_fit - _encoding(shape)
+
+    affordable = left(0.55 if is_small else 0.85) / _per_round(shape)
+    boosters = _within(affordable / _ENOUGH_ROUNDS, 1, 3 if is_small else 4)
     rounds = _within(round(affordable / boosters, -1), _FEWEST_ROUNDS, _MOST_ROUNDS)
-
-    def seconds(share: float) -> float:
-        return share * work / fits - _encoding(shape)
-
-    waves = _within(round(seconds(0.1) / (rows * 2e-7 * shape.outputs), -1), 0, 600)
+    tunes_penalty = is_small and _linear(shape, shape.bent, True) < left(0.15)
+    bends = _linear(shape, shape.bent, tunes_penalty) < left(0.15)
+    # On larger tables the trees leave nothing for a kernel or a network to add.
+    is_varied = is_small and bends and not is_tiny
+    counts = [n for n in range(200, 2001, 100) if _linear(shape, n) < left(0.2)]
+    waves = max(counts, default=0) if is_varied else 0
+    networks = _within(left(0.15) / _network(shape), 0, 10)
     return Sizes(
-        cores=min(options.cores, _MOST_CORES) if rows >= 150 else 1,
+        cores=_cores(options) if rows >= 150 else 1,
         folds=folds,
-        tuning_folds=0 if rows < 60 else folds if rows < 1500 else 1 if is_large else 2,
+        tuning_folds=0 if is_tiny else folds if rows < 1500 else 2 if folds == 5 else 1,
         boosters=boosters,
-        rounds=rounds if rows >= 60 else 150,
-        learning_rate=round(min(0.15, max(0.035, 50 / rounds)), 3),
-        bends=rows * shape.width**2 * 2e-10 < seconds(0.1),
-        waves=waves if waves >= 200 and rows >= 60 else 0,
-        resamples=150 if is_large else 300,
-        probe_rows=_probe_rows(options, shape, boosters * min(rounds, 1000)),
-        stability_rows=4000 // shape.outputs + 500,
+        rounds=150 if is_tiny else rounds,
+        learning_rate=0.035 if is_tiny else round(min(0.15, 50 / rounds), 3),
+        bends=bends,
+        waves=waves,
+        networks=networks if is_varied and networks >= 3 and not shape.classes else 0,
+        tunes_penalty=tunes_penalty,
+        tunes_stack=5 * boosters * _ridge(rows, shape.numbers + shape.flags) < 0.1 * each_fit,
+        resamples=150 if rows > 12_000 or work < 15 else 300,
+        probe_rows=_probe_rows(options, shape, boosters * min(rounds, 1500), waves),
+        stability_rows=(4000 if work > 15 else 1000) // shape.outputs + 500,
         variants=4,
     )
 
@@ -126,8 +147,8 @@ def _within(amount: float, least: int, most: int) -> int:
     return int(min(most, max(least, amount)))
 
 
-def _probe_rows(options: RunOptions, shape: Shape, rounds: int) -> int:
-    per_row = 2e-5 + rounds * shape.outputs * 5e-8 + 1e-6 * shape.features
+def _probe_rows(options: RunOptions, shape: Shape, rounds: int, waves: int = 0) -> int:
+    per_row = 2e-5 + rounds * shape.outputs * 5e-8 + 1e-6 * shape.features + 3e-8 * waves
     return int(0.04 * options.time_budget / per_row)
 
 
@@ -136,9 +157,12 @@ def _per_round(shape: Shape) -> float:
     return per_tree * shape.outputs
 
 
+def _cores(options: RunOptions) -> int:
+    return min(options.cores, _MOST_CORES) if options.time_budget >= _WORTH_WORKERS else 1
+
+
 def _work(options: RunOptions) -> float:
-    cores = 1 if options.time_budget < _BRIEF else min(options.cores, _MOST_CORES)
-    return _LEARNING_SHARE * options.time_budget * float(cores**0.85)
+    return _LEARNING_SHARE * options.time_budget * float(_cores(options) ** 0.85)
 
 
 def _per_row_round(features: int) -> float:
@@ -147,3 +171,18 @@ def _per_row_round(features: int) -> float:
 
 def _encoding(shape: Shape) -> float:
     return 0.01 + shape.features * (8e-4 + 5e-7 * shape.rows) + 4e-5 * shape.rows * shape.texts
+
+
+def _ridge(rows: int, width: int) -> float:
+    """With its penalty chosen by leaving each row out."""
+    return 1.3e-9 * rows * width * min(rows, width)
+
+
+def _linear(shape: Shape, width: int, is_tuned: bool = False) -> float:
+    if not shape.classes:
+        return _ridge(shape.rows, width)
+    return (8e-7 if is_tuned else 1.2e-7) * (shape.rows + 200) * width * min(shape.outputs, 4)
+
+
+def _network(shape: Shape) -> float:
+    return 0.04 + shape.rows * (6e-5 + 1.2e-6 * (shape.numbers + shape.flags))

@@ -102,7 +102,7 @@ class Study:
     @property
     def folds_are_full(self) -> bool:
         """Whether every fold can be trusted to hold some rows of every class."""
-        return self.folding == "random" and min(self.class_counts.values(), default=25) >= 25
+        return self.folding == "random" and min(self.class_counts.values(), default=15) >= 15
 
     # The target
 
@@ -354,21 +354,16 @@ class Study:
 
     @cached_property
     def sizes(self) -> sizing.Sizes:
-        width = sum(self._width(name) for name in self.features)
+        typed, columns = self.typed, self.table.columns
         shape = sizing.Shape(
-            self.rows_in("train"),
-            len(self.features),
-            width,
-            len(self.class_counts),
-            len(self.typed["texts"]),
+            rows=self.rows_in("train"),
+            features=len(self.features),
+            numbers=len(typed["numbers"]) + len(self.gappy) + 4 * len(typed["dates"]),
+            flags=sum(min(columns[n].distinct, sizing.MOST_FLAGS) for n in typed["categories"]),
+            classes=len(self.class_counts),
+            texts=len(typed["texts"]),
         )
         return sizing.sizes(self.facts.run.options, shape)
-
-    def _width(self, name: str) -> int:
-        """How many columns a feature becomes for the models that need flags and splines."""
-        distinct = self.table.columns[name].distinct
-        widths = {"numbers": 6, "categories": min(distinct, 40)}
-        return widths.get(self.type_of(name), 30)
 
     @cached_property
     def looked_up(self) -> list[str]:

@@ -15,24 +15,28 @@ filled = SimpleImputer(strategy="median", add_indicator=True, keep_empty_feature
 NUMERIC = X.select_dtypes("number").columns.tolist()
 # %% categories
 flags = OneHotEncoder(handle_unknown="ignore", max_categories=slot[most_flags], sparse_output=False)
-# %% means
-target_means = TargetEncoder(slot[settings])
 # %% many_valued
 MANY_VALUED = slot[many_valued]
+target_means = TargetEncoder(slot[settings])
 scaled_means = make_pipeline(target_means, StandardScaler())
 # %% texts
 
 
 class WordScore(TransformerMixin, BaseEstimator):
-    """Sums a text's words into a score. No training row's score has seen its own target."""
+    """Sums a text's words and word pairs into a score. No row's has seen its own target."""
 
     def fit_transform(self, texts, y):
-        pattern = slot[word_pattern]
         words = HashingVectorizer(
-            token_pattern=pattern, n_features=slot[slots], alternate_sign=False
+            token_pattern=slot[word_pattern],
+            ngram_range=(1, 2),
+            n_features=slot[slots],
+            binary=True,
+            alternate_sign=False,
         )
-        self.model_ = make_pipeline(words, TfidfTransformer(), Ridge()).fit(texts, slot[indicator])
-        scores = cross_val_predict(self.model_, texts, slot[indicator], cv=inner_folds)
+        self.terms_ = make_pipeline(words, TfidfTransformer())
+        terms = self.terms_.fit_transform(texts)
+        self.ridge_ = Ridge().fit(terms, slot[indicator])
+        scores = cross_val_predict(self.ridge_, terms, slot[indicator], cv=inner_folds)
         self.scaler_ = StandardScaler().fit(scores.reshape(len(y), -1))
         return self.scaler_.transform(scores.reshape(len(y), -1))
 
@@ -41,7 +45,8 @@ class WordScore(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, texts):
-        return self.scaler_.transform(self.model_.predict(texts).reshape(len(texts), -1))
+        scores = self.ridge_.predict(self.terms_.transform(texts))
+        return self.scaler_.transform(scores.reshape(len(texts), -1))
 
     def get_feature_names_out(self, names):
         return [f"word score {i + 1} of {names[0]}" for i in range(self.scaler_.n_features_in_)]
@@ -50,7 +55,7 @@ class WordScore(TransformerMixin, BaseEstimator):
 # %%
 
 
-def encoder(numbers="passthrough", categories=slot[flags]):
+def encoder(numbers="passthrough"):
     return make_column_transformer(slot[columns])
 
 
