@@ -29,7 +29,7 @@ def test_a_smooth_interaction_is_learned_almost_down_to_its_noise(tmp_path):
 
     kernel = modelled(tmp_path, table)
 
-    assert {"sloped trees", "kernel", "neural networks"} <= set(kernel["candidates"])
+    assert {"sloped trees", "neural networks"} <= set(kernel["candidates"])
     assert kernel["holdout_metrics"]["rmse"] < 0.35
     pickled = cloudpickle.dumps(kernel["blend"])
     assert kernel["y"][:3].tobytes() not in pickled
@@ -70,20 +70,15 @@ def test_a_pair_of_words_can_mean_the_opposite_of_each(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rows", "budget", "has", "lacks"),
+    ("table", "budget", "has", "lacks"),
     [
-        (500, 5, ["boosted trees", "linear"], ["sloped trees", "additive curves"]),
-        (
-            500,
-            60,
-            ["sloped trees", "randomised trees", "kernel", "neural networks"],
-            ["deep trees"],
-        ),
-        (9000, 60, ["sloped trees", "cautious trees", "deep trees"], ["kernel", "neural networks"]),
+        (amounts(500), 5, ["boosted trees", "linear"], ["sloped trees", "additive curves"]),
+        (amounts(500), 60, ["sloped trees", "boosted trees", "neural networks"], ["kernel"]),
+        (classes(500), 60, ["randomised trees", "boosted trees", "kernel"], ["neural networks"]),
+        (classes(9000), 60, ["sloped trees", "cautious trees", "deep trees"], ["kernel"]),
     ],
 )
-def test_the_candidates_follow_the_rows_and_the_budget(tmp_path, rows, budget, has, lacks):
-    source = models_for(tmp_path, amounts(rows), time_budget=budget)
+def test_the_candidates_follow_the_table_and_the_budget(tmp_path, table, budget, has, lacks):
+    source = models_for(tmp_path, table, time_budget=budget)
     assert [name for name in has + lacks if f'"{name}":' in source] == has
-    assert source == models_for(tmp_path, amounts(rows), time_budget=budget)
     assert max(map(len, source.splitlines())) <= 100

@@ -60,25 +60,20 @@ def _boosters(study: Study) -> dict[str, Booster]:
 
 def _portfolio(study: Study, leaves: int) -> list[tuple[str, Booster]]:
     """LightGBM's, the most useful first."""
-    is_large = study.rows_in("train") >= MANY_ROWS
     usual: dict[str, object] = {"num_leaves": leaves, "colsample_bytree": column_share(study)}
-    at_random: dict[str, object] = {"extra_trees": True, "num_leaves": leaves * 3 // 4}
-    lines = at_random | {"linear_tree": True, "linear_lambda": 10}
-    kinds = {
-        "usual": Booster(1.2, usual),
-        "sloped": Booster(1.5, lines, on_linear=True, log=not is_large),
-        "randomised": Booster(2, at_random, on_linear=True),
-        "cautious": Booster(1.8, {"max_depth": 5, "colsample_bynode": 0.4, "reg_lambda": 10}),
-        "deep": Booster(1, usual | {"num_leaves": 2 * leaves}, log=True),
-    }
     if not study.sizes.tuning_folds:  # a short run has too few trees for random cuts
         return [("usual", Booster(1, usual, on_linear=True, log=True))]
-    order = ["sloped", "usual", "randomised"]
-    if is_large:
-        order = ["sloped", "cautious", "deep", "randomised"]
-    elif not study.is_regression:
-        order.reverse()
-    return [(name, kinds[name]) for name in order]
+    at_random: dict[str, object] = {"extra_trees": True, "num_leaves": leaves * 3 // 4}
+    sloped = Booster(1.5, at_random | {"linear_tree": True, "linear_lambda": 10}, on_linear=True)
+    if study.rows_in("train") >= MANY_ROWS:
+        return [
+            ("sloped", sloped),
+            ("cautious", Booster(1.8, {"max_depth": 5, "colsample_bynode": 0.4, "reg_lambda": 10})),
+            ("deep", Booster(1, usual | {"num_leaves": 2 * leaves}, log=True)),
+        ]
+    if study.is_regression:
+        return [("sloped", sloped._replace(log=True)), ("usual", Booster(1.2, usual))]
+    return [("randomised", Booster(2, at_random, on_linear=True)), ("usual", Booster(1.2, usual))]
 
 
 def _trees(study: Study) -> list[Member]:
@@ -94,13 +89,14 @@ def _trees(study: Study) -> list[Member]:
 def _smooth(study: Study) -> list[Member]:
     sizes, inputs = study.sizes, "bent" if bends(study) else "tamed"
     linear = "logistic" if tunes_penalty(study) else "LogisticRegression(max_iter=200)"
-    on_waves = "LogisticRegression(C=5, max_iter=200)"
-    if study.is_regression:
-        linear = on_waves = "ridge"
+    linear = "ridge" if study.is_regression else linear
     wanted = [
         (Member("linear", f"scaled, {linear}", False), True),
         (Member("additive curves", f"{inputs}, {linear}", True), sizes.bends),
-        (Member("kernel", f"{inputs}, waves, {on_waves}", True), sizes.waves),
+        (
+            Member("kernel", f"{inputs}, waves, LogisticRegression(C=5, max_iter=200)", False),
+            sizes.waves,
+        ),
         (Member("neural networks", "tamed, networks", True), sizes.networks),
     ]
     return [member for member, is_affordable in wanted if is_affordable]

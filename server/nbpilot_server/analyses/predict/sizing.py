@@ -52,8 +52,9 @@ class Sizes:
     variants: int
     bends: bool = False
     waves: int = 0
-    """How many random features stand for the kernel."""
+    """How many random features stand for the kernel, which only classes gain from."""
     networks: int = 0
+    """Only amounts gain from them."""
     tunes_penalty: bool = False
     tunes_stack: bool = False
     """Whether the linear model whose answer the trees get can have its penalty chosen."""
@@ -114,16 +115,16 @@ def _full(options: RunOptions, shape: Shape) -> Sizes:
     def left(share: float) -> float:
         return share * each_fit - _encoding(shape)
 
-    affordable = left(0.55 if is_small else 0.85) / _per_round(shape)
-    boosters = _within(affordable / _ENOUGH_ROUNDS, 1, 3 if is_small else 4)
+    affordable = left(0.45 if is_small else 0.85) / _per_round(shape)
+    boosters = _within(affordable / _ENOUGH_ROUNDS, 1, 2 if is_small else 3)
     rounds = _within(round(affordable / boosters, -1), _FEWEST_ROUNDS, _MOST_ROUNDS)
     tunes_penalty = is_small and _linear(shape, shape.bent, True) < left(0.15)
     bends = _linear(shape, shape.bent, tunes_penalty) < left(0.15)
     # On larger tables the trees leave nothing for a kernel or a network to add.
     is_varied = is_small and bends and not is_tiny
     counts = [n for n in range(200, 2001, 100) if _linear(shape, n) < left(0.2)]
-    waves = max(counts, default=0) if is_varied else 0
-    networks = _within(left(0.15) / _network(shape), 0, 10)
+    waves = max(counts, default=0) if is_varied and shape.classes else 0
+    networks = _within(left(0.3) / _network(shape), 0, 10)
     return Sizes(
         cores=_cores(options) if rows >= 150 else 1,
         folds=folds,
