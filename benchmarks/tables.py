@@ -8,14 +8,15 @@ Markdown table.
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from suite import ERRORS, HALVES, TABLES, Table, error_in, make
+import numpy as np
+from scipy.stats import bootstrap, gmean
+from suite import ERRORS, PARTS, TABLES, Table, error_in, make
 
 PEERS_FILE = Path(__file__).with_name("peers.json")
 PEERS = {"autogluon": "AutoGluon", "flaml": "FLAML"}
@@ -48,17 +49,17 @@ def parse_arguments(description: str | None) -> argparse.Namespace:
         nargs="*",
         default=["development"],
         metavar="NAME",
-        help="a table, `development` (the default) or `sealed`",
+        help="a table, `development` (the default), `sealed` or `spare`",
     )
     parser.add_argument(
         "--work", type=Path, help="where runs are kept; default: a temporary folder"
     )
     parser.add_argument("--time-budget", type=float, default=60)
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - {*TABLES, *HALVES}:
+    if unknown := set(arguments.names) - {*TABLES, *PARTS}:
         parser.error(f"no such table: {', '.join(sorted(unknown))}")
     arguments.tables = [
-        each for name in arguments.names for each in HALVES.get(name) or [TABLES[name]]
+        each for name in arguments.names for each in PARTS.get(name) or [TABLES[name]]
     ]
     arguments.work = (
         arguments.work or Path(tempfile.mkdtemp(prefix="nbpilot-benchmark-"))
@@ -72,7 +73,7 @@ def main() -> None:
     arguments, peers = parse_arguments(__doc__), json.loads(PEERS_FILE.read_text())
     print(f"| Table | Error | nbpilot | {' | '.join(PEERS.values())} | Ratio | Seconds |")
     print("|---|---|" + "--:|" * (len(PEERS) + 3))
-    ratios = []
+    ratios, times = [], []
     if lacking := [table.name for table in arguments.tables if table.name not in peers]:
         print(f"Left out, until peers.py has scored them: {', '.join(lacking)}", file=sys.stderr)
     for table in (each for each in arguments.tables if each.name in peers):
@@ -80,14 +81,19 @@ def main() -> None:
         seconds = run_nbpilot(table, folder, arguments.time_budget)
         ours, theirs = error_in(folder, table), [peers[table.name][peer]["error"] for peer in PEERS]
         ratios.append(ours / min(theirs))
+        times.append(seconds)
         errors = " | ".join(
             f"{error:,.0f}" if error >= 1000 else f"{error:#.4g}" for error in [ours, *theirs]
         )
         cells = [table.name, ERRORS[table.metric], errors, f"{ratios[-1]:.3f}", f"{seconds:.0f}"]
         print(f"| {' | '.join(cells)} |", flush=True)
-    if ratios:
-        mean = statistics.geometric_mean(ratios)
-        print(f"| Geometric mean |{' |' * (len(PEERS) + 2)} **{mean:.3f}** | |")
+    if len(ratios) > 1:
+        low, high = bootstrap([ratios], gmean, random_state=0).confidence_interval
+        print(
+            f"\nGeometric mean {gmean(ratios):.3f} (95% interval over tables {low:.3f} to "
+            f"{high:.3f}); median {np.median(ratios):.3f}; worst {max(ratios):.3f}. "
+            f"Runs took {np.median(times):.0f} s at the median, and {max(times):.0f} s at most."
+        )
 
 
 if __name__ == "__main__":
