@@ -202,7 +202,6 @@ class Compare(Modelling):
         trial = {"objective": objective, "num_leaves": 16}
         trial |= {"colsample_bytree": learners.column_share(study)}
         trial |= {"num_class": len(study.class_counts)} if objective == "multiclass" else {}
-        loss = {"l2": "l2", "binary": "binary_logloss", "multiclass": "multi_logloss"}[objective]
         learned = "y - y.mean()" if study.is_regression else "y"
         is_all = sizes.tuning_folds == sizes.folds
         return cell(
@@ -221,7 +220,6 @@ class Compare(Modelling):
             trial=trial if objective == "multiclass" else Source(literal(trial)),
             learned=self._log("y") if study.is_skewed else Source(learned),
             tried=Source("folds" if is_all else f"folds[-{sizes.tuning_folds}:]"),
-            loss=f"valid {loss}-mean",
         )
 
     def _log(self, values: str) -> Source:

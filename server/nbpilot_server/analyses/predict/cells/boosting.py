@@ -13,7 +13,8 @@ shared |= {"n_jobs": 1, "force_col_wise": True, "verbose": -1}
 trial = shared | slot[trial]
 encoded = lgb.Dataset(encoder().fit_transform(X, y), slot[learned])
 stop = [lgb.early_stopping(50, verbose=False)]
-TREES = 10 + len(lgb.cv(trial, encoded, slot[rounds], slot[tried], callbacks=stop)[slot[loss]])
+losses, _ = lgb.cv(trial, encoded, slot[rounds], slot[tried], callbacks=stop).values()
+TREES = 10 + len(losses)
 
 
 def boosted(times=1, **settings):
