@@ -19,7 +19,9 @@ from sklearn.metrics import roc_auc_score
 from suite import DEVELOPMENT, Table
 from tables import parse_arguments
 
-MANY_ROWS, MOST_WEIGHED = 5000, 12_000
+from nbpilot_server.analyses.predict.sizing import MANY_ROWS, shrinkage
+
+MOST_WEIGHED = 12_000
 PICKS = 6
 
 
@@ -59,7 +61,7 @@ class Stored:
         def blend(seen: np.ndarray, unseen: np.ndarray) -> np.ndarray:
             stacked = np.concatenate([deal[seen] for deal in deals])
             y = np.tile(self.y[seen], len(deals))
-            weights = self._weights(stacked, y, recipe.shrinkage * min(0.1, 30 / self.rows))
+            weights = self._weights(stacked, y, recipe.shrinkage * shrinkage(self.rows))
             if recipe.is_calibrated:
                 return self._calibration(stacked @ weights, y)(unseen @ weights)
             return unseen @ weights

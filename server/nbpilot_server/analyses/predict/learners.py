@@ -87,12 +87,12 @@ def _trees(study: Study) -> list[Member]:
 
 
 def _smooth(study: Study) -> list[Member]:
-    sizes, inputs = study.sizes, "bent" if bends(study) else "tamed"
-    linear = "logistic" if tunes_penalty(study) else "LogisticRegression(max_iter=200)"
-    linear = "ridge" if study.is_regression else linear
+    sizes, inputs = study.sizes, "bent" if has_ramps(study) else "tamed"
+    logistic = "logistic" if tunes_penalty(study) else "LogisticRegression(max_iter=200)"
+    linear = "ridge" if study.is_regression else logistic
     wanted = [
         (Member("linear", f"scaled, {linear}", False), True),
-        (Member("additive curves", f"{inputs}, {linear}", True), sizes.bends),
+        (Member("additive curves", f"{inputs}, {linear}", True), sizes.affords_curves),
         (
             Member("kernel", f"{inputs}, waves, LogisticRegression(C=5, max_iter=200)", False),
             sizes.waves,
@@ -113,14 +113,15 @@ def stacks(study: Study) -> bool:
     return has_rows and (study.outcome != "multiclass" or study.folds_are_full)
 
 
-def bends(study: Study) -> bool:
-    return study.sizes.bends and study.has_numeric and study.rows_in("train") >= FEWEST_ROWS
+def has_ramps(study: Study) -> bool:
+    has_rows = study.rows_in("train") >= FEWEST_ROWS
+    return study.sizes.affords_curves and study.has_numeric and has_rows
 
 
 def tunes_penalty(study: Study) -> bool:
     """Of logistic regression. Each inner fold needs two classes, which early periods may lack."""
     has_two = sum(rows >= 25 for rows in study.class_counts.values()) >= 2
-    return study.sizes.tunes_penalty and has_two and study.folding in ("random", "grouped")
+    return study.sizes.affords_tuning and has_two and study.folding in ("random", "grouped")
 
 
 def column_share(study: Study) -> float:

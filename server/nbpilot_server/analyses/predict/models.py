@@ -7,7 +7,7 @@ from nbpilot_protocols import libraries
 from nbpilot_protocols.actions import Action
 from nbpilot_protocols.goals import METRICS
 from nbpilot_server.analyses.predict import learners
-from nbpilot_server.analyses.predict.sizing import MOST_FLAGS
+from nbpilot_server.analyses.predict.sizing import FEWEST_ROWS, MOST_FLAGS, shrinkage
 from nbpilot_server.analyses.predict.step import ModelStep
 from nbpilot_server.analyses.render import Source, literal
 from nbpilot_server.analyses.step import caption, cell, check, say, value, warn
@@ -34,7 +34,7 @@ class Encode(Modelling):
     def work(self) -> Iterator[Action]:
         study, typed = self.study, self.study.typed
         many = [n for n in typed["categories"] if study.table.columns[n].distinct > MOST_FLAGS]
-        folds, classes = 5 if study.rows_in("train") > 60 else 2, len(study.class_counts)
+        folds, classes = 5 if study.rows_in("train") > FEWEST_ROWS else 2, len(study.class_counts)
         kind = "auto" if 2 < classes <= 10 and study.folds_are_full else "continuous"
         is_new = self.kernel_has("scikit-learn", "1.9")
         seeding = "cv=inner_folds" if is_new else f"cv={folds}, random_state=SEED"
@@ -178,7 +178,7 @@ class Compare(Modelling):
             "predict/candidates",
             (study.is_regression or (stacks and sizes.tunes_stack)) and "ridge",
             learners.tunes_penalty(study) and "logistic",
-            learners.bends(study) and "bent",
+            learners.has_ramps(study) and "bent",
             sizes.waves and "waves",
             sizes.networks and "networks",
             study.is_regression and study.scale,
@@ -241,7 +241,7 @@ class Blend(Modelling):
         yield from cell(
             "predict/blend",
             lacks_class and "unseen_classes",
-            penalty=float(f"{min(0.1, 30 / study.rows_in('train')):.1g}"),
+            penalty=shrinkage(study.rows_in("train")),
             voting=Source("EveryClass") if lacks_class else study.estimator("Voting"),
             settings=Source(", ".join(settings)),
             metric=study.metric,

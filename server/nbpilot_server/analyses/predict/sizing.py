@@ -50,12 +50,13 @@ class Sizes:
     """How many predictions the explanation may ask for."""
     stability_rows: int
     variants: int
-    bends: bool = False
+    affords_curves: bool = False
     waves: int = 0
     """How many random features stand for the kernel, which only classes gain from."""
     networks: int = 0
     """Only amounts gain from them."""
-    tunes_penalty: bool = False
+    affords_tuning: bool = False
+    """Of the penalty of logistic regression."""
     tunes_stack: bool = False
     """Whether the linear model whose answer the trees get can have its penalty chosen."""
 
@@ -69,6 +70,11 @@ def most_rows(options: RunOptions, columns: int, classes: int) -> int:
 
 def most_features(options: RunOptions) -> int:
     return int(min(400, max(100, 7 * options.time_budget)))
+
+
+def shrinkage(rows: int) -> float:
+    """The penalty on uneven weights in the blend, which fades as the folds grow less noisy."""
+    return float(f"{min(0.1, 30 / rows):.1g}")
 
 
 def sizes(options: RunOptions, shape: Shape) -> Sizes:
@@ -118,10 +124,10 @@ def _full(options: RunOptions, shape: Shape) -> Sizes:
     affordable = left(0.45 if is_small else 0.85) / _per_round(shape)
     boosters = _within(affordable / _ENOUGH_ROUNDS, 1, 2 if is_small else 3)
     rounds = _within(round(affordable / boosters, -1), _FEWEST_ROUNDS, _MOST_ROUNDS)
-    tunes_penalty = is_small and _linear(shape, shape.bent, True) < left(0.15)
-    bends = _linear(shape, shape.bent, tunes_penalty) < left(0.15)
+    affords_tuning = is_small and _linear(shape, shape.bent, True) < left(0.15)
+    affords_curves = _linear(shape, shape.bent, affords_tuning) < left(0.15)
     # On larger tables the trees leave nothing for a kernel or a network to add.
-    is_varied = is_small and bends and not is_tiny
+    is_varied = is_small and affords_curves and not is_tiny
     counts = [n for n in range(200, 2001, 100) if _linear(shape, n) < left(0.2)]
     waves = max(counts, default=0) if is_varied and shape.classes else 0
     networks = _within(left(0.3) / _network(shape), 0, 10)
@@ -132,10 +138,10 @@ def _full(options: RunOptions, shape: Shape) -> Sizes:
         boosters=boosters,
         rounds=150 if is_tiny else rounds,
         learning_rate=0.035 if is_tiny else round(min(0.15, 50 / rounds), 3),
-        bends=bends,
+        affords_curves=affords_curves,
         waves=waves,
         networks=networks if is_varied and networks >= 3 and not shape.classes else 0,
-        tunes_penalty=tunes_penalty,
+        affords_tuning=affords_tuning,
         tunes_stack=5 * boosters * _ridge(rows, shape.numbers + shape.flags) < 0.1 * each_fit,
         resamples=150 if rows > 12_000 or work < 15 else 300,
         probe_rows=_probe_rows(options, shape, boosters * min(rounds, 1500), waves),

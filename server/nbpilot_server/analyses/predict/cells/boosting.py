@@ -2,13 +2,8 @@
 import lightgbm as lgb
 
 shared = {"learning_rate": slot[rate], "min_child_samples": slot[leaf], "reg_lambda": 1}
-shared |= {
-    "subsample": 0.8,
-    "subsample_freq": 1,
-    "colsample_bytree": slot[share],
-    "random_state": SEED,
-}
-shared |= {"n_jobs": 1, "force_col_wise": True, "verbose": -1}
+shared |= {"subsample": 0.8, "subsample_freq": 1, "colsample_bytree": slot[share]}
+shared |= {"random_state": SEED, "n_jobs": 1, "force_col_wise": True, "verbose": -1}
 # %% tuned
 trial = shared | slot[trial]
 encoded = lgb.Dataset(encoder().fit_transform(X, y), slot[learned])
