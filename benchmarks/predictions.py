@@ -5,6 +5,7 @@
 The rows, features and folds are those of the table's notebook. A table that is stored is skipped.
 """
 
+import io
 import sys
 import warnings
 from contextlib import redirect_stdout
@@ -44,7 +45,7 @@ class UpToTheBlend(Deciding):
 def notebook_of(table: Table, folder: Path, budget: float) -> dict:
     rows = pd.read_csv(folder / "train.csv")
     try:
-        with redirect_stdout(None):
+        with redirect_stdout(io.StringIO()):
             UpToTheBlend(folder, rows, budget, target=table.target, metric=table.metric)
     except Compared as compared:
         return compared.names

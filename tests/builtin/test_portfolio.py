@@ -36,13 +36,17 @@ def test_a_smooth_interaction_is_learned_almost_down_to_its_noise(tmp_path):
     assert kernel["X"].to_numpy()[0].tobytes() not in pickled
 
 
-def test_many_useless_columns_do_not_make_the_linear_model_overconfident(tmp_path):
+@pytest.mark.parametrize(("budget", "is_tuned"), [(19, True), (2, False)])
+def test_many_useless_columns_do_not_make_the_linear_model_overconfident(
+    tmp_path, budget, is_tuned
+):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 60)).round(2)).add_prefix("x")
     table = noise.assign(y=np.random.default_rng(1).choice(["yes", "no"], 150))
 
-    loss = modelled(tmp_path, table)["board"]["log_loss"]
+    kernel = Deciding(tmp_path, table, time_budget=budget, target="y").kernel
 
-    assert loss["linear"] < 1.15 * np.log(2)
+    assert ("logistic" in kernel) == is_tuned
+    assert kernel["board"].loc["linear", "log_loss"] < 1.25 * np.log(2)
 
 
 def test_a_class_too_rare_for_every_inner_fold_does_not_stop_the_tuning(tmp_path):

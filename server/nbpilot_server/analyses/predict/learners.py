@@ -88,7 +88,7 @@ def _trees(study: Study) -> list[Member]:
 
 def _smooth(study: Study) -> list[Member]:
     sizes, inputs = study.sizes, "bent" if has_ramps(study) else "tamed"
-    logistic = "logistic" if tunes_penalty(study) else "LogisticRegression(max_iter=200)"
+    logistic = "logistic" if tunes_penalty(study) else _untuned_logistic(study)
     linear = "ridge" if study.is_regression else logistic
     wanted = [
         (Member("linear", f"scaled, {linear}", False), True),
@@ -100,6 +100,12 @@ def _smooth(study: Study) -> list[Member]:
         (Member("neural networks", "tamed, networks", True), sizes.networks),
     ]
     return [member for member, is_affordable in wanted if is_affordable]
+
+
+def _untuned_logistic(study: Study) -> str:
+    """With under ten rows for each column, the usual penalty leaves it sure and wrong."""
+    freedom = (study.rows_in("train") / (10 * len(study.features))) ** 2
+    return f"LogisticRegression({f'C={freedom:.1g}, ' * (freedom < 0.9)}max_iter=200)"
 
 
 def for_trees(study: Study) -> str:

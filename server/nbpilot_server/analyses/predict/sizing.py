@@ -121,7 +121,8 @@ def _full(options: RunOptions, shape: Shape) -> Sizes:
     def left(share: float) -> float:
         return share * each_fit - _encoding(shape)
 
-    affordable = left(0.45 if is_small else 0.85) / _per_round(shape)
+    for_trees = 0.85 if not is_small else 0.55 if shape.classes else 0.45  # networks cost more
+    affordable = left(for_trees) / _per_round(shape)
     boosters = _within(affordable / _ENOUGH_ROUNDS, 1, 2 if is_small else 3)
     rounds = _within(round(affordable / boosters, -1), _FEWEST_ROUNDS, _MOST_ROUNDS)
     affords_tuning = is_small and _linear(shape, shape.bent, True) < left(0.15)
