@@ -73,6 +73,26 @@ def test_a_pair_of_words_can_mean_the_opposite_of_each(tmp_path):
     assert kernel["holdout_metrics"]["roc_auc"] > 0.95
 
 
+def test_a_holiday_is_learned_once_it_has_come_round_a_few_times(tmp_path):
+    days = pd.date_range("2012-01-01", "2021-12-31")
+    is_shut = days.strftime("%m-%d").isin(["01-01", "07-04", "12-25"])
+    noise = np.random.default_rng(0).normal(0, 1, len(days))
+    table = pd.DataFrame({"day": days, "y": (100 - 80 * is_shut + noise).round(1)})
+
+    blend = Deciding(tmp_path, table, time_budget=9, target="y").kernel["blend"]
+
+    eve, holiday = blend.predict(pd.DataFrame({"day": ["2022-07-02", "2022-07-04"]}))
+    assert holiday < 50 < 90 < eve
+
+
+def test_two_years_of_dates_are_not_told_apart_day_by_day(tmp_path):
+    table = amounts(730).assign(day=pd.date_range("2020-01-01", periods=730))
+
+    parts = Deciding(tmp_path, table, target="y").kernel["X"].filter(like="day (")
+
+    assert list(parts) == ["day (year)", "day (month)", "day (day_of_week)"]
+
+
 @pytest.mark.parametrize(
     ("table", "budget", "has", "lacks"),
     [

@@ -6,6 +6,8 @@ from nbpilot_protocols import markdown
 from nbpilot_protocols.actions import Action, Report
 from nbpilot_protocols.goals import METRICS
 from nbpilot_protocols.planning import Candidate
+from nbpilot_protocols.profile import ColumnProfile
+from nbpilot_server import naming
 from nbpilot_server.analyses.predict import choices
 from nbpilot_server.analyses.predict.sizing import MOST_FLAGS
 from nbpilot_server.analyses.predict.step import ModelStep
@@ -50,8 +52,6 @@ class Features(ModelStep):
                 + (f": left out were {listing(reasons)}." if reasons else ".")
             )
         present = [kind for kind, members in typed.items() if members]
-        moments = (str(example) for name in typed["dates"] for example in columns[name].examples)
-        has_times = any(moment[11:16].strip("0:") for moment in moments)
         is_filled = study.spec.missing == "fill"
         pooled = [n for n in typed["categories"] if columns[n].distinct > _most_unpooled(study)]
         parts = [kind.replace("categories", "labels") for kind in present]
@@ -82,7 +82,7 @@ class Features(ModelStep):
             ),
             pooled=pooled,
             all_features=Source(" + ".join(kind.upper() for kind in present)),
-            date_parts=["month", "day_of_week", *["hour"] * has_times],
+            date_parts=_date_parts([columns[name] for name in typed["dates"]]),
             prepared=Source(", ".join(parts)),
             positive_class=study.shown_class,
         )
@@ -128,6 +128,19 @@ class Features(ModelStep):
 
     def candidates(self) -> list[Candidate]:
         return choices.missing(self.study)
+
+
+def _date_parts(dates: list[ColumnProfile]) -> list[str]:
+    has_times = any(str(each)[11:16].strip("0:") for date in dates for each in date.examples)
+    holidays = ["day", "day_of_year"] * any(map(_days_recur, dates))
+    return ["month", "day_of_week", *holidays, *["hour"] * has_times]
+
+
+def _days_recur(date: ColumnProfile) -> bool:
+    """Over a shorter span, a model learns single days by heart rather than holidays."""
+    if date.distinct <= 365 or naming.is_birth_date(date.name):
+        return False
+    return int(str(date.max)[:4]) - int(str(date.min)[:4]) >= 3
 
 
 def _most_unpooled(study: Study) -> int:
