@@ -36,9 +36,9 @@ def challengers(book: SimpleNamespace) -> dict[str, BaseEstimator]:
     xgb = of(xgboost, "XGB")(
         n_estimators=trees, learning_rate=rate, subsample=0.8, colsample_bylevel=0.5, n_jobs=1
     )
-    forest = of(ensemble, "ExtraTrees")(
-        200 if rows < 5000 else 40, min_samples_leaf=3, max_features=0.5, random_state=0
-    )
+    grown = {"n_estimators": 200 if rows < 5000 else 40, "min_samples_leaf": 3, "random_state": 0}
+    extra = of(ensemble, "ExtraTrees")(**grown, max_features=0.5)
+    forest = of(ensemble, "RandomForest")(**grown, max_features=0.33 if is_regression else "sqrt")
     batch = min(256, max(32, rows // 25))
     network = of(neural_network, "MLP")(
         hidden_layer_sizes=(128, 64),
@@ -65,7 +65,8 @@ def challengers(book: SimpleNamespace) -> dict[str, BaseEstimator]:
     found = {
         "CatBoost": candidate(book.encoder(), cats),
         "XGBoost": candidate(book.encoder(), xgb),
-        "extra trees": candidate(book.encoder(book.filled), forest),
+        "extra trees": candidate(book.encoder(book.filled), extra),
+        "random forest": candidate(book.encoder(book.filled), forest),
         "shallow trees": candidate(book.encoder(), boosted(2, num_leaves=4, colsample_bynode=0.4)),
         "cautious trees": candidate(book.encoder(), cautious),
         "randomised trees": candidate(book.tamed, stacked(boosted(2, **at_random))),
