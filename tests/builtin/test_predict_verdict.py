@@ -100,3 +100,15 @@ def test_a_class_that_only_the_holdout_has_counts_against_the_model(tmp_path):
     assert done.kernel["predicted"][:, 0].max() == 0
     assert done.kernel["holdout_metrics"]["accuracy"] <= 20 / 30
     assert list(done.kernel["model"].classes_) == ["moved", "no", "yes"]
+
+
+def test_a_model_that_leaves_out_the_customer_says_how_to_get_one_that_uses_them(tmp_path):
+    table = amounts(300).assign(customer_id=[f"C{n % 30}" for n in range(300)])
+
+    for_new = Deciding(tmp_path, table, target="y")
+    for_known = Deciding(tmp_path, table, target="y", split="random")
+
+    assert "`--split random`" in for_new.summary
+    assert "customer_id" not in for_new.kernel["FEATURES"]
+    assert "`--split random`" not in for_known.summary
+    assert "customer_id" in for_known.kernel["FEATURES"]

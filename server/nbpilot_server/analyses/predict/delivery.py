@@ -146,6 +146,12 @@ class ModelSummary(ModelStep, Summary):
         steps.append(decision.advice(study))
         if study.design.kind == "temporal":
             steps.append("Refit as new rows arrive: the model does not project a trend far ahead.")
+        key = study.design.column
+        if study.design.kind == "grouped" and not study.spec.split and key not in study.features:
+            steps.append(
+                f"The model is for new values of {markdown.code(key)}. To predict further rows of "
+                "those that it has met, pass `--split random`, which lets it use that column."
+            )
         file = model_file(study)
         return [
             *steps,
