@@ -36,9 +36,9 @@ def test_a_smooth_interaction_is_learned_almost_down_to_its_noise(tmp_path):
     assert kernel["X"].to_numpy()[0].tobytes() not in pickled
 
 
-@pytest.mark.parametrize(("budget", "is_tuned"), [(19, True), (2, False)])
+@pytest.mark.parametrize(("budget", "is_tuned", "most"), [(19, True, 1.15), (2, False, 1.25)])
 def test_many_useless_columns_do_not_make_the_linear_model_overconfident(
-    tmp_path, budget, is_tuned
+    tmp_path, budget, is_tuned, most
 ):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 60)).round(2)).add_prefix("x")
     table = noise.assign(y=np.random.default_rng(1).choice(["yes", "no"], 150))
@@ -46,7 +46,7 @@ def test_many_useless_columns_do_not_make_the_linear_model_overconfident(
     kernel = Deciding(tmp_path, table, time_budget=budget, target="y").kernel
 
     assert ("logistic" in kernel) == is_tuned
-    assert kernel["board"].loc["linear", "log_loss"] < 1.25 * np.log(2)
+    assert kernel["board"].loc["linear", "log_loss"] < most * np.log(2)
 
 
 def test_a_class_too_rare_for_every_inner_fold_does_not_stop_the_tuning(tmp_path):
@@ -105,4 +105,5 @@ def test_two_years_of_dates_are_not_told_apart_day_by_day(tmp_path):
 def test_the_candidates_follow_the_table_and_the_budget(tmp_path, table, budget, has, lacks):
     source = models_for(tmp_path, table, time_budget=budget)
     assert [name for name in has + lacks if f'"{name}":' in source] == has
+    assert source == models_for(tmp_path, table, time_budget=budget)
     assert max(map(len, source.splitlines())) <= 100
